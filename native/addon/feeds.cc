@@ -1,0 +1,92 @@
+// Listing feeds, reading their batches and acknowledging them.
+#include "addon/binding.h"
+#include "relay/batcher.h"
+
+namespace tidings {
+namespace {
+
+// JavaScript makes one call on a batch at a time.
+struct OpenBatch {
+  OpenBatch(std::shared_ptr<Relay> owner, const Stopwatch& started, BatchPlan plan, Compression compression)
+      : relay(std::move(owner)), watch(started), batcher(*relay, std::move(plan), compression, watch) {}
+
+  std::shared_ptr<Relay> relay;
+  Stopwatch watch;
+  Batcher batcher;
+};
+
+Napi::Value feeds(Call call) {
+  return withRelay(call, [](Relay& relay) {
+    return jsonObject([&relay](Json& json) {
+      json.objects("feeds", listFeeds(relay), [&json](const FeedStatus& feed) {
+        json.field("site", feed.site).field("inSys", feed.inSys);
+        json.field("queued", feed.counts.queued).field("queuedBytes", feed.counts.queuedBytes);
+        json.field("sent", feed.counts.sent).field("dropped", feed.counts.dropped).key("oldest");
+        feed.oldestMs ? json.value(*feed.oldestMs) : json.null();
+      });
+    });
+  });
+}
+
+Compression compressionNamed(std::string_view name) {
+  if (name == "gzip") return Compression::gzip;
+  return name == "compress" ? Compression::compress : Compression::none;
+}
+
+Napi::Value openBatch(Call call) {
+  const auto work = [relay = unwrap<Relay>(call[0]), site = textOf(call[1]), maxBytes = numberOf(call[2]),
+                     compression = compressionNamed(textOf(call[3]))]() -> Answer {
+    Stopwatch watch(Stage::route);
+    std::optional<BatchPlan> plan = planBatch(*relay, site, maxBytes);
+    if (!plan) return [](Napi::Env env) -> Napi::Value { return env.Null(); };
+    watch.enter(Stage::write);  // between reads, the time is the receiver's
+    return [batch = std::make_shared<OpenBatch>(relay, watch, std::move(*plan), compression)](
+               Napi::Env env) -> Napi::Value {
+      const BatchPlan& planned = batch->batcher.plan();
+      Napi::Object result = Napi::Object::New(env);
+      result.Set("batch", wrap(env, batch));
+      result.Set("cursor", planned.cursor);
+      result.Set("articles", static_cast<double>(planned.sequences.size()));
+      result.Set("bytes", static_cast<double>(planned.bytes));
+      return result;
+    };
+  };
+  return later(call.Env(), work);
+}
+
+// The caller keeps the Buffer alive, and leaves it alone, until the promise settles.
+Napi::Value readBatch(Call call) {
+  const auto buffer = call[1].As<Napi::Buffer<char>>();
+  return later(call.Env(),
+               [batch = unwrap<OpenBatch>(call[0]), into = std::span(buffer.Data(), buffer.Length())]() -> Answer {
+                 return Json().value(batch->batcher.read(into));
+               });
+}
+
+Napi::Value closeBatch(Call call) {
+  const std::shared_ptr<OpenBatch> batch = std::exchange(unwrap<OpenBatch>(call[0]), nullptr);
+  batch->watch.enter(Stage::write);
+  const Json json = jsonObject([&batch](Json& out) {
+    writeStages(out, batch->watch, {Stage::route, Stage::read, Stage::compress, Stage::write});
+  });
+  return Napi::String::New(call.Env(), json.text);
+}
+
+Napi::Value acknowledgeBatch(Call call) {
+  return withRelay(call, [site = textOf(call[1]), cursor = textOf(call[2])](Relay& relay) {
+    const std::optional<uint64_t> count = acknowledge(relay, site, cursor);
+    return count ? Json().value(*count) : jsonNull();
+  });
+}
+
+}  // namespace
+
+void bindFeeds(Napi::Object exports) {
+  bind(exports, "feeds", feeds);
+  bind(exports, "openBatch", openBatch);
+  bind(exports, "readBatch", readBatch);
+  bind(exports, "closeBatch", closeBatch);
+  bind(exports, "acknowledge", acknowledgeBatch);
+}
+
+}  // namespace tidings

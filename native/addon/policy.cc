@@ -1,0 +1,93 @@
+// Checking, applying and reading back the policy files.
+#include "addon/binding.h"
+#include "policy/active.h"
+#include "relay/policy_change.h"
+
+namespace tidings {
+namespace {
+
+void writeSample(Json& json, std::string_view name, const Sample& sample) {
+  json.key(name).object([&] { json.field("count", sample.count).values("names", sample.names); });
+}
+
+Json jsonOf(const std::vector<Diagnostic>& errors, const std::vector<Diagnostic>& warnings, const auto& writeEffect) {
+  return jsonObject([&](Json& json) {
+    const auto write = [&json](const Diagnostic& one) {
+      json.field("line", one.line).field("column", one.column).field("message", one.message);
+    };
+    json.objects("errors", errors, write).objects("warnings", warnings, write);
+    json.key("effect").object([&] { writeEffect(json); });
+  });
+}
+
+Napi::Value checkSys(Call call) {
+  return withRelay(call, [text = textOf(call[1])](Relay& relay) {
+    const Review review = reviewSys(relay, text);
+    return jsonOf(review.errors, review.warnings, [&review](Json& json) {
+      json.objects("sites", review.sites, [&json](const SiteEffect& effect) {
+        json.field("site", effect.site).field("change", effect.change);
+        writeSample(json, "gains", effect.gains);
+        writeSample(json, "losses", effect.losses);
+      });
+    });
+  });
+}
+
+Napi::Value checkActive(Call call) {
+  return withRelay(call, [text = textOf(call[1])](Relay& relay) {
+    const Review review = reviewActive(relay, text);
+    return jsonOf(review.errors, review.warnings, [&review](Json& json) {
+      writeSample(json, "added", review.added);
+      writeSample(json, "removed", review.removed);
+      writeSample(json, "changed", review.changed);
+    });
+  });
+}
+
+Napi::Value checkDescriptions(Call call) {
+  return later(call.Env(), [text = textOf(call[1])]() -> Answer {
+    Diagnostics diagnostics(text);
+    const size_t count = checkNewsgroups(text, diagnostics);
+    return jsonOf(diagnostics.errors, diagnostics.warnings, [count](Json& json) { json.field("described", count); });
+  });
+}
+
+template <void (*Apply)(Relay&, std::string_view, uint32_t)>
+Napi::Value apply(Call call) {
+  return withRelay(call, [text = textOf(call[1]), revision = static_cast<uint32_t>(numberOf(call[2]))](Relay& relay) {
+    Apply(relay, text, revision);
+    return jsonNull();
+  });
+}
+
+Napi::Value readActive(Call call) {
+  return withRelay(call, [saved = textOf(call[1])](Relay& relay) -> Answer {
+    return [live = liveActive(relay, saved)](Napi::Env env) -> Napi::Value {
+      Napi::Object result = Napi::Object::New(env);
+      result.Set("text", Napi::Buffer<char>::Copy(env, live.text.data(), live.text.size()));
+      result.Set("tag", std::to_string(live.tag));
+      return result;
+    };
+  });
+}
+
+Napi::Value description(Call call) {
+  return later(call.Env(), [text = textOf(call[0]), group = textOf(call[1])]() -> Answer {
+    const auto found = findDescription(text, group);
+    return found ? Json().value(*found) : jsonNull();
+  });
+}
+
+}  // namespace
+
+void bindPolicy(Napi::Object exports) {
+  bind(exports, "checkSys", checkSys);
+  bind(exports, "checkActive", checkActive);
+  bind(exports, "checkNewsgroups", checkDescriptions);
+  bind(exports, "applySys", apply<applySys>);
+  bind(exports, "applyActive", apply<applyActive>);
+  bind(exports, "readActive", readActive);
+  bind(exports, "description", description);
+}
+
+}  // namespace tidings

@@ -1,0 +1,110 @@
+// Articles, groups, traces and the news log.
+#include "addon/binding.h"
+#include "relay/lookup.h"
+#include "relay/news_log.h"
+#include "relay/trace.h"
+
+namespace tidings {
+namespace {
+
+// A Buffer, or the string "unknown" or "gone".
+Answer answerOf(Fetched fetched) {
+  if (fetched.status == Fetched::Status::found) return std::move(fetched.bytes);
+  return [word = fetched.status == Fetched::Status::gone ? "gone" : "unknown"](Napi::Env env) -> Napi::Value {
+    return Napi::String::New(env, word);
+  };
+}
+
+Napi::Value articleById(Call call) {
+  return withRelay(call, [id = textOf(call[1])](Relay& relay) { return answerOf(fetchArticle(relay, id)); });
+}
+
+Napi::Value articleByNumber(Call call) {
+  return withRelay(call, [name = textOf(call[1]), number = numberOf(call[2])](Relay& relay) {
+    return answerOf(fetchArticle(relay, name, number));
+  });
+}
+
+// The marks are strings, since they may not fit a double.
+Napi::Value group(Call call) {
+  return withRelay(call, [name = textOf(call[1])](Relay& relay) {
+    const std::optional<GroupStatus> status = describeGroup(relay, name);
+    if (!status) return jsonNull();
+    return jsonObject([&status](Json& json) {
+      json.field("low", std::to_string(status->low)).field("high", std::to_string(status->high));
+      json.field("count", status->count).field("flag", status->flag);
+    });
+  });
+}
+
+Napi::Value revisionThatRouted(Call call) {
+  return withRelay(call, [id = textOf(call[1])](Relay& relay) {
+    const std::optional<uint32_t> revision = routingRevision(relay, id);
+    return revision ? Json().value(*revision) : jsonNull();
+  });
+}
+
+void writeAcceptance(Json& json, const Acceptance& acceptance) {
+  json.field("state", nameOf(acceptance.state)).field("time", acceptance.arrivalMs).field("bytes", acceptance.size);
+  json.values("links", acceptance.links);
+  json.objects("sites", acceptance.sites, [&json](const SiteTrace& site) {
+    json.field("site", site.site).field("delivery", site.delivery);
+    if (site.line == 0) return;
+    json.field("line", site.line).field("test", site.decision.test);
+    json.field("rule", site.decision.rule).field("reason", site.decision.reason);
+  });
+  if (!acceptance.head) return;
+  const ArticleHead& head = *acceptance.head;
+  json.field("source", acceptance.source).field("run", head.run).field("path", acceptance.path);
+  json.field("sysRevision", head.sysRevision).field("activeRevision", head.activeRevision);
+  json.field("salvaged", (head.flags & ArticleHead::kSalvaged) != 0);
+  json.field("control", (head.flags & ArticleHead::kControl) != 0);
+  json.field("junked", (head.flags & ArticleHead::kJunked) != 0);
+}
+
+Napi::Value traceArticle(Call call) {
+  return withRelay(call, [id = textOf(call[1]), sys = textOf(call[2])](Relay& relay) {
+    return jsonObject([found = trace(relay, id, sys)](Json& json) {
+      if (found.acceptance) json.key("acceptance").object([&] { writeAcceptance(json, *found.acceptance); });
+      json.objects("refusals", found.refusals, [&json](const Refusal& refusal) {
+        json.field("verdict", nameOf(refusal.verdict)).field("detail", refusal.detail);
+        writeOccasion(json, refusal.occasion);
+      });
+    });
+  });
+}
+
+Json jsonOf(const LogPage& page) {
+  return jsonObject([&page](Json& json) {
+    json.objects("lines", page.lines, [&json](const LogLine& line) {
+      json.field("id", line.id).field("verdict", nameOf(line.verdict)).field("detail", line.detail);
+      json.values("links", line.links).values("sites", line.sites);
+      writeOccasion(json, line.occasion);
+    });
+    json.field("next", std::to_string(page.next.sequence) + "." + std::to_string(page.next.serial));
+    json.field("more", page.more);
+  });
+}
+
+Napi::Value logFrom(Call call) {
+  return withRelay(call, [from = LogPlace{numberOf(call[1]), numberOf(call[2])},
+                          limit = numberOf(call[3])](Relay& relay) { return jsonOf(readLog(relay, from, limit)); });
+}
+
+Napi::Value logTail(Call call) {
+  return withRelay(call, [count = numberOf(call[1])](Relay& relay) { return jsonOf(readLogTail(relay, count)); });
+}
+
+}  // namespace
+
+void bindReading(Napi::Object exports) {
+  bind(exports, "articleById", articleById);
+  bind(exports, "articleByNumber", articleByNumber);
+  bind(exports, "group", group);
+  bind(exports, "routingRevision", revisionThatRouted);
+  bind(exports, "trace", traceArticle);
+  bind(exports, "logFrom", logFrom);
+  bind(exports, "logTail", logTail);
+}
+
+}  // namespace tidings

@@ -1,0 +1,87 @@
+// Locking the data folder; opening, describing and closing the store.
+#include "addon/binding.h"
+#include "relay/lookup.h"
+
+namespace tidings {
+namespace {
+
+Napi::Value lock(Call call) {
+  try {
+    std::shared_ptr<FileLock> held = posixFileSystem().tryLock(textOf(call[0]));
+    return held ? wrap(call.Env(), std::move(held)) : call.Env().Null();
+  } catch (const TryLater&) {
+    throw Napi::Error(call.Env(), errorOf(call.Env(), std::current_exception()));
+  }
+}
+
+Napi::Value unlock(Call call) {
+  unwrap<FileLock>(call[0]).reset();
+  return call.Env().Undefined();
+}
+
+RelayOptions optionsOf(const Napi::Object& given) {
+  RelayOptions options;
+  options.folder = textOf(given.Get("folder"));
+  options.site = textOf(given.Get("site"));
+  const std::string unknownGroups = textOf(given.Get("unknownGroups"));
+  if (unknownGroups == "create") options.unknownGroups = UnknownGroups::create;
+  if (unknownGroups == "junk") options.unknownGroups = UnknownGroups::junk;
+  options.limits = {.articleBytes = numberOf(given.Get("maxArticleBytes")),
+                    .headerBytes = numberOf(given.Get("maxHeaderBytes")),
+                    .groupsPerArticle = numberOf(given.Get("maxGroupsPerArticle")),
+                    .uploadBytes = numberOf(given.Get("maxUploadBytes")),
+                    .expansionRatio = numberOf(given.Get("maxExpansionRatio")),
+                    .wrapperDepth = numberOf(given.Get("maxWrapperDepth")),
+                    .groups = numberOf(given.Get("maxGroups")),
+                    .sites = numberOf(given.Get("maxSites"))};
+  options.store.segmentBytes = static_cast<uint32_t>(numberOf(given.Get("segmentBytes")));
+  return options;
+}
+
+Napi::Value open(Call call) {
+  return later(call.Env(), [options = optionsOf(call[0].As<Napi::Object>())]() -> Answer {
+    auto relay = std::make_shared<Relay>(posixFileSystem(), options);
+    return [relay](Napi::Env env) { return wrap(env, relay); };
+  });
+}
+
+Napi::Value close(Call call) {
+  return later(call.Env(), [relay = std::exchange(unwrap<Relay>(call[0]), nullptr)]() -> Answer {
+    relay->store.close();
+    return jsonNull();
+  });
+}
+
+Napi::Value failure(Call call) { return Napi::String::New(call.Env(), unwrap<Relay>(call[0])->store.failure()); }
+
+Napi::Value checkpoint(Call call) {
+  return withRelay(call, [](Relay& relay) {
+    relay.store.checkpoint();
+    return jsonNull();
+  });
+}
+
+Napi::Value status(Call call) {
+  return withRelay(call, [](Relay& relay) {
+    return jsonObject([site = describeSite(relay)](Json& json) {
+      json.field("articles", site.articles).field("articleBytes", site.articleBytes);
+      json.field("remembered", site.remembered).field("groups", site.groups).field("freeBytes", site.freeBytes);
+      json.field("sysRevision", site.sysRevision).field("activeRevision", site.activeRevision);
+      json.field("lastRun", site.lastRun).values("problems", site.problems);
+    });
+  });
+}
+
+}  // namespace
+
+void bindSite(Napi::Object exports) {
+  bind(exports, "lock", lock);
+  bind(exports, "unlock", unlock);
+  bind(exports, "open", open);
+  bind(exports, "close", close);
+  bind(exports, "failure", failure);
+  bind(exports, "checkpoint", checkpoint);
+  bind(exports, "status", status);
+}
+
+}  // namespace tidings

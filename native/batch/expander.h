@@ -1,0 +1,46 @@
+// The expanded form of a compressed stream. Each member is staged and verified before any of it
+// is read, since any byte of one that fails its checksum may be wrong. Such a member leaves a gap.
+#pragma once
+
+#include "article/limits.h"
+#include "batch/codec.h"
+#include "batch/source.h"
+#include "batch/window.h"
+#include "system/stopwatch.h"
+
+namespace tidings {
+
+class Expander final : public Source {
+ public:
+  // Reads `input` from its released point. `upload` is the outermost stream, for the ratio limit.
+  Expander(Window& input, const Window& upload, const Scratch& scratch, const Limits& limits, Stopwatch& watch)
+      : input_(input), upload_(upload), limits_(limits), watch_(watch), staged_(scratch) {}
+
+  size_t read(std::span<char> into) override;
+  [[nodiscard]] Ending ending() const override { return ending_; }
+  bool resume() override;
+
+ private:
+  enum class Outcome : uint8_t { whole, cut, corrupt, overLimit };
+
+  void stageNext();
+  Outcome decode(Decoder& decoder);
+  bool withinLimits();
+  void skipPadding();
+  bool findMember();
+  void stop(std::string fault, bool cut);
+
+  Window& input_;
+  const Window& upload_;
+  const Limits& limits_;
+  Stopwatch& watch_;
+  Spill staged_;
+  Buffer piece_{size_t{128} << 10};
+  uint64_t served_ = 0;    // of staged_
+  uint64_t expanded_ = 0;  // of all members
+  Ending ending_;
+  bool stopped_ = false;
+  bool resumable_ = false;
+};
+
+}  // namespace tidings

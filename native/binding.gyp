@@ -1,0 +1,20 @@
+{
+  "targets": [
+    {
+      "target_name": "tidings",
+      "sources": ["<!@(ls addon/*.cc article/*.cc batch/*.cc policy/*.cc relay/*.cc store/*.cc system/*.cc)"],
+      "include_dirs": [".", "<!(node -p \"path.dirname(require.resolve('node-addon-api'))\")"],
+      "defines": ["NAPI_VERSION=8", "NAPI_CPP_EXCEPTIONS", "NODE_ADDON_API_DISABLE_DEPRECATED"],
+      "cflags!": ["-fno-exceptions", "-O3"],
+      "cflags_cc!": ["-fno-exceptions", "-std=gnu++17"],
+      "cflags_cc": ["-std=c++20", "-O2", "-fexceptions", "-fvisibility=hidden", "-Wall", "-Wextra"],
+      "conditions": [["OS=='linux'", {"libraries": ["-ldl"]}]],
+      "xcode_settings": {
+        "CLANG_CXX_LANGUAGE_STANDARD": "c++20",
+        "GCC_ENABLE_CPP_EXCEPTIONS": "YES",
+        "GCC_SYMBOLS_PRIVATE_EXTERN": "YES",
+        "MACOSX_DEPLOYMENT_TARGET": "13.3"
+      }
+    }
+  ]
+}

@@ -1,0 +1,89 @@
+#include "policy/ngmatch.h"
+
+#include <algorithm>
+
+#include "article/ascii.h"
+
+namespace tidings {
+namespace {
+
+size_t weightOf(const Pattern& pattern) {
+  return (20 * pattern.words.size()) - static_cast<size_t>(std::ranges::count(pattern.words, "all"));
+}
+
+const Pattern* decider(const Patterns& patterns, std::string_view name) {
+  const Pattern* best = nullptr;
+  for (const Pattern& pattern : patterns) {
+    if (pattern.covers(name) && (best == nullptr || !best->outranks(pattern))) best = &pattern;
+  }
+  return best;
+}
+
+}  // namespace
+
+bool Pattern::covers(std::string_view name) const {
+  return std::ranges::all_of(words, [&name](const std::string& word) {
+    if (name.empty()) return false;
+    return takeUntil(name, '.') == word || word == "all";
+  });
+}
+
+bool Pattern::outranks(const Pattern& other) const {
+  const size_t mine = weightOf(*this);
+  const size_t theirs = weightOf(other);
+  if (mine != theirs) return mine > theirs;
+  for (size_t i = 0; i < std::min(words.size(), other.words.size()); ++i) {
+    if ((words[i] == "all") != (other.words[i] == "all")) return words[i] == "all";
+  }
+  return false;
+}
+
+Pattern parsePattern(std::string_view text) {
+  Pattern pattern{.text = std::string(text), .words = {}};
+  if (text.starts_with('!')) pattern.sign = Pattern::Sign::no;
+  if (text.starts_with('@')) pattern.sign = Pattern::Sign::veto;
+  if (pattern.sign != Pattern::Sign::yes) text.remove_prefix(1);
+  for (bool more = true; more;) {
+    more = text.find('.') != std::string_view::npos;
+    const std::string_view word = takeUntil(text, '.');
+    pattern.words.emplace_back(word == "*" ? "all" : word);
+  }
+  return pattern;
+}
+
+PatternProblem checkPattern(const Pattern& pattern) {
+  const std::string name = quoted(pattern.text);
+  if (std::ranges::any_of(pattern.text, isSpace)) {
+    return {"the pattern " + name + " holds a blank; separate patterns with commas", true};
+  }
+  for (const std::string& word : pattern.words) {
+    if (word.find_first_of("*?[") != std::string::npos) {
+      std::string plain = pattern.text;
+      std::erase_if(plain, [](char c) { return c == '*' || c == '?'; });
+      const std::string example = word.find_first_of("?[") == std::string::npos ? quoted(plain) : "\"comp.lang\"";
+      return {"in " + name + ", a wildcard stands for part of a word; write whole words, as in " + example +
+                  ", which covers every group beneath it, and \"all\" for any one word",
+              true};
+    }
+  }
+  for (const std::string& word : pattern.words) {
+    if (word.empty() || word.front() == '!' || word.front() == '@') {
+      return {"the pattern " + name + " matches no real group; look for a stray dot, \"!\" or \"@\"", false};
+    }
+  }
+  return {};
+}
+
+Match ngmatch(const Patterns& patterns, std::span<const std::string_view> names) {
+  Match match;
+  for (const std::string_view name : names) {
+    const Pattern* pattern = decider(patterns, name);
+    if (pattern == nullptr) continue;
+    if (pattern->sign == Pattern::Sign::veto) return {false, pattern, name};
+    const bool yes = pattern->sign == Pattern::Sign::yes;
+    if (match.pattern == nullptr || (yes && !match.yes)) match = {yes, pattern, name};
+  }
+  return match;
+}
+
+}  // namespace tidings

@@ -1,0 +1,51 @@
+// The sys file: what this site accepts, and what each neighbour gets.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "article/limits.h"
+#include "policy/ngmatch.h"
+#include "policy/text.h"
+
+namespace tidings {
+
+struct SysEntry {
+  size_t line = 0;
+  std::string name;
+  std::vector<std::string> aliases;
+  Patterns patterns;
+  Patterns distributions;  // in lower case; the patterns again if none were given
+  bool moderatedOnly = false;
+  bool unmoderatedOnly = false;
+  std::optional<uint64_t> maxHops;
+};
+
+struct Sys {
+  Patterns accepted{parsePattern("all")};
+  size_t acceptedLine = 0;  // 0 if there is no ME entry
+  std::vector<SysEntry> entries;
+};
+
+Sys parseSys(std::string_view text, std::string_view siteName, const Limits& limits, Diagnostics& diagnostics);
+
+// Reads a list of patterns, reporting each problem at `place(pattern)`.
+template <typename Place>
+Patterns parsePatterns(std::string_view list, Diagnostics& diagnostics, Place place) {
+  Patterns patterns;
+  while (!list.empty()) {
+    const std::string_view text = trim(takeUntil(list, ','));
+    if (text.empty()) continue;
+    patterns.push_back(parsePattern(text));
+    PatternProblem problem = checkPattern(patterns.back());
+    if (problem.fatal) {
+      diagnostics.error(place(text), std::move(problem.message));
+    } else if (!problem.message.empty()) {
+      diagnostics.warn(place(text), std::move(problem.message));
+    }
+  }
+  return patterns;
+}
+
+}  // namespace tidings

@@ -1,0 +1,28 @@
+#include "relay/candidate.h"
+
+#include "article/date.h"
+
+namespace tidings {
+
+void Candidate::read(const Relay& relay, std::string_view article, bool wasSalvaged) {
+  bytes = article;
+  salvaged = wasSalvaged;
+  verdict = headers.parse(article, relay.options.limits);
+  detail = headers.problem();
+  hash = relay.hashOf(id());
+  if (verdict != Verdict::accepted) return;
+  date = parseDate(headers[headers.has(Field::injectionDate) ? Field::injectionDate : Field::date]);
+  const std::optional<int64_t> explicitExpiry = parseDate(headers[Field::expires]);
+  expires = explicitExpiry ? std::max<int64_t>(*explicitExpiry, 1) : 0;
+}
+
+void Candidate::refuse(const Relay& relay, std::string_view messageId, Verdict why, std::string words) {
+  bytes = {};
+  salvaged = false;
+  ownId = messageId;
+  hash = relay.hashOf(messageId);
+  verdict = why;
+  detail = std::move(words);
+}
+
+}  // namespace tidings

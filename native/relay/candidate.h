@@ -1,0 +1,40 @@
+// An article on its way in, with all that can be worked out without the store's lock.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "article/headers.h"
+#include "relay/relay.h"
+
+namespace tidings {
+
+// Who is sending.
+struct Origin {
+  uint64_t run = 0;
+  std::string source;  // in words, for traces
+  std::string peer;    // its name in sys, if it is a neighbour
+  bool admin = false;  // only an admin's articles may create groups
+};
+
+// Reused from one article to the next, so that its lists keep their memory.
+struct Candidate {
+  // `article` must stay good until the candidate has been filed.
+  void read(const Relay& relay, std::string_view article, bool wasSalvaged);
+  // For an article that was not read at all.
+  void refuse(const Relay& relay, std::string_view messageId, Verdict why, std::string words);
+
+  [[nodiscard]] std::string_view id() const { return bytes.empty() ? ownId : headers[Field::messageId]; }
+
+  std::string_view bytes;
+  Headers headers;
+  Hash128 hash;
+  std::optional<int64_t> date;
+  int64_t expires = 0;
+  bool salvaged = false;
+  Verdict verdict = Verdict::accepted;  // so far
+  std::string detail;
+  std::string ownId;
+};
+
+}  // namespace tidings

@@ -1,0 +1,185 @@
+#include "relay/filer.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "article/date.h"
+#include "policy/active.h"
+#include "policy/explain.h"
+
+namespace tidings {
+namespace {
+
+bool refuse(Candidate& candidate, Verdict verdict, std::string detail) {
+  candidate.verdict = verdict;
+  candidate.detail = std::move(detail);
+  return false;
+}
+
+// control.VERB if that is active, else control.
+std::optional<uint32_t> controlGroup(const Groups& groups, std::string_view control) {
+  const auto own = groups.findActive("control." + lowered(takeWord(control)));
+  return own ? own : groups.findActive("control");
+}
+
+}  // namespace
+
+Filer::Filer(Relay& relay, const Origin& origin)
+    : relay_(relay), origin_(origin), pathPrefix_(relay.options.site + "!") {}
+
+void Filer::take(Store::Access& catalog, Candidate& candidate, int64_t nowMs) {
+  if (candidate.verdict != Verdict::accepted) return;
+  if (!isNew(catalog, candidate) || !isTimely(candidate, nowMs / 1000)) return;
+  listGroups(catalog->groups, candidate);
+  if (!isApproved(candidate) || !isWanted(candidate) || !findHomes(catalog, candidate)) return;
+  number(catalog->groups);
+  const Headers& headers = candidate.headers;
+  sites_ = relay_.policy.router->sites(
+      {headers[Field::path], headers[Field::distribution], origin_.peer, !listing_.moderated.empty()});
+  append(catalog, candidate, nowMs);
+}
+
+bool Filer::isNew(Store::Access& catalog, Candidate& candidate) {
+  const Found earlier = catalog->history.find(candidate.hash);
+  if (!earlier) return true;
+  if (earlier->state != State::lost) return refuse(candidate, Verdict::duplicate, {});
+  const Mark mark{earlier.sequence(), State::forgotten, 0};
+  catalog.mark({&mark, 1});
+  return true;
+}
+
+bool Filer::isTimely(Candidate& candidate, int64_t now) {
+  const auto shown = [&headers = candidate.headers] {
+    const bool injected = headers.has(Field::injectionDate);
+    return (injected ? "its Injection-Date " : "its Date ") +
+           quoted(headers[injected ? Field::injectionDate : Field::date]);
+  };
+  if (!candidate.date) return refuse(candidate, Verdict::badDate, shown() + " is unreadable");
+  if (*candidate.date > now + kSecondsPerDay) {
+    return refuse(candidate, Verdict::badDate, shown() + " is more than 24 hours ahead");
+  }
+  return true;
+}
+
+void Filer::listGroups(const Groups& groups, const Candidate& candidate) {
+  listing_.homes.clear();
+  listing_.toCreate.clear();
+  listing_.moderated = {};
+  listing_.junkable = listing_.junked = false;
+  const UnknownGroups mode = relay_.options.unknownGroups;
+  const bool mayCreate = origin_.admin && !candidate.headers.has(Field::control) &&
+                         (mode == UnknownGroups::create || (mode == UnknownGroups::automatic && groups.revision == 0));
+  relay_.policy.router->begin();
+  for (const std::string_view name : candidate.headers.groups()) listGroup(groups, name, mayCreate);
+}
+
+void Filer::listGroup(const Groups& groups, std::string_view name, bool mayCreate) {
+  Router& router = *relay_.policy.router;
+  const auto listed = groups.findActive(name);
+  if (!listed) {
+    if (!router.listUnknown(name)) return;
+    listing_.junkable = true;
+    if (mayCreate && isOrdinaryGroupName(name)) listing_.toCreate.push_back(name);
+    return;
+  }
+  router.list(*listed);
+  const auto home = groups.resolve(*listed);
+  if (!home) {
+    listing_.junkable |= router.wanted(*listed);
+    return;
+  }
+  if (groups[*home].flag[0] == 'm') listing_.moderated = name;
+  if (groups[*home].flag[0] == 'j') listing_.junkable = true;
+  addHome(groups, home);
+}
+
+void Filer::addHome(const Groups& groups, std::optional<uint32_t> id) {
+  if (id) id = groups.resolve(*id);
+  if (!id) return;
+  const Group& group = groups[*id];
+  if (group.flag[0] != 'x' && group.flag[0] != 'j' && group.high < kHighestNumber) listing_.homes.push_back(*id);
+}
+
+bool Filer::isApproved(Candidate& candidate) const {
+  if (listing_.moderated.empty() || candidate.headers.has(Field::approved)) return true;
+  return refuse(candidate, Verdict::unapproved, std::string(listing_.moderated) + " is moderated");
+}
+
+bool Filer::isWanted(Candidate& candidate) const {
+  if (relay_.policy.router->wanted()) return true;
+  const auto& names = candidate.headers.groups();
+  return refuse(candidate, Verdict::unwanted,
+                "on the ME line of sys, " + describe(ngmatch(relay_.policy.sys->accepted, names), names));
+}
+
+bool Filer::findHomes(Store::Access& catalog, Candidate& candidate) {
+  const Groups& groups = catalog->groups;
+  if (candidate.headers.has(Field::control)) {
+    listing_.homes.clear();
+    addHome(groups, controlGroup(groups, candidate.headers[Field::control]));
+    return !listing_.homes.empty() || refuse(candidate, Verdict::unwanted, "active excludes its control group");
+  }
+  if (!listing_.toCreate.empty()) createGroups(catalog);
+  if (!listing_.homes.empty()) return true;
+  if (!listing_.junkable) {
+    return refuse(candidate, Verdict::unwanted,
+                  "active has nowhere to file it: " + quoted(candidate.headers[Field::newsgroups]) +
+                      " names no wanted group that is not excluded");
+  }
+  listing_.junked = true;
+  addHome(groups, groups.findActive("junk"));
+  return !listing_.homes.empty() ||
+         refuse(candidate, Verdict::unwanted, "active has none of its groups to file it in, and excludes junk");
+}
+
+void Filer::createGroups(Store::Access& catalog) {
+  const Groups& groups = catalog->groups;
+  for (const std::string_view name : listing_.toCreate) {
+    if (groups.findActive(name) || groups.activeCount() >= relay_.options.limits.groups) continue;
+    const uint32_t id = groups.idOf(name).value_or(groups.size());
+    catalog.defineGroups({groups.revision, {{id, std::string(name), "y", 0}}});
+    relay_.policy.addMissingRows(groups);
+    addHome(groups, id);
+  }
+}
+
+void Filer::number(const Groups& groups) {
+  std::vector<uint32_t>& homes = listing_.homes;
+  std::ranges::sort(homes, {}, [&groups](uint32_t id) { return groups.name(id); });
+  homes.erase(std::ranges::unique(homes).begin(), homes.end());
+  links_.clear();
+  xref_.assign("Xref: ").append(relay_.options.site);
+  for (const uint32_t id : homes) {
+    links_.push_back(Link::to(id, groups[id].high + 1));
+    std::array<char, 20> digits{};
+    char* end = std::to_chars(digits.begin(), digits.end(), links_.back().number()).ptr;
+    xref_.push_back(' ');
+    xref_.append(groups.name(id)).push_back(':');
+    xref_.append(digits.data(), static_cast<size_t>(end - digits.data()));
+  }
+  xref_.push_back('\n');
+}
+
+void Filer::append(Store::Access& catalog, const Candidate& candidate, int64_t nowMs) {
+  ArticleRecord record;
+  ArticleHead& head = record.head;
+  head.sequence = catalog->totals.nextSequence;
+  head.id = candidate.hash;
+  head.arrivalMs = nowMs;
+  head.date = candidate.date.value_or(0);
+  head.expires = candidate.expires;
+  head.run = origin_.run;
+  head.sysRevision = catalog->feeds.revision;
+  head.activeRevision = catalog->groups.revision;
+  head.flags = (candidate.salvaged ? ArticleHead::kSalvaged : 0) |
+               (listing_.moderated.empty() ? 0 : ArticleHead::kModerated) |
+               (candidate.headers.has(Field::control) ? ArticleHead::kControl : 0) |
+               (listing_.junked ? ArticleHead::kJunked : 0);
+  record.sites = sites_;
+  record.links = links_;
+  record.source = origin_.source;
+  record.peer = origin_.peer;
+  catalog.file(record, {candidate.bytes, candidate.headers.edits(), xref_, pathPrefix_});
+}
+
+}  // namespace tidings

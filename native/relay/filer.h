@@ -1,0 +1,54 @@
+// One article's way through the store: judge it, find its groups, number it, route it and append it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "relay/candidate.h"
+
+namespace tidings {
+
+// Serves one source. Every call is made under the store's lock.
+class Filer {
+ public:
+  Filer(Relay& relay, const Origin& origin);
+
+  // Leaves the verdict and its detail in the candidate.
+  void take(Store::Access& catalog, Candidate& candidate, int64_t nowMs);
+
+  // Of the article last accepted.
+  [[nodiscard]] std::span<const Link> links() const { return links_; }
+  [[nodiscard]] ConstBits sites() const { return sites_; }
+
+ private:
+  // What the Newsgroups header comes to.
+  struct Listing {
+    std::vector<uint32_t> homes;             // the groups to file in
+    std::vector<std::string_view> toCreate;  // and those that must be made first
+    std::string_view moderated;              // one of the listed groups that is
+    bool junkable = false;                   // it goes to junk if it has no home
+    bool junked = false;
+  };
+
+  static bool isNew(Store::Access& catalog, Candidate& candidate);
+  static bool isTimely(Candidate& candidate, int64_t now);
+  void listGroups(const Groups& groups, const Candidate& candidate);
+  void listGroup(const Groups& groups, std::string_view name, bool mayCreate);
+  bool isApproved(Candidate& candidate) const;
+  bool isWanted(Candidate& candidate) const;
+  bool findHomes(Store::Access& catalog, Candidate& candidate);
+  void createGroups(Store::Access& catalog);
+  void addHome(const Groups& groups, std::optional<uint32_t> id);
+  void number(const Groups& groups);
+  void append(Store::Access& catalog, const Candidate& candidate, int64_t nowMs);
+
+  Relay& relay_;
+  const Origin& origin_;
+  const std::string pathPrefix_;
+  Listing listing_;
+  std::vector<Link> links_;
+  ConstBits sites_;
+  std::string xref_;
+};
+
+}  // namespace tidings

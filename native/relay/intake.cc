@@ -1,0 +1,119 @@
+#include "relay/intake.h"
+
+#include "relay/filer.h"
+#include "relay/naming.h"
+
+namespace tidings {
+namespace {
+
+constexpr size_t kTurnArticles = 256;
+constexpr uint64_t kRejectionsShown = 100;
+constexpr size_t kDamageShown = 1000;
+
+class Intake final : public BatchSink {
+ public:
+  Intake(Relay& relay, const Origin& origin, const Listener& listener, Stopwatch& watch)
+      : relay_(relay), origin_(origin), listener_(listener), watch_(watch), filer_(relay, origin) {}
+
+  void article(std::string_view bytes, bool salvaged) override { next().read(relay_, bytes, salvaged); }
+
+  void oversize(std::string_view id, uint64_t size) override {
+    const std::string limit = std::to_string(relay_.options.limits.articleBytes);
+    next().refuse(relay_, id, Verdict::tooBig,
+                  "it is " + std::to_string(size) + " bytes; the limit is " + limit + " (max-article-bytes)");
+  }
+
+  void damage(Damage damage) override {
+    next().refuse(relay_, damage.id, Verdict::damaged, damage.cause);
+    if (receipt.damage.size() < kDamageShown) receipt.damage.push_back(std::move(damage));
+  }
+
+  void flush() override {
+    if (waiting_ == 0) return;
+    const During writing(watch_, Stage::write);
+    relay_.store.awaitRoom();
+    watch_.enter(Stage::route);
+    takeTurn(std::span(turn_).first(std::exchange(waiting_, 0)));
+    if (listener_.afterTurn) listener_.afterTurn();
+  }
+
+  Receipt receipt;
+
+ private:
+  Candidate& next() {
+    if (waiting_ == kTurnArticles) flush();
+    if (waiting_ == turn_.size()) turn_.emplace_back();
+    return turn_[waiting_++];
+  }
+
+  void takeTurn(std::span<Candidate> candidates) {
+    Store::Access catalog(relay_.store);
+    const int64_t nowMs = relay_.options.clock();
+    for (const Candidate& candidate : candidates) catalog->history.ids().prefetch(candidate.hash);
+    for (Candidate& candidate : candidates) {
+      filer_.take(catalog, candidate, nowMs);
+      account(*catalog, candidate);
+    }
+    relay_.refusals.flush({nowMs, origin_.run, catalog->feeds.revision, catalog->groups.revision, origin_.source});
+  }
+
+  void account(const Catalog& catalog, const Candidate& candidate) {
+    const Verdict verdict = candidate.verdict;
+    ++receipt.counts[static_cast<size_t>(verdict)];
+    if (candidate.salvaged) ++receipt.salvaged;
+    if (verdict != Verdict::accepted) {
+      relay_.refusals.note(catalog.totals.nextSequence, verdict, candidate.hash, candidate.id(), candidate.detail);
+    }
+    if (verdict == Verdict::damaged || !listener_.show) return;
+    const bool rejected = verdict != Verdict::accepted && verdict != Verdict::duplicate;
+    if (listener_.everyArticle || (rejected && ++rejections_ <= kRejectionsShown)) show(catalog, candidate);
+  }
+
+  void show(const Catalog& catalog, const Candidate& candidate) {
+    Outcome outcome{candidate.id(), candidate.verdict, candidate.detail, candidate.salvaged, {}, {}};
+    if (candidate.verdict == Verdict::accepted) {
+      outcome.links = linkNames(catalog, filer_.links());
+      outcome.sites = siteNames(catalog, relay_.policy, filer_.sites());
+    }
+    listener_.show(outcome);
+  }
+
+  Relay& relay_;
+  const Origin& origin_;
+  const Listener& listener_;
+  Stopwatch& watch_;
+  Filer filer_;
+  std::vector<Candidate> turn_;
+  size_t waiting_ = 0;
+  uint64_t rejections_ = 0;
+};
+
+// Charges the wait for input to its own stage.
+class TimedSource final : public Source {
+ public:
+  TimedSource(Source& source, Stopwatch& watch) : source_(source), watch_(watch) {}
+
+  size_t read(std::span<char> into) override {
+    const During waiting(watch_, Stage::input);
+    return source_.read(into);
+  }
+  [[nodiscard]] Ending ending() const override { return source_.ending(); }
+
+ private:
+  Source& source_;
+  Stopwatch& watch_;
+};
+
+}  // namespace
+
+Receipt ingest(Relay& relay, Source& source, const Origin& origin, const Listener& listener, Stopwatch& watch) {
+  const During parsing(watch, Stage::parse);
+  Intake intake(relay, origin, listener, watch);
+  TimedSource timed(source, watch);
+  intake.receipt.bytes = unbatch(timed, intake, relay.scratch(), relay.options.limits, watch);
+  watch.enter(Stage::sync);
+  relay.store.awaitDurable();  // a duplicate, too, waits for its first copy
+  return std::move(intake.receipt);
+}
+
+}  // namespace tidings

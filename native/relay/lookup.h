@@ -1,0 +1,45 @@
+// Reading the site: articles, groups and totals. Only what is durable is ever returned.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "relay/relay.h"
+
+namespace tidings {
+
+struct Fetched {
+  enum class Status : uint8_t { found, unknown, gone };
+  Status status = Status::unknown;
+  std::string bytes;
+};
+
+Fetched fetchArticle(Relay& relay, std::string_view id);
+Fetched fetchArticle(Relay& relay, std::string_view group, uint64_t number);
+
+struct GroupStatus {
+  std::string flag;
+  uint64_t low = 0;
+  uint64_t high = 0;
+  uint64_t count = 0;
+};
+
+// Nothing unless the group is active.
+std::optional<GroupStatus> describeGroup(Relay& relay, std::string_view name);
+
+struct SiteStatus {
+  uint64_t articles = 0;
+  uint64_t articleBytes = 0;
+  uint64_t remembered = 0;
+  uint64_t groups = 0;
+  uint64_t lastRun = 0;
+  uint64_t freeBytes = 0;
+  uint32_t sysRevision = 0;
+  uint32_t activeRevision = 0;
+  std::vector<std::string> problems;
+};
+
+SiteStatus describeSite(Relay& relay);
+
+}  // namespace tidings

@@ -1,0 +1,25 @@
+#include "relay/relay.h"
+
+#include "article/message_id.h"
+
+namespace tidings {
+
+Relay::Relay(FileSystem& fileSystem, RelayOptions settings)
+    : disk(fileSystem),
+      options(std::move(settings)),
+      store(disk, options.folder, options.store),
+      refusals(disk, options.folder + "/refusals", options.refusalFileBytes) {
+  policy.sys = std::make_shared<Sys>();
+  policy.router = std::make_unique<Router>(*policy.sys, std::vector<uint32_t>());
+  Store::Access catalog(store);
+  for (const char* name : {"control", "junk"}) {
+    if (catalog->groups.findActive(name)) continue;
+    const uint32_t id = catalog->groups.idOf(name).value_or(catalog->groups.size());
+    catalog.defineGroups({catalog->groups.revision, {{id, name, "y", 0}}});
+  }
+  policy.addMissingRows(catalog->groups);
+}
+
+Hash128 Relay::hashOf(std::string_view messageId) const { return hashMessageId(store.identity().key, messageId); }
+
+}  // namespace tidings

@@ -1,0 +1,138 @@
+#include "store/catalog.h"
+
+#include <algorithm>
+
+#include "article/ascii.h"
+
+namespace tidings {
+namespace {
+
+constexpr size_t kMostProblems = 100;
+
+uint32_t asTime(int64_t seconds) { return static_cast<uint32_t>(std::clamp<int64_t>(seconds, 1, UINT32_MAX)); }
+
+}  // namespace
+
+void Catalog::replay(const Record& record, Position position) {
+  ByteReader reader(record.payload);
+  switch (record.type) {
+    case RecordType::commit:
+      return;
+    case RecordType::article: {
+      const ArticleRecord article = ArticleRecord::decode(record.payload);
+      recoverGroups(article);
+      feeds.cover(article.sites);
+      if (const Found earlier = history.find(article.head.id)) mark({earlier.sequence(), State::forgotten, 0});
+      addArticle(article, position, recordSize(record.payload.size()));
+      return;
+    }
+    case RecordType::groups:
+      defineGroups(Definitions::decode(record.payload));
+      return;
+    case RecordType::sites:
+      defineSites(Definitions::decode(record.payload));
+      return;
+    case RecordType::acknowledgement:
+      acknowledge(reader.take<Acknowledgement>());
+      return;
+    case RecordType::marks:
+      while (!reader.done()) mark(reader.take<Mark>());
+      return;
+  }
+  throw BadData("the log holds a kind of record that only a later release of Tidings knows");
+}
+
+// If the record that defined a group was lost to damage, the article's Xref still names it.
+void Catalog::recoverGroups(const ArticleRecord& record) {
+  const auto known = [this](const Link& link) {
+    return link.group() < groups.size() && !groups.name(link.group()).empty();
+  };
+  if (std::ranges::all_of(record.links, known)) return;
+  std::string_view xref = record.article;
+  takeWord(xref);
+  takeWord(xref);
+  for (const Link& link : record.links) {
+    const std::string_view place = takeWord(xref);
+    if (!known(link)) groups.define({link.group(), std::string(place.substr(0, place.rfind(':'))), "y", 0});
+  }
+}
+
+void Catalog::addArticle(const ArticleRecord& record, Position position, size_t recordBytes) {
+  const ArticleHead& head = record.head;
+  Entry entry{};
+  entry.id = head.id;
+  entry.arrival = asTime(head.arrivalMs / 1000);
+  entry.date = asTime(head.date);
+  entry.expires = head.expires == 0 ? 0 : asTime(head.expires);
+  entry.position = position;
+  entry.recordBytes = static_cast<uint32_t>(recordBytes);
+  entry.size = head.size;
+  history.add(head.sequence, entry, record.links, record.sites);
+  for (const Link& link : record.links) groups[link.group()].high = std::max(groups[link.group()].high, link.number());
+  index(entry, record.links, head.sequence);
+  totals.nextSequence = head.sequence + 1;
+  totals.lastRun = std::max(totals.lastRun, head.run);
+}
+
+void Catalog::index(const Entry& entry, std::span<const Link> links, uint64_t sequence) {
+  if (!entry.stored()) return;
+  for (const Link& link : links) {
+    if (!link.gone()) groups[link.group()].articles.add(link.number(), sequence);
+  }
+  ++articles;
+  articleBytes += entry.size;
+}
+
+void Catalog::defineGroups(const Definitions& definitions) {
+  for (const Definition& definition : definitions.changes) groups.define(definition);
+  groups.revision = definitions.revision;
+}
+
+void Catalog::defineSites(const Definitions& definitions) {
+  for (const Definition& definition : definitions.changes) feeds.define(definition);
+  feeds.revision = definitions.revision;
+}
+
+uint64_t Catalog::acknowledge(const Acknowledgement& acknowledgement) {
+  return talliedFeeds().acknowledge(acknowledgement);
+}
+
+void Catalog::mark(const Mark& mark) {
+  const Found found = history.at(mark.sequence);
+  if (!found || found->state == State::forgotten) return;
+  const std::vector<uint64_t> unsent = talliedFeeds().drop(found);
+  HistoryPage& page = history.pageOf(mark.sequence);
+  Entry& entry = page.change(mark.sequence);
+  if (entry.stored()) {
+    for (Link& link : page.changeLinks(entry)) {
+      groups[link.group()].articles.erase(link.number());
+      link.groupAndGone |= Link::kGone;
+    }
+    entry.unsent = page.intern(unsent);
+    --articles;
+    articleBytes -= entry.size;
+  }
+  entry.state = mark.state;
+  if (mark.state == State::forgotten) history.ids().erase(entry.id, mark.sequence);
+}
+
+void Catalog::buildIndexes() {
+  size_t count = 0;
+  for (const auto& [first, page] : history.pages()) count += page.entries().size();
+  history.ids().reserve(count);
+  for (const auto& [first, page] : history.pages()) {
+    const std::span<const Entry> entries = page.entries();
+    for (size_t i = 0; i < entries.size(); ++i) {
+      if (i + 16 < entries.size()) history.ids().prefetch(entries[i + 16].id);
+      history.ids().insert(entries[i].id, page.sequenceOf(entries[i]));
+      index(entries[i], page.linksOf(entries[i]), page.sequenceOf(entries[i]));
+    }
+  }
+}
+
+void Catalog::report(std::string problem) {
+  if (problems.size() == kMostProblems) problems.erase(problems.begin());
+  problems.push_back(std::move(problem));
+}
+
+}  // namespace tidings

@@ -1,0 +1,58 @@
+// All that is known from the log: history, groups and feeds. It changes only as a record says,
+// by the same calls when a record is written and when it is replayed. Not thread-safe.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "store/feeds.h"
+#include "store/groups.h"
+#include "store/history.h"
+
+namespace tidings {
+
+struct Totals {
+  uint64_t nextSequence = 1;
+  uint64_t lastRun = 0;
+};
+
+class Catalog {
+ public:
+  Catalog() = default;
+  Catalog(const Catalog&) = delete;
+  Catalog& operator=(const Catalog&) = delete;
+  ~Catalog() = default;
+
+  void replay(const Record& record, Position position);
+
+  void addArticle(const ArticleRecord& record, Position position, size_t recordBytes);
+  void defineGroups(const Definitions& definitions);
+  void defineSites(const Definitions& definitions);
+  uint64_t acknowledge(const Acknowledgement& acknowledgement);
+  void mark(const Mark& mark);
+
+  // Builds the indexes that live in memory only, once the pages of history are loaded.
+  void buildIndexes();
+  // Keeps a report of damage for the operator; only the latest are kept.
+  void report(std::string problem);
+
+  // With the counts up to date.
+  Feeds& talliedFeeds() {
+    feeds.tally(totals.nextSequence);
+    return feeds;
+  }
+
+  History history;
+  Groups groups;
+  Feeds feeds{history};
+  Totals totals;
+  uint64_t articles = 0;  // whose bytes are stored
+  uint64_t articleBytes = 0;
+  std::vector<std::string> problems;
+
+ private:
+  void recoverGroups(const ArticleRecord& record);
+  void index(const Entry& entry, std::span<const Link> links, uint64_t sequence);
+};
+
+}  // namespace tidings

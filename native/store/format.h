@@ -1,0 +1,165 @@
+// Every fixed layout that reaches the disk. docs/formats.md describes the files they are in.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "system/siphash.h"
+
+namespace tidings {
+
+constexpr uint32_t kFormatVersion = 1;
+
+// Opens every file of the store.
+struct FileHead {
+  std::array<char, 8> magic;
+  uint32_t version;
+  uint32_t checksum;  // of the `length` bytes that follow
+  uint64_t length;
+};
+static_assert(sizeof(FileHead) == 24);
+
+struct Identity {
+  Hash128 key;     // hashes Message-IDs, salts segments and signs cursors
+  uint64_t epoch;  // tells this store's cursors from those of any other
+};
+static_assert(sizeof(Identity) == 24);
+
+struct SegmentHead {
+  Hash128 key;
+  uint32_t number;
+  uint32_t salt;
+};
+constexpr uint32_t kFirstRecordOffset = sizeof(FileHead) + sizeof(SegmentHead);
+static_assert(kFirstRecordOffset == 48);
+
+// A place in the log. Segments are numbered from 1.
+struct Position {
+  uint32_t segment = 1;
+  uint32_t offset = kFirstRecordOffset;
+  auto operator<=>(const Position&) const = default;
+};
+
+enum class RecordType : uint16_t {
+  commit = 1,  // the Position up to which the log had been synced
+  article = 2,
+  groups = 3,
+  sites = 4,
+  acknowledgement = 5,
+  marks = 6,  // an array of Mark
+};
+
+struct RecordHead {
+  uint32_t length;  // of the payload; zeros then pad the record to a multiple of 8
+  RecordType type;
+  uint16_t flags;
+  uint32_t payloadChecksum;
+  uint32_t headChecksum;  // of the fields above, salted with the segment and the offset
+};
+static_assert(sizeof(RecordHead) == 16);
+
+constexpr size_t recordSize(size_t payload) { return sizeof(RecordHead) + ((payload + 7) & ~size_t{7}); }
+
+// An article's place in one group.
+struct Link {
+  static constexpr uint32_t kGone = uint32_t{1} << 31;
+
+  uint32_t groupAndGone;
+  std::array<uint32_t, 2> halves;
+
+  static Link to(uint32_t group, uint64_t number) {
+    return {group, {static_cast<uint32_t>(number), static_cast<uint32_t>(number >> 32)}};
+  }
+  [[nodiscard]] uint32_t group() const { return groupAndGone & ~kGone; }
+  [[nodiscard]] bool gone() const { return (groupAndGone & kGone) != 0; }
+  [[nodiscard]] uint64_t number() const { return halves[0] | (uint64_t{halves[1]} << 32); }
+};
+static_assert(sizeof(Link) == 12);
+
+// Followed by the set of sites, the links, the source, the peer, `extraBytes` and the article.
+struct ArticleHead {
+  static constexpr uint32_t kSalvaged = 1;
+  static constexpr uint32_t kModerated = 2;
+  static constexpr uint32_t kControl = 4;
+  static constexpr uint32_t kJunked = 8;
+
+  uint64_t sequence;
+  Hash128 id;
+  int64_t arrivalMs;
+  int64_t date;
+  int64_t expires;  // 0 if absent or unreadable
+  uint64_t run;
+  uint32_t sysRevision;
+  uint32_t activeRevision;
+  uint32_t size;
+  uint32_t flags;
+  uint16_t siteWords;
+  uint16_t linkCount;
+  uint8_t sourceBytes;
+  uint8_t peerBytes;
+  uint16_t extraBytes;  // room for later fields, which a reader of this version skips
+};
+static_assert(sizeof(ArticleHead) == 80);
+
+// The articles of one feed with sequence numbers in [from, to) have been delivered.
+struct Acknowledgement {
+  uint64_t from;
+  uint64_t to;
+  uint64_t site;
+};
+static_assert(sizeof(Acknowledgement) == 24);
+
+enum class State : uint32_t {
+  live = 0,       // in at least one group
+  lost = 1,       // its record is damaged, so its ID may be accepted again
+  forgotten = 2,  // dropped from history at the next checkpoint
+};
+
+constexpr std::string_view nameOf(State state) {
+  constexpr std::array<std::string_view, 3> kNames = {"live", "lost", "forgotten"};
+  return kNames.at(static_cast<size_t>(state));
+}
+
+// A change to one history entry.
+struct Mark {
+  uint64_t sequence;
+  State state;
+  uint32_t group;
+};
+static_assert(sizeof(Mark) == 16);
+
+// History's fixed-size entry. Times are seconds since 1970.
+struct Entry {
+  Hash128 id;
+  uint16_t slot;  // the sequence number, less the page's first
+  uint16_t linkCount;
+  State state;
+  uint32_t arrival;
+  uint32_t date;
+  uint32_t expires;  // 0 if none
+  Position position;
+  uint32_t recordBytes;
+  uint32_t size;
+  uint32_t firstLink;  // in the page's links
+  uint32_t sites;      // in the page's sets: the feeds it was queued for
+  uint32_t unsent;     // likewise: those that still had it queued when its bytes went
+
+  [[nodiscard]] bool stored() const { return state == State::live; }
+};
+static_assert(sizeof(Entry) == 64);
+
+// Followed by the entries, the words of the sets, and the links.
+struct PageHead {
+  uint64_t entries;
+  uint64_t words;
+  uint64_t links;
+};
+
+// A number as a file name, so that names sort as numbers do.
+inline std::string numberedName(uint64_t number) {
+  const std::string digits = std::to_string(number);
+  return std::string(digits.size() < 10 ? 10 - digits.size() : 0, '0') + digits;
+}
+
+}  // namespace tidings

@@ -1,0 +1,61 @@
+#include "store/group_index.h"
+
+#include <algorithm>
+
+namespace tidings {
+
+constexpr size_t kBlockSteps = 1024;
+
+void GroupIndex::add(uint64_t number, uint64_t sequence) {
+  if (blocks_.empty() || blocks_.back().steps.size() == kBlockSteps || number - blocks_.back().number >= kErased ||
+      sequence - blocks_.back().sequence >= kErased) {
+    blocks_.push_back({number, sequence, {}});
+  }
+  Block& block = blocks_.back();
+  block.steps.push_back(
+      {static_cast<uint32_t>(number - block.number), static_cast<uint32_t>(sequence - block.sequence)});
+  ++count_;
+}
+
+std::optional<GroupIndex::Place> GroupIndex::locate(uint64_t number) const {
+  auto block = std::ranges::upper_bound(blocks_, number, {}, &Block::number);
+  if (block == blocks_.begin()) return std::nullopt;
+  --block;
+  const uint64_t wanted = number - block->number;
+  const std::vector<Step>& steps = block->steps;
+  uint64_t at = wanted - steps.front().number;  // right unless there are gaps
+  if (at >= steps.size() || steps[at].number != wanted) {
+    const auto found = std::ranges::lower_bound(steps, wanted, {}, [](Step step) { return uint64_t{step.number}; });
+    at = static_cast<uint64_t>(found - steps.begin());
+  }
+  if (at == steps.size() || steps[at].number != wanted || steps[at].sequence == kErased) return std::nullopt;
+  return Place{static_cast<size_t>(block - blocks_.begin()), at};
+}
+
+std::optional<uint64_t> GroupIndex::find(uint64_t number) const {
+  const auto place = locate(number);
+  if (!place) return std::nullopt;
+  return blocks_[place->block].sequence + blocks_[place->block].steps[place->step].sequence;
+}
+
+// A block is packed once most of it is erased, so a few lasting articles do not pin much memory.
+void GroupIndex::erase(uint64_t number) {
+  const auto place = locate(number);
+  if (!place) return;
+  --count_;
+  Block& block = blocks_[place->block];
+  block.steps[place->step].sequence = kErased;
+  if (++block.erased * 4 < block.steps.size() * 3) return;
+  std::erase_if(block.steps, [](Step step) { return step.sequence == kErased; });
+  block.steps.shrink_to_fit();
+  block.erased = 0;
+  if (block.steps.empty()) blocks_.erase(blocks_.begin() + static_cast<ptrdiff_t>(place->block));
+}
+
+std::optional<uint64_t> GroupIndex::lowest() const {
+  if (blocks_.empty()) return std::nullopt;
+  const Block& block = blocks_.front();
+  return block.number + std::ranges::find_if(block.steps, [](Step step) { return step.sequence != kErased; })->number;
+}
+
+}  // namespace tidings

@@ -1,0 +1,44 @@
+// One group's articles: from number to sequence number, in eight bytes a link. It lives in memory only.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace tidings {
+
+class GroupIndex {
+ public:
+  // Numbers and sequence numbers must both rise.
+  void add(uint64_t number, uint64_t sequence);
+  void erase(uint64_t number);
+  [[nodiscard]] std::optional<uint64_t> find(uint64_t number) const;
+  [[nodiscard]] std::optional<uint64_t> lowest() const;
+  [[nodiscard]] uint64_t count() const { return count_; }
+
+ private:
+  static constexpr uint32_t kErased = UINT32_MAX;
+
+  // Counted from the block's own number and sequence number.
+  struct Step {
+    uint32_t number;
+    uint32_t sequence;
+  };
+  struct Block {
+    uint64_t number;
+    uint64_t sequence;
+    std::vector<Step> steps;
+    size_t erased = 0;
+  };
+  struct Place {
+    size_t block;
+    size_t step;
+  };
+
+  [[nodiscard]] std::optional<Place> locate(uint64_t number) const;
+
+  std::vector<Block> blocks_;
+  uint64_t count_ = 0;
+};
+
+}  // namespace tidings

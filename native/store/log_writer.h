@@ -1,0 +1,87 @@
+// Appends to the article log. Records gather in memory; one thread writes them out, and one sync
+// serves everyone who is waiting. After any failed write or sync, every call throws TryLater.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "store/records.h"
+#include "store/segments.h"
+#include "system/bytes.h"
+
+namespace tidings {
+
+class LogWriter {
+ public:
+  // The log must be durable up to `end`, which is where its last segment ends.
+  LogWriter(Segments& segments, Position end, uint32_t segmentBytes);
+  LogWriter(const LogWriter&) = delete;
+  LogWriter& operator=(const LogWriter&) = delete;
+  ~LogWriter() { stop(); }
+
+  // `fill` writes the payload at the pointer it is given. Never waits for the disk.
+  template <typename Fill>
+  Position append(RecordType type, size_t payloadBytes, Fill fill) {
+    const std::scoped_lock lock(mutex_);
+    char* record = reserve(recordSize(payloadBytes));
+    fill(record + sizeof(RecordHead));
+    const Position position = seal(record, type, payloadBytes);
+    end_ = next_;
+    return position;
+  }
+
+  // The end of the last record appended.
+  Position end();
+  // Back-pressure: waits while too much is unwritten.
+  void awaitRoom();
+  void awaitDurable(Position position);
+  // Empty unless the log has failed or been stopped.
+  std::string failure();
+  // Drops what has not been written.
+  void stop();
+
+ private:
+  struct Chunk {
+    Buffer buffer;
+    Position start;
+    size_t used = 0;
+  };
+
+  char* reserve(size_t size);
+  Position seal(char* record, RecordType type, size_t payloadBytes);
+  void handOver(size_t bytes, size_t nextRoom);
+  void run();
+  void commit(std::unique_lock<std::mutex>& lock);
+  void writeQueued(std::unique_lock<std::mutex>& lock);
+  void write(const Chunk& chunk);
+  void check() const;
+
+  Segments& segments_;
+  const uint32_t segmentBytes_;
+
+  std::mutex mutex_;
+  std::condition_variable work_;
+  std::condition_variable progress_;
+  Chunk current_;
+  std::deque<Chunk> queue_;
+  std::vector<Buffer> spare_;
+  size_t queuedBytes_ = 0;
+  uint32_t salt_;
+  Position next_;  // where the next record goes; past end_ by any commit markers
+  Position end_;
+  Position wanted_;
+  Position durable_;
+  std::string failure_;
+
+  // The writing thread's own.
+  std::shared_ptr<File> file_;
+  uint32_t fileNumber_;
+  uint64_t started_;  // write-back has been started up to here
+  uint64_t awaited_;
+  std::thread thread_;
+};
+
+}  // namespace tidings

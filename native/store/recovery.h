@@ -1,0 +1,26 @@
+// Brings a store's files to a known state at start, and builds the catalog from them.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "store/catalog.h"
+#include "store/segments.h"
+
+namespace tidings {
+
+// Reads the store's identity, making the folders and a new identity if this is its first start.
+Identity openIdentity(FileSystem& disk, const std::string& folder);
+
+struct Recovered {
+  std::unique_ptr<Catalog> catalog;
+  Position checkpoint;
+  Position end;              // the log is durable up to here, and stops here
+  bool foundDamage = false;  // the catalog then holds what no record says, and needs a checkpoint before use
+};
+
+// What lies beyond the last commit marker is synced again or, from its first flaw on, dropped.
+// Damage below that marker is reported in the catalog and skipped, never truncated.
+Recovered recover(FileSystem& disk, const std::string& folder, Segments& segments);
+
+}  // namespace tidings

@@ -1,0 +1,43 @@
+// The files of the article log: their names, heads and salts, and a few kept open for readers. Thread-safe.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "store/format.h"
+#include "system/file_system.h"
+
+namespace tidings {
+
+constexpr std::string_view kSegmentMagic = "TDNG-LOG";
+
+class Segments {
+ public:
+  Segments(FileSystem& disk, std::string folder, const Hash128& key)
+      : disk_(disk), folder_(std::move(folder)), key_(key) {}
+
+  [[nodiscard]] std::string pathOf(uint32_t number) const { return folder_ + "/" + numberedName(number) + ".log"; }
+  // Derived from the key, so that records stay readable behind a damaged head.
+  [[nodiscard]] uint32_t saltOf(uint32_t number) const;
+  [[nodiscard]] std::string headOf(uint32_t number) const;
+  // In order.
+  [[nodiscard]] std::vector<uint32_t> list() const;
+
+  // Makes a segment that holds only its head. Its name is durable; its contents are not yet.
+  std::shared_ptr<File> create(uint32_t number);
+  std::shared_ptr<File> open(uint32_t number);
+  void syncFolder() { disk_.syncFolder(folder_); }
+
+ private:
+  FileSystem& disk_;
+  std::string folder_;
+  Hash128 key_;
+  std::mutex mutex_;
+  std::deque<std::pair<uint32_t, std::shared_ptr<File>>> open_;
+};
+
+}  // namespace tidings

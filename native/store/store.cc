@@ -1,0 +1,135 @@
+#include "store/store.h"
+
+#include "store/checkpoint.h"
+
+namespace tidings {
+
+Store::Access::Access(Store& store) : store_(store), lock_(store.mutex_) {
+  if (const std::string failure = store.failure(); !failure.empty()) throw TryLater(failure);
+}
+
+void Store::Access::file(ArticleRecord& record, const Rewrite& rewrite) {
+  record.head.size = static_cast<uint32_t>(rewrite.size());
+  const size_t bytes = record.measure();
+  const Position position =
+      store_.log_.append(RecordType::article, bytes, [&](char* payload) { rewrite.copyTo(record.encode(payload)); });
+  store_.catalog_->addArticle(record, position, recordSize(bytes));
+  store_.grew(bytes);
+}
+
+void Store::Access::defineGroups(const Definitions& definitions) {
+  append(RecordType::groups, definitions.encode());
+  store_.catalog_->defineGroups(definitions);
+}
+
+void Store::Access::defineSites(const Definitions& definitions) {
+  append(RecordType::sites, definitions.encode());
+  store_.catalog_->defineSites(definitions);
+}
+
+uint64_t Store::Access::acknowledge(const Acknowledgement& acknowledgement) {
+  append(RecordType::acknowledgement, bytesOf(acknowledgement));
+  return store_.catalog_->acknowledge(acknowledgement);
+}
+
+void Store::Access::mark(std::span<const Mark> marks) {
+  if (marks.empty()) return;
+  append(RecordType::marks, bytesIn(marks));
+  for (const Mark& mark : marks) store_.catalog_->mark(mark);
+}
+
+void Store::Access::append(RecordType type, std::string_view payload) {
+  store_.log_.append(type, payload.size(), [payload](char* to) { put(to, payload); });
+  store_.grew(payload.size());
+}
+
+Store::Store(FileSystem& disk, std::string folder, const StoreOptions& options)
+    : disk_(disk),
+      folder_(std::move(folder)),
+      options_(options),
+      identity_(openIdentity(disk_, folder_)),
+      segments_(disk_, folder_ + "/log", identity_.key),
+      recovered_(recover(disk_, folder_, segments_)),
+      catalog_(std::move(recovered_.catalog)),
+      log_(segments_, recovered_.end, options_.segmentBytes),
+      checkpointed_(recovered_.foundDamage ? Position{0, 0} : recovered_.checkpoint) {
+  if (recovered_.foundDamage) checkpoint();
+  checkpointWanted_ = recovered_.end.segment != checkpointed_.segment;
+  thread_ = std::thread([this] { checkpointInBackground(); });
+}
+
+void Store::grew(size_t bytes) {
+  sinceCheckpoint_ += bytes;
+  if (sinceCheckpoint_ < options_.checkpointBytes) return;
+  sinceCheckpoint_ = 0;
+  checkpointSoon();
+}
+
+void Store::checkpoint() {
+  const std::scoped_lock one(checkpointing_);
+  Checkpoint checkpoint(disk_, folder_);
+  const Position position = view([&](Access& access) {
+    const Position end = log_.end();
+    if (end != checkpointed_) checkpoint.capture(*access, end);
+    sinceCheckpoint_ = 0;
+    return end;
+  });
+  if (position == checkpointed_) return;
+  checkpoint.write();
+  checkpointed_ = position;
+  checkpoint.settle(*Access(*this));
+  checkpoint.removeOldFiles();
+}
+
+void Store::checkpointSoon() {
+  const std::scoped_lock lock(background_);
+  checkpointWanted_ = true;
+  wake_.notify_one();
+}
+
+void Store::checkpointInBackground() {
+  std::unique_lock lock(background_);
+  for (;;) {
+    wake_.wait(lock, [this] { return checkpointWanted_ || stopping_; });
+    if (stopping_) return;
+    checkpointWanted_ = false;
+    lock.unlock();
+    std::string failure;
+    try {
+      checkpoint();
+    } catch (const std::exception& error) {
+      failure = error.what();
+    }
+    lock.lock();
+    checkpointFailure_ = std::move(failure);
+  }
+}
+
+std::string Store::checkpointFailure() {
+  const std::scoped_lock lock(background_);
+  return checkpointFailure_;
+}
+
+void Store::close() {
+  try {
+    checkpoint();
+  } catch (const TryLater& error) {
+    const std::scoped_lock lock(background_);
+    checkpointFailure_ = error.what();
+  }
+  stop();
+}
+
+// Once this returns, no thread is touching the files, so they may be opened afresh.
+void Store::stop() {
+  {
+    const std::scoped_lock lock(background_);
+    stopping_ = true;
+  }
+  wake_.notify_one();
+  if (thread_.joinable()) thread_.join();
+  log_.stop();
+  const std::scoped_lock idle(checkpointing_, mutex_);
+}
+
+}  // namespace tidings

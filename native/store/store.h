@@ -1,0 +1,108 @@
+// The article log and its catalog, under one lock. Each change is appended to the log and applied to
+// the catalog at once, so the catalog runs ahead of the disk: nothing learnt from it may be told to
+// anyone before awaitDurable(), which view() does by itself.
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "article/rewrite.h"
+#include "store/log_writer.h"
+#include "store/recovery.h"
+
+namespace tidings {
+
+struct StoreOptions {
+  uint32_t segmentBytes = uint32_t{64} << 20;
+  uint64_t checkpointBytes = uint64_t{256} << 20;  // of log between checkpoints, and so the most a start replays
+};
+
+class Store {
+ public:
+  // Holds the store's lock. Keep it for well under a millisecond where possible, and never wait for the disk with it.
+  class Access {
+   public:
+    explicit Access(Store& store);
+
+    Catalog* operator->() const { return store_.catalog_.get(); }
+    Catalog& operator*() const { return *store_.catalog_; }
+
+    void file(ArticleRecord& record, const Rewrite& rewrite);
+    void defineGroups(const Definitions& definitions);
+    void defineSites(const Definitions& definitions);
+    uint64_t acknowledge(const Acknowledgement& acknowledgement);
+    void mark(std::span<const Mark> marks);
+
+   private:
+    void append(RecordType type, std::string_view payload);
+
+    Store& store_;
+    std::unique_lock<std::mutex> lock_;
+  };
+
+  Store(FileSystem& disk, std::string folder, const StoreOptions& options);
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+  // Leaves the files as a crash would.
+  ~Store() { stop(); }
+
+  // Runs `look(access)`, and returns its result once all that it could have seen or changed is durable.
+  template <typename Look>
+  auto view(Look look) {
+    Position end;
+    auto result = [&] {
+      Access access(*this);
+      auto seen = look(access);
+      end = log_.end();
+      return seen;
+    }();
+    log_.awaitDurable(end);
+    return result;
+  }
+
+  void awaitDurable() { log_.awaitDurable(log_.end()); }
+  void awaitRoom() { log_.awaitRoom(); }
+  void checkpoint();
+  // Asks for one in the background.
+  void checkpointSoon();
+  // Writes a last checkpoint if it can. Every later call throws TryLater.
+  void close();
+  // Empty unless the store must be opened afresh.
+  std::string failure() { return log_.failure(); }
+  // Empty unless the last background checkpoint failed. The log still has everything then.
+  std::string checkpointFailure();
+
+  [[nodiscard]] const Identity& identity() const { return identity_; }
+  [[nodiscard]] const std::string& folder() const { return folder_; }
+  Segments& segments() { return segments_; }
+
+ private:
+  void grew(size_t bytes);
+  void checkpointInBackground();
+  void stop();
+
+  FileSystem& disk_;
+  const std::string folder_;
+  const StoreOptions options_;
+  const Identity identity_;
+  Segments segments_;
+  Recovered recovered_;
+  std::unique_ptr<Catalog> catalog_;
+  LogWriter log_;
+
+  std::mutex mutex_;
+  uint64_t sinceCheckpoint_ = 0;
+
+  std::mutex checkpointing_;
+  Position checkpointed_;
+
+  std::mutex background_;
+  std::condition_variable wake_;
+  bool checkpointWanted_ = false;
+  bool stopping_ = false;
+  std::string checkpointFailure_;
+  std::thread thread_;
+};
+
+}  // namespace tidings

@@ -1,0 +1,68 @@
+// The one seam between the core and the disk. Tests put a simulated disk behind it.
+// Every call that fails throws TryLater, naming the call, the path and the cause.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tidings {
+
+// An open file. Calls may come from several threads at once.
+class File {
+ public:
+  virtual ~File() = default;
+  // Fills `into` unless the file ends first; returns the count.
+  virtual size_t read(uint64_t offset, std::span<char> into) = 0;
+  virtual void write(uint64_t offset, std::string_view bytes) = 0;
+  // Hints that move a range toward the device early. Neither makes anything durable.
+  virtual void startWriteback(uint64_t offset, uint64_t length) = 0;
+  virtual void awaitWriteback(uint64_t offset, uint64_t length) = 0;
+  // Makes the contents and length durable, but not the file's name.
+  virtual void sync() = 0;
+  virtual void truncate(uint64_t length) = 0;
+  virtual uint64_t size() = 0;
+};
+
+// A whole file, read-only, that stays readable after the file is removed.
+class Mapping {
+ public:
+  virtual ~Mapping() = default;
+  [[nodiscard]] virtual std::string_view bytes() const = 0;
+};
+
+// Holds a lock until it is destroyed.
+class FileLock {
+ public:
+  virtual ~FileLock() = default;
+};
+
+class FileSystem {
+ public:
+  virtual ~FileSystem() = default;
+  virtual std::unique_ptr<File> open(const std::string& path) = 0;
+  // Makes an empty file, replacing any of that name.
+  virtual std::unique_ptr<File> create(const std::string& path) = 0;
+  // Makes a nameless file on the volume of `folder`, gone when it is closed.
+  virtual std::unique_ptr<File> scratch(const std::string& folder) = 0;
+  virtual std::unique_ptr<Mapping> map(const std::string& path) = 0;
+  // Returns null if someone else holds the lock.
+  virtual std::unique_ptr<FileLock> tryLock(const std::string& path) = 0;
+  virtual bool exists(const std::string& path) = 0;
+  virtual std::vector<std::string> list(const std::string& folder) = 0;
+  // Does nothing if the folder is there.
+  virtual void makeFolder(const std::string& path) = 0;
+  // Makes creations, renames and removals in the folder durable.
+  virtual void syncFolder(const std::string& path) = 0;
+  virtual void rename(const std::string& from, const std::string& to) = 0;
+  virtual void remove(const std::string& path) = 0;
+  virtual uint64_t freeBytes(const std::string& folder) = 0;
+};
+
+// The real disk, on Linux and macOS.
+FileSystem& posixFileSystem();
+
+}  // namespace tidings

@@ -1,0 +1,205 @@
+// FileSystem on POSIX calls.
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <system_error>
+#include <utility>
+
+#include "system/errors.h"
+#include "system/file_system.h"
+
+namespace tidings {
+namespace {
+
+[[noreturn]] void fail(const char* verb, const std::string& path, int code = errno) {
+  throw TryLater(std::string("cannot ") + verb + " " + path + ": " + std::generic_category().message(code));
+}
+
+template <typename Call>
+auto checked(const char* verb, const std::string& path, Call call) {
+  for (;;) {
+    const auto result = call();
+    if (result >= 0) return result;
+    if (errno != EINTR) fail(verb, path);
+  }
+}
+
+int openPath(const std::string& path, int flags) {
+  return checked("open", path, [&] { return ::open(path.c_str(), flags | O_CLOEXEC, 0666); });
+}
+
+class PosixFile final : public File, public FileLock {
+ public:
+  PosixFile(int descriptor, std::string path) : fd_(descriptor), path_(std::move(path)) {}
+  PosixFile(const std::string& path, int flags) : PosixFile(openPath(path, flags), path) {}
+  PosixFile(const PosixFile&) = delete;
+  PosixFile& operator=(const PosixFile&) = delete;
+  ~PosixFile() override { ::close(fd_); }
+
+  [[nodiscard]] int descriptor() const { return fd_; }
+
+  size_t read(uint64_t offset, std::span<char> into) override {
+    size_t done = 0;
+    while (done < into.size()) {
+      const ssize_t count = checked("read", path_, [&] {
+        return ::pread(fd_, into.data() + done, into.size() - done, static_cast<off_t>(offset + done));
+      });
+      if (count == 0) break;
+      done += static_cast<size_t>(count);
+    }
+    return done;
+  }
+
+  void write(uint64_t offset, std::string_view bytes) override {
+    for (size_t done = 0; done < bytes.size();) {
+      done += static_cast<size_t>(checked("write", path_, [&] {
+        return ::pwrite(fd_, bytes.data() + done, bytes.size() - done, static_cast<off_t>(offset + done));
+      }));
+    }
+  }
+
+#ifdef __linux__
+  void startWriteback(uint64_t offset, uint64_t length) override { syncRange(offset, length, SYNC_FILE_RANGE_WRITE); }
+  void awaitWriteback(uint64_t offset, uint64_t length) override {
+    syncRange(offset, length, SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER);
+  }
+  void sync() override {
+    checked("sync", path_, [&] { return ::fdatasync(fd_); });
+  }
+#else
+  void startWriteback(uint64_t /*offset*/, uint64_t /*length*/) override {}
+  void awaitWriteback(uint64_t /*offset*/, uint64_t /*length*/) override {}
+  void sync() override { syncAll(); }
+#endif
+
+  void syncAll() {
+#ifdef F_FULLFSYNC
+    checked("sync", path_, [&] { return ::fcntl(fd_, F_FULLFSYNC); });
+#else
+    checked("sync", path_, [&] { return ::fsync(fd_); });
+#endif
+  }
+
+  void truncate(uint64_t length) override {
+    checked("truncate", path_, [&] { return ::ftruncate(fd_, static_cast<off_t>(length)); });
+  }
+
+  uint64_t size() override {
+    struct stat status{};
+    checked("stat", path_, [&] { return ::fstat(fd_, &status); });
+    return static_cast<uint64_t>(status.st_size);
+  }
+
+ private:
+#ifdef __linux__
+  // A write error reported here is not reported again by fdatasync, so it must not be dropped.
+  void syncRange(uint64_t offset, uint64_t length, unsigned flags) {
+    if (::sync_file_range(fd_, static_cast<off_t>(offset), static_cast<off_t>(length), flags) == 0) return;
+    if (errno != ENOSYS && errno != EINTR && errno != ESPIPE) fail("write back", path_);
+  }
+#endif
+
+  int fd_;
+  std::string path_;
+};
+
+class PosixMapping final : public Mapping {
+ public:
+  explicit PosixMapping(const std::string& path) {
+    PosixFile file(path, O_RDONLY);
+    size_ = file.size();
+    if (size_ == 0) return;
+    start_ = ::mmap(nullptr, size_, PROT_READ, MAP_SHARED, file.descriptor(), 0);
+    if (start_ == MAP_FAILED) fail("map", path);
+  }
+  PosixMapping(const PosixMapping&) = delete;
+  PosixMapping& operator=(const PosixMapping&) = delete;
+  ~PosixMapping() override {
+    if (size_ > 0) ::munmap(start_, size_);
+  }
+
+  [[nodiscard]] std::string_view bytes() const override { return {static_cast<const char*>(start_), size_}; }
+
+ private:
+  void* start_ = nullptr;
+  size_t size_ = 0;
+};
+
+class PosixFileSystem final : public FileSystem {
+ public:
+  std::unique_ptr<File> open(const std::string& path) override { return std::make_unique<PosixFile>(path, O_RDWR); }
+
+  std::unique_ptr<File> create(const std::string& path) override {
+    return std::make_unique<PosixFile>(path, O_RDWR | O_CREAT | O_TRUNC);
+  }
+
+  std::unique_ptr<File> scratch(const std::string& folder) override {
+    std::string path = folder + "/XXXXXX";
+    const int descriptor = ::mkostemp(path.data(), O_CLOEXEC);
+    if (descriptor < 0) fail("make a scratch file in", folder);
+    auto file = std::make_unique<PosixFile>(descriptor, "a scratch file in " + folder);
+    remove(path);
+    return file;
+  }
+
+  std::unique_ptr<Mapping> map(const std::string& path) override { return std::make_unique<PosixMapping>(path); }
+
+  std::unique_ptr<FileLock> tryLock(const std::string& path) override {
+    auto file = std::make_unique<PosixFile>(path, O_RDWR | O_CREAT);
+    if (::flock(file->descriptor(), LOCK_EX | LOCK_NB) == 0) return file;
+    if (errno != EWOULDBLOCK) fail("lock", path);
+    return nullptr;
+  }
+
+  bool exists(const std::string& path) override {
+    if (::access(path.c_str(), F_OK) == 0) return true;
+    if (errno != ENOENT) fail("look for", path);
+    return false;
+  }
+
+  std::vector<std::string> list(const std::string& folder) override {
+    std::vector<std::string> names;
+    std::error_code error;
+    for (std::filesystem::directory_iterator at(folder, error), end; !error && at != end; at.increment(error)) {
+      names.push_back(at->path().filename().string());
+    }
+    if (error) fail("list", folder, error.value());
+    return names;
+  }
+
+  void makeFolder(const std::string& path) override {
+    if (::mkdir(path.c_str(), 0777) != 0 && errno != EEXIST) fail("make the folder", path);
+  }
+
+  void syncFolder(const std::string& path) override { PosixFile(path, O_RDONLY | O_DIRECTORY).syncAll(); }
+
+  void rename(const std::string& from, const std::string& to) override {
+    if (std::rename(from.c_str(), to.c_str()) != 0) fail("rename", from);
+  }
+
+  void remove(const std::string& path) override {
+    if (::unlink(path.c_str()) != 0 && errno != ENOENT) fail("remove", path);
+  }
+
+  uint64_t freeBytes(const std::string& folder) override {
+    struct statvfs volume{};
+    checked("measure", folder, [&] { return ::statvfs(folder.c_str(), &volume); });
+    return static_cast<uint64_t>(volume.f_bavail) * volume.f_frsize;
+  }
+};
+
+}  // namespace
+
+FileSystem& posixFileSystem() {
+  static PosixFileSystem instance;
+  return instance;
+}
+
+}  // namespace tidings
