@@ -1,0 +1,14 @@
+import { InvalidArgumentError } from 'commander';
+
+/** Turns a reader of text into a commander parser that also keeps the value within bounds. */
+export function bounded(read: (text: string) => number, least: number, most: number): (text: string) => number {
+  return (text) => {
+    try {
+      const value = read(text);
+      if (value < least || value > most) throw new Error(`expected ${least} to ${most}`);
+      return value;
+    } catch (error) {
+      throw new InvalidArgumentError((error as Error).message);
+    }
+  };
+}

@@ -1,0 +1,64 @@
+import type { Command } from 'commander';
+import type { Refusal, SiteTrace, Trace } from '../../schema/articles.js';
+import { type Reach, withReachOptions, withSite } from '../connect.js';
+import { print, show, size, table, write } from '../output.js';
+
+function pathOf(id: string): string {
+  const link = /^([^<>@]+):(\d+)$/.exec(id);
+  return link ? `/groups/${encodeURIComponent(link[1] ?? '')}/${link[2]}` : `/articles/${encodeURIComponent(id)}`;
+}
+
+async function article(id: string, options: Reach): Promise<void> {
+  const bytes = await withSite(options, 'refuse', (client) => client.bytes(pathOf(id)));
+  if (options.json) return show(true, { id, bytes: bytes.length, base64: bytes.toString('base64') }, () => []);
+  if (!process.stdout.isTTY) return write(bytes);
+  return print(bytes.toString().replace(/\n$/, '').replaceAll('\t', '        ').split('\n'));
+}
+
+function occasionOf({ time, source, run }: Trace | Refusal): string {
+  return source === undefined ? time : `${time}, from ${source} in run ${run}`;
+}
+
+function siteRow({ site, delivery, reason, line, revision }: SiteTrace): string[] {
+  return [' ', site, delivery.replace('-', ' '), reason ? `${reason} (sys revision ${revision}, line ${line})` : ''];
+}
+
+function inWords(trace: Trace): string[] {
+  const lines = [`${trace.id}: ${trace.verdict}${trace.detail ? `; ${trace.detail}` : ''}`];
+  const accepted = trace.verdict === 'accepted';
+  lines.push(`  ${accepted ? 'arrived' : 'offered'}   ${occasionOf(trace)}`);
+  if (trace.path) lines.push(`  path      ${trace.path.replace(/\s+/g, ' ')}`);
+  if (trace.sysRevision !== undefined) {
+    lines.push(`  policy    sys revision ${trace.sysRevision}, active revision ${trace.activeRevision}`);
+  }
+  if (accepted) {
+    lines.push(`  filed as  ${trace.links.join(' ')} (${size(trace.bytes ?? 0)})`);
+    lines.push(
+      `  feeds${trace.sites.length === 0 ? '     none' : ''}`,
+      ...table(trace.sites.map(siteRow)).map((row) => ` ${row}`),
+    );
+  }
+  for (const refusal of accepted ? trace.refusals : trace.refusals.slice(0, -1)) {
+    lines.push(`  also      ${occasionOf(refusal)}: ${refusal.verdict}${refusal.detail ? `; ${refusal.detail}` : ''}`);
+  }
+  return lines;
+}
+
+async function trace(id: string, options: Reach): Promise<void> {
+  const found = await withSite(options, 'refuse', (client) =>
+    client.json<Trace>(`/articles/${encodeURIComponent(id)}/trace`),
+  );
+  await show(options.json, found, () => inWords(found));
+}
+
+export function addArticleCommands(program: Command): void {
+  withReachOptions(
+    program
+      .command('article')
+      .description('print an article as it is stored')
+      .argument('<id>', 'a Message-ID, or group:number'),
+  ).action(article);
+  withReachOptions(
+    program.command('trace').description('say what became of an article, and why').argument('<id>', 'a Message-ID'),
+  ).action(trace);
+}

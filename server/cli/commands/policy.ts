@@ -1,0 +1,88 @@
+import { readFile } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
+import { Argument, type Command } from 'commander';
+import { parseWhole } from '../../news/settings.js';
+import { policyFiles } from '../../schema/names.js';
+import type { PolicyFile, Review, Sample } from '../../schema/policy.js';
+import { bounded } from '../arguments.js';
+import { type Reach, withReachOptions, withSite } from '../connect.js';
+import { Exit, Stop } from '../exit.js';
+import { counted, number, say, show, write } from '../output.js';
+
+async function get(file: PolicyFile, options: Reach & { revision?: number }): Promise<void> {
+  const path = `/policy/${file}${options.revision === undefined ? '' : `/revisions/${options.revision}`}`;
+  const text = await withSite(options, 'refuse', (client) => client.bytes(path));
+  await (options.json ? show(true, { file, text: text.toString() }, () => []) : write(text));
+}
+
+async function readText(path: string): Promise<Buffer> {
+  if (path === '-') return buffer(process.stdin);
+  return readFile(path).catch((error: Error) => {
+    throw new Stop(Exit.usage, `cannot read ${path}: ${error.message}`);
+  });
+}
+
+function sampled(verb: string, sample: Sample | undefined): string[] {
+  if (!sample?.count) return [];
+  const names = sample.names.slice(0, 3).join(', ');
+  return [`${verb} ${counted(sample.count, 'group')} (${names}${sample.count > 3 ? ', ...' : ''})`];
+}
+
+function effectInWords({ sites = [], added, removed, changed, described }: Review['effect']): string[] {
+  return [
+    ...sites.map(({ site, change, gains, losses }) =>
+      [`${site}: ${change}`, ...sampled('gains', gains), ...sampled('loses', losses)].join('; '),
+    ),
+    ...sampled('adds', added),
+    ...sampled('removes', removed),
+    ...sampled('changes', changed),
+    ...(described === undefined ? [] : [`describes ${counted(described, 'group')}`]),
+  ].map((line) => `  ${line}`);
+}
+
+function outcomeOf(file: PolicyFile, review: Review): string {
+  if (review.errors.length > 0) return `${file}: ${counted(review.errors.length, 'error')}; nothing was changed`;
+  const warnings = review.warnings.length > 0 ? `, with ${counted(review.warnings.length, 'warning')}` : '';
+  if (review.revision === undefined) return `${file}: sound${warnings}; nothing was changed`;
+  return `${file}: saved as revision ${number(review.revision)}${warnings}`;
+}
+
+async function send(file: PolicyFile, path: string, options: Reach, dryRun: boolean): Promise<void> {
+  const body = await readText(path);
+  const review = await withSite(options, dryRun ? 'pretend' : 'create', (client) =>
+    client.json<Review>(`/policy/${file}`, { method: 'PUT', query: { dryRun }, body, alsoAccept: 422 }),
+  );
+  if (review.errors.length > 0) process.exitCode = Exit.failed;
+  for (const [grade, list] of [
+    ['warning', review.warnings],
+    ['error', review.errors],
+  ] as const) {
+    for (const { line, column, message } of options.json ? [] : list) {
+      say(`${path === '-' ? file : path}:${line}:${column}: ${grade}: ${message}`);
+    }
+  }
+  await show(options.json, review, () => [
+    outcomeOf(file, review),
+    ...(review.errors.length > 0 ? [] : effectInWords(review.effect)),
+  ]);
+}
+
+export function addPolicy(program: Command): void {
+  const policy = program.command('policy').description(`read, check or save ${policyFiles.join(', ')}`);
+  const verb = (name: string, description: string): Command =>
+    policy
+      .command(name)
+      .description(description)
+      .addArgument(new Argument('<which>', 'the policy file').choices(policyFiles));
+  withReachOptions(
+    verb('get', 'print a policy file').option('--revision <number>', 'an earlier one', bounded(parseWhole, 0, 2 ** 32)),
+  ).action(get);
+  for (const [name, description] of [
+    ['check', 'report errors, warnings and the effect, and change nothing'],
+    ['set', 'save a policy file and put it in force'],
+  ] as const) {
+    withReachOptions(verb(name, description).argument('[file]', 'standard input without one', '-')).action(
+      (file: PolicyFile, path: string, options: Reach) => send(file, path, options, name === 'check'),
+    );
+  }
+}

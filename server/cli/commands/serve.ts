@@ -1,0 +1,77 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Command } from 'commander';
+import { socketPath } from '../../http/socket-path.js';
+import { defaults, definitions, flagOf, readSettings, type Settings, settingNames } from '../../news/settings.js';
+import type { Site } from '../../news/site.js';
+import { FOLDER_WAIT_MS, isServing } from '../connect.js';
+import { Exit, Stop } from '../exit.js';
+import type { OpenServer } from '../open-server.js';
+import { say } from '../output.js';
+
+// A command may have the folder for a moment; another server will not let it go.
+async function openWhenFree(given: Partial<Settings>): Promise<OpenServer> {
+  const { openServer } = await import('../open-server.js');
+  const folder = given.data ?? defaults.data;
+  for (const start = Date.now(); Date.now() - start < FOLDER_WAIT_MS; await delay(200)) {
+    const server = await openServer(given, true);
+    if (server) return server;
+    if (await isServing(socketPath(folder))) throw new Stop(Exit.tryLater, `a server is already running in ${folder}`);
+  }
+  throw new Stop(Exit.tryLater, `another process has ${folder}`);
+}
+
+function sayHowToGetIn(site: Site, url: string): void {
+  say(`Tidings is serving ${site.settings.site} at ${url}, from ${site.settings.data}`);
+  if (site.access.hasAdmin()) return;
+  if (site.facts.get('firstTokenShown')) {
+    say('There is no admin token. "tidings token create" makes one.');
+    return;
+  }
+  const { token } = site.access.create({ role: 'admin' });
+  site.facts.set('firstTokenShown', true);
+  for (const line of [
+    '',
+    'This admin token is shown only once. "tidings token create" makes another.',
+    '',
+    `  export TIDINGS_TOKEN=${token}`,
+    `  curl -H "Authorization: Bearer $TIDINGS_TOKEN" --data-binary @BATCH ${url}/api/v1/batches`,
+    '',
+  ]) {
+    say(line);
+  }
+}
+
+function untilSignal(): Promise<string> {
+  return new Promise((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM'] as const) process.removeAllListeners(signal).on(signal, resolve);
+  });
+}
+
+async function serve(flags: Record<string, unknown>): Promise<void> {
+  const server = await openWhenFree(readSettings(flags, process.env));
+  const { site, listeners, logger } = server;
+  const signal = untilSignal();
+  // The relay matters more than its log.
+  for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners('error').on('error', () => {});
+  try {
+    await listeners.onSocket(socketPath(site.settings.data));
+    const url = await listeners.onTcp(site.settings.host, site.settings.port);
+    sayHowToGetIn(site, url);
+    logger.info({ url, site: site.settings.site }, 'ready');
+    logger.info({ signal: await signal }, 'stopping');
+  } finally {
+    await server.close();
+  }
+}
+
+export function addServe(program: Command): void {
+  const command = program
+    .command('serve')
+    .description('run the site. Each flag has a variable too, such as TIDINGS_UNKNOWN_GROUPS')
+    .action(serve);
+  for (const name of settingNames) {
+    const { meaning, fallback } = definitions[name];
+    command.option(`${flagOf(name)} <value>`, fallback === '' ? meaning : `${meaning} (default: ${fallback})`);
+  }
+  command.option('--json', 'changes nothing: the log on standard output is always JSON');
+}

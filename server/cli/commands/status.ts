@@ -1,0 +1,40 @@
+import type { Command } from 'commander';
+import type { Feed } from '../../schema/feeds.js';
+import type { Status } from '../../schema/site.js';
+import { type Reach, withReachOptions, withSite } from '../connect.js';
+import { counted, number, show, size, table } from '../output.js';
+
+function feedRow(feed: Feed): string[] {
+  const name = feed.inSys ? feed.site : `${feed.site} (not in sys)`;
+  return [
+    name,
+    number(feed.queued),
+    size(feed.queuedBytes),
+    number(feed.sent),
+    number(feed.dropped),
+    feed.oldest ?? '',
+  ];
+}
+
+function inWords(status: Status): string[] {
+  const feeds = [['feed', 'queued', 'size', 'sent', 'dropped', 'oldest'], ...status.feeds.map(feedRow)];
+  return [
+    `${status.site} (Tidings ${status.version})`,
+    `${counted(status.articles, 'article')} (${size(status.articleBytes)}) in ${counted(status.groups, 'group')}; ` +
+      `${counted(status.remembered, 'ID')} remembered; ${size(status.freeBytes)} free`,
+    '',
+    ...(status.feeds.length > 0
+      ? table(feeds, [1, 2, 3, 4])
+      : ['No feeds: "tidings policy set sys FILE" adds neighbours.']),
+    ...status.problems.map((problem) => `problem: ${problem}`),
+  ];
+}
+
+export function addStatus(program: Command): void {
+  withReachOptions(program.command('status').description('show totals, feeds and problems')).action(
+    async (options: Reach) => {
+      const status = await withSite(options, 'refuse', (client) => client.json<Status>('/status'));
+      await show(options.json, status, () => inWords(status));
+    },
+  );
+}

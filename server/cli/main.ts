@@ -1,0 +1,48 @@
+#!/usr/bin/env node
+// The tidings command.
+import { basename } from 'node:path';
+import { Command, CommanderError } from 'commander';
+import { version } from '../news/version.js';
+import { addArticleCommands } from './commands/article.js';
+import { addBatch } from './commands/batch.js';
+import { addLog } from './commands/log.js';
+import { addPolicy } from './commands/policy.js';
+import { addRnews } from './commands/rnews.js';
+import { addServe } from './commands/serve.js';
+import { addStatus } from './commands/status.js';
+import { addToken } from './commands/token.js';
+import { Exit, exitFor } from './exit.js';
+import { say } from './output.js';
+
+const program = new Command('tidings')
+  .description(
+    'A Usenet relay. Commands use the server running in the data folder, or else open the folder themselves.',
+  )
+  .version(version)
+  .exitOverride()
+  .showHelpAfterError('(add --help for usage)');
+for (const add of [addServe, addRnews, addBatch, addPolicy, addArticleCommands, addLog, addStatus, addToken])
+  add(program);
+
+// A reader that has seen enough, such as head, is no error.
+function onClosedOutput(error: NodeJS.ErrnoException): void {
+  if (error.code !== 'EPIPE') say(`tidings: cannot write the output: ${error.message}`);
+  process.exit(error.code === 'EPIPE' ? process.exitCode : Exit.failed);
+}
+process.stdout.on('error', onClosedOutput);
+process.once('SIGINT', () => process.exit(130));
+process.once('SIGTERM', () => process.exit(143));
+
+const [, invokedAs = '', ...words] = process.argv;
+try {
+  await program.parseAsync(basename(invokedAs) === 'rnews' ? ['rnews', ...words] : words, { from: 'user' });
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? Exit.done : Exit.usage;
+  } else {
+    const exit = exitFor(error);
+    if (exit === undefined) throw error;
+    say(`tidings: ${(error as Error).message}`);
+    process.exitCode = exit;
+  }
+}

@@ -1,0 +1,33 @@
+// Opens a data folder and builds the API over it, ready to listen.
+import { type Logger, pino } from 'pino';
+import { buildApp } from '../http/app.js';
+import { Listeners } from '../http/listen.js';
+import type { Settings } from '../news/settings.js';
+import { Site } from '../news/site.js';
+
+export interface OpenServer {
+  site: Site;
+  listeners: Listeners;
+  logger: Logger;
+  close(): Promise<void>;
+}
+
+/** Undefined if another process has the folder. A server logs on standard output; a command only its own errors. */
+export async function openServer(given: Partial<Settings>, serving: boolean): Promise<OpenServer | undefined> {
+  const logger = pino(
+    { level: serving ? 'info' : 'error', base: null, timestamp: pino.stdTimeFunctions.isoTime },
+    serving ? process.stdout : process.stderr,
+  );
+  const site = await Site.open({ given, serving, journal: logger });
+  if (!site) return undefined;
+  const listeners = new Listeners(await buildApp(site, logger), site);
+  return {
+    site,
+    listeners,
+    logger,
+    async close() {
+      await listeners.close();
+      await site.close();
+    },
+  };
+}

@@ -1,0 +1,130 @@
+// Loads the addon and declares what it exports. native/addon is the other side.
+import { createRequire } from 'node:module';
+import type { Group, LogLine, LogPage, Refusal, SiteTrace, Trace } from '../schema/articles.js';
+import type { Damage, Verdict } from '../schema/batches.js';
+import type { Compression, Feed } from '../schema/feeds.js';
+import type { Review } from '../schema/policy.js';
+import type { Timing } from '../schema/runs.js';
+import type { Status } from '../schema/site.js';
+
+declare const kind: unique symbol;
+export type Handle<Kind extends string> = { readonly [kind]: Kind };
+export type Relay = Handle<'relay'>;
+
+/** JSON text that holds a T. */
+export type Json<T> = string & { readonly [kind]: T };
+
+export function parse<T>(json: Json<T>): T {
+  return JSON.parse(json);
+}
+
+/** The core gives times as milliseconds since 1970. */
+export type InMilliseconds<T> = Omit<T, 'time'> & { time: number };
+
+export interface RelayOptions {
+  folder: string;
+  site: string;
+  unknownGroups: 'auto' | 'create' | 'junk';
+  maxArticleBytes: number;
+  maxHeaderBytes: number;
+  maxGroupsPerArticle: number;
+  maxUploadBytes: number;
+  maxExpansionRatio: number;
+  maxWrapperDepth: number;
+  maxGroups: number;
+  maxSites: number;
+  segmentBytes: number;
+}
+
+export interface Origin {
+  run: number;
+  source: string;
+  peer: string;
+  admin: boolean;
+}
+
+export interface CoreReceipt {
+  counts: Record<Verdict, number>;
+  salvaged: number;
+  bytes: number;
+  verdictBytes: number;
+  damage: Damage[];
+  stages: Timing['stages'];
+}
+
+export interface CoreTrace {
+  acceptance?: InMilliseconds<Omit<Trace, 'id' | 'verdict' | 'detail' | 'refusals' | 'sites'>> & {
+    sites: Omit<SiteTrace, 'revision'>[];
+    control?: boolean;
+    junked?: boolean;
+  };
+  refusals: InMilliseconds<Refusal>[];
+}
+
+export type CoreLogPage = Omit<LogPage, 'lines'> & { lines: InMilliseconds<LogLine>[] };
+export type CoreStatus = Omit<Status, 'site' | 'version' | 'feeds'> & { lastRun: number };
+export type Fetched = Buffer | 'unknown' | 'gone';
+
+export interface OpenBatch {
+  batch: Handle<'batch'>;
+  cursor: string;
+  articles: number;
+  bytes: number;
+}
+
+/** Calls on an open relay that answer in JSON. */
+export interface Queries {
+  status(): CoreStatus;
+  checkpoint(): null;
+  checkSys(text: Buffer): Review;
+  checkActive(text: Buffer): Review;
+  checkNewsgroups(text: Buffer): Review;
+  applySys(text: Buffer, revision: number): null;
+  applyActive(text: Buffer, revision: number): null;
+  feeds(): { feeds: (Omit<Feed, 'oldest'> & { oldest: number | null })[] };
+  acknowledge(site: string, cursor: string): number | null;
+  group(name: string): (Pick<Group, 'count' | 'flag'> & { low: string; high: string }) | null;
+  routingRevision(id: string): number | null;
+  trace(id: string, sys: Buffer): CoreTrace;
+  logFrom(sequence: number, serial: number, limit: number): CoreLogPage;
+  logTail(count: number): CoreLogPage;
+}
+
+export type QueryCalls = {
+  [Name in keyof Queries]: (
+    relay: Relay,
+    ...args: Parameters<Queries[Name]>
+  ) => Promise<Json<ReturnType<Queries[Name]>>>;
+};
+
+interface Addon extends QueryCalls {
+  lock(path: string): Handle<'lock'> | null;
+  unlock(lock: Handle<'lock'>): void;
+  open(options: RelayOptions): Promise<Relay>;
+  close(relay: Relay): Promise<unknown>;
+  /** Empty unless the relay must be opened afresh. */
+  failure(relay: Relay): string;
+
+  readActive(relay: Relay, saved: Buffer): Promise<{ text: Buffer; tag: string }>;
+  description(newsgroups: Buffer, group: string): Promise<Json<string | null>>;
+  articleById(relay: Relay, id: string): Promise<Fetched>;
+  articleByNumber(relay: Relay, group: string, number: bigint): Promise<Fetched>;
+
+  startUpload(
+    relay: Relay,
+    origin: Origin,
+    everyArticle: boolean,
+    onDrain: () => void,
+  ): { upload: Handle<'upload'>; receipt: Promise<Json<CoreReceipt>> };
+  /** Returns false when the caller should wait for onDrain. */
+  pushChunk(upload: Handle<'upload'>, chunk: Buffer): boolean;
+  endUpload(upload: Handle<'upload'>, fault: string): void;
+  readVerdicts(upload: Handle<'upload'>, offset: number): Promise<Buffer>;
+  releaseUpload(upload: Handle<'upload'>): void;
+
+  openBatch(relay: Relay, site: string, maxBytes: number, compression: Compression): Promise<OpenBatch | null>;
+  readBatch(batch: Handle<'batch'>, into: Buffer): Promise<Json<number>>;
+  closeBatch(batch: Handle<'batch'>): Json<{ stages: Timing['stages'] }>;
+}
+
+export const addon: Addon = createRequire(import.meta.url)('../../../native/build/Release/tidings.node');

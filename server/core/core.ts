@@ -1,0 +1,142 @@
+// The open store. After a failed write the core refuses everything; the next call here opens and recovers it afresh.
+import type { Compression } from '../schema/feeds.js';
+import {
+  addon,
+  type Fetched,
+  type Origin,
+  parse,
+  type Queries,
+  type QueryCalls,
+  type Relay,
+  type RelayOptions,
+} from './addon.js';
+import { OutgoingBatch } from './outgoing-batch.js';
+import { Upload } from './upload.js';
+
+export interface SavedPolicy {
+  revision: number;
+  text(): Promise<Buffer>;
+}
+
+export interface CoreHooks {
+  /** The latest revision, which may be one that the store has not seen because of a crash. */
+  saved(file: 'sys' | 'active'): SavedPolicy | undefined;
+  failed(cause: string): void;
+}
+
+const REOPEN_INTERVAL_MS = 1000;
+
+/** Returns a function that unlocks, or undefined if another process has the lock. */
+export function tryLock(path: string): (() => void) | undefined {
+  const lock = addon.lock(path);
+  return lock === null ? undefined : () => addon.unlock(lock);
+}
+
+export class Core {
+  private relay: Relay | undefined;
+  private opening: Promise<Relay> | undefined;
+  private reopenedAt = Number.NEGATIVE_INFINITY;
+  private trouble = '';
+  private closed = false;
+
+  private constructor(
+    private readonly options: RelayOptions,
+    private readonly hooks: CoreHooks,
+  ) {}
+
+  static async open(options: RelayOptions, hooks: CoreHooks): Promise<Core> {
+    const core = new Core(options, hooks);
+    await core.load();
+    return core;
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await this.opening?.catch(() => {});
+    await this.unload();
+  }
+
+  /** Throws TRY_LATER while the store cannot be used. */
+  async ready(): Promise<Relay> {
+    if (this.opening) return this.opening;
+    const failure = this.relay ? addon.failure(this.relay) : this.trouble;
+    if (this.relay && !failure) return this.relay;
+    if (this.closed || performance.now() - this.reopenedAt < REOPEN_INTERVAL_MS) {
+      throw Object.assign(new Error(this.closed ? 'the store is closed' : failure), { code: 'TRY_LATER' });
+    }
+    this.hooks.failed(failure);
+    this.opening = this.reopen();
+    return this.opening;
+  }
+
+  async ask<Name extends keyof Queries>(
+    name: Name,
+    ...args: Parameters<Queries[Name]>
+  ): Promise<ReturnType<Queries[Name]>> {
+    const calls: QueryCalls = addon;
+    return parse(await calls[name](await this.ready(), ...args));
+  }
+
+  async readActive(saved: Buffer): Promise<{ text: Buffer; tag: string }> {
+    return addon.readActive(await this.ready(), saved);
+  }
+
+  async description(newsgroups: Buffer, group: string): Promise<string | null> {
+    return parse(await addon.description(newsgroups, group));
+  }
+
+  async articleById(id: string): Promise<Fetched> {
+    return addon.articleById(await this.ready(), id);
+  }
+
+  async articleByNumber(group: string, number: bigint): Promise<Fetched> {
+    return addon.articleByNumber(await this.ready(), group, number);
+  }
+
+  async startUpload(origin: Origin, everyArticle: boolean): Promise<Upload> {
+    return new Upload(await this.ready(), origin, everyArticle);
+  }
+
+  /** Undefined if there is no such site. */
+  async openBatch(site: string, maxBytes: number, compression: Compression): Promise<OutgoingBatch | undefined> {
+    const opened = await addon.openBatch(await this.ready(), site, maxBytes, compression);
+    return opened ? new OutgoingBatch(opened) : undefined;
+  }
+
+  private async reopen(): Promise<Relay> {
+    try {
+      await this.unload();
+      return await this.load();
+    } catch (error) {
+      this.trouble = (error as Error).message;
+      throw Object.assign(error as Error, { code: 'TRY_LATER' });
+    } finally {
+      this.reopenedAt = performance.now();
+      this.opening = undefined;
+    }
+  }
+
+  private async load(): Promise<Relay> {
+    const relay = await addon.open(this.options);
+    try {
+      const { activeRevision } = parse(await addon.status(relay));
+      const active = this.hooks.saved('active');
+      if (active && active.revision > activeRevision) {
+        await addon.applyActive(relay, await active.text(), active.revision);
+      }
+      const sys = this.hooks.saved('sys');
+      if (sys) await addon.applySys(relay, await sys.text(), sys.revision);
+    } catch (error) {
+      await addon.close(relay);
+      throw error;
+    }
+    this.relay = relay;
+    return relay;
+  }
+
+  private async unload(): Promise<void> {
+    const relay = this.relay;
+    this.relay = undefined;
+    if (relay) await addon.close(relay);
+  }
+}

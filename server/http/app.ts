@@ -1,0 +1,91 @@
+// Builds the HTTP application. listen.ts puts it on the network.
+import swagger from '@fastify/swagger';
+import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox';
+import Fastify, { type FastifyBaseLogger, LogController } from 'fastify';
+import Type from 'typebox';
+import type { Site } from '../news/site.js';
+import { version } from '../news/version.js';
+import { Problem } from '../schema/basics.js';
+import type { Api } from './api.js';
+import { requireCredentials } from './auth.js';
+import { ignoreContentTypes } from './bodies.js';
+import { handleError, sendProblem } from './problems.js';
+import { articleRoutes } from './routes/articles.js';
+import { batchRoutes } from './routes/batches.js';
+import { feedRoutes } from './routes/feeds.js';
+import { policyRoutes } from './routes/policy.js';
+import { siteRoutes } from './routes/site.js';
+import { tokenRoutes } from './routes/tokens.js';
+import { limitSilence } from './silence.js';
+
+async function describeApi(app: Api): Promise<void> {
+  const problem = { description: 'A problem', content: { 'application/problem+json': { schema: Problem } } };
+  await app.register(swagger, {
+    openapi: {
+      openapi: '3.1.0',
+      info: { title: 'Tidings', version, description: 'A Usenet relay. `x-roles` says which tokens may call a route.' },
+      components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+      security: [{ token: [] }],
+    },
+    transform: ({ schema, url, route }) => ({
+      url,
+      schema: {
+        ...schema,
+        ...route.config?.documented,
+        response: { ...(schema.response as object), default: problem },
+      },
+    }),
+  });
+}
+
+function refuseWhileClosing(app: Api): void {
+  let closing = false;
+  app.addHook('preClose', async () => {
+    closing = true;
+  });
+  app.addHook('onRequest', async (_request, reply) => {
+    reply.header('x-content-type-options', 'nosniff').header('cache-control', 'no-store');
+    if (closing) return sendProblem(reply.header('connection', 'close'), 503, 'the server is stopping');
+  });
+}
+
+export async function buildApp(site: Site, logger: FastifyBaseLogger): Promise<Api> {
+  const app: Api = Fastify({
+    loggerInstance: logger,
+    logController: new LogController({ disableRequestLogging: true }),
+    connectionTimeout: site.settings.httpIdleSeconds * 1000,
+    keepAliveTimeout: site.settings.httpIdleSeconds * 1000,
+    return503OnClosing: false,
+    exposeHeadRoutes: false,
+    routerOptions: { maxParamLength: 2000 },
+    frameworkErrors: handleError,
+  }).withTypeProvider<TypeBoxTypeProvider>();
+  app.setErrorHandler(handleError);
+  app.setNotFoundHandler((request, reply) =>
+    sendProblem(reply, 404, `there is no ${request.method} route here; /api/v1/openapi.json lists them all`),
+  );
+  refuseWhileClosing(app);
+  requireCredentials(app, site.access);
+  limitSilence(app, site.settings.httpIdleSeconds);
+  ignoreContentTypes(app);
+  await describeApi(app);
+
+  app.get(
+    '/healthz',
+    {
+      config: { allow: 'anyone' },
+      schema: { summary: 'Whether the site can work', response: { 200: Type.Object({ status: Type.Literal('ok') }) } },
+    },
+    async (_request, reply) => {
+      const usable = await site.core.ready().then(Boolean, () => false);
+      return usable
+        ? { status: 'ok' as const }
+        : sendProblem(reply, 503, 'the store has failed; the log has the cause');
+    },
+  );
+  for (const routes of [batchRoutes, articleRoutes, policyRoutes, feedRoutes, siteRoutes, tokenRoutes]) {
+    await app.register(routes, { prefix: '/api/v1', site });
+  }
+  await app.ready();
+  return app;
+}

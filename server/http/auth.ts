@@ -1,0 +1,59 @@
+// Every route says who may call it. One that does not is for admins only.
+import type { Socket } from 'node:net';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { type Access, type Caller, localOperator } from '../news/access.js';
+import type { Role } from '../schema/site.js';
+import { sendProblem } from './problems.js';
+
+declare module 'fastify' {
+  interface FastifyContextConfig {
+    /** Besides admins. A peer is held to its own `:site`. */
+    allow?: 'anyone' | Exclude<Role, 'admin'>[];
+  }
+  interface FastifyRequest {
+    caller: Caller;
+  }
+}
+
+/** Connections that came through a Unix socket that only the site's owner can reach. */
+export const localSockets = new WeakSet<Socket>();
+
+function bearerOf(request: FastifyRequest): string | undefined {
+  return /^Bearer +(\S+) *$/i.exec(request.headers.authorization ?? '')?.[1];
+}
+
+function objection(request: FastifyRequest, caller: Caller, allowed: Role[]): string | undefined {
+  if (caller.role === 'admin' || request.is404) return undefined;
+  if (!allowed.includes(caller.role)) {
+    return caller.role === 'peer' ? "a peer's token may only upload and work its own feed" : 'this token may only read';
+  }
+  const { site } = request.params as { site?: string };
+  const foreign = caller.role === 'peer' && site !== undefined && site.toLowerCase() !== caller.site?.toLowerCase();
+  return foreign ? `this token is for the feed of ${caller.site}` : undefined;
+}
+
+export function requireCredentials(app: FastifyInstance, access: Access): void {
+  app.decorateRequest('caller');
+  app.addHook('onRoute', (route) => {
+    const allow = route.config?.allow ?? [];
+    const who = allow === 'anyone' ? { security: [] } : { 'x-roles': ['admin', ...allow] };
+    route.schema = { ...route.schema, ...who };
+  });
+  app.addHook('onRequest', async (request, reply) => {
+    const allow = request.routeOptions.config.allow ?? [];
+    if (allow === 'anyone') return;
+    const secret = bearerOf(request);
+    const caller = localSockets.has(request.raw.socket) ? localOperator : secret && access.identify(secret);
+    if (!caller) {
+      const detail = secret ? 'this token is unknown or revoked' : 'send a token as "Authorization: Bearer TOKEN"';
+      return sendProblem(
+        reply.header('www-authenticate', 'Bearer'),
+        401,
+        `${detail}; "tidings token create" makes one`,
+      );
+    }
+    const refusal = objection(request, caller, allow);
+    if (refusal) return sendProblem(reply, 403, refusal);
+    request.caller = caller;
+  });
+}

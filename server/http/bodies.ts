@@ -1,0 +1,43 @@
+// Bodies are told by their content, not by their content type: curl calls everything a form.
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { Failure } from '../news/failure.js';
+
+const RAW = 'application/octet-stream';
+
+export function isMultipart(request: FastifyRequest): boolean {
+  return /^multipart\/form-data\s*;.*boundary=/i.test(request.headers['content-type'] ?? '');
+}
+
+/** Gives every body one content type, so that no spelling of it is refused. */
+export function ignoreContentTypes(app: FastifyInstance): void {
+  app.removeAllContentTypeParsers();
+  app.addHook('onRequest', async (request) => {
+    if (request.method !== 'GET' && !isMultipart(request)) request.raw.headers['content-type'] = RAW;
+  });
+  app.addContentTypeParser(RAW, { parseAs: 'string' }, async (_request: FastifyRequest, body: string) => {
+    const text = body.trim();
+    if (/^\w+=/.test(text)) return Object.fromEntries(new URLSearchParams(text));
+    try {
+      return text === '' ? {} : JSON.parse(text);
+    } catch (error) {
+      throw new Failure('BAD_REQUEST', `the body is not JSON: ${(error as Error).message}`);
+    }
+  });
+}
+
+/** In this plugin's routes, the body is left unread in `request.raw`. */
+export function streamBodies(plugin: FastifyInstance): void {
+  plugin.removeContentTypeParser(RAW);
+  plugin.addContentTypeParser(RAW, (_request, _payload, done) => done(null));
+}
+
+/** In this plugin's routes, the body is a Buffer. */
+export function bufferBodies(plugin: FastifyInstance, bodyLimit: number): void {
+  plugin.removeContentTypeParser(RAW);
+  plugin.addContentTypeParser(RAW, { parseAs: 'buffer', bodyLimit }, (_request, body, done) => done(null, body));
+}
+
+/** Other people's bytes, which a browser must never take for a page. Their character set is not known. */
+export function asPlainText(reply: FastifyReply): void {
+  reply.header('content-type', 'text/plain').header('content-security-policy', "sandbox; default-src 'none'");
+}

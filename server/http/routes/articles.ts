@@ -1,0 +1,80 @@
+import Type from 'typebox';
+import { Group, LogPage, Trace } from '../../schema/articles.js';
+import { Bytes } from '../../schema/basics.js';
+import type { Routes } from '../api.js';
+import { asPlainText } from '../bodies.js';
+
+const id = Type.Object({ id: Type.String({ description: 'A Message-ID with its brackets, percent-encoded' }) });
+const name = Type.String();
+const article = { produces: ['text/plain'], response: { 200: Bytes } };
+
+export const articleRoutes: Routes = async (api, { site }) => {
+  api.get(
+    '/articles/:id',
+    {
+      config: { allow: ['read'] },
+      schema: {
+        summary: "An article's stored bytes: 404 if it was never here, 410 if it has gone",
+        params: id,
+        ...article,
+      },
+    },
+    async (request, reply) => {
+      const bytes = await site.articles.byId(request.params.id);
+      asPlainText(reply);
+      return bytes;
+    },
+  );
+
+  api.get(
+    '/articles/:id/trace',
+    {
+      config: { allow: ['read'] },
+      schema: { summary: 'What became of an article, and why', params: id, response: { 200: Trace } },
+    },
+    (request) => site.articles.trace(request.params.id),
+  );
+
+  api.get(
+    '/groups/:name',
+    {
+      config: { allow: ['read'] },
+      schema: { summary: "A group's marks and flag", params: Type.Object({ name }), response: { 200: Group } },
+    },
+    (request) => site.articles.group(request.params.name),
+  );
+
+  api.get(
+    '/groups/:name/:number',
+    {
+      config: { allow: ['read'] },
+      schema: {
+        summary: 'An article by its number in a group',
+        params: Type.Object({ name, number: Type.String({ pattern: '^[0-9]{1,30}$' }) }),
+        ...article,
+      },
+    },
+    async (request, reply) => {
+      const bytes = await site.articles.byNumber(request.params.name, BigInt(request.params.number));
+      asPlainText(reply);
+      return bytes;
+    },
+  );
+
+  api.get(
+    '/log',
+    {
+      config: { allow: ['read'] },
+      schema: {
+        summary: 'Verdicts in the order given: every stored article, and recent refusals',
+        querystring: Type.Object({
+          after: Type.Optional(Type.String({ pattern: '^[0-9]{1,15}\\.[0-9]{1,15}$' })),
+          last: Type.Optional(Type.Integer({ minimum: 0, maximum: 5000, description: 'Only the latest so many' })),
+          limit: Type.Integer({ minimum: 1, maximum: 5000, default: 1000 }),
+        }),
+        response: { 200: LogPage },
+      },
+    },
+    (request) => site.articles.log(request.query),
+  );
+};

@@ -1,0 +1,83 @@
+import { Readable } from 'node:stream';
+import multipart from '@fastify/multipart';
+import type { FastifyRequest } from 'fastify';
+import Type from 'typebox';
+import { Failure } from '../../news/failure.js';
+import type { Part, Taken } from '../../news/intake.js';
+import { Bytes, Problem } from '../../schema/basics.js';
+import { Receipt } from '../../schema/batches.js';
+import type { Routes } from '../api.js';
+import { isMultipart, streamBodies } from '../bodies.js';
+import { PROBLEM_TYPE, problem } from '../problems.js';
+
+const MOST_PARTS = 1000;
+
+// Every part is a batch, with or without a file name.
+async function* partsOf(request: FastifyRequest): AsyncGenerator<Part> {
+  try {
+    const limits = { fileSize: Number.POSITIVE_INFINITY, parts: MOST_PARTS };
+    for await (const part of request.files({ isPartAFile: () => true, limits })) {
+      yield { name: part.filename ?? part.fieldname, bytes: part.file };
+    }
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    const cause = code === 'FST_PARTS_LIMIT' ? `it has more than ${MOST_PARTS} parts` : message;
+    throw new Failure('BAD_REQUEST', `cannot read the multipart body: ${cause}`);
+  }
+}
+
+function damageProblem({ damaged, damage, accepted }: Taken['summary']): object {
+  const places = damaged > 1 ? ` (the first of ${damaged} damaged places)` : '';
+  return problem(422, `at byte ${damage[0]?.offset}${places}: ${damage[0]?.cause}. Articles accepted: ${accepted}`);
+}
+
+async function* receiptText(fields: object, taken: Taken): AsyncGenerator<Buffer | string> {
+  yield `${JSON.stringify(fields).slice(0, -1)},"verdicts":`;
+  yield* taken.verdicts();
+  yield '}\n';
+}
+
+export const batchRoutes: Routes = async (api, { site }) => {
+  streamBodies(api);
+  await api.register(multipart);
+
+  api.post(
+    '/batches',
+    {
+      config: { allow: ['peer'], documented: { consumes: ['application/octet-stream'], body: Bytes } },
+      schema: {
+        summary: 'Take a batch, or one bare article',
+        description:
+          'The body may have any content type, and be compressed with gzip, compress or bzip2. Each part of a multipart/form-data body is a batch. The answer comes once all that it acknowledges is on disk.',
+        querystring: Type.Object({
+          verdicts: Type.Optional(Type.Enum(['all', 'rejected'])),
+          label: Type.Optional(Type.String({ maxLength: 200, description: 'Names the run' })),
+        }),
+        response: {
+          200: Receipt,
+          422: Type.Object(
+            { ...Problem.properties, ...Receipt.properties },
+            { description: 'Some of it was damaged or unreadable; the sound articles were taken' },
+          ),
+        },
+      },
+    },
+    async (request, reply) => {
+      const taken = await site.intake.take({
+        caller: request.caller,
+        label: request.query.label ?? '',
+        everyArticle: request.query.verdicts === 'all',
+        parts: isMultipart(request) ? partsOf(request) : [{ bytes: request.raw }],
+      });
+      if (reply.sent || reply.raw.destroyed) {
+        taken.release();
+        return reply.hijack();
+      }
+      const { summary } = taken;
+      const sound = summary.damaged === 0;
+      const text = Readable.from(receiptText(sound ? summary : { ...damageProblem(summary), ...summary }, taken));
+      reply.code(sound ? 200 : 422).type(sound ? 'application/json; charset=utf-8' : PROBLEM_TYPE);
+      return reply.send(text.once('close', taken.release) as never);
+    },
+  );
+};

@@ -1,0 +1,108 @@
+import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import type { FastifyReply } from 'fastify';
+import Type from 'typebox';
+import type { Receiver } from '../../news/feeds.js';
+import { Bytes, Count } from '../../schema/basics.js';
+import { Compression, Feed } from '../../schema/feeds.js';
+import type { Routes } from '../api.js';
+
+const DEFAULT_BATCH_BYTES = 16 << 20;
+const params = Type.Object({ site: Type.String() });
+
+function receiverFor(reply: FastifyReply): Receiver {
+  const response = reply.raw;
+  const gone = (): Error => new Error('the connection closed before the batch was sent');
+  return {
+    begin({ cursor, articles, bytes }) {
+      reply.hijack();
+      response.writeHead(200, {
+        ...(reply.getHeaders() as OutgoingHttpHeaders),
+        'Content-Type': 'application/octet-stream',
+        'Tidings-Cursor': cursor,
+        'Tidings-Articles': articles,
+        'Tidings-Bytes': bytes,
+      });
+    },
+    write: (piece) =>
+      new Promise((resolve, reject) => {
+        const closed = (): void => reject(gone());
+        if (response.destroyed || response.socket?.destroyed) return closed();
+        response.once('close', closed).write(piece, (error) => {
+          response.off('close', closed);
+          return error ? closed() : resolve();
+        });
+      }),
+  };
+}
+
+// A reset, since an HTTP/1.0 proxy would take a plain close for the end of the batch.
+function breakOff(response: ServerResponse): void {
+  if (response.socket?.remoteFamily && !response.socket.destroyed) response.socket.resetAndDestroy();
+  else response.destroy();
+}
+
+export const feedRoutes: Routes = async (api, { site }) => {
+  api.get(
+    '/feeds',
+    {
+      config: { allow: ['read', 'peer'] },
+      schema: {
+        summary: 'The queue of each neighbour; a peer sees only its own',
+        response: { 200: Type.Object({ feeds: Type.Array(Feed) }) },
+      },
+    },
+    async ({ caller }) => {
+      const own = caller.site?.toLowerCase();
+      return {
+        feeds: (await site.feeds.list()).filter((feed) => own === undefined || feed.site.toLowerCase() === own),
+      };
+    },
+  );
+
+  api.get(
+    '/feeds/:site/batch',
+    {
+      config: { allow: ['peer'] },
+      schema: {
+        summary: 'The next batch for a neighbour. Nothing leaves the queue until its Tidings-Cursor is acknowledged',
+        params,
+        querystring: Type.Object({
+          maxBytes: Type.Integer({
+            minimum: 1,
+            maximum: Number.MAX_SAFE_INTEGER,
+            default: DEFAULT_BATCH_BYTES,
+            description: 'Before compression. A batch holds at least one article',
+          }),
+          compress: Type.Optional(Compression),
+        }),
+        produces: ['application/octet-stream'],
+        response: { 200: Bytes, 204: Type.Null({ description: 'Nothing is queued' }) },
+      },
+    },
+    async ({ params: { site: name }, query, caller }, reply) => {
+      const pull = { site: name, maxBytes: query.maxBytes, compression: query.compress ?? 'none', caller };
+      try {
+        if (!(await site.feeds.send(pull, receiverFor(reply)))) return reply.code(204).send(null);
+        reply.raw.end();
+      } catch (error) {
+        if (!reply.raw.headersSent) throw error;
+        breakOff(reply.raw);
+      }
+      return reply;
+    },
+  );
+
+  api.post(
+    '/feeds/:site/ack',
+    {
+      config: { allow: ['peer'] },
+      schema: {
+        summary: 'Say that a batch arrived. Safe to repeat',
+        params,
+        body: Type.Object({ cursor: Type.String({ maxLength: 200 }) }),
+        response: { 200: Type.Object({ acknowledged: Count }) },
+      },
+    },
+    async (request) => ({ acknowledged: await site.feeds.acknowledge(request.params.site, request.body.cursor) }),
+  );
+};

@@ -1,0 +1,37 @@
+import Type from 'typebox';
+import { NewToken, Token, TokenRequest } from '../../schema/site.js';
+import type { Routes } from '../api.js';
+
+export const tokenRoutes: Routes = async (api, { site }) => {
+  api.get(
+    '/tokens',
+    {
+      schema: {
+        summary: 'The tokens, without their secrets',
+        response: { 200: Type.Object({ tokens: Type.Array(Token) }) },
+      },
+    },
+    async () => ({ tokens: site.access.list() }),
+  );
+
+  api.post(
+    '/tokens',
+    { schema: { summary: 'Make a token', body: TokenRequest, response: { 201: NewToken } } },
+    async (request, reply) => reply.code(201).send(site.access.create(request.body)),
+  );
+
+  api.delete(
+    '/tokens/:name',
+    {
+      schema: {
+        summary: 'Revoke a token',
+        params: Type.Object({ name: Type.String() }),
+        response: { 204: Type.Null({ description: 'Revoked' }) },
+      },
+    },
+    async (request, reply) => {
+      site.access.revoke(request.params.name);
+      return reply.code(204).send(null);
+    },
+  );
+};

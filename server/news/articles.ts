@@ -1,0 +1,96 @@
+// Reads articles and groups, and says what became of an article.
+import type { CoreTrace, Fetched, InMilliseconds } from '../core/addon.js';
+import type { Core } from '../core/core.js';
+import type { Group, LogPage, Trace } from '../schema/articles.js';
+import { Failure } from './failure.js';
+import type { Policy } from './policy.js';
+
+const HIGHEST_NUMBER = 2n ** 64n - 1n;
+
+/** People leave the brackets off, since shells make them awkward. */
+export function withBrackets(id: string): string {
+  const trimmed = id.trim();
+  return /^<|>$/.test(trimmed) ? trimmed : `<${trimmed}>`;
+}
+
+function withIsoTime<T>(timed: InMilliseconds<T>): Omit<T, 'time'> & { time: string } {
+  return { ...timed, time: new Date(timed.time).toISOString() };
+}
+
+function bytesOf(fetched: Fetched, name: string): Buffer {
+  if (fetched === 'unknown') throw new Failure('NOT_FOUND', `this site has no article ${name}`);
+  if (fetched === 'gone') throw new Failure('GONE', `the article ${name} is no longer here`);
+  return fetched;
+}
+
+function detailOf(acceptance: NonNullable<CoreTrace['acceptance']>): string {
+  const notes = [
+    acceptance.state === 'lost' && 'its stored copy was damaged, so it will be accepted if it is sent again',
+    acceptance.junked && 'it is in junk, since active has none of its groups to file it in',
+    acceptance.control && 'it is a control message, filed and fed on but not obeyed',
+    acceptance.salvaged && 'it was salvaged from within a damaged article, and may be a quotation',
+  ];
+  return notes.filter(Boolean).join('; ');
+}
+
+export class Articles {
+  constructor(
+    private readonly core: Core,
+    private readonly policy: Policy,
+  ) {}
+
+  async byId(given: string): Promise<Buffer> {
+    const id = withBrackets(given);
+    return bytesOf(await this.core.articleById(id), id);
+  }
+
+  async byNumber(group: string, number: bigint): Promise<Buffer> {
+    const fetched = number > HIGHEST_NUMBER ? 'unknown' : await this.core.articleByNumber(group, number);
+    return bytesOf(fetched, `${group}:${number}`);
+  }
+
+  async group(name: string): Promise<Group> {
+    const group = await this.core.ask('group', name);
+    if (!group) throw new Failure('NOT_FOUND', `active has no group named ${name}`);
+    const description = await this.core.description((await this.policy.read('newsgroups')).text, name);
+    return { ...group, name, low: BigInt(group.low), high: BigInt(group.high), description: description ?? undefined };
+  }
+
+  /** A malformed ID may really have had no brackets, so it is tried as given too. */
+  async trace(given: string): Promise<Trace> {
+    const id = withBrackets(given);
+    const trace = (await this.traceExactly(id)) ?? (id === given ? undefined : await this.traceExactly(given));
+    if (!trace) throw new Failure('NOT_FOUND', `this site has not accepted ${id}, nor refused it recently`);
+    return trace;
+  }
+
+  async log(query: { after?: string; last?: number; limit: number }): Promise<LogPage> {
+    const [sequence = 0, serial = 0] = query.after?.split('.').map(Number) ?? [];
+    const page = await (query.last === undefined
+      ? this.core.ask('logFrom', sequence, serial, query.limit)
+      : this.core.ask('logTail', query.last));
+    return { ...page, lines: page.lines.map(withIsoTime) };
+  }
+
+  private async traceExactly(id: string): Promise<Trace | undefined> {
+    const revision = await this.core.ask('routingRevision', id);
+    const found = await this.core.ask('trace', id, await this.policy.revision('sys', revision ?? 0));
+    const refusals = found.refusals.map(withIsoTime);
+    if (!found.acceptance) {
+      const latest = refusals.at(-1);
+      return latest && { id, ...latest, links: [], sites: [], refusals };
+    }
+    // It arrived between the two questions.
+    if ((found.acceptance.sysRevision ?? revision) !== revision) return this.traceExactly(id);
+    const { control: _control, junked: _junked, ...facts } = found.acceptance;
+    return {
+      id,
+      verdict: 'accepted',
+      detail: detailOf(found.acceptance),
+      ...facts,
+      time: new Date(facts.time).toISOString(),
+      sites: facts.sites.map((site) => ({ ...site, revision: facts.sysRevision })),
+      refusals,
+    };
+  }
+}

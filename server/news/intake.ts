@@ -1,0 +1,157 @@
+// Takes uploads. One upload is one run and one receipt, though it may hold several batches.
+import { setMaxListeners } from 'node:events';
+import type { Readable } from 'node:stream';
+import type { CoreReceipt } from '../core/addon.js';
+import type { Core } from '../core/core.js';
+import type { Upload } from '../core/upload.js';
+import type { Receipt } from '../schema/batches.js';
+import type { Caller } from './access.js';
+import { Failure } from './failure.js';
+import type { Meter, Running, RunResult } from './meter.js';
+import type { Settings } from './settings.js';
+
+export interface Part {
+  name?: string;
+  bytes: Readable;
+}
+
+export interface Delivery {
+  caller: Caller;
+  label: string;
+  everyArticle: boolean;
+  parts: AsyncIterable<Part> | Iterable<Part>;
+}
+
+export interface Taken {
+  summary: Omit<Receipt, 'verdicts'>;
+  /** The receipt's `verdicts` as JSON text. */
+  verdicts(): AsyncGenerator<Buffer | string>;
+  release(): void;
+}
+
+const DAMAGE_LISTED = 1000;
+const REJECTIONS_LISTED = 100;
+
+class Tally {
+  private readonly counts: Record<string, number> = {};
+  private readonly stages: Record<string, number> = {};
+  private readonly damage: Receipt['damage'] = [];
+  private bytes = 0;
+  private salvaged = 0;
+
+  add(receipt: CoreReceipt, part: string | undefined): void {
+    for (const [name, count] of Object.entries(receipt.counts)) {
+      if (count > 0) this.counts[name] = (this.counts[name] ?? 0) + count;
+    }
+    for (const [name, seconds] of Object.entries(receipt.stages))
+      this.stages[name] = (this.stages[name] ?? 0) + seconds;
+    this.damage.push(...receipt.damage.slice(0, DAMAGE_LISTED - this.damage.length).map((one) => ({ ...one, part })));
+    this.bytes += receipt.bytes;
+    this.salvaged += receipt.salvaged;
+  }
+
+  summary(): Omit<Receipt, 'run' | 'timing' | 'verdicts'> {
+    const { accepted = 0, duplicate = 0, damaged = 0, ...reasons } = this.counts;
+    const rejected = Object.values(reasons).reduce((sum, count) => sum + count, 0);
+    const { bytes, salvaged, damage } = this;
+    return {
+      offered: accepted + duplicate + rejected,
+      accepted,
+      duplicate,
+      rejected,
+      reasons,
+      bytes,
+      salvaged,
+      damaged,
+      damage,
+    };
+  }
+
+  result(): RunResult {
+    return { articles: this.summary().offered, bytes: this.bytes, counts: this.counts, stages: this.stages };
+  }
+}
+
+async function* joinVerdicts(uploads: Upload[]): AsyncGenerator<Buffer | string> {
+  let separator = '';
+  yield '[';
+  for (const upload of uploads) {
+    let lead = separator;
+    for await (const piece of upload.verdicts()) {
+      if (lead) yield lead;
+      yield piece;
+      [lead, separator] = ['', ','];
+    }
+  }
+  yield ']';
+}
+
+// Each batch lists its own first hundred.
+async function* firstRejections(uploads: Upload[]): AsyncGenerator<string> {
+  const pieces: Buffer[] = [];
+  for await (const piece of joinVerdicts(uploads)) pieces.push(Buffer.from(piece));
+  yield JSON.stringify(JSON.parse(Buffer.concat(pieces).toString()).slice(0, REJECTIONS_LISTED));
+}
+
+export class Intake {
+  private readonly underWay = new Set<Promise<unknown>>();
+  private readonly stopping = new AbortController();
+
+  constructor(
+    private readonly core: Core,
+    private readonly meter: Meter,
+    private readonly settings: Settings,
+  ) {
+    setMaxListeners(0, this.stopping.signal);
+  }
+
+  async take(delivery: Delivery): Promise<Taken> {
+    this.refuseIfStopping();
+    if (this.underWay.size >= this.settings.maxUploads) {
+      throw new Failure('TRY_LATER', `${this.underWay.size} uploads are under way, which is the limit (max-uploads)`);
+    }
+    const work = this.run(delivery, this.meter.start('ingest', delivery.label, delivery.caller.label));
+    this.underWay.add(work);
+    try {
+      return await work;
+    } finally {
+      this.underWay.delete(work);
+    }
+  }
+
+  /** Cuts off the uploads under way. Their whole articles are kept, and their senders are told to try later. */
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await Promise.allSettled(this.underWay);
+  }
+
+  private refuseIfStopping(): void {
+    if (this.stopping.signal.aborted) throw new Failure('TRY_LATER', 'the server is stopping; send the batch again');
+  }
+
+  private async run({ caller, everyArticle, parts }: Delivery, run: Running): Promise<Taken> {
+    const origin = { run: run.id, source: caller.label, peer: caller.site ?? '', admin: caller.role === 'admin' };
+    const uploads: Upload[] = [];
+    const release = (): void => {
+      for (const upload of uploads.splice(0)) upload.release();
+    };
+    const tally = new Tally();
+    try {
+      for await (const part of parts) {
+        const upload = await this.core.startUpload(origin, everyArticle);
+        uploads.push(upload);
+        tally.add(await upload.take(part.bytes, this.stopping.signal, run.progress), part.name);
+        this.refuseIfStopping();
+      }
+    } catch (error) {
+      release();
+      run.finish({ ...tally.result(), error: (error as Error).message });
+      throw error;
+    }
+    return {
+      summary: { run: run.id, ...tally.summary(), timing: run.finish(tally.result()) },
+      verdicts: () => (everyArticle || uploads.length < 2 ? joinVerdicts(uploads) : firstRejections(uploads)),
+      release,
+    };
+  }
+}

@@ -1,0 +1,84 @@
+// Times runs and records them. CPU time is the whole process's, since a run's work is spread over the event
+// loop and several threads. Between any two starts or ends, it is shared among the runs under way by their bytes.
+import type { Run, RunKind, Timing } from '../schema/runs.js';
+import type { Runs } from '../state/runs.js';
+import type { Journal } from './journal.js';
+
+export type RunResult = Pick<Run, 'articles' | 'bytes' | 'counts' | 'error'> & { stages: Timing['stages'] };
+
+export interface Running {
+  readonly id: number;
+  progress(bytes: number): void;
+  /** Never throws: a run that cannot be recorded has still happened. */
+  finish(result: RunResult): Timing;
+  /** For a run that turned out to have nothing to do. */
+  abandon(): void;
+}
+
+interface Share {
+  bytes: number;
+  user: number;
+  sys: number;
+  estimated: boolean;
+}
+
+export class Meter {
+  private readonly shares = new Set<Share>();
+  private cpu = process.cpuUsage();
+
+  constructor(
+    private readonly runs: Runs,
+    private readonly journal: Journal,
+    private lastId: number,
+  ) {}
+
+  start(kind: RunKind, label: string, source: string): Running {
+    this.apportion();
+    const share: Share = { bytes: 0, user: 0, sys: 0, estimated: false };
+    this.shares.add(share);
+    const [id, started, since] = [++this.lastId, new Date().toISOString(), performance.now()];
+    const abandon = (): void => {
+      this.apportion();
+      this.shares.delete(share);
+    };
+    return {
+      id,
+      abandon,
+      progress(bytes) {
+        share.bytes += bytes;
+      },
+      finish: ({ stages, ...result }) => {
+        abandon();
+        const seconds = (microseconds: number): number => Math.round(microseconds) / 1e6;
+        const real = seconds((performance.now() - since) * 1000);
+        const timing = { real, user: seconds(share.user), sys: seconds(share.sys), estimated: share.estimated, stages };
+        this.record({ id, kind, label, source, started, ...result, timing });
+        return timing;
+      },
+    };
+  }
+
+  private apportion(): void {
+    const [before, now] = [this.cpu, process.cpuUsage()];
+    this.cpu = now;
+    let bytes = 0;
+    for (const share of this.shares) bytes += share.bytes;
+    for (const share of this.shares) {
+      const part = bytes > 0 ? share.bytes / bytes : 1 / this.shares.size;
+      share.user += (now.user - before.user) * part;
+      share.sys += (now.system - before.system) * part;
+      share.estimated ||= this.shares.size > 1;
+      share.bytes = 0;
+    }
+  }
+
+  private record(run: Run): void {
+    const { id, kind, label, source, counts, error } = run;
+    this.journal.info({ run: id, label, source, ...counts, real: run.timing.real, error }, kind);
+    try {
+      this.runs.add(run);
+    } catch (failure) {
+      this.journal.warn({ run: id, cause: (failure as Error).message }, 'the run could not be recorded');
+    }
+  }
+}

@@ -1,0 +1,79 @@
+// Reads and changes the policy files. A revision is committed to the database first and then put in force,
+// so after a crash between the two, the next start finishes the change.
+import type { Core, SavedPolicy } from '../core/core.js';
+import type { PolicyFile, Review, Revision } from '../schema/policy.js';
+import type { Revisions } from '../state/revisions.js';
+import { Failure } from './failure.js';
+import type { Journal } from './journal.js';
+
+const checks = { sys: 'checkSys', active: 'checkActive', newsgroups: 'checkNewsgroups' } as const;
+
+export interface Edit {
+  text: Buffer;
+  author: string;
+  dryRun: boolean;
+  /** The edit is refused unless the file's tag is one of these. */
+  expectedTags?: string[];
+}
+
+async function textOf(revisions: Revisions, file: PolicyFile, id: number): Promise<Buffer> {
+  const text = await revisions.text(file, id);
+  if (!text) throw new Failure('NOT_FOUND', `${file} has no revision ${id}`);
+  return text;
+}
+
+export function savedPolicy(revisions: Revisions, file: PolicyFile): SavedPolicy | undefined {
+  const revision = revisions.latest(file);
+  return revision === 0 ? undefined : { revision, text: () => textOf(revisions, file, revision) };
+}
+
+export class Policy {
+  private lastChange: Promise<unknown> = Promise.resolve();
+  private readonly latestTexts = new Map<PolicyFile, { revision: number; text: Buffer }>();
+
+  constructor(
+    private readonly core: Core,
+    private readonly revisions: Revisions,
+    private readonly journal: Journal,
+  ) {}
+
+  /** As it was saved, except that active has today's marks and groups. */
+  async read(file: PolicyFile): Promise<{ text: Buffer; tag: string }> {
+    const revision = this.revisions.latest(file);
+    if (this.latestTexts.get(file)?.revision !== revision) {
+      this.latestTexts.set(file, { revision, text: await this.revision(file, revision) });
+    }
+    const text = await this.revision(file, revision);
+    return file === 'active' ? this.core.readActive(text) : { text, tag: `r${revision}` };
+  }
+
+  async revision(file: PolicyFile, id: number): Promise<Buffer> {
+    const latest = this.latestTexts.get(file);
+    return latest?.revision === id ? latest.text : textOf(this.revisions, file, id);
+  }
+
+  history(file: PolicyFile, before: number, limit: number): Revision[] {
+    return this.revisions.list(file, before, limit);
+  }
+
+  /** Edits take turns, so that a tag is still true when its edit is saved. */
+  change(file: PolicyFile, edit: Edit): Promise<Review & { tag?: string }> {
+    const result = this.lastChange.then(() => this.changeNow(file, edit));
+    this.lastChange = result.catch(() => {});
+    return result;
+  }
+
+  private async changeNow(file: PolicyFile, edit: Edit): Promise<Review & { tag?: string }> {
+    if (edit.expectedTags && !edit.expectedTags.includes((await this.read(file)).tag)) {
+      throw new Failure('STALE', `${file} has changed since it was read; read it again and repeat the edit`);
+    }
+    const review = await this.core.ask(checks[file], edit.text);
+    if (edit.dryRun || review.errors.length > 0) return review;
+    const revision = await this.revisions.add(file, edit.author, edit.text);
+    if (file === 'sys') await this.core.ask('applySys', edit.text, revision);
+    if (file === 'active') await this.core.ask('applyActive', edit.text, revision);
+    this.latestTexts.set(file, { revision, text: edit.text });
+    this.journal.info({ file, revision, author: edit.author }, 'policy saved');
+    return { ...review, revision, tag: (await this.read(file)).tag };
+  }
+}

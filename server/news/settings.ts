@@ -1,0 +1,141 @@
+// Every setting, once: its flag and its variable are made from its name.
+import { readFileSync } from 'node:fs';
+import { Failure } from './failure.js';
+
+interface Definition<T> {
+  fallback: T;
+  meaning: string;
+  /** Throws an Error that says what is expected. */
+  parse(text: string): T;
+}
+
+const [KiB, MiB, GiB] = [2 ** 10, 2 ** 20, 2 ** 30];
+
+/** Reads 4096, 300k, 4M or 64GiB. The units are powers of 1024. */
+export function parseSize(text: string): number {
+  const match = /^(\d+(?:\.\d+)?)\s*([kmgt]?)(?:i?b)?$/i.exec(text.trim());
+  if (!match) throw new Error('expected a size such as 4096, 300k or 4MiB');
+  return Math.round(Number(match[1]) * 1024 ** ' kmgt'.indexOf(match[2]?.toLowerCase() || ' '));
+}
+
+export function parseWhole(text: string): number {
+  if (!/^\d+$/.test(text.trim())) throw new Error('expected a whole number');
+  return Number(text);
+}
+
+function ranged(read: (text: string) => number) {
+  return (fallback: number, least: number, most: number, meaning: string): Definition<number> => ({
+    fallback,
+    meaning,
+    parse(text) {
+      const value = read(text);
+      if (value < least || value > most) throw new Error(`expected ${least} to ${most}`);
+      return value;
+    },
+  });
+}
+const size = ranged(parseSize);
+const whole = ranged(parseWhole);
+
+function text(fallback: string, meaning: string, shape = /./, expected = 'some text'): Definition<string> {
+  return {
+    fallback,
+    meaning,
+    parse(given) {
+      if (!shape.test(given)) throw new Error(`expected ${expected}`);
+      return given;
+    },
+  };
+}
+
+function oneOf<const T extends string>(choices: readonly [T, ...T[]], meaning: string): Definition<T> {
+  return {
+    fallback: choices[0],
+    meaning,
+    parse(given) {
+      const choice = choices.find((known) => known === given.trim().toLowerCase());
+      if (!choice) throw new Error(`expected one of ${choices.join(', ')}`);
+      return choice;
+    },
+  };
+}
+
+/** These belong to the process, and are never stored. */
+const processSettings = {
+  data: text('./data', 'the one folder to keep'),
+  host: text('127.0.0.1', 'the address to listen on'),
+  port: whole(8119, 0, 65535, 'the HTTP port; 0 picks a free one'),
+  adminToken: text('', 'an admin bearer token', /^[!-~]+$/, 'printable ASCII without blanks'),
+  adminTokenFile: text('', 'a file that holds an admin bearer token'),
+};
+
+/** These belong to the site. A command that opens the folder itself uses those that the server last ran with. */
+const siteSettings = {
+  site: text(
+    '',
+    'our name in Path and Xref (default: made up once and stored)',
+    /^[a-z0-9][\w.:-]{0,199}$/i,
+    'letters, digits, dots and dashes, as in news.example.org',
+  ),
+  unknownGroups: oneOf(['auto', 'create', 'junk'], 'for a group not in active: auto, create or junk'),
+  maxArticleBytes: size(4 * MiB, KiB, 64 * MiB, 'the largest article'),
+  maxHeaderBytes: size(256 * KiB, KiB, 64 * MiB, 'the largest header block'),
+  maxGroupsPerArticle: whole(512, 1, 65535, 'the most groups that one article may name'),
+  maxUploadBytes: size(64 * GiB, KiB, 2 ** 50, 'the largest upload, once expanded'),
+  maxExpansionRatio: whole(200, 1, 1e9, 'how many times its size an upload may expand to, past 64 MiB'),
+  maxWrapperDepth: whole(2, 0, 8, 'how many times over a batch may be compressed'),
+  maxGroups: whole(1e6, 2, 1e8, 'the most groups in active'),
+  maxSites: whole(1000, 1, 1e5, 'the most sites in sys'),
+  maxPolicyBytes: size(64 * MiB, KiB, 512 * MiB, 'the largest policy file'),
+  maxUploads: whole(32, 1, 1024, 'the most uploads at once'),
+  httpIdleSeconds: whole(60, 1, 86400, 'how long an HTTP connection may stay silent'),
+  segmentBytes: size(64 * MiB, 64 * KiB, GiB, 'the size of each file of the article log'),
+};
+
+export const definitions = { ...processSettings, ...siteSettings };
+export type SettingName = keyof typeof definitions;
+export type Settings = { [Name in SettingName]: (typeof definitions)[Name]['fallback'] };
+export const settingNames = Object.keys(definitions) as SettingName[];
+
+export const defaults = Object.fromEntries(settingNames.map((name) => [name, definitions[name].fallback])) as Settings;
+
+export function flagOf(name: string): string {
+  return `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}
+
+export function variableOf(name: string): string {
+  return `TIDINGS_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
+}
+
+/** The settings that were given. A flag beats a variable, and an empty variable is no setting. */
+export function readSettings(flags: Record<string, unknown>, environment: NodeJS.ProcessEnv): Partial<Settings> {
+  const given: Record<string, unknown> = {};
+  for (const name of settingNames) {
+    const flag = flags[name];
+    const value = typeof flag === 'string' ? flag : environment[variableOf(name)] || undefined;
+    if (value === undefined) continue;
+    try {
+      given[name] = definitions[name].parse(value);
+    } catch (error) {
+      const shown = name === 'adminToken' ? 'is unusable' : `is ${JSON.stringify(value)}`;
+      const origin = typeof flag === 'string' ? flagOf(name) : variableOf(name);
+      throw new Failure('BAD_REQUEST', `${origin} ${shown}: ${(error as Error).message}`);
+    }
+  }
+  return given;
+}
+
+export function siteSettingsIn(given: Partial<Settings>): Partial<Settings> {
+  return Object.fromEntries(Object.entries(given).filter(([name]) => name in siteSettings));
+}
+
+export function adminTokenOf({ adminToken, adminTokenFile }: Partial<Settings>): string {
+  if (adminToken || !adminTokenFile) return adminToken ?? '';
+  try {
+    const token = readFileSync(adminTokenFile, 'utf8').trim();
+    if (!/^[!-~]+$/.test(token)) throw new Error('it must hold one token of printable ASCII without blanks');
+    return token;
+  } catch (error) {
+    throw new Failure('BAD_REQUEST', `cannot use the admin token file ${adminTokenFile}: ${(error as Error).message}`);
+  }
+}

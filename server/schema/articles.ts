@@ -1,0 +1,69 @@
+import Type, { type Static } from 'typebox';
+import { Count, Time } from './basics.js';
+import { Verdict } from './batches.js';
+
+// Article numbers have 64 bits, so they are written from a bigint.
+const Mark = Type.Unsafe<bigint>({ type: 'integer', format: 'int64' });
+
+export const Group = Type.Object({
+  name: Type.String(),
+  low: Mark,
+  high: Mark,
+  count: Count,
+  flag: Type.String(),
+  description: Type.Optional(Type.String()),
+});
+export type Group = Static<typeof Group>;
+
+const occasion = {
+  time: Time,
+  source: Type.String(),
+  run: Count,
+  sysRevision: Type.Integer({ description: '0 before sys was first saved' }),
+  activeRevision: Type.Integer({ description: '0 before active was first saved' }),
+};
+
+export const Refusal = Type.Object({ ...occasion, verdict: Verdict, detail: Type.String() });
+export type Refusal = Static<typeof Refusal>;
+
+export const SiteTrace = Type.Object({
+  site: Type.String(),
+  delivery: Type.Enum(['queued', 'sent', 'dropped', 'not-queued']),
+  revision: Type.Optional(Type.Integer({ description: 'Of sys' })),
+  line: Type.Optional(Type.Integer({ description: 'Of the entry in that revision' })),
+  test: Type.Optional(Type.Enum(['path', 'peer', 'groups', 'distribution', 'flags'])),
+  rule: Type.Optional(Type.String({ description: 'The pattern, name or flag that decided; empty if none applied' })),
+  reason: Type.Optional(Type.String()),
+});
+export type SiteTrace = Static<typeof SiteTrace>;
+
+export const Trace = Type.Object({
+  id: Type.String(),
+  verdict: Verdict,
+  detail: Type.String(),
+  state: Type.Optional(Type.Enum(['live', 'lost'], { description: 'Of an accepted article' })),
+  ...Type.Partial(Type.Object(occasion)).properties,
+  time: Time,
+  path: Type.Optional(Type.String({ description: 'Its Path as it arrived' })),
+  bytes: Type.Optional(Count),
+  salvaged: Type.Optional(Type.Boolean()),
+  links: Type.Array(Type.String()),
+  sites: Type.Array(SiteTrace),
+  refusals: Type.Array(Refusal, { description: 'The latest times it was offered and not taken, oldest first' }),
+});
+export type Trace = Static<typeof Trace>;
+
+export const LogLine = Type.Object({
+  ...Refusal.properties,
+  id: Type.String(),
+  links: Type.Array(Type.String()),
+  sites: Type.Array(Type.String()),
+});
+export type LogLine = Static<typeof LogLine>;
+
+export const LogPage = Type.Object({
+  lines: Type.Array(LogLine),
+  next: Type.String({ description: 'Send as `after` to read on' }),
+  more: Type.Boolean(),
+});
+export type LogPage = Static<typeof LogPage>;

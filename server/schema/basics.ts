@@ -1,0 +1,17 @@
+// The schemas in this folder are the API: they validate requests, type the server and its clients,
+// and make the OpenAPI document.
+import Type, { type Static, type TSchema } from 'typebox';
+
+export const Count = Type.Integer({ minimum: 0 });
+export const Time = Type.String({ format: 'date-time' });
+export const Bytes = Type.Unsafe<Buffer>({ type: 'string', format: 'binary' });
+
+export function Nullable<T extends TSchema>(schema: T) {
+  return Type.Union([schema, Type.Null()]);
+}
+
+export const Problem = Type.Object(
+  { type: Type.String(), title: Type.String(), status: Type.Integer(), detail: Type.String() },
+  { description: 'An RFC 9457 problem document' },
+);
+export type Problem = Static<typeof Problem>;

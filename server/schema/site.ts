@@ -1,0 +1,40 @@
+import Type, { type Static } from 'typebox';
+import { Count, Nullable, Time } from './basics.js';
+import { Feed } from './feeds.js';
+import { roles } from './names.js';
+
+export const Status = Type.Object({
+  site: Type.String(),
+  version: Type.String(),
+  articles: Count,
+  articleBytes: Count,
+  remembered: Type.Integer({ description: 'Message-IDs in history' }),
+  groups: Count,
+  freeBytes: Count,
+  sysRevision: Count,
+  activeRevision: Count,
+  feeds: Type.Array(Feed),
+  problems: Type.Array(Type.String()),
+});
+export type Status = Static<typeof Status>;
+
+export const Role = Type.Enum([...roles]);
+export type Role = Static<typeof Role>;
+
+export const Token = Type.Object({
+  name: Type.String({ pattern: '^[!-~]{1,200}$' }),
+  role: Role,
+  site: Nullable(Type.String({ description: "A peer's name in sys" })),
+  created: Time,
+});
+export type Token = Static<typeof Token>;
+
+export const TokenRequest = Type.Object({
+  role: Role,
+  name: Type.Optional(Token.properties.name),
+  site: Type.Optional(Token.properties.name),
+});
+export type TokenRequest = Static<typeof TokenRequest>;
+
+export const NewToken = Type.Object({ ...Token.properties, token: Type.String({ description: 'Shown only once' }) });
+export type NewToken = Static<typeof NewToken>;

@@ -1,0 +1,18 @@
+// Single values that the site keeps, each as JSON under a name.
+import { type Database, durably } from './database.js';
+
+export class Facts<Known> {
+  constructor(private readonly database: Database) {}
+
+  get<Name extends keyof Known & string>(name: Name): Known[Name] | undefined {
+    const value = this.database.prepare<[string], string>('SELECT value FROM facts WHERE name = ?').pluck().get(name);
+    return value === undefined ? undefined : JSON.parse(value);
+  }
+
+  /** Writes nothing if the value is unchanged, so that a start needs no free space. */
+  set<Name extends keyof Known & string>(name: Name, value: Known[Name]): void {
+    const json = JSON.stringify(value);
+    if (json === JSON.stringify(this.get(name))) return;
+    durably(this.database, () => this.database.prepare('REPLACE INTO facts VALUES (?, ?)').run(name, json));
+  }
+}

@@ -1,0 +1,37 @@
+// Each item takes the database from one version to the next. Add to the end, and never edit a released one.
+export const migrations: readonly string[] = [
+  `CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+   CREATE TABLE revisions (
+     id INTEGER PRIMARY KEY AUTOINCREMENT,
+     file TEXT NOT NULL,
+     author TEXT NOT NULL,
+     saved TEXT NOT NULL,
+     bytes INTEGER NOT NULL,
+     gzipped BLOB NOT NULL
+   ) STRICT;
+   CREATE INDEX revisions_by_file ON revisions (file, id);
+   CREATE TABLE tokens (
+     name TEXT PRIMARY KEY,
+     role TEXT NOT NULL,
+     site TEXT,
+     created TEXT NOT NULL,
+     hash BLOB NOT NULL UNIQUE
+   ) STRICT;
+   CREATE TABLE runs (
+     id INTEGER PRIMARY KEY,
+     kind TEXT NOT NULL,
+     label TEXT NOT NULL,
+     source TEXT NOT NULL,
+     started TEXT NOT NULL,
+     articles INTEGER NOT NULL,
+     bytes INTEGER NOT NULL,
+     counts TEXT NOT NULL,
+     real REAL NOT NULL,
+     user REAL NOT NULL,
+     sys REAL NOT NULL,
+     estimated INTEGER NOT NULL,
+     stages TEXT NOT NULL,
+     error TEXT
+   ) STRICT;
+   CREATE INDEX runs_by_kind ON runs (kind, id);`,
+];
