@@ -7,8 +7,8 @@ namespace {
 
 // JavaScript makes one call on a batch at a time.
 struct OpenBatch {
-  OpenBatch(std::shared_ptr<Relay> owner, const Stopwatch& started, BatchPlan plan, Compression compression)
-      : relay(std::move(owner)), watch(started), batcher(*relay, std::move(plan), compression, watch) {}
+  OpenBatch(std::shared_ptr<Relay> owner, const Stopwatch& started, BatchPlan plan, Packing packing)
+      : relay(std::move(owner)), watch(started), batcher(*relay, std::move(plan), packing, watch) {}
 
   std::shared_ptr<Relay> relay;
   Stopwatch watch;
@@ -28,28 +28,29 @@ Napi::Value feeds(Call call) {
   });
 }
 
-Compression compressionNamed(std::string_view name) {
-  if (name == "gzip") return Compression::gzip;
-  return name == "compress" ? Compression::compress : Compression::none;
+Packing packingNamed(std::string_view name) {
+  if (name == "gzip") return Packing::gzip;
+  if (name == "gunbatch") return Packing::gunbatch;
+  return name == "compress" ? Packing::cunbatch : Packing::none;
 }
 
 Napi::Value openBatch(Call call) {
   const auto work = [relay = unwrap<Relay>(call[0]), site = textOf(call[1]), maxBytes = numberOf(call[2]),
-                     compression = compressionNamed(textOf(call[3]))]() -> Answer {
+                     packing = packingNamed(textOf(call[3]))]() -> Answer {
     Stopwatch watch(Stage::route);
     std::optional<BatchPlan> plan = planBatch(*relay, site, maxBytes);
     if (!plan) return [](Napi::Env env) -> Napi::Value { return env.Null(); };
     watch.enter(Stage::write);  // between reads, the time is the receiver's
-    return [batch = std::make_shared<OpenBatch>(relay, watch, std::move(*plan), compression)](
-               Napi::Env env) -> Napi::Value {
-      const BatchPlan& planned = batch->batcher.plan();
-      Napi::Object result = Napi::Object::New(env);
-      result.Set("batch", wrap(env, batch));
-      result.Set("cursor", planned.cursor);
-      result.Set("articles", static_cast<double>(planned.sequences.size()));
-      result.Set("bytes", static_cast<double>(planned.bytes));
-      return result;
-    };
+    return
+        [batch = std::make_shared<OpenBatch>(relay, watch, std::move(*plan), packing)](Napi::Env env) -> Napi::Value {
+          const BatchPlan& planned = batch->batcher.plan();
+          Napi::Object result = Napi::Object::New(env);
+          result.Set("batch", wrap(env, batch));
+          result.Set("cursor", planned.cursor);
+          result.Set("articles", static_cast<double>(planned.sequences.size()));
+          result.Set("bytes", static_cast<double>(planned.bytes));
+          return result;
+        };
   };
   return later(call.Env(), work);
 }

@@ -13,7 +13,7 @@ namespace tidings {
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 constexpr bool isBlank(char c) { return c == ' ' || c == '\t'; }
-constexpr bool isSpace(char c) { return isBlank(c) || c == '\n' || c == '\r'; }
+constexpr bool isSpace(char c) { return static_cast<uint8_t>(c) <= ' ' && (isBlank(c) || c == '\n' || c == '\r'); }
 constexpr bool isDigit(char c) { return c >= '0' && c <= '9'; }
 constexpr char toLower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
 constexpr bool isLetter(char c) { return toLower(c) >= 'a' && toLower(c) <= 'z'; }

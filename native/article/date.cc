@@ -23,8 +23,10 @@ constexpr std::array<Zone, 8> kZones = {
 
 int monthNamed(std::string_view word) {
   if (word.size() < 3) return 0;
+  const char third = toLower(word[2]);
   for (size_t i = 0; i < kMonths.size(); ++i) {
-    if (equalsIgnoringCase(word, kMonths[i].substr(0, word.size()))) return static_cast<int>(i) + 1;
+    if (kMonths[i][2] == third && equalsIgnoringCase(word, kMonths[i].substr(0, word.size())))
+      return static_cast<int>(i) + 1;
   }
   return 0;
 }
@@ -59,9 +61,11 @@ class DateReader {
 
   Number takeNumber() {
     Number number;
-    for (; isDigit(peek()); rest_.remove_prefix(1)) {
-      if (++number.digits <= 9) number.value = (number.value * 10) + (peek() - '0');
+    for (const char c : rest_) {
+      if (!isDigit(c)) break;
+      if (++number.digits <= 9) number.value = (number.value * 10) + (c - '0');
     }
+    rest_.remove_prefix(static_cast<size_t>(number.digits));
     return number;
   }
 
@@ -99,8 +103,9 @@ class DateReader {
     if (hour_ >= 1 && hour_ <= 12 && (equalsIgnoringCase(word, "am") || equalsIgnoringCase(word, "pm"))) {
       hour_ = (hour_ % 12) + (toLower(word[0]) == 'p' ? 12 : 0);
     }
+    if (numericOffset_ || word == "GMT") return true;
     for (const Zone& zone : kZones) {
-      if (!numericOffset_ && equalsIgnoringCase(word, zone.name)) offsetMinutes_ = zone.hours * 60;
+      if (equalsIgnoringCase(word, zone.name)) offsetMinutes_ = zone.hours * 60;
     }
     return true;
   }

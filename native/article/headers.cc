@@ -6,6 +6,7 @@
 #include "article/ascii.h"
 #include "article/lists.h"
 #include "article/message_id.h"
+#include "system/bytes.h"
 
 namespace tidings {
 namespace {
@@ -46,13 +47,23 @@ std::string_view firstHeader(std::string_view rest) {
   return rest.substr(0, end);
 }
 
+// Skips bytes that are neither a colon nor white space, eight at a time: a byte loop mispredicts once a header.
+size_t plainLength(std::string_view text) {
+  constexpr uint64_t kOnes = 0x0101010101010101;
+  const auto below = [](uint64_t word, uint64_t limit) { return (word - (kOnes * limit)) & ~word & (kOnes * 0x80); };
+  size_t length = 0;
+  for (; length + 8 <= text.size(); length += 8) {
+    const auto word = load<uint64_t>(text.data() + length);
+    const uint64_t stops = below(word, ' ' + 1) | below(word ^ (kOnes * ':'), 1);
+    if (stops != 0) return length + (static_cast<size_t>(std::countr_zero(stops)) / 8);
+  }
+  return length;
+}
+
 // Empty if the line is no header.
 std::string_view nameIn(std::string_view header) {
-  for (size_t i = 0; i < header.size(); ++i) {
-    const char c = header[i];
-    if (static_cast<uint8_t>(c) > ':') continue;
-    if (c == ':') return header.substr(0, i);
-    if (isSpace(c)) break;
+  for (size_t i = plainLength(header); i < header.size() && !isSpace(header[i]); ++i) {
+    if (header[i] == ':') return header.substr(0, i);
   }
   return {};
 }

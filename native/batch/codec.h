@@ -17,7 +17,7 @@ class Decoder {
   enum class Step : uint8_t { more, end, corrupt };
 
   virtual ~Decoder() = default;
-  // Advances `in` past what it read and `out` past what it wrote.
+  // Advances `in` past what it read and `out` past what it wrote. `in` is empty only at the end of input.
   virtual Step run(std::string_view& in, std::span<char>& out) = 0;
   // Whether the member would be whole if the input stopped here, for formats with no end mark.
   [[nodiscard]] virtual bool mayEndHere() const { return false; }

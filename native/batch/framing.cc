@@ -100,7 +100,8 @@ void Framing::fitCrlf(Frame& frame) {
 
 void Framing::fit(Frame& frame, uint64_t end) {
   frame.end = end;
-  if (window_.at(end - 1, 1).empty()) {
+  const std::string_view last = window_.at(end - 1, 2);
+  if (last.empty() || (frame.crlf && last == "\r")) {
     frame.kind = Kind::cutArticle;
     return;
   }

@@ -20,6 +20,7 @@ constexpr unsigned kNoCode = ~0U;
 class LzwDecoder final : public Decoder {
  public:
   Step run(std::string_view& in, std::span<char>& out) override {
+    const bool inputEnded = in.empty();
     for (; headerBytes_ < 3; ++headerBytes_, in.remove_prefix(1)) {
       if (in.empty()) return Step::more;
       if (headerBytes_ == 2 && !readFlags(static_cast<uint8_t>(in[0]))) return Step::corrupt;
@@ -30,7 +31,9 @@ class LzwDecoder final : public Decoder {
       out = out.subspan(count);
       pending_.remove_prefix(count);
       if (!pending_.empty()) return Step::more;
-      const unsigned code = nextCode(in);
+      if (dialect_ == Dialect::inDoubt && !settleDialect(in, inputEnded)) return Step::more;
+      unsigned code = nextCode(sampled_);
+      if (code == kNoCode) code = nextCode(in);
       if (code == kNoCode) return Step::more;
       if (!expand(code)) return Step::corrupt;
     }
@@ -40,6 +43,8 @@ class LzwDecoder final : public Decoder {
   [[nodiscard]] bool mayEndHere() const override { return headerBytes_ == 3 && bitCount_ < 8; }
 
  private:
+  enum class Dialect : uint8_t { unknown, inDoubt, widens, staysAtNine };
+
   bool readFlags(unsigned flags) {
     maxWidth_ = flags & 0x1F;
     blockMode_ = (flags & kBlockMode) != 0;
@@ -91,17 +96,41 @@ class LzwDecoder final : public Decoder {
     return true;
   }
 
-  // compress(1) goes on to ten bits even when its limit is nine.
   void addEntry() {
     prefix_[free_] = static_cast<uint16_t>(previous_);
     suffix_[free_] = first_;
-    if (++free_ == (1U << width_) && width_ < std::max(maxWidth_, kFirstWidth + 1)) startGroup(width_ + 1);
+    if (++free_ != (1U << width_)) return;
+    if (width_ < maxWidth_ || dialect_ == Dialect::widens) {
+      startGroup(width_ + 1);
+    } else if (maxWidth_ == kFirstWidth && dialect_ == Dialect::unknown) {
+      dialect_ = Dialect::inDoubt;
+    }
+  }
+
+  // With a limit of nine bits, the original compress goes on to ten once its table is full, and some later
+  // ones do not. The first kind shows by a tenth bit that is never set. Returns false until it can tell.
+  bool settleDialect(std::string_view& in, bool inputEnded) {
+    constexpr size_t kSampleBytes = 80;
+    const size_t count = std::min(in.size(), kSampleBytes - sample_.size());
+    sample_ += in.substr(0, count);
+    in.remove_prefix(count);
+    if (sample_.size() < kSampleBytes && !inputEnded) return false;
+    sampled_ = sample_;
+    dialect_ = Dialect::widens;
+    for (size_t bit = 9; bit < 8 * sample_.size(); bit += 10) {
+      if (((sample_[bit / 8] >> (bit % 8)) & 1) != 0) dialect_ = Dialect::staysAtNine;
+    }
+    if (dialect_ == Dialect::widens) startGroup(kFirstWidth + 1);
+    return true;
   }
 
   std::array<uint16_t, kTableSize> prefix_{};
   std::array<char, kTableSize> suffix_{};
   std::array<char, kTableSize> text_{};
   std::string_view pending_;
+  std::string sample_;
+  std::string_view sampled_;  // what is left of it to decode
+  Dialect dialect_ = Dialect::unknown;
   size_t padding_ = 0;
   unsigned headerBytes_ = 0;
   unsigned maxWidth_ = 0;

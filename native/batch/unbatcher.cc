@@ -114,7 +114,7 @@ class Splitter {
     if (window_.ending().cut) {
       sink_.damage({start, std::move(id), "the article may be incomplete" + takeFault()});
     } else if (held) {
-      deliver({.start = start, .end = window_.length(), .crlf = crlf}, false);
+      deliver({.kind = Kind::whole, .start = start, .end = window_.length(), .crlf = crlf}, false);
     } else {
       sink_.oversize(id, window_.length() - start);
     }

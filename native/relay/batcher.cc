@@ -2,13 +2,11 @@
 
 namespace tidings {
 
-Batcher::Batcher(Relay& relay, BatchPlan plan, Compression compression, Stopwatch& watch)
+Batcher::Batcher(Relay& relay, BatchPlan plan, Packing packing, Stopwatch& watch)
     : plan_(std::move(plan)), watch_(watch), reader_(relay.store), unread_(plan_.sequences) {
-  if (compression == Compression::gzip) encoder_ = gzipEncoder();
-  if (compression == Compression::compress) {
-    encoder_ = lzwEncoder();
-    encoded_ = "#! cunbatch\n";
-  }
+  if (packing != Packing::none) encoder_ = packing == Packing::cunbatch ? lzwEncoder() : gzipEncoder();
+  if (packing == Packing::gunbatch) encoded_ = "#! gunbatch\n";
+  if (packing == Packing::cunbatch) encoded_ = "#! cunbatch\n";
 }
 
 size_t Batcher::read(std::span<char> into) {

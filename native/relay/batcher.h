@@ -10,9 +10,11 @@
 
 namespace tidings {
 
+enum class Packing : uint8_t { none, gzip, gunbatch, cunbatch };
+
 class Batcher {
  public:
-  Batcher(Relay& relay, BatchPlan plan, Compression compression, Stopwatch& watch);
+  Batcher(Relay& relay, BatchPlan plan, Packing packing, Stopwatch& watch);
 
   // Fills `into` unless the batch ends first; returns the count.
   size_t read(std::span<char> into);

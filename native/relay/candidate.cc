@@ -12,7 +12,7 @@ void Candidate::read(const Relay& relay, std::string_view article, bool wasSalva
   hash = relay.hashOf(id());
   if (verdict != Verdict::accepted) return;
   date = parseDate(headers[headers.has(Field::injectionDate) ? Field::injectionDate : Field::date]);
-  const std::optional<int64_t> explicitExpiry = parseDate(headers[Field::expires]);
+  const auto explicitExpiry = headers.has(Field::expires) ? parseDate(headers[Field::expires]) : std::nullopt;
   expires = explicitExpiry ? std::max<int64_t>(*explicitExpiry, 1) : 0;
 }
 

@@ -34,7 +34,7 @@ Assignment assignFeeds(const Sys& sys, const std::vector<Feed>& feeds) {
   }
   for (const SysEntry& entry : sys.entries) {
     if (const auto known = ids.find(lowered(entry.name)); known != ids.end())
-      assignment.sites[known->second].flag = "y";
+      assignment.sites[known->second].flag = 'y';
   }
   const auto feedForNewName = [&](const SysEntry& entry) {
     for (const std::string& alias : entry.aliases) {

@@ -23,7 +23,10 @@ class IdIndex {
     return 0;
   }
 
-  void prefetch(const Hash128& id) const { __builtin_prefetch(&shardOf(id).slots[shardOf(id).home(id.low)]); }
+  // Forced inline, or GCC finds that the call has no effect and drops it.
+  [[gnu::always_inline]] void prefetch(const Hash128& id) const {
+    __builtin_prefetch(&shardOf(id).slots[shardOf(id).home(id.low)]);
+  }
   void reserve(size_t count);
   void insert(const Hash128& id, uint64_t sequence);
   void erase(const Hash128& id, uint64_t sequence);

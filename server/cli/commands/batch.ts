@@ -96,7 +96,14 @@ export function addBatch(program: Command): void {
         'the most in a batch, before compression (default: 16MiB; no limit on standard output)',
         bounded(parseSize, 1, Number.MAX_SAFE_INTEGER),
       )
-      .addOption(new Option('--compress <how>', 'how to compress each batch').choices(compressions).default('none'))
+      .addOption(
+        new Option(
+          '--compress <how>',
+          "how to compress each batch; use gunbatch, not gzip, for a pipe into INN's rnews",
+        )
+          .choices(compressions)
+          .default('none'),
+      )
       .addOption(new Option('--out <folder>', 'write the batches there as files').conflicts('exec'))
       .option('--exec <command>', 'run this on each batch as its input; the batch leaves the queue only if it exits 0'),
   ).action(batch);

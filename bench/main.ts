@@ -1,0 +1,92 @@
+// npm run bench: Tidings, INN and the disk's floor take turns on one workload. docs/performance.md has the method.
+import { execFileSync } from 'node:child_process';
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpus, release, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { Command } from 'commander';
+import { bounded } from '../server/cli/arguments.js';
+import { number, print, say } from '../server/cli/output.js';
+import { parseWhole } from '../server/news/settings.js';
+import { version } from '../server/news/version.js';
+import { prepareFloor } from './floor.js';
+import { Inn } from './inn.js';
+import { innRound } from './inn-jobs.js';
+import { hierarchies } from './likeness.js';
+import { healthRound, policyRound, relayRound } from './relay-jobs.js';
+import { report } from './report.js';
+import { Results } from './results.js';
+import { buildWorkload } from './workload.js';
+
+const options = new Command('npm run bench --')
+  .option(
+    '--corpus <folder>',
+    'holds 20news.batch.gz and isc.active.gz; without them, likenesses are made',
+    '../shared/data',
+  )
+  .option('--rounds <count>', 'how many times each job is run', bounded(parseWhole, 1, 99), 5)
+  .option('--copies <count>', 'how many times over the corpus is sent', bounded(parseWhole, 1, 40), 10)
+  .option('--scratch <folder>', 'a folder on the volume to measure', tmpdir())
+  .option('--out <file>', 'where the JSON goes', 'bench/results.json')
+  .option('--no-inn', 'leave INN out')
+  .parse()
+  .opts<{ corpus: string; rounds: number; copies: number; scratch: string; out: string; inn: boolean }>();
+
+function corpusFile(name: string): string | undefined {
+  return existsSync(join(options.corpus, name)) ? join(options.corpus, name) : undefined;
+}
+
+function bigActive(): Buffer {
+  const isc = corpusFile('isc.active.gz');
+  if (isc) return gunzipSync(readFileSync(isc));
+  const line = (_: unknown, i: number): string => `${hierarchies[i % 7]}.topic${i % 3001}.part${i} 0 1 y\n`;
+  return Buffer.from(Array.from({ length: 45_185 }, line).join(''));
+}
+
+if (process.platform !== 'linux') {
+  say('The benchmark reads CPU time from /proc, so it needs Linux.');
+  process.exit(2);
+}
+const withoutInn = options.inn ? await Inn.obstacle() : 'as asked';
+if (withoutInn) say(`INN is left out: ${withoutInn}`);
+const workload = buildWorkload(corpusFile('20news.batch.gz'), options.copies);
+const results = new Results();
+const scratch = mkdtempSync(join(options.scratch, 'tidings-bench-'));
+chmodSync(scratch, 0o755);
+
+/** Each job has a fresh folder, and starts with nothing waiting to be written. */
+async function inTurn(job: (folder: string) => unknown): Promise<void> {
+  const folder = join(scratch, 'turn');
+  mkdirSync(folder);
+  execFileSync('sync');
+  await job(folder);
+  rmSync(folder, { recursive: true });
+}
+
+try {
+  const floorRound = prepareFloor(scratch, workload);
+  for (let round = 1; round <= options.rounds; round++) {
+    say(`round ${round} of ${options.rounds}`);
+    await inTurn((folder) => relayRound(folder, workload, results));
+    if (!withoutInn) await inTurn((folder) => innRound(join(folder, 'inn'), workload, results));
+    await inTurn((folder) => floorRound(folder, results));
+    await inTurn((folder) => healthRound(folder, workload, results));
+    await inTurn((folder) => policyRound(folder, bigActive(), results));
+  }
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}
+
+const { source, main, groups, feeds } = workload;
+const setting = {
+  tidings: version,
+  date: new Date().toISOString(),
+  machine: `${cpus().length} cores of ${cpus()[0]?.model}, Linux ${release()}, Node.js ${process.versions.node}`,
+  workload: `${source}: ${number(main.articles)} articles, ${number(main.batch.length)} bytes, ${groups.length} groups, ${feeds.length} feeds`,
+  cache: 'warm: input is sent from memory, and batches are read back from the page cache',
+  rounds: options.rounds,
+};
+const json = { format: 1, ...setting, rows: results.rows(), notes: results.notes(), samples: results.samples };
+writeFileSync(options.out, `${JSON.stringify(json, null, 2)}\n`);
+await print([...Object.entries(setting).map(([name, value]) => `${name}: ${value}`), '', ...report(results)]);
+say(`written to ${options.out}`);

@@ -1,0 +1,41 @@
+// Asks for /healthz again and again, from a thread of its own so that the sender's work is not counted.
+import { once } from 'node:events';
+import { Agent, get } from 'node:http';
+import { setTimeout as delay } from 'node:timers/promises';
+import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
+
+const PAUSE_MS = 2;
+const MOST_PROBES = 100_000;
+
+/** The milliseconds that each probe took while `job` ran. */
+export async function probeDuring(url: string, job: () => Promise<unknown>): Promise<number[]> {
+  const worker = new Worker(new URL(import.meta.url), { workerData: `${url}/healthz` });
+  try {
+    await once(worker, 'message');
+    await job();
+    worker.postMessage('stop');
+    return (await once(worker, 'message'))[0];
+  } finally {
+    await worker.terminate();
+  }
+}
+
+if (!isMainThread && parentPort) {
+  const agent = new Agent({ keepAlive: true });
+  const probe = async (): Promise<number> => {
+    const start = performance.now();
+    const [response] = await once(get(workerData, { agent }), 'response');
+    await once(response.resume(), 'end');
+    if (response.statusCode !== 200) throw new Error(`/healthz answered ${response.statusCode}`);
+    return performance.now() - start;
+  };
+  let stopped = false;
+  parentPort.once('message', () => {
+    stopped = true;
+  });
+  await probe();
+  parentPort.postMessage('ready');
+  const times: number[] = [];
+  for (; !stopped && times.length < MOST_PROBES; await delay(PAUSE_MS)) times.push(await probe());
+  parentPort.postMessage(times);
+}

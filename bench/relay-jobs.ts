@@ -1,0 +1,110 @@
+// One round of Tidings's jobs, through HTTP, each checked.
+import { buffer } from 'node:stream/consumers';
+import type { Receipt } from '../server/schema/batches.js';
+import type { Status } from '../server/schema/site.js';
+import { expect, measure, peakResidentBytes, quantile } from './measure.js';
+import { probeDuring } from './prober.js';
+import type { Results } from './results.js';
+import { TidingsServer } from './tidings-server.js';
+import { activeOf, type Load, unbatched, type Workload } from './workload.js';
+
+const WHOLE_FEED = `batch?maxBytes=${Number.MAX_SAFE_INTEGER}`;
+
+export async function withTidings(
+  folder: string,
+  workload: Workload,
+  flags: string[],
+  work: (server: TidingsServer) => Promise<void>,
+): Promise<void> {
+  const server = await TidingsServer.start(folder, flags);
+  try {
+    const sys = workload.feeds.map(({ name, hierarchy }) => `${name}:${hierarchy ?? 'all'}/all:f:\n`);
+    await server.call('PUT', '/policy/active', activeOf(workload));
+    await server.call('PUT', '/policy/sys', `ME:all\n${sys.join('')}`);
+    await server.call('POST', '/checkpoint');
+    await work(server);
+  } finally {
+    await server.stop();
+  }
+}
+
+export async function upload(server: TidingsServer, load: Load, accepted = load.distinct): Promise<void> {
+  const receipt = await server.call<Receipt>('POST', '/batches', load.batch);
+  expect('accepted by Tidings', receipt.accepted, accepted);
+  expect('duplicates in Tidings', receipt.duplicate, load.articles - accepted);
+}
+
+async function drain(server: TidingsServer, site: string): Promise<number> {
+  const response = await server.open('GET', `/feeds/${site}/${WHOLE_FEED}`);
+  let bytes = 0;
+  await new Promise((resolve, reject) => {
+    const count = (piece: Buffer): void => {
+      bytes += piece.length;
+    };
+    response.on('data', count).on('end', resolve).on('error', reject);
+  });
+  await server.call('POST', `/feeds/${site}/ack`, JSON.stringify({ cursor: response.headers['tidings-cursor'] }));
+  return bytes;
+}
+
+async function batchOut(server: TidingsServer, { distinct }: Load, results: Results): Promise<void> {
+  let bytes = 0;
+  const sample = await measure(server.pid, distinct, async () => {
+    bytes = await drain(server, 'full1');
+  });
+  results.add('Batch out', 'Tidings', sample);
+  const twin = await buffer(await server.open('GET', `/feeds/full2/${WHOLE_FEED}`));
+  let articles = 0;
+  for (const _ of unbatched(twin)) articles++;
+  expect('articles in the batch', articles, distinct);
+  expect('bytes in the batch', bytes, twin.length);
+  expect('left in the feed', (await server.call<Status>('GET', '/status')).feeds[0]?.queued ?? -1, 0);
+}
+
+export function relayRound(folder: string, workload: Workload, results: Results): Promise<void> {
+  const { main, small } = workload;
+  return withTidings(folder, workload, [], async (server) => {
+    const timed = async (job: string, articles: number, work: () => Promise<void>): Promise<void> => {
+      const sample = await measure(server.pid, articles, async () => {
+        await work();
+        await server.call('POST', '/checkpoint');
+      });
+      results.add(job, 'Tidings', sample);
+    };
+    await timed('Accept', main.articles, () => upload(server, main));
+    results.note('Peak resident memory while accepting, MB', peakResidentBytes(server.pid) / 1e6);
+    await timed('Reject all', main.articles, () => upload(server, main, 0));
+    await batchOut(server, main, results);
+    await timed("The paper's batch", small.length * (small[0]?.articles ?? 0), async () => {
+      for (const load of small) await upload(server, load);
+    });
+  });
+}
+
+/** Apart from the timed accept, since the probes take CPU time from it. */
+export function healthRound(folder: string, workload: Workload, results: Results): Promise<void> {
+  return withTidings(folder, workload, [], async (server) => {
+    const times = await probeDuring(server.url, () => upload(server, workload.main));
+    results.note('/healthz while accepting, 99th percentile, ms', quantile(times, 0.99));
+  });
+}
+
+/** As many groups as ISC lists, and a hundred sites with ten patterns each. */
+export async function policyRound(folder: string, active: Buffer, results: Results): Promise<void> {
+  const roots = [...new Set(active.toString('latin1').match(/^[\w+-]+\.[\w+-]+/gm))];
+  const patterns = (site: number): string =>
+    Array.from({ length: 8 }, (_, i) => `${i % 2 ? '!' : ''}${roots[(site * 131 + i * 977) % roots.length]}`).join(',');
+  const sys = Array.from({ length: 100 }, (_, site) => `site${site}:all,!all.binaries,${patterns(site)}/all:f:\n`);
+  const server = await TidingsServer.start(folder);
+  try {
+    const start = performance.now();
+    await server.call('PUT', '/policy/active', active);
+    await server.call('PUT', '/policy/sys', `ME:all\n${sys.join('')}`);
+    const elapsed = performance.now() - start;
+    const status = await server.call<Status>('GET', '/status');
+    expect('feeds', status.feeds.length, 100);
+    results.note(`Saving an active of ${status.groups} groups and a sys of 100 sites, ms`, elapsed);
+  } finally {
+    await server.stop();
+  }
+}

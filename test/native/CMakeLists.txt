@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.20)
+project(tidings_native_tests CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(SANITIZE "" CACHE STRING "A value for -fsanitize, such as address,undefined")
+
+find_package(GTest REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(Threads REQUIRED)
+
+get_filename_component(root ../.. ABSOLUTE)
+file(GLOB core CONFIGURE_DEPENDS ${root}/native/*/*.cc)
+list(FILTER core EXCLUDE REGEX "/native/(addon|build)/[^/]*$")
+file(GLOB tests CONFIGURE_DEPENDS *.cc)
+
+add_executable(native_tests ${core} ${tests})
+target_include_directories(native_tests PRIVATE ${root}/native)
+target_compile_definitions(native_tests PRIVATE _GLIBCXX_ASSERTIONS)
+target_compile_options(native_tests PRIVATE -g1 -Wall -Wextra -Wno-missing-field-initializers)
+set_source_files_properties(${core} PROPERTIES COMPILE_OPTIONS "-O1;-Wconversion")
+target_link_libraries(native_tests GTest::gtest_main ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
+if(SANITIZE)
+  target_compile_options(native_tests PRIVATE -fsanitize=${SANITIZE} -fno-sanitize-recover=all)
+  target_link_options(native_tests PRIVATE -fsanitize=${SANITIZE})
+endif()

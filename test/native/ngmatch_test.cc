@@ -1,0 +1,145 @@
+#include "policy/ngmatch.h"
+
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <random>
+
+#include "article/lists.h"
+#include "policy/explain.h"
+
+namespace tidings {
+namespace {
+
+Sys sysOf(const std::string& text) {
+  Diagnostics diagnostics(text);
+  Sys sys = parseSys(text, "here", {}, diagnostics);
+  EXPECT_TRUE(diagnostics.errors.empty()) << text;
+  return sys;
+}
+
+// Asks both the direct matcher and the bitmap.
+bool matches(const std::string& patterns, const std::string& list) {
+  const Sys sys = sysOf("ME:" + patterns);
+  std::vector<std::string_view> groups;
+  splitNewsgroups(list, groups);
+  Router router(sys, {});
+  router.begin();
+  for (const std::string_view group : groups) {
+    router.addGroup(group);
+    router.list(router.groupCount() - 1);
+  }
+  EXPECT_EQ(router.wanted(), ngmatch(sys.accepted, groups).yes) << patterns << " " << list;
+  return router.wanted();
+}
+
+TEST(Ngmatch, GivesEveryAnswerThatCNewsGave) {
+  const char* corpus = std::getenv("TIDINGS_CORPUS");
+  std::ifstream table(std::string(corpus == nullptr ? "" : corpus) + "/ngmatch.tsv");
+  if (!table) GTEST_SKIP() << "TIDINGS_CORPUS has no ngmatch.tsv";
+  std::string line;
+  std::getline(table, line);
+  size_t rows = 0;
+  for (; std::getline(table, line); ++rows) {
+    std::string_view rest = line;
+    const std::string patterns(takeUntil(rest, '\t'));
+    const std::string groups(takeUntil(rest, '\t'));
+    EXPECT_EQ(matches(patterns, groups), rest == "yes") << line;
+  }
+  EXPECT_EQ(rows, 5000U);
+}
+
+TEST(Ngmatch, TheHeaviestPatternDecides) {
+  EXPECT_TRUE(matches("rec", "rec.pets.cats"));
+  EXPECT_FALSE(matches("rec.all", "rec"));
+  EXPECT_FALSE(matches("Rec", "rec.pets"));
+  EXPECT_TRUE(matches("rec.pets.cats,!rec.pets,rec", "rec.pets.cats"));
+  EXPECT_FALSE(matches("!all.pets,rec.all", "rec.pets"));
+  EXPECT_FALSE(matches("rec,!rec", "rec.pets"));
+  EXPECT_TRUE(matches("!rec,rec", "rec.pets"));
+  EXPECT_TRUE(matches("rec.*", "rec.pets"));
+}
+
+TEST(Ngmatch, AVetoStopsACrossPostOnlyWhereItDecides) {
+  EXPECT_TRUE(matches("all,!alt", "alt.flame,rec.pets"));
+  EXPECT_FALSE(matches("all,@alt", "rec.pets,alt.flame"));
+  EXPECT_TRUE(matches("all,@alt,alt.sources", "rec.pets,alt.sources"));
+}
+
+class Randomly {
+ public:
+  explicit Randomly(unsigned seed) : random_(seed) {}
+
+  size_t below(size_t limit) { return random_() % limit; }
+  std::string oneOf(const std::vector<std::string>& choices) { return choices[below(choices.size())]; }
+
+  template <typename Make>
+  std::string joined(size_t most, const char* separator, Make make) {
+    std::string text = make();
+    for (size_t more = below(most); more > 0; --more) text += separator + make();
+    return text;
+  }
+
+  std::string group() {
+    return joined(4, ".", [this] { return oneOf({"a", "b", "c"}); });
+  }
+  std::string site() { return oneOf({"s", "S"}) + std::to_string(below(90)); }
+
+  std::string entry() {
+    const auto pattern = [this] {
+      return oneOf({"", "", "", "", "!", "!", "@"}) +
+             joined(3, ".", [this] { return oneOf({"a", "b", "c", "all", "*"}); });
+    };
+    return site() + oneOf({"", "", "/" + site()}) + ":" + joined(6, ",", pattern) +
+           oneOf({"", "/all", "/all", "/all,!Usa", "/usa,a", "/all,@a"}) + ":" +
+           oneOf({"f", "f", "m", "u", "mu", "L2", "L"}) + "\n";
+  }
+
+ private:
+  std::mt19937 random_;
+};
+
+void compareOneArticle(Randomly& random, const Sys& sys, const std::vector<uint32_t>& siteIds, Router& router) {
+  const std::string list = random.joined(3, ",", [&] { return random.group(); });
+  const std::string path =
+      random.joined(5, "!", [&] { return random.oneOf({random.site(), random.site(), "", ".POSTED"}); });
+  const std::string distribution = random.oneOf({"", "", "world", "USA", "a, usa", "a.b"});
+  const std::string peer = random.oneOf({"", random.site()});
+  const Routing routing{path, distribution, peer, random.below(2) == 0};
+  std::vector<std::string_view> groups;
+  splitNewsgroups(list, groups);
+
+  std::set<uint32_t> direct;
+  for (size_t i = 0; i < sys.entries.size(); ++i) {
+    if (explain(sys.entries[i], groups, routing).queued) direct.insert(siteIds[i]);
+  }
+  router.begin();
+  for (const std::string_view group : groups) {
+    if (random.below(4) == 0) {
+      router.listUnknown(group);
+    } else {
+      router.addGroup(group);
+      router.list(router.groupCount() - 1);
+    }
+  }
+  std::set<uint32_t> compiled;
+  forEachBit(router.sites(routing), [&](uint32_t site) { compiled.insert(site); });
+  ASSERT_EQ(compiled, direct) << list << " " << path << " " << distribution;
+}
+
+TEST(Bitmap, AgreesWithDirectMatching) {
+  for (unsigned seed = 0; seed < 100 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    Randomly random(seed);
+    const Sys sys = sysOf(random.joined(150, "", [&] { return random.entry(); }));
+    std::vector<uint32_t> siteIds;
+    siteIds.reserve(sys.entries.size());
+    for (const SysEntry& entry : sys.entries)
+      siteIds.push_back(static_cast<uint32_t>(std::stoul(entry.name.substr(1))));
+    Router router(sys, siteIds);
+    for (int i = 0; i < 40; ++i) compareOneArticle(random, sys, siteIds, router);
+  }
+}
+
+}  // namespace
+}  // namespace tidings

@@ -1,0 +1,120 @@
+// The real core on a simulated disk, with a clock that the test moves.
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "relay/batcher.h"
+#include "relay/intake.h"
+#include "relay/lookup.h"
+#include "relay/policy_change.h"
+#include "samples.h"
+#include "simulated_disk.h"
+
+namespace tidings {
+
+class ScratchSite {
+ public:
+  static constexpr int64_t kStart = 1'577'836'800'000;  // the Date of every sample article
+
+  ScratchSite() {
+    options.folder = "/store";
+    options.site = "here.example";
+    options.clock = [this] { return nowMs.load(); };
+  }
+
+  // Opens the store if it is not open.
+  Relay& relay() {
+    if (!relay_) {
+      relay_ = std::make_unique<Relay>(disk, options);
+      if (!sys_.empty()) applySys(*relay_, sys_, sysRevision_);
+    }
+    return *relay_;
+  }
+
+  void crash(SimulatedDisk::Loss loss = SimulatedDisk::Loss::everything, unsigned seed = 0) {
+    relay_.reset();
+    disk.restart(loss, seed);
+  }
+
+  void closeCleanly() {
+    relay().store.close();
+    relay_.reset();
+  }
+
+  void setSys(const std::string& text) {
+    Relay& opened = relay();
+    applySys(opened, sys_ = text, sysRevision_ = ++revision_);
+  }
+  void setActive(const std::string& text) { applyActive(relay(), text, ++revision_); }
+
+  // A line for each article: its verdict, then its links and "> sites" or the detail in brackets.
+  std::vector<std::string> upload(const std::string& batch, const Origin& origin = {1, "test", "", true}) {
+    std::vector<std::string> lines;
+    const auto show = [&lines](const Outcome& outcome) {
+      std::string line(nameOf(outcome.verdict));
+      for (const std::string& link : outcome.links) line += " " + link;
+      if (!outcome.sites.empty()) line += " >";
+      for (const std::string_view site : outcome.sites) line += " " + std::string(site);
+      lines.push_back(outcome.detail.empty() ? line : line + " (" + std::string(outcome.detail) + ")");
+    };
+    StringSource source(batch);
+    Stopwatch watch(Stage::input);
+    ingest(relay(), source, origin, {true, show, nullptr}, watch);
+    return lines;
+  }
+
+  std::string offer(const std::string& text, const Origin& origin = {1, "test", "", true}) {
+    return upload(framed(text), origin).at(0);
+  }
+
+  // The batch and its cursor.
+  std::pair<std::string, std::string> pull(const std::string& site, uint64_t maxBytes = UINT64_MAX) {
+    Stopwatch watch(Stage::route);
+    Batcher batcher(relay(), planBatch(relay(), site, maxBytes).value_or(BatchPlan{}), Packing::none, watch);
+    std::string batch;
+    std::string piece(1000, '\0');
+    while (const size_t count = batcher.read(piece)) batch.append(piece, 0, count);
+    return {batch, batcher.plan().cursor};
+  }
+
+  FeedCounts feed(const std::string& site) {
+    for (const FeedStatus& status : listFeeds(relay())) {
+      if (status.site == site) return status.counts;
+    }
+    throw std::runtime_error("no feed for " + site);
+  }
+
+  // The stored bytes, or "gone" or "unknown".
+  std::string fetch(uint64_t number) {
+    const Fetched fetched = fetchArticle(relay(), idOf(number));
+    if (fetched.status == Fetched::Status::found) return fetched.bytes;
+    return fetched.status == Fetched::Status::gone ? "gone" : "unknown";
+  }
+
+  // "low-high count"
+  std::string marks(const std::string& name) {
+    const auto group = describeGroup(relay(), name);
+    if (!group) return "absent";
+    return std::to_string(group->low) + "-" + std::to_string(group->high) + " " + std::to_string(group->count);
+  }
+
+  SimulatedDisk disk;
+  RelayOptions options;
+  std::atomic<int64_t> nowMs = kStart;
+
+ private:
+  std::unique_ptr<Relay> relay_;
+  std::string sys_;
+  uint32_t sysRevision_ = 0;
+  uint32_t revision_ = 0;
+};
+
+// A sample article as the scratch site stores it.
+inline std::string stored(const std::string& text, const std::string& links) {
+  return "Xref: here.example " + links + "\n" + replaced(text, "Path: ", "Path: here.example!");
+}
+
+inline bool mentions(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+}  // namespace tidings

@@ -1,0 +1,71 @@
+// A disk in memory that knows what has been synced, so that a test can cut its power or fail any call.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <mutex>
+#include <random>
+#include <set>
+
+#include "system/file_system.h"
+
+namespace tidings {
+
+class SimulatedDisk final : public FileSystem {
+ public:
+  // What a power cut does with bytes and names that were not synced.
+  enum class Loss : uint8_t { everything, atRandom, nothing };
+
+  // Calls that change the disk are steps, counted from 1. From `step` on they all fail.
+  void cutPowerAt(uint64_t step);
+  // Only that step fails. A write that fails is half done, and a sync that fails forgets what it had to write.
+  void failOnceAt(uint64_t step);
+  // Syncs of the paths that `match` then do nothing.
+  void ignoreSyncs(std::function<bool(const std::string&)> match) { ignored_ = std::move(match); }
+  // Turns the power on again. No file may be open.
+  void restart(Loss loss, unsigned seed = 0);
+  uint64_t steps();
+
+  // These act on the device itself, as rot does.
+  std::string contents(const std::string& path);
+  void overwrite(const std::string& path, const std::string& bytes);
+  uint64_t bytesUnder(const std::string& folder);
+
+  std::unique_ptr<File> open(const std::string& path) override;
+  std::unique_ptr<File> create(const std::string& path) override;
+  std::unique_ptr<File> scratch(const std::string& folder) override;
+  std::unique_ptr<Mapping> map(const std::string& path) override;
+  std::unique_ptr<FileLock> tryLock(const std::string& path) override;
+  bool exists(const std::string& path) override;
+  std::vector<std::string> list(const std::string& folder) override;
+  void makeFolder(const std::string& path) override;
+  void syncFolder(const std::string& path) override;
+  void rename(const std::string& from, const std::string& to) override;
+  void remove(const std::string& path) override;
+  uint64_t freeBytes(const std::string& folder) override;
+
+ private:
+  class OpenFile;
+  struct Inode {
+    std::string cached;
+    std::string durable;
+    std::set<size_t> dirty;  // sectors
+    bool folder = false;
+  };
+  using Names = std::map<std::string, std::shared_ptr<Inode>>;
+
+  bool nextStepFails();
+  void step();
+  std::shared_ptr<Inode> find(const std::string& path);
+  static void loseBytes(Inode& inode, Loss loss, std::mt19937& random);
+
+  std::mutex mutex_;
+  Names names_;
+  Names durableNames_;
+  uint64_t steps_ = 0;
+  uint64_t cutAt_ = UINT64_MAX;
+  uint64_t failAt_ = 0;
+  std::function<bool(const std::string&)> ignored_;
+};
+
+}  // namespace tidings

@@ -1,0 +1,63 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { asStored, idIn, unbatched } from '../support/articles.js';
+import { corpusFile, expanded, needsCorpus } from '../support/corpus.js';
+import { SITE, startServer } from '../support/site.js';
+
+test('the real articles are relayed as C News relayed them', needsCorpus, async (t) => {
+  const server = await startServer(t, { flags: ['--unknown-groups', 'junk'] });
+  await server.setPolicy('active', corpusFile('site/active'));
+  await server.setPolicy('sys', corpusFile('site/sys'));
+  const receipt = await server.upload(corpusFile('20news.batch.gz'));
+  const originals = [...unbatched(expanded('20news.batch.gz'))];
+  const accepted = receipt.verdicts.map((one, i) => ({ ...one, original: originals[i] })).filter((one) => one.links);
+
+  await t.test('every verdict, link and site is the expected one', () => {
+    const expected = expanded('site/expected.tsv.gz').toString().split('\n').slice(1, -1);
+    assert.equal(receipt.verdicts.length, 19_997);
+    receipt.verdicts.forEach(({ id, verdict, links = [], sites = [] }, i) => {
+      assert.equal([id, verdict, links.join(' '), sites.join(' ')].join('\t'), expected[i]);
+    });
+    assert.deepEqual([receipt.accepted, receipt.duplicate, receipt.rejected], [17_892, 531, 1574]);
+    assert.deepEqual(receipt.reasons, { unwanted: 1430, unapproved: 144 });
+  });
+
+  await t.test('a trace gives a reason for each site, and agrees with the routing', async () => {
+    for (const { id, sites } of accepted.filter((_, i) => i % 97 === 0)) {
+      const traced = (await server.trace(id)).sites;
+      assert.equal(traced.filter((site) => site.reason).length, 11);
+      assert.deepEqual(
+        traced.filter((site) => site.delivery === 'queued').map((site) => site.site),
+        sites,
+      );
+    }
+  });
+
+  await t.test('each neighbour pulls its share, unchanged but for Path and Xref', async () => {
+    for (const { site } of (await server.get('/feeds')).feeds) {
+      const pulled = [];
+      for (let batch; (batch = await server.peek(site, 'maxBytes=5000000')).status === 200; ) {
+        assert.ok(batch.bytes.length <= 5_000_000);
+        pulled.push(...unbatched(batch.bytes));
+        await server.acknowledge(site, batch);
+      }
+      const due = accepted.filter((one) => one.sites.includes(site));
+      assert.deepEqual(
+        pulled.map(idIn),
+        due.map((one) => one.id),
+      );
+      for (const [i, one] of due.entries()) assert.equal(pulled[i], asStored(one.original, SITE, one.links));
+    }
+  });
+});
+
+test("ISC's lists load, and survive a restart", needsCorpus, async (t) => {
+  const first = await startServer(t);
+  assert.equal((await first.setPolicy('active', expanded('isc.active.gz'))).errors.length, 0);
+  assert.equal((await first.setPolicy('newsgroups', expanded('isc.newsgroups.gz'))).effect.described, 45_185);
+  await first.stop('SIGKILL');
+  const server = await startServer(t, { folder: first.folder });
+  assert.equal((await server.get('/status')).groups, 45_185);
+  assert.deepEqual((await server.ok('GET', '/policy/newsgroups')).bytes, expanded('isc.newsgroups.gz'));
+  assert.match((await server.get('/groups/comp.lang.c')).description, /\bC\b/);
+});

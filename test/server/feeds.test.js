@@ -1,0 +1,69 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { get } from 'node:http';
+import { test } from 'node:test';
+import { gunzipSync } from 'node:zlib';
+import { article, batchOf, idIn, idOf, unbatched } from '../support/articles.js';
+import { ADMIN, eventually, startServer } from '../support/site.js';
+
+test('a batch is fetched, and then acknowledged', async (t) => {
+  const server = await startServer(t);
+  await server.setPolicy('sys', 'ME:all\nnorth:all/all:f:\n');
+  assert.equal((await server.peek('north')).status, 204);
+  await server.upload(batchOf([article(1), article(2)]));
+
+  const batch = await server.peek('north', 'maxBytes=1&compress=gzip');
+  assert.deepEqual([...unbatched(gunzipSync(batch.bytes))].map(idIn), [idOf(1)]);
+  assert.equal((await server.feed('north')).queued, 2);
+  assert.deepEqual((await server.acknowledge('north', batch)).json, { acknowledged: 1 });
+  assert.deepEqual((await server.acknowledge('north', batch)).json, { acknowledged: 0 });
+
+  const { queued, queuedBytes, oldest } = await server.feed('north');
+  assert.deepEqual([queued, queuedBytes], [1, (await server.article(idOf(2))).bytes.length]);
+  assert.equal(oldest.slice(0, 19), (await server.trace(idOf(2))).time.slice(0, 19));
+  assert.equal((await server.trace(idOf(1))).sites[0].delivery, 'sent');
+  assert.equal((await server.get('/runs?kind=batch')).runs.length, 1);
+});
+
+test('a wrong request is told why', async (t) => {
+  const server = await startServer(t);
+  await server.setPolicy('sys', 'ME:all\nnorth:all/all:f:\n');
+  for (const [method, path, body, status, cause] of [
+    ['GET', '/feeds/nobody/batch', undefined, 404, /no site named nobody/],
+    ['GET', '/feeds/north/batch?compress=xz', undefined, 400, /none, gzip, compress/],
+    ['GET', '/feeds/north/batch?maxBytes=lots', undefined, 400, /maxBytes/],
+    ['POST', '/feeds/north/ack', { cursor: 'made up' }, 400, /not a cursor/],
+    ['POST', '/feeds/north/ack', '{', 400, /not JSON/],
+    ['POST', '/feeds/north/ack', {}, 400, /cursor/],
+    ['GET', '/articles/%ZZ', undefined, 400, /url/],
+    ['GET', '/nowhere', undefined, 404, /openapi/],
+  ]) {
+    const { json, headers } = await server.call(method, path, body);
+    assert.equal(json.status, status, path);
+    assert.match(json.detail, cause);
+    assert.match(headers['content-type'], /problem\+json/);
+  }
+});
+
+test('a pull that is cut off before its acknowledgement comes again', async (t) => {
+  const first = await startServer(t);
+  await first.setPolicy('sys', 'ME:all\nnorth:all/all:f:\n');
+  await first.upload(batchOf(Array.from({ length: 40 }, (_, i) => article(i, { body: 'x'.repeat(1e6) }))));
+  const pull = get(`${first.url}/api/v1/feeds/north/batch?maxBytes=99999999`, {
+    headers: { authorization: `Bearer ${ADMIN}` },
+  });
+  const [response] = await once(pull, 'response');
+  response.destroy();
+  const [run] = await eventually(async () => {
+    const { runs } = await first.get('/runs?kind=batch');
+    return runs.length > 0 && runs;
+  });
+  assert.match(run.error, /connection closed/);
+
+  const whole = await first.peek('north');
+  await first.stop('SIGKILL');
+  const server = await startServer(t, { folder: first.folder });
+  assert.equal([...unbatched(whole.bytes)].length, 40);
+  assert.ok((await server.peek('north')).bytes.equals(whole.bytes));
+  assert.equal((await server.acknowledge('north', whole)).json.acknowledged, 40);
+});
