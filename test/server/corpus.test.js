@@ -36,7 +36,8 @@ test('the real articles are relayed as C News relayed them', needsCorpus, async 
   await t.test('each neighbour pulls its share, unchanged but for Path and Xref', async () => {
     for (const { site } of (await server.get('/feeds')).feeds) {
       const pulled = [];
-      for (let batch; (batch = await server.peek(site, 'maxBytes=5000000')).status === 200; ) {
+      const next = () => server.peek(site, 'maxBytes=5000000');
+      for (let batch = await next(); batch.status === 200; batch = await next()) {
         assert.ok(batch.bytes.length <= 5_000_000);
         pulled.push(...unbatched(batch.bytes));
         await server.acknowledge(site, batch);
