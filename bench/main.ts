@@ -4,11 +4,12 @@ import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, wr
 import { cpus, release, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { bounded } from '../server/cli/arguments.js';
 import { number, print, say } from '../server/cli/output.js';
 import { parseWhole } from '../server/news/settings.js';
 import { version } from '../server/news/version.js';
+import { halfDueRound, scanRounds, tradspoolRound, treeRound } from './expire-jobs.js';
 import { prepareFloor } from './floor.js';
 import { Inn } from './inn.js';
 import { innRound } from './inn-jobs.js';
@@ -17,6 +18,8 @@ import { healthRound, policyRound, relayRound } from './relay-jobs.js';
 import { report } from './report.js';
 import { Results } from './results.js';
 import { buildWorkload } from './workload.js';
+
+const JOBS = ['relay', 'spool', 'scan'];
 
 const options = new Command('npm run bench --')
   .option(
@@ -28,9 +31,18 @@ const options = new Command('npm run bench --')
   .option('--copies <count>', 'how many times over the corpus is sent', bounded(parseWhole, 1, 40), 10)
   .option('--scratch <folder>', 'a folder on the volume to measure', tmpdir())
   .option('--out <file>', 'where the JSON goes', 'bench/results.json')
+  .addOption(new Option('--jobs <names...>', 'which to run').choices(JOBS).default(JOBS))
   .option('--no-inn', 'leave INN out')
   .parse()
-  .opts<{ corpus: string; rounds: number; copies: number; scratch: string; out: string; inn: boolean }>();
+  .opts<{
+    corpus: string;
+    rounds: number;
+    copies: number;
+    scratch: string;
+    out: string;
+    jobs: string[];
+    inn: boolean;
+  }>();
 
 function corpusFile(name: string): string | undefined {
   return existsSync(join(options.corpus, name)) ? join(options.corpus, name) : undefined;
@@ -63,16 +75,33 @@ async function inTurn(job: (folder: string) => unknown): Promise<void> {
   rmSync(folder, { recursive: true });
 }
 
+async function inRounds(name: string, jobs: (false | ((folder: string) => unknown))[]): Promise<void> {
+  for (let round = 1; round <= options.rounds && options.jobs.includes(name); round++) {
+    say(`${name}: round ${round} of ${options.rounds}`);
+    for (const job of jobs) if (job) await inTurn(job);
+  }
+}
+
 try {
   const floorRound = prepareFloor(scratch, workload);
-  for (let round = 1; round <= options.rounds; round++) {
-    say(`round ${round} of ${options.rounds}`);
-    await inTurn((folder) => relayRound(folder, workload, results));
-    if (!withoutInn) await inTurn((folder) => innRound(join(folder, 'inn'), workload, results));
-    await inTurn((folder) => floorRound(folder, results));
-    await inTurn((folder) => healthRound(folder, workload, results));
-    await inTurn((folder) => policyRound(folder, bigActive(), results));
+  await inRounds('relay', [
+    (folder) => relayRound(folder, workload, results),
+    !withoutInn && ((folder) => innRound(join(folder, 'inn'), workload, results)),
+    (folder) => floorRound(folder, results),
+    (folder) => healthRound(folder, workload, results),
+    (folder) => policyRound(folder, bigActive(), results),
+  ]);
+  if (options.jobs.includes('scan')) {
+    const plan = { entries: options.copies * 200_000, rounds: options.rounds, inn: !withoutInn };
+    say(`scan: ${number(plan.entries)} entries`);
+    await inTurn((folder) => scanRounds(folder, workload, plan, results));
   }
+  await inRounds('spool', [
+    (folder) => halfDueRound(folder, workload, results, false),
+    (folder) => halfDueRound(folder, workload, results, true),
+    (folder) => treeRound(folder, workload, results),
+    !withoutInn && ((folder) => tradspoolRound(join(folder, 'inn'), workload, results)),
+  ]);
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

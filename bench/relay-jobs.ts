@@ -84,7 +84,7 @@ export function relayRound(folder: string, workload: Workload, results: Results)
 /** Apart from the timed accept, since the probes take CPU time from it. */
 export function healthRound(folder: string, workload: Workload, results: Results): Promise<void> {
   return withTidings(folder, workload, [], async (server) => {
-    const times = await probeDuring(server.url, () => upload(server, workload.main));
+    const times = await probeDuring({ url: server.url }, () => upload(server, workload.main));
     results.note('/healthz while accepting, 99th percentile, ms', quantile(times, 0.99));
   });
 }

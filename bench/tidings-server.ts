@@ -14,7 +14,7 @@ export class TidingsServer {
   private constructor(
     private readonly child: ChildProcess,
     readonly url: string,
-    private readonly token: string,
+    readonly token: string,
   ) {}
 
   static async start(folder: string, flags: string[] = []): Promise<TidingsServer> {

@@ -15,6 +15,8 @@ export interface Load {
 export interface Workload {
   source: string;
   main: Load;
+  /** Half as many, of which `due`, scattered among the rest, have an Expires that has passed. */
+  halfDue: Load & { due: number };
   /** Batches of the paper's shape. */
   small: Load[];
   groups: string[];
@@ -80,9 +82,20 @@ export function buildWorkload(corpus: string | undefined, copies: number): Workl
     const name = groups.filter((group) => group.length <= before.length).at(index % 20) ?? before;
     return article.replace(before, name).replace('An Example', `An Example${'.'.repeat(before.length - name.length)}`);
   };
+  const fresh = (copy: number): string[] => base.map((one) => one.replace(/^(Message-ID:[ \t]*<)/im, `$1c${copy}x`));
+  const isDue = (id: string): boolean => Buffer.from(id).reduce((sum, byte) => sum + byte, 0) % 2 === 0;
+  const due = new Set<string>();
+  const halfExpired = (article: string): string => {
+    const [id, plain] = [header(article, 'Message-ID'), article.replace(/^Expires:/gim, 'Expired:')];
+    if (!isDue(id)) return plain;
+    due.add(Buffer.from(id).toString());
+    return `Expires: Sat, 01 Jan 2000 00:00:00 GMT\n${plain}`;
+  };
+  const halfDue = encode(Math.ceil(copies / 2), (copy) => fresh(copy).map(halfExpired));
   return {
     source: corpus ? '20 Newsgroups' : 'a generated likeness of 20 Newsgroups',
-    main: encode(copies, (copy) => base.map((one) => one.replace(/^(Message-ID:[ \t]*<)/im, `$1c${copy}x`))),
+    main: encode(copies, fresh),
+    halfDue: { ...halfDue, due: due.size },
     small: small.map((articles) => encode(1, () => articles.map(regroup))),
     groups,
     feeds: [
@@ -90,6 +103,13 @@ export function buildWorkload(corpus: string | undefined, copies: number): Workl
       ...hierarchies.map((hierarchy) => ({ name: `${hierarchy}feed`, hierarchy })),
     ],
   };
+}
+
+/** Articles with next to no body, to fill history with. */
+export function tinyLoad({ groups }: Workload, first: number, count: number): Load {
+  const tiny = (_: unknown, i: number): string =>
+    `Path: a.example!b\nFrom: a@b.example\nNewsgroups: ${groups[i % groups.length]}\nSubject: s\nMessage-ID: <${first + i}@tiny.example>\nDate: 1 Apr 1993 00:00:00 GMT\n\nx\n`;
+  return encode(1, () => Array.from({ length: count }, tiny));
 }
 
 export function activeOf({ groups }: Workload): string {

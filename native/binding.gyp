@@ -2,7 +2,7 @@
   "targets": [
     {
       "target_name": "tidings",
-      "sources": ["<!@(ls addon/*.cc article/*.cc batch/*.cc policy/*.cc relay/*.cc store/*.cc system/*.cc)"],
+      "sources": ["<!@(sh units.sh)"],
       "include_dirs": [".", "<!(node -p \"path.dirname(require.resolve('node-addon-api'))\")"],
       "defines": ["NAPI_VERSION=8", "NAPI_CPP_EXCEPTIONS", "NODE_ADDON_API_DISABLE_DEPRECATED"],
       "cflags!": ["-fno-exceptions"],

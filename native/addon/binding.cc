@@ -40,7 +40,7 @@ class Job final : public Napi::AsyncWorker {
 };
 
 Napi::Object bindAll(Napi::Env /*env*/, Napi::Object exports) {
-  for (const auto group : {bindSite, bindUploads, bindPolicy, bindFeeds, bindReading}) group(exports);
+  for (const auto group : {bindSite, bindUploads, bindPolicy, bindFeeds, bindReading, bindExpire}) group(exports);
   return exports;
 }
 
@@ -86,8 +86,9 @@ Napi::Value later(Napi::Env env, std::function<Answer()> work) {
 }
 
 void writeStages(Json& json, const Stopwatch& watch, std::initializer_list<Stage> stages) {
-  constexpr std::array<std::string_view, kStageCount> kNames = {"input", "decompress", "parse", "route",
-                                                                "read",  "compress",   "write", "sync"};
+  constexpr std::array<std::string_view, kStageCount> kNames = {"input", "decompress", "parse",   "route",
+                                                                "read",  "compress",   "write",   "sync",
+                                                                "scan",  "archive",    "reclaim", "tree"};
   json.key("stages").object([&] {
     for (const Stage stage : stages) json.field(kNames.at(static_cast<size_t>(stage)), watch.seconds(stage));
   });

@@ -32,7 +32,7 @@ std::shared_ptr<T>& unwrap(const Napi::Value& handle) {
   if (object) return object;
   Napi::Error error = Napi::Error::New(handle.Env(), "the store is closed");
   error.Set("code", "TRY_LATER");
-  throw error;  // NOLINT(misc-throw-by-value-catch-by-reference): it has a property to be set first
+  throw error;  // NOLINT(*-throw-by-value-catch-by-reference, cert-err*): it has a property to be set first
 }
 
 // A string as UTF-8, or the bytes of a Buffer.
@@ -64,5 +64,6 @@ void bindUploads(Napi::Object exports);
 void bindPolicy(Napi::Object exports);
 void bindFeeds(Napi::Object exports);
 void bindReading(Napi::Object exports);
+void bindExpire(Napi::Object exports);
 
 }  // namespace tidings

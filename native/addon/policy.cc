@@ -44,6 +44,13 @@ Napi::Value checkActive(Call call) {
   });
 }
 
+Napi::Value checkExplist(Call call) {
+  return withRelay(call, [text = textOf(call[1])](Relay& relay) {
+    const Review review = reviewExplist(relay, text);
+    return jsonOf(review.errors, review.warnings, [](Json& /*json*/) {});
+  });
+}
+
 Napi::Value checkDescriptions(Call call) {
   return later(call.Env(), [text = textOf(call[1])]() -> Answer {
     Diagnostics diagnostics(text);
@@ -86,6 +93,8 @@ void bindPolicy(Napi::Object exports) {
   bind(exports, "checkNewsgroups", checkDescriptions);
   bind(exports, "applySys", apply<applySys>);
   bind(exports, "applyActive", apply<applyActive>);
+  bind(exports, "checkExplist", checkExplist);
+  bind(exports, "applyExplist", apply<applyExplist>);
   bind(exports, "readActive", readActive);
   bind(exports, "description", description);
 }

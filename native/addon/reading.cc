@@ -46,7 +46,7 @@ Napi::Value revisionThatRouted(Call call) {
 
 void writeAcceptance(Json& json, const Acceptance& acceptance) {
   json.field("state", nameOf(acceptance.state)).field("time", acceptance.arrivalMs).field("bytes", acceptance.size);
-  json.values("links", acceptance.links);
+  json.values("links", acceptance.links).values("goneLinks", acceptance.goneLinks);
   json.objects("sites", acceptance.sites, [&json](const SiteTrace& site) {
     json.field("site", site.site).field("delivery", site.delivery);
     if (site.line == 0) return;

@@ -1,4 +1,6 @@
 // Locking the data folder; opening, describing and closing the store.
+#include <cmath>
+
 #include "addon/binding.h"
 #include "relay/lookup.h"
 
@@ -35,19 +37,26 @@ RelayOptions optionsOf(const Napi::Object& given) {
                     .groups = numberOf(given.Get("maxGroups")),
                     .sites = numberOf(given.Get("maxSites"))};
   options.store.segmentBytes = static_cast<uint32_t>(numberOf(given.Get("segmentBytes")));
+  options.store.budget = {numberOf(given.Get("maxSpoolBytes")), numberOf(given.Get("minFreeBytes")),
+                          textOf(given.Get("whenFull")) == "evict"};
+  options.archive = textOf(given.Get("archive"));
+  options.spoolTree = textOf(given.Get("spoolTree"));
+  options.holdMs = std::llround(given.Get("holdDays").As<Napi::Number>().DoubleValue() * kMsPerDay);
+  options.expiresEarly = given.Get("expiresEarly").ToBoolean();
   return options;
 }
 
 Napi::Value open(Call call) {
   return later(call.Env(), [options = optionsOf(call[0].As<Napi::Object>())]() -> Answer {
     auto relay = std::make_shared<Relay>(posixFileSystem(), options);
+    relay->store.tendSpace();
     return [relay](Napi::Env env) { return wrap(env, relay); };
   });
 }
 
 Napi::Value close(Call call) {
   return later(call.Env(), [relay = std::exchange(unwrap<Relay>(call[0]), nullptr)]() -> Answer {
-    relay->store.close();
+    relay->close();
     return jsonNull();
   });
 }
@@ -57,6 +66,7 @@ Napi::Value failure(Call call) { return Napi::String::New(call.Env(), unwrap<Rel
 Napi::Value checkpoint(Call call) {
   return withRelay(call, [](Relay& relay) {
     relay.store.checkpoint();
+    if (relay.tree) relay.tree->awaitComplete();
     return jsonNull();
   });
 }
@@ -64,8 +74,12 @@ Napi::Value checkpoint(Call call) {
 Napi::Value status(Call call) {
   return withRelay(call, [](Relay& relay) {
     return jsonObject([site = describeSite(relay)](Json& json) {
-      json.field("articles", site.articles).field("articleBytes", site.articleBytes);
-      json.field("remembered", site.remembered).field("groups", site.groups).field("freeBytes", site.freeBytes);
+      json.field("articles", site.live.articles).field("articleBytes", site.live.bytes);
+      json.field("held", site.held.articles).field("heldBytes", site.held.bytes);
+      json.field("spoolBytes", site.room.logBytes).field("roomBytes", std::max<int64_t>(site.room.bytes, 0));
+      json.field("full", site.room.full);
+      if (site.treeBehind) json.field("treeBehind", *site.treeBehind);
+      json.field("remembered", site.remembered).field("groups", site.groups).field("freeBytes", site.room.freeBytes);
       json.field("sysRevision", site.sysRevision).field("activeRevision", site.activeRevision);
       json.field("lastRun", site.lastRun).values("problems", site.problems);
     });

@@ -97,7 +97,7 @@ bool Expander::withinLimits() {
 void Expander::skipPadding() {
   for (;;) {
     const std::string_view next = input_.at(input_.released(), 1);
-    if (next.empty() || !(isSpace(next[0]) || next[0] == '\0' || next[0] == '\x1A')) return;
+    if (next.empty() || (!isSpace(next[0]) && next[0] != '\0' && next[0] != '\x1A')) return;
     input_.release(input_.released() + 1);
   }
 }

@@ -56,7 +56,7 @@ class Router {
 
   void compileEntry(const SysEntry& entry, size_t column);
   void limitByDistribution(std::string_view distribution, Bits columns);
-  ConstBits asSites(Bits columns) const;
+  [[nodiscard]] ConstBits asSites(Bits columns) const;
   void limitByPath(std::string_view path, Bits columns);
   void removeNamed(std::string_view name, Bits columns);
   std::string_view inLowerCase(std::string_view name);

@@ -12,7 +12,7 @@ namespace {
 class Joined {
  public:
   void add(std::string_view piece) {
-    pieces_.push_back({text_.size(), piece.data()});
+    pieces_.push_back({text_.size(), piece});
     text_ += piece;
   }
 
@@ -22,13 +22,13 @@ class Joined {
   [[nodiscard]] std::string_view origin(std::string_view part) const {
     const auto offset = static_cast<size_t>(part.data() - text_.data());
     const Piece& piece = *std::prev(std::ranges::upper_bound(pieces_, offset, {}, &Piece::offset));
-    return {piece.source + (offset - piece.offset), 0};
+    return piece.source.substr(offset - piece.offset);
   }
 
  private:
   struct Piece {
     size_t offset;
-    const char* source;
+    std::string_view source;
   };
   std::string text_;
   std::vector<Piece> pieces_;

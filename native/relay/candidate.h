@@ -25,6 +25,8 @@ struct Candidate {
   void refuse(const Relay& relay, std::string_view messageId, Verdict why, std::string words);
 
   [[nodiscard]] std::string_view id() const { return bytes.empty() ? ownId : headers[Field::messageId]; }
+  // About what it will take in the log.
+  [[nodiscard]] uint64_t room() const { return bytes.size() + 512; }
 
   std::string_view bytes;
   Headers headers;

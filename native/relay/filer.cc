@@ -27,16 +27,19 @@ std::optional<uint32_t> controlGroup(const Groups& groups, std::string_view cont
 Filer::Filer(Relay& relay, const Origin& origin)
     : relay_(relay), origin_(origin), pathPrefix_(relay.options.site + "!") {}
 
-void Filer::take(Store::Access& catalog, Candidate& candidate, int64_t nowMs) {
-  if (candidate.verdict != Verdict::accepted) return;
-  if (!isNew(catalog, candidate) || !isTimely(candidate, nowMs / 1000)) return;
+bool Filer::take(Store::Access& catalog, Candidate& candidate, int64_t nowMs, int64_t limit) {
+  if (candidate.verdict != Verdict::accepted) return true;
+  if (!isNew(catalog, candidate) || !isTimely(*catalog, candidate, nowMs / 1000)) return true;
   listGroups(catalog->groups, candidate);
-  if (!isApproved(candidate) || !isWanted(candidate) || !findHomes(catalog, candidate)) return;
+  if (!isApproved(candidate) || !isWanted(candidate)) return true;
+  if (static_cast<int64_t>(relay_.store.log().appended() + candidate.room()) > limit) return false;
+  if (!findHomes(catalog, candidate)) return true;
   number(catalog->groups);
   const Headers& headers = candidate.headers;
   sites_ = relay_.policy.router->sites(
       {headers[Field::path], headers[Field::distribution], origin_.peer, !listing_.moderated.empty()});
   append(catalog, candidate, nowMs);
+  return true;
 }
 
 bool Filer::isNew(Store::Access& catalog, Candidate& candidate) {
@@ -48,7 +51,7 @@ bool Filer::isNew(Store::Access& catalog, Candidate& candidate) {
   return true;
 }
 
-bool Filer::isTimely(Candidate& candidate, int64_t now) {
+bool Filer::isTimely(const Catalog& catalog, Candidate& candidate, int64_t now) const {
   const auto shown = [&headers = candidate.headers] {
     const bool injected = headers.has(Field::injectionDate);
     return (injected ? "its Injection-Date " : "its Date ") +
@@ -57,6 +60,12 @@ bool Filer::isTimely(Candidate& candidate, int64_t now) {
   if (!candidate.date) return refuse(candidate, Verdict::badDate, shown() + " is unreadable");
   if (*candidate.date > now + kSecondsPerDay) {
     return refuse(candidate, Verdict::badDate, shown() + " is more than 24 hours ahead");
+  }
+  if (now - *candidate.date > relay_.explist->remember / 1000) {
+    return refuse(candidate, Verdict::tooOld, shown() + " is older than the /expired/ time of explist");
+  }
+  if (catalog.totals.forgottenDate != 0 && *candidate.date <= catalog.totals.forgottenDate) {
+    return refuse(candidate, Verdict::tooOld, shown() + " is no later than that of an article whose ID is forgotten");
   }
   return true;
 }

@@ -13,8 +13,9 @@ class Filer {
  public:
   Filer(Relay& relay, const Origin& origin);
 
-  // Leaves the verdict and its detail in the candidate.
-  void take(Store::Access& catalog, Candidate& candidate, int64_t nowMs);
+  // Leaves the verdict and its detail in the candidate. Returns false, with no verdict given, if the article
+  // is wanted but would take the log's count of appended bytes past `limit`.
+  bool take(Store::Access& catalog, Candidate& candidate, int64_t nowMs, int64_t limit);
 
   // Of the article last accepted.
   [[nodiscard]] std::span<const Link> links() const { return links_; }
@@ -31,7 +32,7 @@ class Filer {
   };
 
   static bool isNew(Store::Access& catalog, Candidate& candidate);
-  static bool isTimely(Candidate& candidate, int64_t now);
+  bool isTimely(const Catalog& catalog, Candidate& candidate, int64_t now) const;
   void listGroups(const Groups& groups, const Candidate& candidate);
   void listGroup(const Groups& groups, std::string_view name, bool mayCreate);
   bool isApproved(Candidate& candidate) const;

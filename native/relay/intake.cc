@@ -9,6 +9,7 @@ namespace {
 constexpr size_t kTurnArticles = 256;
 constexpr uint64_t kRejectionsShown = 100;
 constexpr size_t kDamageShown = 1000;
+constexpr auto kLongestWaitForRoom = std::chrono::seconds(10);
 
 class Intake final : public BatchSink {
  public:
@@ -32,8 +33,7 @@ class Intake final : public BatchSink {
     if (waiting_ == 0) return;
     const During writing(watch_, Stage::write);
     relay_.store.awaitRoom();
-    watch_.enter(Stage::route);
-    takeTurn(std::span(turn_).first(std::exchange(waiting_, 0)));
+    for (auto rest = std::span(turn_).first(std::exchange(waiting_, 0)); !takeTurn(rest);) awaitSpace(rest.front());
     if (listener_.afterTurn) listener_.afterTurn();
   }
 
@@ -46,22 +46,43 @@ class Intake final : public BatchSink {
     return turn_[waiting_++];
   }
 
-  void takeTurn(std::span<Candidate> candidates) {
+  // Returns false if the budget stopped it, with the candidates that are left.
+  bool takeTurn(std::span<Candidate>& candidates) {
+    const During routing(watch_, Stage::route);
+    const auto written = static_cast<int64_t>(relay_.store.log().written());
+    const Room room = relay_.store.room();
     Store::Access catalog(relay_.store);
     const int64_t nowMs = relay_.options.clock();
     for (const Candidate& candidate : candidates) catalog->history.ids().prefetch(candidate.hash);
-    for (Candidate& candidate : candidates) {
-      filer_.take(catalog, candidate, nowMs);
-      account(*catalog, candidate);
+    for (; !candidates.empty(); candidates = candidates.subspan(1)) {
+      if (!filer_.take(catalog, candidates.front(), nowMs, written + room.bytes)) break;
+      account(*catalog, candidates.front(), room.reserved);
     }
     relay_.refusals.flush({nowMs, origin_.run, catalog->feeds.revision, catalog->groups.revision, origin_.source});
+    return candidates.empty();
   }
 
-  void account(const Catalog& catalog, const Candidate& candidate) {
+  // Only where expire is bound to make room is it worth keeping the sender waiting.
+  void awaitSpace(const Candidate& candidate) {
+    Store& store = relay_.store;
+    store.awaitDurable();
+    const bool worthWaiting = relay_.options.expiresEarly && store.space().budget().evict;
+    const auto deadline = std::chrono::steady_clock::now() + kLongestWaitForRoom;
+    for (;; std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
+      store.space().turnedAway(candidate.room());
+      const Room room = store.room();
+      if (!room.full) return;
+      if (!worthWaiting || relay_.closing || std::chrono::steady_clock::now() > deadline)
+        throw TryLater(room.whyFull());
+    }
+  }
+
+  // Refusals are not noted while the reserve is in use, since they would use it up.
+  void account(const Catalog& catalog, const Candidate& candidate, bool noting) {
     const Verdict verdict = candidate.verdict;
     ++receipt.counts[static_cast<size_t>(verdict)];
     if (candidate.salvaged) ++receipt.salvaged;
-    if (verdict != Verdict::accepted) {
+    if (verdict != Verdict::accepted && noting) {
       relay_.refusals.note(catalog.totals.nextSequence, verdict, candidate.hash, candidate.id(), candidate.detail);
     }
     if (verdict == Verdict::damaged || !listener_.show) return;

@@ -20,7 +20,7 @@ Fetched fetch(Relay& relay, std::optional<uint64_t> sequence) {
 Fetched fetchArticle(Relay& relay, std::string_view id) {
   return fetch(relay, relay.store.view([hash = relay.hashOf(id)](Store::Access& catalog) {
     const Found found = catalog->history.find(hash);
-    return found ? std::optional(found.sequence()) : std::nullopt;
+    return found ? std::optional(found->state == State::live ? found.sequence() : 0) : std::nullopt;
   }));
 }
 
@@ -42,20 +42,27 @@ std::optional<GroupStatus> describeGroup(Relay& relay, std::string_view name) {
 }
 
 SiteStatus describeSite(Relay& relay) {
-  SiteStatus status = relay.store.view([&relay](Store::Access& catalog) {
-    return SiteStatus{.articles = catalog->articles,
-                      .articleBytes = catalog->articleBytes,
-                      .remembered = catalog->history.ids().size(),
-                      .groups = catalog->groups.activeCount(),
-                      .lastRun = std::max(catalog->totals.lastRun, relay.refusals.lastRunAtStart()),
-                      .sysRevision = catalog->feeds.revision,
-                      .activeRevision = catalog->groups.revision,
-                      .problems = catalog->problems};
+  SiteStatus status;
+  status.room = relay.store.room();
+  const TreeStatus tree = relay.tree ? relay.tree->status() : TreeStatus{};
+  relay.store.view([&](Store::Access& catalog) {
+    status.live = catalog->live;
+    status.held = catalog->held;
+    status.remembered = catalog->history.ids().size();
+    status.groups = catalog->groups.activeCount();
+    status.lastRun = std::max(catalog->totals.lastRun, relay.refusals.lastRunAtStart());
+    status.sysRevision = catalog->feeds.revision;
+    status.activeRevision = catalog->groups.revision;
+    status.problems = catalog->problems;
+    if (relay.tree)
+      status.treeBehind = catalog->totals.nextSequence - std::min(tree.nextSequence, catalog->totals.nextSequence);
+    return true;
   });
-  status.freeBytes = relay.disk.freeBytes(relay.options.folder);
   if (const std::string failure = relay.store.checkpointFailure(); !failure.empty()) {
     status.problems.push_back("the last checkpoint failed, so the next start will take longer: " + failure);
   }
+  if (status.room.full) status.problems.push_back(status.room.whyFull());
+  if (!tree.error.empty()) status.problems.push_back("the spool tree is behind: " + tree.error);
   return status;
 }
 

@@ -29,12 +29,13 @@ struct GroupStatus {
 std::optional<GroupStatus> describeGroup(Relay& relay, std::string_view name);
 
 struct SiteStatus {
-  uint64_t articles = 0;
-  uint64_t articleBytes = 0;
+  Amount live;
+  Amount held;
+  Room room;
+  std::optional<uint64_t> treeBehind;  // articles that the spool tree has yet to reach, if there is one
   uint64_t remembered = 0;
   uint64_t groups = 0;
   uint64_t lastRun = 0;
-  uint64_t freeBytes = 0;
   uint32_t sysRevision = 0;
   uint32_t activeRevision = 0;
   std::vector<std::string> problems;

@@ -92,6 +92,7 @@ std::optional<BatchPlan> planBatch(Relay& relay, std::string_view site, uint64_t
 }
 
 std::optional<uint64_t> acknowledge(Relay& relay, std::string_view site, std::string_view cursor) {
+  relay.store.room();  // gives up the reserve if need be
   return relay.store.view([&](Store::Access& catalog) -> std::optional<uint64_t> {
     const auto id = catalog->feeds.find(site);
     if (!id) return std::nullopt;

@@ -38,10 +38,13 @@ struct Review {
 // These change nothing.
 Review reviewSys(Relay& relay, std::string_view text);
 Review reviewActive(Relay& relay, std::string_view text);
+Review reviewExplist(Relay& relay, std::string_view text);
 
 // These return once the change is durable, and throw BadRequest if the text has errors.
 void applySys(Relay& relay, std::string_view text, uint32_t revision);
 void applyActive(Relay& relay, std::string_view text, uint32_t revision);
+// Nothing of explist is stored in the log, so it is applied at every start.
+void applyExplist(Relay& relay, std::string_view text, uint32_t revision);
 
 struct LiveActive {
   std::string text;

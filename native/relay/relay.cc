@@ -11,6 +11,22 @@ Relay::Relay(FileSystem& fileSystem, RelayOptions settings)
       refusals(disk, options.folder + "/refusals", options.refusalFileBytes) {
   policy.sys = std::make_shared<Sys>();
   policy.router = std::make_unique<Router>(*policy.sys, std::vector<uint32_t>());
+  addRequiredGroups();
+  if (!options.spoolTree.empty()) tree = std::make_unique<SpoolTree>(store, disk, options.spoolTree);
+}
+
+void Relay::close() {
+  closing = true;
+  if (tree) tree->stop();
+  const std::scoped_lock idle(expiring);
+  store.close();
+  try {
+    if (tree) tree->saveMark();
+  } catch (const TryLater&) {  // NOLINT(bugprone-empty-catch): the next start goes on from the mark before
+  }
+}
+
+void Relay::addRequiredGroups() {
   Store::Access catalog(store);
   for (const char* name : {"control", "junk"}) {
     if (catalog->groups.findActive(name)) continue;

@@ -1,15 +1,19 @@
 // One open site: its store, its settings and the policy in force. The verbs are in the files beside this one.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <string>
 
+#include "policy/explist.h"
 #include "policy/router.h"
 #include "store/refusals.h"
 #include "store/store.h"
 #include "system/clock.h"
 #include "system/spill.h"
+#include "system/stopwatch.h"
+#include "tree/spool_tree.h"
 
 namespace tidings {
 
@@ -19,6 +23,10 @@ struct RelayOptions {
   std::string folder;
   std::string site;
   UnknownGroups unknownGroups = UnknownGroups::automatic;
+  std::string archive;
+  std::string spoolTree;  // empty for none
+  int64_t holdMs = 14 * kMsPerDay;
+  bool expiresEarly = false;  // someone watches the room and runs expire, so with eviction an upload may wait for it
   Limits limits;
   StoreOptions store;
   uint64_t refusalFileBytes = uint64_t{4} << 20;
@@ -36,10 +44,25 @@ struct Policy {
   }
 };
 
+// Where the expire that is under way has got to.
+struct Progress {
+  std::atomic<Stage> stage = Stage::scan;
+  std::atomic<uint64_t> done = 0;
+  std::atomic<uint64_t> total = 0;
+
+  void set(Stage now, uint64_t count, uint64_t outOf) {
+    stage = now;
+    done = count;
+    total = outOf;
+  }
+};
+
 class Relay {
  public:
   // Recovers the store. Until sys is applied, everything is accepted and nothing is fed.
   Relay(FileSystem& fileSystem, RelayOptions settings);
+  // Ends any expire at its next step, and closes the store.
+  void close();
 
   [[nodiscard]] Scratch scratch() const { return {&disk, options.folder + "/scratch"}; }
   [[nodiscard]] Hash128 hashOf(std::string_view messageId) const;
@@ -49,7 +72,15 @@ class Relay {
   Store store;
   Refusals refusals;
   Policy policy;
-  std::mutex policyChange;  // taken before the store's lock
+  std::shared_ptr<const Explist> explist = std::make_shared<Explist>();  // also under the store's lock
+  std::mutex policyChange;                                               // taken before the store's lock
+  std::mutex expiring;                                                   // likewise
+  Progress progress;
+  std::atomic<bool> closing = false;
+  std::unique_ptr<SpoolTree> tree;  // null if there is none
+
+ private:
+  void addRequiredGroups();
 };
 
 }  // namespace tidings

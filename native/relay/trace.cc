@@ -25,6 +25,9 @@ std::optional<Acceptance> recall(Catalog& catalog, const Hash128& hash) {
   acceptance.arrivalMs = int64_t{found->arrival} * 1000;
   acceptance.size = found->size;
   acceptance.links = linkNames(catalog, found.links());
+  for (size_t i = 0; i < acceptance.links.size(); ++i) {
+    if (found.links()[i].gone()) acceptance.goneLinks.push_back(acceptance.links[i]);
+  }
   forEachBit(found.sites(), [&](uint32_t site) {
     std::string_view delivery = testBit(found.unsent(), site) ? "dropped" : "sent";
     if (catalog.feeds.waiting(site, found)) delivery = "queued";

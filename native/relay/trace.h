@@ -23,6 +23,7 @@ struct Acceptance {
   int64_t arrivalMs = 0;
   uint32_t size = 0;
   std::vector<std::string> links;
+  std::vector<std::string> goneLinks;  // those of them that have expired
   std::vector<SiteTrace> sites;
 
   // Known only while the article's bytes are stored.

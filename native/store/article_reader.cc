@@ -6,7 +6,8 @@ constexpr size_t kReadBytes = size_t{512} << 10;
 constexpr uint32_t kGapWorthReading = 4096;  // copying this much costs about as much as another call
 
 std::span<const ArticleRecord> ArticleReader::read(std::span<const uint64_t>& sequences) {
-  const size_t total = plan(sequences);
+  size_t total = plan(sequences);
+  for (; total == 0 && !sequences.empty(); total = plan(sequences)) store_.awaitDurable();
   std::span<char> room = buffer_.atLeast(total <= kReadBytes / 8 ? total : std::max(total, 2 * kReadBytes));
   std::span<const Wanted> wanted = wanted_;
   records_.clear();
@@ -26,15 +27,18 @@ const ArticleRecord* ArticleReader::read(uint64_t sequence) {
 }
 
 // Files are opened under the lock, so that they stay readable wherever their articles move to.
+// A plan ends before an article that has just been moved and is not yet on the disk.
 size_t ArticleReader::plan(std::span<const uint64_t>& sequences) {
   wanted_.clear();
   extents_.clear();
   size_t total = 0;
   const Store::Access catalog(store_);
+  const Position durable = store_.log().durable();
   for (; !sequences.empty() && total < kReadBytes; sequences = sequences.subspan(1)) {
     const Found found = catalog->history.at(sequences.front());
     if (!found || !found->stored()) continue;
     const Position at = found->position;
+    if (at >= durable) break;
     Extent* last = extents_.empty() ? nullptr : &extents_.back();
     const bool sameFile = last != nullptr && last->position.segment == at.segment;
     if (!sameFile || at.offset - (last->position.offset + last->bytes) > kGapWorthReading) {
@@ -65,7 +69,7 @@ void ArticleReader::decode(const Extent& extent, std::string_view bytes, std::sp
 void ArticleReader::markLost(const Wanted& wanted) {
   store_.view([&](Store::Access& catalog) {
     const Found found = catalog->history.at(wanted.sequence);
-    if (!found || !found->stored()) return false;
+    if (!found || !found->stored() || found->position != wanted.position) return false;
     const Mark mark{wanted.sequence, State::lost, 0};
     catalog.mark({&mark, 1});
     catalog->report(store_.segments().pathOf(wanted.position.segment) + " is damaged at byte " +

@@ -38,6 +38,9 @@ void Catalog::replay(const Record& record, Position position) {
     case RecordType::marks:
       while (!reader.done()) mark(reader.take<Mark>());
       return;
+    case RecordType::moved:
+      move(reader.take<ArticleHead>().sequence, position);
+      return;
   }
   throw BadData("the log holds a kind of record that only a later release of Tidings knows");
 }
@@ -79,8 +82,9 @@ void Catalog::index(const Entry& entry, std::span<const Link> links, uint64_t se
   for (const Link& link : links) {
     if (!link.gone()) groups[link.group()].articles.add(link.number(), sequence);
   }
-  ++articles;
-  articleBytes += entry.size;
+  ++amountOf(entry).articles;
+  amountOf(entry).bytes += entry.size;
+  occupancy.add(entry, sequence);
 }
 
 void Catalog::defineGroups(const Definitions& definitions) {
@@ -99,21 +103,43 @@ uint64_t Catalog::acknowledge(const Acknowledgement& acknowledgement) {
 
 void Catalog::mark(const Mark& mark) {
   const Found found = history.at(mark.sequence);
-  if (!found || found->state == State::forgotten) return;
-  const std::vector<uint64_t> unsent = talliedFeeds().drop(found);
+  if (!found || found->state == State::forgotten || (keepsBytes(mark.state) && found->state != State::live)) return;
+  const bool bytesGo = found->stored() && !keepsBytes(mark.state);
+  const std::vector<uint64_t> unsent = bytesGo ? talliedFeeds().drop(found) : std::vector<uint64_t>();
   HistoryPage& page = history.pageOf(mark.sequence);
   Entry& entry = page.change(mark.sequence);
-  if (entry.stored()) {
-    for (Link& link : page.changeLinks(entry)) {
-      groups[link.group()].articles.erase(link.number());
-      link.groupAndGone |= Link::kGone;
-    }
-    entry.unsent = page.intern(unsent);
-    --articles;
-    articleBytes -= entry.size;
+  for (Link& link : page.changeLinks(entry)) {
+    if (!link.gone() && (mark.state != State::live || link.group() == mark.group)) unlink(link);
   }
+  if (mark.state == State::live) return;
+  if (entry.stored()) amountOf(entry) = {amountOf(entry).articles - 1, amountOf(entry).bytes - entry.size};
   entry.state = mark.state;
-  if (mark.state == State::forgotten) history.ids().erase(entry.id, mark.sequence);
+  if (mark.state == State::held) held = {held.articles + 1, held.bytes + entry.size};
+  if (bytesGo) {
+    entry.unsent = page.intern(unsent);
+    occupancy.remove(entry);
+  }
+  if (mark.state == State::removed) occupancy.tainted.insert(entry.position.segment);
+  if (mark.state != State::forgotten) return;
+  history.ids().erase(entry.id, mark.sequence);
+  if (mark.group == Mark::kByAge) totals.forgottenDate = std::max<int64_t>(totals.forgottenDate, entry.date);
+}
+
+void Catalog::unlink(Link& link) {
+  Group& group = groups[link.group()];
+  group.articles.erase(link.number());
+  group.thinnedAt = ++totals.linksGone;
+  link.groupAndGone |= Link::kGone;
+}
+
+void Catalog::move(uint64_t sequence, Position position) {
+  const Found found = history.at(sequence);
+  if (!found || !found->stored()) return;
+  Entry& entry = history.pageOf(sequence).change(sequence);
+  occupancy.remove(entry);
+  occupancy.tainted.insert(entry.position.segment);
+  entry.position = position;
+  occupancy.add(entry, sequence);
 }
 
 void Catalog::buildIndexes() {

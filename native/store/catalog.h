@@ -8,12 +8,20 @@
 #include "store/feeds.h"
 #include "store/groups.h"
 #include "store/history.h"
+#include "store/occupancy.h"
 
 namespace tidings {
 
 struct Totals {
   uint64_t nextSequence = 1;
   uint64_t lastRun = 0;
+  uint64_t linksGone = 0;
+  int64_t forgottenDate = 0;  // the latest date of any article whose ID was forgotten by age
+};
+
+struct Amount {
+  uint64_t articles = 0;
+  uint64_t bytes = 0;
 };
 
 class Catalog {
@@ -30,6 +38,7 @@ class Catalog {
   void defineSites(const Definitions& definitions);
   uint64_t acknowledge(const Acknowledgement& acknowledgement);
   void mark(const Mark& mark);
+  void move(uint64_t sequence, Position position);
 
   // Builds the indexes that live in memory only, once the pages of history are loaded.
   void buildIndexes();
@@ -46,13 +55,16 @@ class Catalog {
   Groups groups;
   Feeds feeds{history};
   Totals totals;
-  uint64_t articles = 0;  // whose bytes are stored
-  uint64_t articleBytes = 0;
+  Occupancy occupancy;
+  Amount live;
+  Amount held;
   std::vector<std::string> problems;
 
  private:
   void recoverGroups(const ArticleRecord& record);
   void index(const Entry& entry, std::span<const Link> links, uint64_t sequence);
+  void unlink(Link& link);
+  Amount& amountOf(const Entry& entry) { return entry.state == State::live ? live : held; }
 };
 
 }  // namespace tidings

@@ -35,6 +35,8 @@ std::optional<Position> Checkpoint::load(FileSystem& disk, const std::string& fo
   catalog.defineGroups(Definitions::decode(reader.takeText()));
   catalog.feeds.decode(reader);
   for (auto count = reader.take<uint32_t>(); count > 0; --count) catalog.report(std::string(reader.takeText()));
+  for (auto count = reader.take<uint32_t>(); count > 0; --count)
+    catalog.occupancy.tainted.insert(reader.take<uint32_t>());
   while (!reader.done()) {
     HistoryPage& page = catalog.history.pageOf(reader.take<uint64_t>());
     if (!loadPage(disk, folder, page, reader.take<uint64_t>())) return std::nullopt;
@@ -57,6 +59,8 @@ void Checkpoint::capture(const Catalog& catalog, Position position) {
   catalog.feeds.encode(writer);
   writer.add(static_cast<uint32_t>(catalog.problems.size()));
   for (const std::string& problem : catalog.problems) writer.addText(problem);
+  writer.add(static_cast<uint32_t>(catalog.occupancy.tainted.size()));
+  for (const uint32_t segment : catalog.occupancy.tainted) writer.add(segment);
   uint64_t lastFile = oldFiles_.empty() ? 0 : *std::ranges::max_element(oldFiles_);
   for (const auto& [first, page] : catalog.history.pages()) {
     uint64_t file = page.file();

@@ -53,6 +53,12 @@ void Feeds::tally(uint64_t nextSequence) {
   tallied_ = nextSequence;
 }
 
+bool Feeds::waitingAnywhere(const Found& found) const {
+  bool any = false;
+  forEachBit(found.sites(), [&](uint32_t site) { any = any || waiting(site, found); });
+  return any;
+}
+
 Found Feeds::oldest(uint32_t site) {
   Found first;
   Feed& feed = feeds_[site];

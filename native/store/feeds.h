@@ -43,6 +43,7 @@ class Feeds {
   [[nodiscard]] bool waiting(uint32_t site, const Found& found) const {
     return found->stored() && testBit(found.sites(), site) && !feeds_[site].settled.contains(found.sequence());
   }
+  [[nodiscard]] bool waitingAnywhere(const Found& found) const;
   Found oldest(uint32_t site);
   // Returns the number of articles that left the queue.
   uint64_t acknowledge(const Acknowledgement& acknowledgement);

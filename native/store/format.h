@@ -48,6 +48,7 @@ enum class RecordType : uint16_t {
   sites = 4,
   acknowledgement = 5,
   marks = 6,  // an array of Mark
+  moved = 7,  // an article record, copied whole out of a segment that is to be deleted
 };
 
 struct RecordHead {
@@ -114,15 +115,24 @@ enum class State : uint32_t {
   live = 0,       // in at least one group
   lost = 1,       // its record is damaged, so its ID may be accepted again
   forgotten = 2,  // dropped from history at the next checkpoint
+  held = 3,       // in no group, but kept for a feed
+  expired = 4,
+  removed = 5,  // by an operator
+  evicted = 6,  // before its time, to make room
 };
 
+constexpr bool keepsBytes(State state) { return state == State::live || state == State::held; }
+
 constexpr std::string_view nameOf(State state) {
-  constexpr std::array<std::string_view, 3> kNames = {"live", "lost", "forgotten"};
+  constexpr std::array<std::string_view, 7> kNames = {"live",    "lost",    "forgotten", "held",
+                                                      "expired", "removed", "evicted"};
   return kNames.at(static_cast<size_t>(state));
 }
 
-// A change to one history entry.
+// A change to one history entry. With the state `live`, only the link in `group` goes; with any other, all links do.
 struct Mark {
+  static constexpr uint32_t kByAge = 1;  // in place of a group, with `forgotten`: its date is too old from now on
+
   uint64_t sequence;
   State state;
   uint32_t group;
@@ -145,7 +155,7 @@ struct Entry {
   uint32_t sites;      // in the page's sets: the feeds it was queued for
   uint32_t unsent;     // likewise: those that still had it queued when its bytes went
 
-  [[nodiscard]] bool stored() const { return state == State::live; }
+  [[nodiscard]] bool stored() const { return keepsBytes(state); }
 };
 static_assert(sizeof(Entry) == 64);
 

@@ -15,6 +15,7 @@ struct Group {
   std::string flag;  // as in active; empty if the group was removed
   uint64_t high = 0;
   GroupIndex articles;
+  uint64_t thinnedAt = 0;  // the count of all links gone when one of these last went; not stored
 
   [[nodiscard]] bool active() const { return !flag.empty(); }
   [[nodiscard]] uint64_t low() const { return articles.lowest().value_or(high + 1); }

@@ -38,19 +38,45 @@ void LogWriter::check() const {
 char* LogWriter::reserve(size_t size) {
   check();
   if (next_.offset + size > segmentBytes_ && next_.offset > kFirstRecordOffset) {
-    handOver(current_.used, size);
-    current_.start = next_ = {next_.segment + 1, kFirstRecordOffset};
-    salt_ = segments_.saltOf(next_.segment);
+    startSegment(size);
   } else if (current_.used + size > current_.buffer.size()) {
     handOver(current_.used, size);
   }
   return current_.buffer.data() + current_.used;
 }
 
+void LogWriter::startSegment(size_t room) {
+  handOver(current_.used, room);
+  current_.start = next_ = {next_.segment + 1, kFirstRecordOffset};
+  salt_ = segments_.saltOf(next_.segment);
+  appended_ += kFirstRecordOffset;
+}
+
+void LogWriter::appendMarker(Position synced) {
+  char* record = reserve(recordSize(sizeof synced));
+  put(record + sizeof(RecordHead), bytesOf(synced));
+  seal(record, RecordType::commit, sizeof synced);
+}
+
+// A segment's file is made when its first record is written, so it is given one.
+void LogWriter::roll() {
+  const std::scoped_lock lock(mutex_);
+  check();
+  startSegment(0);
+  appendMarker(durable_);
+  end_ = next_;
+}
+
+void LogWriter::setSegmentBytes(uint32_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  segmentBytes_ = bytes;
+}
+
 Position LogWriter::seal(char* record, RecordType type, size_t payloadBytes) {
   const Position position = next_;
   sealRecord(record, type, payloadBytes, salt_, position.offset);
   current_.used += recordSize(payloadBytes);
+  appended_.store(appended() + recordSize(payloadBytes), std::memory_order_relaxed);
   next_.offset += static_cast<uint32_t>(recordSize(payloadBytes));
   const size_t boundary = next_.offset / kChunkBytes * kChunkBytes;
   if (boundary > current_.start.offset) handOver(boundary - current_.start.offset, 0);
@@ -76,6 +102,11 @@ void LogWriter::handOver(size_t bytes, size_t nextRoom) {
 Position LogWriter::end() {
   const std::scoped_lock lock(mutex_);
   return end_;
+}
+
+Position LogWriter::durable() {
+  const std::scoped_lock lock(mutex_);
+  return durable_;
 }
 
 void LogWriter::awaitRoom() {
@@ -137,9 +168,7 @@ void LogWriter::commit(std::unique_lock<std::mutex>& lock) {
   lock.unlock();
   file_->sync();
   lock.lock();
-  char* record = reserve(recordSize(sizeof synced));
-  put(record + sizeof(RecordHead), bytesOf(synced));
-  seal(record, RecordType::commit, sizeof synced);
+  appendMarker(synced);
   handOver(current_.used, 0);
   writeQueued(lock);
   durable_ = synced;
@@ -166,8 +195,11 @@ void LogWriter::write(const Chunk& chunk) {
     file_ = segments_.create(chunk.start.segment);
     fileNumber_ = chunk.start.segment;
     started_ = awaited_ = 0;
+    written_ += kFirstRecordOffset;
   }
   file_->write(chunk.start.offset, {chunk.buffer.data(), chunk.used});
+  segments_.resized(fileNumber_, chunk.start.offset + chunk.used);
+  written_ += chunk.used;
   const uint64_t whole = (chunk.start.offset + chunk.used) / kChunkBytes * kChunkBytes;
   if (whole > started_) file_->startWriteback(started_, whole - started_);
   started_ = std::max(started_, whole);

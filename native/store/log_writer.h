@@ -2,6 +2,7 @@
 // serves everyone who is waiting. After any failed write or sync, every call throws TryLater.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -33,8 +34,16 @@ class LogWriter {
     return position;
   }
 
+  // Starts a new segment, so that the present one can be deleted.
+  void roll();
+  void setSegmentBytes(uint32_t bytes);
+
   // The end of the last record appended.
   Position end();
+  Position durable();
+  // Bytes since the log was opened.
+  [[nodiscard]] uint64_t appended() const { return appended_.load(std::memory_order_relaxed); }
+  [[nodiscard]] uint64_t written() const { return written_; }
   // Back-pressure: waits while too much is unwritten.
   void awaitRoom();
   void awaitDurable(Position position);
@@ -52,6 +61,8 @@ class LogWriter {
 
   char* reserve(size_t size);
   Position seal(char* record, RecordType type, size_t payloadBytes);
+  void startSegment(size_t room);
+  void appendMarker(Position synced);
   void handOver(size_t bytes, size_t nextRoom);
   void run();
   void commit(std::unique_lock<std::mutex>& lock);
@@ -60,9 +71,11 @@ class LogWriter {
   void check() const;
 
   Segments& segments_;
-  const uint32_t segmentBytes_;
+  std::atomic<uint64_t> appended_ = 0;
+  std::atomic<uint64_t> written_ = 0;
 
   std::mutex mutex_;
+  uint32_t segmentBytes_;
   std::condition_variable work_;
   std::condition_variable progress_;
   Chunk current_;

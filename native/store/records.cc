@@ -44,16 +44,17 @@ size_t ArticleRecord::measure() {
   return sizeof head + sites.size_bytes() + links.size_bytes() + source.size() + peer.size() + head.size;
 }
 
-char* ArticleRecord::encode(char* payload) const {
+char* ArticleRecord::encode(char* to) const {
   for (const std::string_view part : {bytesOf(head), bytesIn(sites), bytesIn(links), source, peer}) {
-    payload = put(payload, part);
+    to = put(to, part);
   }
-  return payload;
+  return to;
 }
 
 ArticleRecord ArticleRecord::decode(std::string_view payload) {
   ByteReader reader(payload);
   ArticleRecord record;
+  record.payload = payload;
   record.head = reader.take<ArticleHead>();
   record.sites = reader.takeArray<uint64_t>(record.head.siteWords);
   record.links = reader.takeArray<Link>(record.head.linkCount);

@@ -31,11 +31,12 @@ struct ArticleRecord {
   std::string_view source;
   std::string_view peer;
   std::string_view article;  // set by decode(); a writer puts the article in place itself
+  std::string_view payload;  // likewise: the whole of it
 
   // Sets the head's counts from the views, and returns the size of the payload.
   size_t measure();
   // Writes all that comes before the article, and returns the article's place.
-  char* encode(char* payload) const;
+  char* encode(char* to) const;
   static ArticleRecord decode(std::string_view payload);
 };
 

@@ -57,6 +57,9 @@ class Recovery {
       segments_.create(1)->sync();
       return std::move(result_);
     }
+    if (result_.checkpoint == Position{} && numbers_.front() != 1) {
+      throw BadData(folder_ + "/checkpoint or " + segments_.pathOf(1) + " is missing; restore the site from a backup");
+    }
     const uint32_t last = std::max(result_.checkpoint.segment, numbers_.empty() ? 0 : numbers_.back());
     for (Position from = result_.checkpoint; from.segment <= last; from = {from.segment + 1, kFirstRecordOffset}) {
       if (!std::ranges::binary_search(numbers_, from.segment)) {
@@ -65,6 +68,8 @@ class Recovery {
       replay(from, from.segment == last);
     }
     segments_.syncFolder();
+    disk_.syncFolder(folder_);  // segments are deleted on the strength of the checkpoint, so its name must be durable
+    accountForDeletedSegments();
     skipLostNumbers();
     return std::move(result_);
   }
@@ -129,8 +134,23 @@ class Recovery {
     result_.end = end;
   }
 
-  // The segment is shorter than the checkpoint knew it. Its places are not used again.
-  void loseTail(uint32_t segment, uint32_t size, bool last) {
+  // Expire deletes only segments that nothing needs. If one seems needed, either the records that said
+  // otherwise were lost to damage, or someone else took the file away.
+  void accountForDeletedSegments() {
+    Occupancy& occupancy = result_.catalog->occupancy;
+    const auto gone = [this](uint32_t segment) { return !std::ranges::binary_search(numbers_, segment); };
+    std::erase_if(occupancy.tainted, gone);
+    for (const auto& [segment, use] : std::map(occupancy.used())) {
+      if (!gone(segment)) continue;
+      if (mayHaveLost_ == 0) {
+        throw BadData(segments_.pathOf(segment) +
+                      " is missing; put it back, or give up its articles by making an empty file of that name");
+      }
+      report(segments_.pathOf(segment) + " is missing; " + loseBeyond(segment, 0));
+    }
+  }
+
+  [[nodiscard]] std::string loseBeyond(uint32_t segment, uint32_t size) const {
     Catalog& catalog = *result_.catalog;
     std::vector<uint64_t> lost;
     catalog.history.forEach(0, UINT64_MAX, [&](const Found& found) {
@@ -140,15 +160,19 @@ class Recovery {
       return true;
     });
     for (const uint64_t sequence : lost) catalog.mark({sequence, State::lost, 0});
-    report(segments_.pathOf(segment) + " was cut short after it had been synced; " + std::to_string(lost.size()) +
-           " articles are lost, and will be accepted if they are sent again");
+    return std::to_string(lost.size()) + " articles are lost, and will be accepted if they are sent again";
+  }
+
+  // The segment is shorter than the checkpoint knew it. Its places are not used again.
+  void loseTail(uint32_t segment, uint32_t size, bool last) {
+    report(segments_.pathOf(segment) + " was cut short after it had been synced; " + loseBeyond(segment, size));
     if (!last) return;
     segments_.create(segment + 1)->sync();
     result_.end = {segment + 1, kFirstRecordOffset};
   }
 
   // Nobody knows which groups a lost record was filed in, so every group skips the numbers it could have held.
-  void skipLostNumbers() {
+  void skipLostNumbers() const {
     Catalog& catalog = *result_.catalog;
     catalog.totals.nextSequence += mayHaveLost_;
     for (uint32_t id = 0; id < catalog.groups.size(); ++id) {
@@ -191,7 +215,9 @@ Identity openIdentity(FileSystem& disk, const std::string& folder) {
 }
 
 Recovered recover(FileSystem& disk, const std::string& folder, Segments& segments) {
-  return Recovery(disk, folder, segments).run();
+  Recovered recovered = Recovery(disk, folder, segments).run();
+  segments.measure();
+  return recovered;
 }
 
 }  // namespace tidings

@@ -10,7 +10,7 @@
 namespace tidings {
 namespace {
 
-constexpr std::string_view kMagic = "TDNG-REF";
+constexpr std::string_view kRefusalsMagic = "TDNG-REF";
 constexpr size_t kFilesKept = 4;
 constexpr size_t kLongestText = 500;
 
@@ -97,7 +97,7 @@ void Refusals::write(Ring& ring, const Occasion& occasion) {
     ring.files.push_back(ring.firstPending);
     for (; ring.files.size() > kFilesKept; ring.files.pop_front())
       disk_.remove(ring.prefix + numberedName(ring.files.front()));
-    ring.open->write(0, sealFor(kMagic, {}));
+    ring.open->write(0, sealFor(kRefusalsMagic, {}));
     ring.size = sizeof(FileHead);
   }
   ring.open->write(ring.size, block.bytes);
@@ -117,7 +117,7 @@ std::string Refusals::contentsOf(const Ring& ring, uint64_t file) {
 
 // Returns the length that is sound, or 0 if `each` stopped it.
 size_t Refusals::visitBlocks(std::string_view contents, const Visit& each) {
-  if (!unseal(kMagic, contents, "a file of refusals")) return 0;
+  if (!unseal(kRefusalsMagic, contents, "a file of refusals")) return 0;
   size_t offset = sizeof(FileHead);
   while (contents.size() - offset >= 8) {
     const auto [checksum, length] = load<std::array<uint32_t, 2>>(contents.data() + offset);

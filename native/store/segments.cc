@@ -45,4 +45,34 @@ std::shared_ptr<File> Segments::open(uint32_t number) {
   return open_.front().second;
 }
 
+void Segments::remove(uint32_t number) {
+  {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(open_, [number](const auto& held) { return held.first == number; });
+  }
+  disk_.remove(pathOf(number));
+  const std::scoped_lock lock(mutex_);
+  totalBytes_ -= sizes_[number];
+  sizes_.erase(number);
+}
+
+void Segments::measure() {
+  for (const uint32_t number : list()) resized(number, disk_.open(pathOf(number))->size());
+}
+
+void Segments::resized(uint32_t number, uint64_t size) {
+  const std::scoped_lock lock(mutex_);
+  totalBytes_ += size - std::exchange(sizes_[number], size);
+}
+
+std::map<uint32_t, uint64_t> Segments::sizes() {
+  const std::scoped_lock lock(mutex_);
+  return sizes_;
+}
+
+uint64_t Segments::totalBytes() {
+  const std::scoped_lock lock(mutex_);
+  return totalBytes_;
+}
+
 }  // namespace tidings

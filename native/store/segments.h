@@ -1,7 +1,8 @@
-// The files of the article log: their names, heads and salts, and a few kept open for readers. Thread-safe.
+// The files of the article log: their names, heads, salts and sizes, and a few kept open for readers. Thread-safe.
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -30,7 +31,15 @@ class Segments {
   // Makes a segment that holds only its head. Its name is durable; its contents are not yet.
   std::shared_ptr<File> create(uint32_t number);
   std::shared_ptr<File> open(uint32_t number);
+  // A reader that has it open can still read it.
+  void remove(uint32_t number);
   void syncFolder() { disk_.syncFolder(folder_); }
+
+  // Learns the sizes from the disk; from then on the writer reports them.
+  void measure();
+  void resized(uint32_t number, uint64_t size);
+  std::map<uint32_t, uint64_t> sizes();
+  uint64_t totalBytes();
 
  private:
   FileSystem& disk_;
@@ -38,6 +47,8 @@ class Segments {
   Hash128 key_;
   std::mutex mutex_;
   std::deque<std::pair<uint32_t, std::shared_ptr<File>>> open_;
+  std::map<uint32_t, uint64_t> sizes_;
+  uint64_t totalBytes_ = 0;
 };
 
 }  // namespace tidings

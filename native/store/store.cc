@@ -4,7 +4,12 @@
 
 namespace tidings {
 
-Store::Access::Access(Store& store) : store_(store), lock_(store.mutex_) {
+Store::Access::Access(Store& store) : store_(store), lock_(store.mutex_, std::try_to_lock) {
+  if (!lock_.owns_lock()) {
+    ++store.waiting_;
+    lock_.lock();
+    --store.waiting_;
+  }
   if (const std::string failure = store.failure(); !failure.empty()) throw TryLater(failure);
 }
 
@@ -38,9 +43,14 @@ void Store::Access::mark(std::span<const Mark> marks) {
   for (const Mark& mark : marks) store_.catalog_->mark(mark);
 }
 
-void Store::Access::append(RecordType type, std::string_view payload) {
-  store_.log_.append(type, payload.size(), [payload](char* to) { put(to, payload); });
+void Store::Access::move(const ArticleRecord& record) {
+  const Found found = store_.catalog_->history.at(record.head.sequence);
+  if (found && found->stored()) store_.catalog_->move(record.head.sequence, append(RecordType::moved, record.payload));
+}
+
+Position Store::Access::append(RecordType type, std::string_view payload) {
   store_.grew(payload.size());
+  return store_.log_.append(type, payload.size(), [payload](char* to) { put(to, payload); });
 }
 
 Store::Store(FileSystem& disk, std::string folder, const StoreOptions& options)
@@ -48,11 +58,13 @@ Store::Store(FileSystem& disk, std::string folder, const StoreOptions& options)
       folder_(std::move(folder)),
       options_(options),
       identity_(openIdentity(disk_, folder_)),
+      space_(disk_, folder_, options_.budget),
       segments_(disk_, folder_ + "/log", identity_.key),
       recovered_(recover(disk_, folder_, segments_)),
       catalog_(std::move(recovered_.catalog)),
-      log_(segments_, recovered_.end, options_.segmentBytes),
-      checkpointed_(recovered_.foundDamage ? Position{0, 0} : recovered_.checkpoint) {
+      log_(segments_, recovered_.end, space_.segmentBytes(options_.segmentBytes)),
+      checkpointed_(recovered_.foundDamage ? Position{0, 0} : recovered_.checkpoint),
+      firstReplayed_(checkpointed_.segment) {
   if (recovered_.foundDamage) checkpoint();
   checkpointWanted_ = recovered_.end.segment != checkpointed_.segment;
   thread_ = std::thread([this] { checkpointInBackground(); });
@@ -63,6 +75,15 @@ void Store::grew(size_t bytes) {
   if (sinceCheckpoint_ < options_.checkpointBytes) return;
   sinceCheckpoint_ = 0;
   checkpointSoon();
+}
+
+void Store::giveWay() const {
+  for (int naps = 0; naps < 10 && waiting_ > 0; ++naps) std::this_thread::sleep_for(std::chrono::microseconds(50));
+}
+
+void Store::tendSpace() {
+  space_.keepReserve(segments_.totalBytes());
+  log_.setSegmentBytes(space_.segmentBytes(options_.segmentBytes));
 }
 
 void Store::checkpoint() {
@@ -77,6 +98,7 @@ void Store::checkpoint() {
   if (position == checkpointed_) return;
   checkpoint.write();
   checkpointed_ = position;
+  firstReplayed_ = position.segment;
   checkpoint.settle(*Access(*this));
   checkpoint.removeOldFiles();
 }

@@ -10,12 +10,14 @@
 #include "article/rewrite.h"
 #include "store/log_writer.h"
 #include "store/recovery.h"
+#include "store/space.h"
 
 namespace tidings {
 
 struct StoreOptions {
   uint32_t segmentBytes = uint32_t{64} << 20;
   uint64_t checkpointBytes = uint64_t{256} << 20;  // of log between checkpoints, and so the most a start replays
+  Budget budget;
 };
 
 class Store {
@@ -33,9 +35,11 @@ class Store {
     void defineSites(const Definitions& definitions);
     uint64_t acknowledge(const Acknowledgement& acknowledgement);
     void mark(std::span<const Mark> marks);
+    // Copies a record to the end of the log, unless its article has gone meanwhile.
+    void move(const ArticleRecord& record);
 
    private:
-    void append(RecordType type, std::string_view payload);
+    Position append(RecordType type, std::string_view payload);
 
     Store& store_;
     std::unique_lock<std::mutex> lock_;
@@ -63,7 +67,15 @@ class Store {
 
   void awaitDurable() { log_.awaitDurable(log_.end()); }
   void awaitRoom() { log_.awaitRoom(); }
+  // For a long job to call between two spells with the lock, which is not fair by itself.
+  void giveWay() const;
+  Room room() { return space_.measure(segments_.totalBytes()); }
+  // Keeps the reserve and the size of segments in step with the log and the budget.
+  void tendSpace();
+
   void checkpoint();
+  // Segments before this one are not needed by a start.
+  [[nodiscard]] uint32_t firstReplayed() const { return firstReplayed_; }
   // Asks for one in the background.
   void checkpointSoon();
   // Writes a last checkpoint if it can. Every later call throws TryLater.
@@ -76,6 +88,8 @@ class Store {
   [[nodiscard]] const Identity& identity() const { return identity_; }
   [[nodiscard]] const std::string& folder() const { return folder_; }
   Segments& segments() { return segments_; }
+  LogWriter& log() { return log_; }
+  Space& space() { return space_; }
 
  private:
   void grew(size_t bytes);
@@ -86,16 +100,19 @@ class Store {
   const std::string folder_;
   const StoreOptions options_;
   const Identity identity_;
+  Space space_;
   Segments segments_;
   Recovered recovered_;
   std::unique_ptr<Catalog> catalog_;
   LogWriter log_;
 
   std::mutex mutex_;
+  std::atomic<int> waiting_ = 0;
   uint64_t sinceCheckpoint_ = 0;
 
   std::mutex checkpointing_;
   Position checkpointed_;
+  std::atomic<uint32_t> firstReplayed_;
 
   std::mutex background_;
   std::condition_variable wake_;

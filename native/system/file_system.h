@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "system/folder.h"
+
 namespace tidings {
 
 // An open file. Calls may come from several threads at once.
@@ -24,6 +26,8 @@ class File {
   // Makes the contents and length durable, but not the file's name.
   virtual void sync() = 0;
   virtual void truncate(uint64_t length) = 0;
+  // Lengthens the file with zeros that really take up room.
+  virtual void allocate(uint64_t length) = 0;
   virtual uint64_t size() = 0;
 };
 
@@ -59,7 +63,8 @@ class FileSystem {
   virtual void syncFolder(const std::string& path) = 0;
   virtual void rename(const std::string& from, const std::string& to) = 0;
   virtual void remove(const std::string& path) = 0;
-  virtual uint64_t freeBytes(const std::string& folder) = 0;
+  // Makes the folder and its parents if need be.
+  virtual std::unique_ptr<Folder> openFolder(const std::string& path) = 0;
 };
 
 // The real disk, on Linux and macOS.

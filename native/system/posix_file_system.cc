@@ -3,7 +3,6 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -12,24 +11,14 @@
 #include <system_error>
 #include <utility>
 
-#include "system/errors.h"
 #include "system/file_system.h"
+#include "system/posix_calls.h"
 
 namespace tidings {
 namespace {
 
-[[noreturn]] void fail(const char* verb, const std::string& path, int code = errno) {
-  throw TryLater(std::string("cannot ") + verb + " " + path + ": " + std::generic_category().message(code));
-}
-
-template <typename Call>
-auto checked(const char* verb, const std::string& path, Call call) {
-  for (;;) {
-    const auto result = call();
-    if (result >= 0) return result;
-    if (errno != EINTR) fail(verb, path);
-  }
-}
+using posix::checked;
+using posix::fail;
 
 int openPath(const std::string& path, int flags) {
   return checked("open", path, [&] { return ::open(path.c_str(), flags | O_CLOEXEC, 0666); });
@@ -89,6 +78,17 @@ class PosixFile final : public File, public FileLock {
 
   void truncate(uint64_t length) override {
     checked("truncate", path_, [&] { return ::ftruncate(fd_, static_cast<off_t>(length)); });
+  }
+
+  void allocate(uint64_t length) override {
+#ifdef __linux__
+    const int code = ::posix_fallocate(fd_, 0, static_cast<off_t>(length));
+    if (code != 0) fail("allocate", path_, code);
+#else
+    const std::string zeros(65536, '\0');
+    for (uint64_t at = size(); at < length; at += zeros.size())
+      write(at, std::string_view(zeros).substr(0, length - at));
+#endif
   }
 
   uint64_t size() override {
@@ -188,11 +188,7 @@ class PosixFileSystem final : public FileSystem {
     if (::unlink(path.c_str()) != 0 && errno != ENOENT) fail("remove", path);
   }
 
-  uint64_t freeBytes(const std::string& folder) override {
-    struct statvfs volume{};
-    checked("measure", folder, [&] { return ::statvfs(folder.c_str(), &volume); });
-    return static_cast<uint64_t>(volume.f_bavail) * volume.f_frsize;
-  }
+  std::unique_ptr<Folder> openFolder(const std::string& path) override { return posix::openFolder(path); }
 };
 
 }  // namespace

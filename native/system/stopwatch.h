@@ -8,8 +8,21 @@
 
 namespace tidings {
 
-enum class Stage : uint8_t { input, decompress, parse, route, read, compress, write, sync };
-constexpr size_t kStageCount = 8;
+enum class Stage : uint8_t {
+  input,
+  decompress,
+  parse,
+  route,
+  read,
+  compress,
+  write,
+  sync,
+  scan,
+  archive,
+  reclaim,
+  tree
+};
+constexpr size_t kStageCount = 12;
 
 class Stopwatch {
  public:

@@ -5,6 +5,7 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../news/version.js';
 import { addArticleCommands } from './commands/article.js';
 import { addBatch } from './commands/batch.js';
+import { addExpireCommands } from './commands/expire.js';
 import { addLog } from './commands/log.js';
 import { addPolicy } from './commands/policy.js';
 import { addRnews } from './commands/rnews.js';
@@ -21,7 +22,17 @@ const program = new Command('tidings')
   .version(version)
   .exitOverride()
   .showHelpAfterError('(add --help for usage)');
-for (const add of [addServe, addRnews, addBatch, addPolicy, addArticleCommands, addLog, addStatus, addToken])
+for (const add of [
+  addServe,
+  addRnews,
+  addBatch,
+  addExpireCommands,
+  addPolicy,
+  addArticleCommands,
+  addLog,
+  addStatus,
+  addToken,
+])
   add(program);
 
 // A reader that has seen enough, such as head, is no error.

@@ -2,6 +2,7 @@
 import { type Logger, pino } from 'pino';
 import { buildApp } from '../http/app.js';
 import { Listeners } from '../http/listen.js';
+import { startJobs } from '../jobs/jobs.js';
 import type { Settings } from '../news/settings.js';
 import { Site } from '../news/site.js';
 
@@ -21,12 +22,16 @@ export async function openServer(given: Partial<Settings>, serving: boolean): Pr
   const site = await Site.open({ given, serving, journal: logger });
   if (!site) return undefined;
   const listeners = new Listeners(await buildApp(site, logger), site);
+  const stopJobs = serving ? startJobs(site, logger) : undefined;
   return {
     site,
     listeners,
     logger,
     async close() {
       await listeners.close();
+      stopJobs?.();
+      // With no server running, nobody else would bring the tree up to date.
+      if (!serving && site.settings.spoolTree) await site.core.ask('checkpoint').catch(() => {});
       await site.close();
     },
   };

@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import type { Group, LogLine, LogPage, Refusal, SiteTrace, Trace } from '../schema/articles.js';
 import type { Damage, Verdict } from '../schema/batches.js';
+import type { ExpireCounts, ExpireProgress, ExpireReport } from '../schema/expire.js';
 import type { Compression, Feed } from '../schema/feeds.js';
 import type { Review } from '../schema/policy.js';
 import type { Timing } from '../schema/runs.js';
@@ -34,6 +35,14 @@ export interface RelayOptions {
   maxGroups: number;
   maxSites: number;
   segmentBytes: number;
+  archive: string;
+  spoolTree: string;
+  holdDays: number;
+  maxSpoolBytes: number;
+  minFreeBytes: number;
+  whenFull: 'wait' | 'evict';
+  /** Whether something runs expire when room is short. */
+  expiresEarly: boolean;
 }
 
 export interface Origin {
@@ -61,6 +70,13 @@ export interface CoreTrace {
   refusals: InMilliseconds<Refusal>[];
 }
 
+export interface CoreExpiry extends Pick<ExpireReport, 'groups' | 'lines' | 'errors'> {
+  counts: ExpireCounts;
+  /** Empty unless the run stopped early. */
+  failure: string;
+  stages: Timing['stages'];
+}
+
 export type CoreLogPage = Omit<LogPage, 'lines'> & { lines: InMilliseconds<LogLine>[] };
 export type CoreStatus = Omit<Status, 'site' | 'version' | 'feeds'> & { lastRun: number };
 export type Fetched = Buffer | 'unknown' | 'gone';
@@ -78,9 +94,16 @@ export interface Queries {
   checkpoint(): null;
   checkSys(text: Buffer): Review;
   checkActive(text: Buffer): Review;
+  checkExplist(text: Buffer): Review;
   checkNewsgroups(text: Buffer): Review;
   applySys(text: Buffer, revision: number): null;
   applyActive(text: Buffer, revision: number): null;
+  applyExplist(text: Buffer, revision: number): null;
+  expire(request: { dryRun: boolean; now?: number; explist?: Buffer }): CoreExpiry;
+  expireProgress(): ExpireProgress;
+  remove(id: string, forget: boolean): boolean;
+  /** Keeps the reserve. `shortfall` is what expire should win back. */
+  tendSpace(): { shortfall: number; full: boolean };
   feeds(): { feeds: (Omit<Feed, 'oldest'> & { oldest: number | null })[] };
   acknowledge(site: string, cursor: string): number | null;
   group(name: string): (Pick<Group, 'count' | 'flag'> & { low: string; high: string }) | null;
@@ -100,6 +123,7 @@ export type QueryCalls = {
 interface Addon extends QueryCalls {
   lock(path: string): Handle<'lock'> | null;
   unlock(lock: Handle<'lock'>): void;
+  releaseReserve(folder: string): Promise<unknown>;
   open(options: RelayOptions): Promise<Relay>;
   close(relay: Relay): Promise<unknown>;
   /** Empty unless the relay must be opened afresh. */

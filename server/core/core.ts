@@ -20,7 +20,7 @@ export interface SavedPolicy {
 
 export interface CoreHooks {
   /** The latest revision, which may be one that the store has not seen because of a crash. */
-  saved(file: 'sys' | 'active'): SavedPolicy | undefined;
+  saved(file: 'sys' | 'active' | 'explist'): SavedPolicy | undefined;
   failed(cause: string): void;
 }
 
@@ -30,6 +30,11 @@ const REOPEN_INTERVAL_MS = 1000;
 export function tryLock(path: string): (() => void) | undefined {
   const lock = addon.lock(path);
   return lock === null ? undefined : () => addon.unlock(lock);
+}
+
+/** If the disk is full, gives up the store's reserve, so that the database beside it can be opened. */
+export async function releaseReserve(folder: string): Promise<void> {
+  await addon.releaseReserve(folder);
 }
 
 export class Core {
@@ -126,6 +131,8 @@ export class Core {
       }
       const sys = this.hooks.saved('sys');
       if (sys) await addon.applySys(relay, await sys.text(), sys.revision);
+      const explist = this.hooks.saved('explist');
+      if (explist) await addon.applyExplist(relay, await explist.text(), explist.revision);
     } catch (error) {
       await addon.close(relay);
       throw error;

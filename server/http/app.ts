@@ -12,6 +12,7 @@ import { ignoreContentTypes } from './bodies.js';
 import { handleError, sendProblem } from './problems.js';
 import { articleRoutes } from './routes/articles.js';
 import { batchRoutes } from './routes/batches.js';
+import { expireRoutes } from './routes/expire.js';
 import { feedRoutes } from './routes/feeds.js';
 import { policyRoutes } from './routes/policy.js';
 import { siteRoutes } from './routes/site.js';
@@ -83,7 +84,7 @@ export async function buildApp(site: Site, logger: FastifyBaseLogger): Promise<A
         : sendProblem(reply, 503, 'the store has failed; the log has the cause');
     },
   );
-  for (const routes of [batchRoutes, articleRoutes, policyRoutes, feedRoutes, siteRoutes, tokenRoutes]) {
+  for (const routes of [batchRoutes, articleRoutes, policyRoutes, feedRoutes, expireRoutes, siteRoutes, tokenRoutes]) {
     await app.register(routes, { prefix: '/api/v1', site });
   }
   await app.ready();

@@ -28,6 +28,9 @@ export function sendProblem(reply: FastifyReply, status: number, detail: string,
 
 function causeOf(error: FastifyError): string {
   const allowed = error.validation?.[0]?.params.allowedValues;
+  const unknown = error.validation?.find((one) => one.keyword === 'propertyNames')?.params.propertyName;
+  if (unknown !== undefined)
+    return `there is no field ${JSON.stringify(unknown)}; the fields are ${[allowed].flat().join(', ')}`;
   return Array.isArray(allowed) ? `${error.message}: ${allowed.join(', ')}` : error.message;
 }
 

@@ -23,9 +23,20 @@ function bytesOf(fetched: Fetched, name: string): Buffer {
   return fetched;
 }
 
+const fates = {
+  live: '',
+  held: 'it has expired from its groups, and is held for the feeds that still have it queued',
+  expired: 'it has expired, and its ID is remembered',
+  removed: 'an operator removed it, and its ID is remembered',
+  evicted: 'it was removed before its time to make room, and its ID is remembered',
+  lost: 'its stored copy was damaged, so it will be accepted if it is sent again',
+};
+
 function detailOf(acceptance: NonNullable<CoreTrace['acceptance']>): string {
+  const { state = 'live', goneLinks } = acceptance;
   const notes = [
-    acceptance.state === 'lost' && 'its stored copy was damaged, so it will be accepted if it is sent again',
+    fates[state],
+    state === 'live' && goneLinks.length > 0 && `it has expired from ${goneLinks.join(', ')}`,
     acceptance.junked && 'it is in junk, since active has none of its groups to file it in',
     acceptance.control && 'it is a control message, filed and fed on but not obeyed',
     acceptance.salvaged && 'it was salvaged from within a damaged article, and may be a quotation',
@@ -47,6 +58,12 @@ export class Articles {
   async byNumber(group: string, number: bigint): Promise<Buffer> {
     const fetched = number > HIGHEST_NUMBER ? 'unknown' : await this.core.articleByNumber(group, number);
     return bytesOf(fetched, `${group}:${number}`);
+  }
+
+  /** With `forget`, the ID leaves history too, and would be accepted again. */
+  async remove(given: string, forget: boolean): Promise<void> {
+    const id = withBrackets(given);
+    if (!(await this.core.ask('remove', id, forget))) throw new Failure('NOT_FOUND', `this site has no article ${id}`);
   }
 
   async group(name: string): Promise<Group> {
@@ -78,7 +95,7 @@ export class Articles {
     const refusals = found.refusals.map(withIsoTime);
     if (!found.acceptance) {
       const latest = refusals.at(-1);
-      return latest && { id, ...latest, links: [], sites: [], refusals };
+      return latest && { id, ...latest, links: [], goneLinks: [], sites: [], refusals };
     }
     // It arrived between the two questions.
     if ((found.acceptance.sysRevision ?? revision) !== revision) return this.traceExactly(id);

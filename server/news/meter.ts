@@ -1,5 +1,6 @@
 // Times runs and records them. CPU time is the whole process's, since a run's work is spread over the event
 // loop and several threads. Between any two starts or ends, it is shared among the runs under way by their bytes.
+// An expire, which has none to count, gets an even share.
 import type { Run, RunKind, Timing } from '../schema/runs.js';
 import type { Runs } from '../state/runs.js';
 import type { Journal } from './journal.js';
@@ -11,11 +12,12 @@ export interface Running {
   progress(bytes: number): void;
   /** Never throws: a run that cannot be recorded has still happened. */
   finish(result: RunResult): Timing;
-  /** For a run that turned out to have nothing to do. */
-  abandon(): void;
+  /** Ends a run that is not to be recorded. */
+  abandon(stages?: Timing['stages']): Timing;
 }
 
 interface Share {
+  movesBytes: boolean;
   bytes: number;
   user: number;
   sys: number;
@@ -34,12 +36,15 @@ export class Meter {
 
   start(kind: RunKind, label: string, source: string): Running {
     this.apportion();
-    const share: Share = { bytes: 0, user: 0, sys: 0, estimated: false };
+    const share: Share = { movesBytes: kind !== 'expire', bytes: 0, user: 0, sys: 0, estimated: false };
     this.shares.add(share);
     const [id, started, since] = [++this.lastId, new Date().toISOString(), performance.now()];
-    const abandon = (): void => {
+    const abandon = (stages: Timing['stages'] = {}): Timing => {
       this.apportion();
       this.shares.delete(share);
+      const seconds = (microseconds: number): number => Math.round(microseconds) / 1e6;
+      const real = seconds((performance.now() - since) * 1000);
+      return { real, user: seconds(share.user), sys: seconds(share.sys), estimated: share.estimated, stages };
     };
     return {
       id,
@@ -48,10 +53,7 @@ export class Meter {
         share.bytes += bytes;
       },
       finish: ({ stages, ...result }) => {
-        abandon();
-        const seconds = (microseconds: number): number => Math.round(microseconds) / 1e6;
-        const real = seconds((performance.now() - since) * 1000);
-        const timing = { real, user: seconds(share.user), sys: seconds(share.sys), estimated: share.estimated, stages };
+        const timing = abandon(stages);
         this.record({ id, kind, label, source, started, ...result, timing });
         return timing;
       },
@@ -61,10 +63,10 @@ export class Meter {
   private apportion(): void {
     const [before, now] = [this.cpu, process.cpuUsage()];
     this.cpu = now;
-    let bytes = 0;
-    for (const share of this.shares) bytes += share.bytes;
+    const moving = [...this.shares].filter((share) => share.movesBytes);
+    const bytes = moving.reduce((sum, share) => sum + share.bytes, 0);
     for (const share of this.shares) {
-      const part = bytes > 0 ? share.bytes / bytes : 1 / this.shares.size;
+      const part = (share.movesBytes && bytes > 0 ? (moving.length * share.bytes) / bytes : 1) / this.shares.size;
       share.user += (now.user - before.user) * part;
       share.sys += (now.system - before.system) * part;
       share.estimated ||= this.shares.size > 1;

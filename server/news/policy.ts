@@ -3,10 +3,18 @@
 import type { Core, SavedPolicy } from '../core/core.js';
 import type { PolicyFile, Review, Revision } from '../schema/policy.js';
 import type { Revisions } from '../state/revisions.js';
+import type { Expiry } from './expiry.js';
 import { Failure } from './failure.js';
 import type { Journal } from './journal.js';
+import { Turns } from './turns.js';
 
-const checks = { sys: 'checkSys', active: 'checkActive', newsgroups: 'checkNewsgroups' } as const;
+const checks = {
+  sys: 'checkSys',
+  active: 'checkActive',
+  explist: 'checkExplist',
+  newsgroups: 'checkNewsgroups',
+} as const;
+const activations = { sys: 'applySys', active: 'applyActive', explist: 'applyExplist' } as const;
 
 export interface Edit {
   text: Buffer;
@@ -28,12 +36,13 @@ export function savedPolicy(revisions: Revisions, file: PolicyFile): SavedPolicy
 }
 
 export class Policy {
-  private lastChange: Promise<unknown> = Promise.resolve();
+  private readonly changes = new Turns();
   private readonly latestTexts = new Map<PolicyFile, { revision: number; text: Buffer }>();
 
   constructor(
     private readonly core: Core,
     private readonly revisions: Revisions,
+    private readonly expiry: Expiry,
     private readonly journal: Journal,
   ) {}
 
@@ -58,9 +67,7 @@ export class Policy {
 
   /** Edits take turns, so that a tag is still true when its edit is saved. */
   change(file: PolicyFile, edit: Edit): Promise<Review & { tag?: string }> {
-    const result = this.lastChange.then(() => this.changeNow(file, edit));
-    this.lastChange = result.catch(() => {});
-    return result;
+    return this.changes.take(() => this.changeNow(file, edit));
   }
 
   private async changeNow(file: PolicyFile, edit: Edit): Promise<Review & { tag?: string }> {
@@ -68,10 +75,12 @@ export class Policy {
       throw new Failure('STALE', `${file} has changed since it was read; read it again and repeat the edit`);
     }
     const review = await this.core.ask(checks[file], edit.text);
-    if (edit.dryRun || review.errors.length > 0) return review;
+    if (review.errors.length > 0) return review;
+    if (file === 'explist') review.effect.expire = await this.expiry.preview(edit.text);
+    if (edit.dryRun) return review;
+    await this.core.ask('tendSpace'); // on a full disk, a stricter policy may be the way out
     const revision = await this.revisions.add(file, edit.author, edit.text);
-    if (file === 'sys') await this.core.ask('applySys', edit.text, revision);
-    if (file === 'active') await this.core.ask('applyActive', edit.text, revision);
+    if (file !== 'newsgroups') await this.core.ask(activations[file], edit.text, revision);
     this.latestTexts.set(file, { revision, text: edit.text });
     this.journal.info({ file, revision, author: edit.author }, 'policy saved');
     return { ...review, revision, tag: (await this.read(file)).tag };

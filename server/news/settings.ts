@@ -1,5 +1,7 @@
 // Every setting, once: its flag and its variable are made from its name.
 import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { parseSchedule, parseTimeZone } from './calendar.js';
 import { Failure } from './failure.js';
 
 interface Definition<T> {
@@ -23,6 +25,11 @@ export function parseWhole(text: string): number {
   return Number(text);
 }
 
+function parseDecimal(text: string): number {
+  if (!/^(\d+\.?\d*|\.\d+)$/.test(text.trim())) throw new Error('expected a number, such as 14 or 0.5');
+  return Number(text);
+}
+
 function ranged(read: (text: string) => number) {
   return (fallback: number, least: number, most: number, meaning: string): Definition<number> => ({
     fallback,
@@ -36,6 +43,11 @@ function ranged(read: (text: string) => number) {
 }
 const size = ranged(parseSize);
 const whole = ranged(parseWhole);
+const decimal = ranged(parseDecimal);
+
+function folder(meaning: string): Definition<string> {
+  return { fallback: '', meaning, parse: (given) => (['', 'off'].includes(given) ? '' : resolve(given)) };
+}
 
 function text(fallback: string, meaning: string, shape = /./, expected = 'some text'): Definition<string> {
   return {
@@ -78,6 +90,14 @@ const siteSettings = {
     'letters, digits, dots and dashes, as in news.example.org',
   ),
   unknownGroups: oneOf(['auto', 'create', 'junk'], 'for a group not in active: auto, create or junk'),
+  spoolTree: folder('a folder in which to keep a traditional spool as well (default: off)'),
+  archive: folder('the archive root (default: archive in the data folder)'),
+  expireSchedule: { fallback: '0 3 * * *', meaning: 'when expire runs: a cron pattern, or off', parse: parseSchedule },
+  timeZone: { fallback: '', meaning: "the time zone of the schedule (default: the system's)", parse: parseTimeZone },
+  holdDays: decimal(14, 0, 1e6, 'how long after its arrival feeds may hold an expired article'),
+  maxSpoolBytes: size(0, 0, 2 ** 52, 'a cap on the article log; 0 for none'),
+  minFreeBytes: size(0, 0, 2 ** 52, 'how much of the disk to leave free'),
+  whenFull: oneOf(['wait', 'evict'], 'with no room left: wait, or evict the oldest articles before their time'),
   maxArticleBytes: size(4 * MiB, KiB, 64 * MiB, 'the largest article'),
   maxHeaderBytes: size(256 * KiB, KiB, 64 * MiB, 'the largest header block'),
   maxGroupsPerArticle: whole(512, 1, 65535, 'the most groups that one article may name'),

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { closeSync, fsyncSync, mkdirSync, openSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { Core, tryLock } from '../core/core.js';
+import { Core, releaseReserve, tryLock } from '../core/core.js';
 import type { Status } from '../schema/site.js';
 import { type Database, openDatabase } from '../state/database.js';
 import { Facts } from '../state/facts.js';
@@ -11,6 +11,7 @@ import { Runs } from '../state/runs.js';
 import { Tokens } from '../state/tokens.js';
 import { Access } from './access.js';
 import { Articles } from './articles.js';
+import { Expiry } from './expiry.js';
 import { Failure } from './failure.js';
 import { Feeds } from './feeds.js';
 import { Intake } from './intake.js';
@@ -24,6 +25,8 @@ export interface Known {
   siteName: string;
   lastServed: Partial<Settings>;
   firstTokenShown: boolean;
+  /** No scheduled expire before this time is owed. */
+  expiredUpTo: string;
 }
 
 export interface Opening {
@@ -49,7 +52,12 @@ function makeFolder(folder: string): void {
 
 function settle(facts: Facts<Known>, { given, serving }: Opening, folder: string): Settings {
   const site = given.site ?? facts.get('siteName') ?? `tidings-${randomBytes(4).toString('hex')}`;
-  return { ...defaults, ...(serving ? {} : facts.get('lastServed')), ...given, site, data: folder };
+  const settings = { ...defaults, ...(serving ? {} : facts.get('lastServed')), ...given, site, data: folder };
+  settings.archive ||= join(folder, 'archive');
+  if (settings.spoolTree && `${settings.archive}/`.startsWith(`${settings.spoolTree}/`)) {
+    throw new Failure('BAD_REQUEST', 'the archive is inside the spool tree; give each a folder of its own');
+  }
+  return settings;
 }
 
 export class Site {
@@ -60,6 +68,7 @@ export class Site {
   readonly intake: Intake;
   readonly feeds: Feeds;
   readonly articles: Articles;
+  readonly expiry: Expiry;
 
   private constructor(
     readonly settings: Settings,
@@ -73,7 +82,8 @@ export class Site {
     this.runs = new Runs(database);
     const meter = new Meter(this.runs, journal, Math.max(lastRun, this.runs.lastId()));
     this.access = new Access(new Tokens(database), adminTokenOf(settings));
-    this.policy = new Policy(core, new Revisions(database), journal);
+    this.expiry = new Expiry(core, meter, this.runs, settings);
+    this.policy = new Policy(core, new Revisions(database), this.expiry, journal);
     this.intake = new Intake(core, meter, settings);
     this.feeds = new Feeds(core, meter);
     this.articles = new Articles(core, this.policy);
@@ -88,11 +98,12 @@ export class Site {
     let database: Database | undefined;
     let core: Core | undefined;
     try {
+      await releaseReserve(join(folder, 'store'));
       database = openDatabase(join(folder, 'state.db'));
       const [facts, revisions] = [new Facts<Known>(database), new Revisions(database)];
       const settings = settle(facts, opening, folder);
       core = await Core.open(
-        { ...settings, folder: join(folder, 'store') },
+        { ...settings, folder: join(folder, 'store'), expiresEarly: opening.serving },
         {
           saved: (file) => savedPolicy(revisions, file),
           failed: (cause) => opening.journal.warn({ cause }, 'the store failed, and is being recovered'),
@@ -119,6 +130,7 @@ export class Site {
   async close(): Promise<void> {
     await this.intake.stop();
     await this.core.close();
+    await this.expiry.idle();
     this.database.close();
     this.unlock();
   }

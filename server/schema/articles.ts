@@ -41,13 +41,16 @@ export const Trace = Type.Object({
   id: Type.String(),
   verdict: Verdict,
   detail: Type.String(),
-  state: Type.Optional(Type.Enum(['live', 'lost'], { description: 'Of an accepted article' })),
+  state: Type.Optional(
+    Type.Enum(['live', 'held', 'expired', 'removed', 'evicted', 'lost'], { description: 'Of an accepted article' }),
+  ),
   ...Type.Partial(Type.Object(occasion)).properties,
   time: Time,
   path: Type.Optional(Type.String({ description: 'Its Path as it arrived' })),
   bytes: Type.Optional(Count),
   salvaged: Type.Optional(Type.Boolean()),
   links: Type.Array(Type.String()),
+  goneLinks: Type.Array(Type.String(), { description: 'Those of its links that have gone' }),
   sites: Type.Array(SiteTrace),
   refusals: Type.Array(Refusal, { description: 'The latest times it was offered and not taken, oldest first' }),
 });

@@ -1,4 +1,4 @@
 // The API's fixed words. They stand apart from the schemas so that the command line starts without loading those.
-export const policyFiles = ['sys', 'active', 'newsgroups'] as const;
+export const policyFiles = ['sys', 'active', 'explist', 'newsgroups'] as const;
 export const compressions = ['none', 'gzip', 'compress', 'gunbatch'] as const;
 export const roles = ['admin', 'read', 'peer'] as const;

@@ -1,5 +1,6 @@
 import Type, { type Static } from 'typebox';
 import { Count, Time } from './basics.js';
+import { ExpireReport } from './expire.js';
 import { policyFiles } from './names.js';
 
 export const PolicyFile = Type.Enum([...policyFiles]);
@@ -28,6 +29,7 @@ export const Review = Type.Object({
       removed: Sample,
       changed: Sample,
       described: Count,
+      expire: ExpireReport,
     }),
   ),
   revision: Type.Optional(Type.Integer({ description: 'Absent unless the text was saved' })),

@@ -1,6 +1,7 @@
 // Articles and batches to test with, and a source that reads a string.
 #pragma once
 
+#include <ctime>
 #include <functional>
 #include <string>
 #include <vector>
@@ -19,6 +20,15 @@ inline std::string article(uint64_t number, const std::string& groups = "misc.te
          "\nSubject: test\nMessage-ID: " + idOf(number) + "\nDate: 1 Jan 2020 00:00:00 GMT\n" + extra + "\n" + body;
 }
 
+// As a header has it. `day` is counted from the Date of every sample article.
+inline std::string dateOn(double day) {
+  const auto time = static_cast<time_t>(1'577'836'800 + (day * 86400));
+  std::tm parts{};
+  std::string text(40, '\0');
+  text.resize(std::strftime(text.data(), text.size(), "%d %b %Y %H:%M:%S GMT", gmtime_r(&time, &parts)));
+  return text;
+}
+
 inline std::string framed(const std::string& text) { return "#! rnews " + std::to_string(text.size()) + "\n" + text; }
 
 inline std::string batchOf(const std::vector<std::string>& articles) {
@@ -32,6 +42,10 @@ inline std::string replaced(std::string text, const std::string& from, const std
     text.replace(at, from.size(), to);
   }
   return text;
+}
+
+inline std::string datedOn(double day, const std::string& text) {
+  return replaced(text, "Date: 1 Jan 2020 00:00:00 GMT", "Date: " + dateOn(day));
 }
 
 inline std::string encoded(const std::unique_ptr<Encoder>& encoder, const std::string& text) {

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <optional>
 
+#include "expire/expire.h"
 #include "relay/batcher.h"
 #include "relay/intake.h"
 #include "relay/lookup.h"
@@ -19,6 +20,7 @@ class ScratchSite {
 
   ScratchSite() {
     options.folder = "/store";
+    options.archive = "/archive";
     options.site = "here.example";
     options.clock = [this] { return nowMs.load(); };
   }
@@ -28,6 +30,7 @@ class ScratchSite {
     if (!relay_) {
       relay_ = std::make_unique<Relay>(disk, options);
       if (!sys_.empty()) applySys(*relay_, sys_, sysRevision_);
+      applyExplist(*relay_, explist_, 0);
     }
     return *relay_;
   }
@@ -38,7 +41,7 @@ class ScratchSite {
   }
 
   void closeCleanly() {
-    relay().store.close();
+    relay().close();
     relay_.reset();
   }
 
@@ -47,6 +50,27 @@ class ScratchSite {
     applySys(opened, sys_ = text, sysRevision_ = ++revision_);
   }
   void setActive(const std::string& text) { applyActive(relay(), text, ++revision_); }
+  void setExplist(const std::string& text) {
+    applyExplist(relay(), text, ++revision_);
+    explist_ = text;
+  }
+
+  void setDay(double day) { nowMs = kStart + static_cast<int64_t>(day * kMsPerDay); }
+
+  // Throws if the run stops early.
+  ExpireReport expire(const ExpireRequest& request = {}) {
+    Stopwatch watch(Stage::scan);
+    ExpireReport report = tidings::expire(relay(), request, watch);
+    if (!report.failure.empty()) throw TryLater(report.failure);
+    return report;
+  }
+
+  ExpireReport expireOn(double day) {
+    setDay(day);
+    return expire();
+  }
+
+  uint64_t logBytes() { return disk.bytesUnder("/store/log"); }
 
   // A line for each article: its verdict, then its links and "> sites" or the detail in brackets.
   std::vector<std::string> upload(const std::string& batch, const Origin& origin = {1, "test", "", true}) {
@@ -106,6 +130,7 @@ class ScratchSite {
  private:
   std::unique_ptr<Relay> relay_;
   std::string sys_;
+  std::string explist_;
   uint32_t sysRevision_ = 0;
   uint32_t revision_ = 0;
 };

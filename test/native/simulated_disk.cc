@@ -69,6 +69,8 @@ class SimulatedDisk::OpenFile final : public File {
     inode_->cached.resize(length);
   }
 
+  void allocate(uint64_t length) override { truncate(length); }
+
   uint64_t size() override {
     const std::scoped_lock lock(disk_.mutex_);
     return inode_->cached.size();
@@ -80,7 +82,10 @@ class SimulatedDisk::OpenFile final : public File {
   std::shared_ptr<Inode> inode_;
 };
 
-bool SimulatedDisk::nextStepFails() { return ++steps_ >= cutAt_ || steps_ == failAt_; }
+bool SimulatedDisk::nextStepFails() {
+  ++steps_;
+  return steps_ >= cutAt_ || steps_ == failAt_;
+}
 
 void SimulatedDisk::step() {
   if (nextStepFails()) throw TryLater("simulated: the disk failed");
@@ -222,6 +227,13 @@ void SimulatedDisk::remove(const std::string& path) {
   names_.erase(path);
 }
 
-uint64_t SimulatedDisk::freeBytes(const std::string& /*folder*/) { return uint64_t{1} << 40; }
+std::map<std::string, std::string> SimulatedDisk::filesUnder(const std::string& folder) {
+  const std::scoped_lock lock(mutex_);
+  std::map<std::string, std::string> files;
+  for (const auto& [path, inode] : names_) {
+    if (path.starts_with(folder + "/") && !inode->folder) files[path.substr(folder.size() + 1)] = inode->cached;
+  }
+  return files;
+}
 
 }  // namespace tidings

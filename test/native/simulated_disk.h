@@ -30,6 +30,8 @@ class SimulatedDisk final : public FileSystem {
   std::string contents(const std::string& path);
   void overwrite(const std::string& path, const std::string& bytes);
   uint64_t bytesUnder(const std::string& folder);
+  // By their paths within the folder.
+  std::map<std::string, std::string> filesUnder(const std::string& folder);
 
   std::unique_ptr<File> open(const std::string& path) override;
   std::unique_ptr<File> create(const std::string& path) override;
@@ -42,10 +44,12 @@ class SimulatedDisk final : public FileSystem {
   void syncFolder(const std::string& path) override;
   void rename(const std::string& from, const std::string& to) override;
   void remove(const std::string& path) override;
-  uint64_t freeBytes(const std::string& folder) override;
+  // Each folder at the top is a volume of its own.
+  std::unique_ptr<Folder> openFolder(const std::string& path) override;
 
  private:
   class OpenFile;
+  class OpenFolder;
   struct Inode {
     std::string cached;
     std::string durable;

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { asStored, idIn, unbatched } from '../support/articles.js';
 import { corpusFile, expanded, needsCorpus } from '../support/corpus.js';
-import { SITE, startServer } from '../support/site.js';
+import { daysOn, SITE, startServer } from '../support/site.js';
 
 test('the real articles are relayed as C News relayed them', needsCorpus, async (t) => {
   const server = await startServer(t, { flags: ['--unknown-groups', 'junk'] });
@@ -48,6 +48,25 @@ test('the real articles are relayed as C News relayed them', needsCorpus, async 
         due.map((one) => one.id),
       );
       for (const [i, one] of due.entries()) assert.equal(pulled[i], asStored(one.original, SITE, one.links));
+    }
+  });
+
+  await t.test('expire keeps what C News keeps, day by day, and gives the space back', async () => {
+    await server.setPolicy('explist', corpusFile('site/explist'));
+    for (const [days, kept, keptLinks] of [
+      [0.5, 17_848, 28_284],
+      [1.75, 16_932, 27_368],
+      [3, 16_342, 26_022],
+      [5.5, 9842, 13_745],
+      [10, 2978, 3427],
+      [20.5, 1983, 2316],
+      [25, 978, 1311],
+      [31, 0, 0],
+    ]) {
+      const report = await server.expire({ now: daysOn(days) });
+      assert.deepEqual([days, report.kept, report.keptLinks], [days, kept, keptLinks]);
+      const { spoolBytes, articleBytes } = await server.get('/status');
+      assert.ok(spoolBytes <= 1.3 * articleBytes + 1000, `day ${days}: ${spoolBytes} for ${articleBytes}`);
     }
   });
 });

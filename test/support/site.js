@@ -38,6 +38,8 @@ export const needsProgram = (name) => ({
   skip: spawnSync('sh', ['-c', `command -v ${name}`]).status !== 0 && `${name} is not installed`,
 });
 
+export const daysOn = (days) => new Date(Date.now() + days * 86_400_000).toISOString();
+
 export async function eventually(check, what = 'the condition') {
   for (let tries = 0; tries < 1500; tries++, await delay(20)) {
     const result = await check();
@@ -108,6 +110,7 @@ class Server {
   get = async (path, options) => (await this.ok('GET', path, undefined, options)).json;
   setPolicy = async (file, text) => (await this.ok('PUT', `/policy/${file}`, text)).json;
   upload = async (batch, options) => (await this.ok('POST', '/batches?verdicts=all', batch, options)).json;
+  expire = async (body = {}) => (await this.ok('POST', '/expire', body)).json;
   article = (id) => this.call('GET', `/articles/${encodeURIComponent(id)}`);
   trace = (id) => this.get(`/articles/${encodeURIComponent(id)}/trace`);
   token = async (body) => (await this.ok('POST', '/tokens', body)).json.token;

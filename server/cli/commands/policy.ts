@@ -8,6 +8,7 @@ import { bounded } from '../arguments.js';
 import { type Reach, withReachOptions, withSite } from '../connect.js';
 import { Exit, Stop } from '../exit.js';
 import { counted, number, say, show, write } from '../output.js';
+import { summaryOf } from './expire.js';
 
 async function get(file: PolicyFile, options: Reach & { revision?: number }): Promise<void> {
   const path = `/policy/${file}${options.revision === undefined ? '' : `/revisions/${options.revision}`}`;
@@ -28,7 +29,7 @@ function sampled(verb: string, sample: Sample | undefined): string[] {
   return [`${verb} ${counted(sample.count, 'group')} (${names}${sample.count > 3 ? ', ...' : ''})`];
 }
 
-function effectInWords({ sites = [], added, removed, changed, described }: Review['effect']): string[] {
+function effectInWords({ sites = [], added, removed, changed, described, expire }: Review['effect']): string[] {
   return [
     ...sites.map(({ site, change, gains, losses }) =>
       [`${site}: ${change}`, ...sampled('gains', gains), ...sampled('loses', losses)].join('; '),
@@ -37,6 +38,7 @@ function effectInWords({ sites = [], added, removed, changed, described }: Revie
     ...sampled('removes', removed),
     ...sampled('changes', changed),
     ...(described === undefined ? [] : [`describes ${counted(described, 'group')}`]),
+    ...(expire ? summaryOf(expire).map((line, i) => (i === 0 ? `a run now ${line}` : line)) : []),
   ].map((line) => `  ${line}`);
 }
 

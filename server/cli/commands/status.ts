@@ -21,7 +21,10 @@ function inWords(status: Status): string[] {
   return [
     `${status.site} (Tidings ${status.version})`,
     `${counted(status.articles, 'article')} (${size(status.articleBytes)}) in ${counted(status.groups, 'group')}; ` +
-      `${counted(status.remembered, 'ID')} remembered; ${size(status.freeBytes)} free`,
+      `${counted(status.remembered, 'ID')} remembered` +
+      (status.held > 0 ? `; ${number(status.held)} held for feeds` : ''),
+    `the spool takes ${size(status.spoolBytes)}, with room for ${size(status.roomBytes)} more` +
+      (status.treeBehind ? `; the spool tree is ${counted(status.treeBehind, 'article')} behind` : ''),
     '',
     ...(status.feeds.length > 0
       ? table(feeds, [1, 2, 3, 4])

@@ -26,6 +26,24 @@ export const articleRoutes: Routes = async (api, { site }) => {
     },
   );
 
+  api.delete(
+    '/articles/:id',
+    {
+      schema: {
+        summary: 'Take an article out of its groups and feeds now. The next expire erases its bytes',
+        params: id,
+        querystring: Type.Object({
+          forget: Type.Boolean({ default: false, description: 'Forget its ID too, so that it can be accepted again' }),
+        }),
+        response: { 204: Type.Null({ description: 'Removed' }) },
+      },
+    },
+    async (request, reply) => {
+      await site.articles.remove(request.params.id, request.query.forget);
+      return reply.code(204).send(null);
+    },
+  );
+
   api.get(
     '/articles/:id/trace',
     {

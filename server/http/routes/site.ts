@@ -28,7 +28,8 @@ export const siteRoutes: Routes = async (api, { site }) => {
     '/checkpoint',
     {
       schema: {
-        summary: 'Write the indexes out now, so that a start after a crash has nothing to replay',
+        summary:
+          'Write the indexes out now, so that a start after a crash has nothing to replay, and wait for the spool tree',
         response: { 204: Type.Null({ description: 'Done' }) },
       },
     },

@@ -1,0 +1,44 @@
+// Copies articles into the archive before their links go. A copy is written under a hidden name, synced and then
+// renamed, so the archive never shows part of an article, and it never replaces a different one.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "relay/relay.h"
+
+namespace tidings {
+
+struct Copy {
+  uint64_t sequence = 0;
+  Link link{};
+  std::string_view group;
+  const ExplistLine* line = nullptr;
+  bool made = false;
+};
+
+class Archive {
+ public:
+  // The first few different failures are added to `errors`.
+  Archive(Relay& relay, std::vector<std::string>& errors) : relay_(relay), errors_(errors) {}
+
+  // `copies` are in order of sequence number. Sets `made` on those that are durable.
+  void make(std::span<Copy> copies);
+
+ private:
+  struct Staged {
+    Copy* copy;
+    std::shared_ptr<Folder> folder;
+    std::string name;
+  };
+
+  Staged stage(Copy& copy, std::string_view article);
+  static void publish(const Staged& staged);
+  bool attempt(const std::function<void()>& work);
+
+  Relay& relay_;
+  std::vector<std::string>& errors_;
+  std::unique_ptr<GroupFolders> folders_;
+};
+
+}  // namespace tidings

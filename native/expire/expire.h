@@ -1,0 +1,66 @@
+// One run of expire: scan history, archive, mark what goes, and give the space back. The relay works throughout.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "relay/relay.h"
+
+namespace tidings {
+
+struct ExpireRequest {
+  bool dryRun = false;
+  std::optional<int64_t> nowMs;
+  std::optional<std::string> explist;  // in place of the one in force, for a dry run
+};
+
+// What goes from a group, or under a line. An article's bytes count for the last of its links to go.
+struct Loss {
+  uint64_t links = 0;
+  uint64_t archived = 0;
+  uint64_t articles = 0;
+  uint64_t bytes = 0;
+  uint64_t freedBytes = 0;  // the same, less those held for feeds
+};
+
+struct ExpireReport {
+  struct OfGroup {
+    std::string name;
+    size_t line = 0;  // 0 if none fits, or the group was removed from active
+    Loss loss;
+  };
+  struct OfLine {
+    size_t line = 0;
+    std::string text;
+    uint64_t groups = 0;
+    Loss loss;
+  };
+
+  uint64_t scanned = 0;
+  uint64_t kept = 0;
+  uint64_t keptLinks = 0;
+  uint64_t expired = 0;  // left their last group
+  uint64_t expiredLinks = 0;
+  uint64_t evicted = 0;  // went before their time, to make room
+  uint64_t archived = 0;
+  uint64_t notArchived = 0;  // links that stay because their copy failed
+  Amount held;
+  uint64_t dropped = 0;  // went while a feed still had them queued
+  uint64_t forgotten = 0;
+  uint64_t freedBytes = 0;      // of articles
+  uint64_t reclaimedBytes = 0;  // by which the log has shrunk
+  std::vector<OfGroup> groups;  // those that lose something
+  std::vector<OfLine> lines;
+  std::vector<std::string> errors;  // the first few
+  std::string failure;              // why the run stopped early; what it had done stays done
+};
+
+// Real runs take turns. Throws BadRequest if a proposed explist has errors.
+ExpireReport expire(Relay& relay, const ExpireRequest& request, Stopwatch& watch);
+
+// Takes an article out of its groups and feeds at once, and has the next run erase its bytes.
+// Returns false if the ID is not known.
+bool removeArticle(Relay& relay, std::string_view id, bool forget);
+
+}  // namespace tidings

@@ -1,0 +1,112 @@
+import { readFile } from 'node:fs/promises';
+import type { Command } from 'commander';
+import type { ExpireReport } from '../../schema/expire.js';
+import { type Reach, withReachOptions, withSite } from '../connect.js';
+import { Exit, Stop } from '../exit.js';
+import { counted, number, say, show, size, table } from '../output.js';
+
+interface Options extends Reach {
+  dryRun?: boolean;
+  now?: string;
+  explist?: string;
+  groups?: boolean;
+}
+
+const GROUPS_SHOWN = 10;
+
+/** What a run did or would do, in a line or two. */
+export function summaryOf(report: ExpireReport): string[] {
+  const would = (done: string, planned: string): string => (report.dryRun ? `would ${planned}` : done);
+  const also = [
+    report.archived > 0 && `${counted(report.archived, 'link')} archived`,
+    report.held > 0 && `${counted(report.held, 'article')} (${size(report.heldBytes)}) held for feeds`,
+    report.dropped > 0 && `${counted(report.dropped, 'article')} dropped from feeds unsent`,
+    report.evicted > 0 && `${counted(report.evicted, 'article')} evicted to make room`,
+    report.forgotten > 0 && `${counted(report.forgotten, 'ID')} forgotten`,
+  ].filter(Boolean);
+  return [
+    `${would('expired', 'expire')} ${counted(report.expired, 'article')} (${counted(report.expiredLinks, 'link')}), ` +
+      `${would('freed', 'free')} ${size(report.freedBytes)} and ${would('kept', 'keep')} ${number(report.kept)}`,
+    ...(also.length > 0 ? [also.join('; ')] : []),
+  ];
+}
+
+function inWords(report: ExpireReport, everyGroup: boolean): string[] {
+  const cells = (loss: ExpireReport['groups' | 'lines'][number]): string[] => [
+    number(loss.links),
+    number(loss.articles),
+    size(loss.freedBytes),
+  ];
+  const heads = ['links', 'articles', 'freed'];
+  const lines = report.lines.map((one) => [
+    `${one.line}`,
+    number(one.groups),
+    ...cells(one),
+    one.text.replace(/\s+/g, ' '),
+  ]);
+  const groups = report.groups.toSorted((a, b) => b.bytes - a.bytes).slice(0, everyGroup ? undefined : GROUPS_SHOWN);
+  const unshown = report.groups.length - groups.length;
+  const byGroup = groups.map((one) => [one.name, `${one.line ?? '-'}`, ...cells(one)]);
+  const details = [
+    ...(lines.length > 0 ? ['', ...table([['line', 'groups', ...heads, ''], ...lines], [0, 1, 2, 3, 4])] : []),
+    ...(groups.length > 0 ? ['', ...table([['group', 'line', ...heads], ...byGroup], [1, 2, 3, 4])] : []),
+    ...(unshown > 0 ? [`and ${number(unshown)} more; --groups lists them all`] : []),
+  ];
+  return [
+    ...summaryOf(report),
+    ...(report.dryRun
+      ? []
+      : [`the log shrank by ${size(report.reclaimedBytes)}, in ${report.timing.real.toFixed(3)} s`]),
+    ...(report.dryRun || everyGroup ? details : []),
+  ];
+}
+
+async function readExplist(path: string): Promise<string> {
+  return readFile(path, 'utf8').catch((error: Error) => {
+    throw new Stop(Exit.usage, `cannot read ${path}: ${error.message}`);
+  });
+}
+
+async function expire(options: Options): Promise<void> {
+  const { dryRun, now } = options;
+  const body = { dryRun, now, explist: options.explist === undefined ? undefined : await readExplist(options.explist) };
+  const report = await withSite(options, 'refuse', (client) =>
+    client.json<ExpireReport>('/expire', { method: 'POST', body }),
+  );
+  await show(options.json, report, () => inWords(report, options.groups === true));
+  if (report.lines.length === 0)
+    say('explist has no lines, so nothing expires by age; "tidings policy set explist FILE" saves one');
+  for (const error of report.errors) say(`tidings: ${error}`);
+  if (report.notArchived === 0) return;
+  say(`tidings: ${counted(report.notArchived, 'link')} could not be archived, and stayed`);
+  process.exitCode = Exit.failed;
+}
+
+async function remove(id: string, options: Reach & { forget?: boolean }): Promise<void> {
+  const forget = options.forget === true;
+  await withSite(options, 'refuse', (client) =>
+    client.bytes(`/articles/${encodeURIComponent(id)}`, { method: 'DELETE', query: { forget } }),
+  );
+  await show(options.json, { removed: id, forgotten: forget }, () => [
+    `removed ${id}${forget ? ' and forgot its ID' : ''}; the next expire erases its bytes`,
+  ]);
+}
+
+export function addExpireCommands(program: Command): void {
+  withReachOptions(
+    program
+      .command('expire')
+      .description('remove the articles that explist says are due, and give their space back')
+      .option('--dry-run', 'say what would go, and change nothing')
+      .option('--now <date>', 'expire as of this time, in ISO 8601')
+      .option('--explist <file>', 'with --dry-run, try this file instead of the saved one')
+      .option('--groups', 'list every group that loses something'),
+  ).action(expire);
+  withReachOptions(
+    program
+      .command('remove')
+      .description('take an article out of its groups and feeds now')
+      .argument('<id>', 'a Message-ID')
+      .option('--forget', 'forget its ID too, so that it can be accepted again'),
+  ).action(remove);
+}

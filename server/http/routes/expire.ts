@@ -1,0 +1,28 @@
+import { ExpireReport, ExpireRequest, ExpireState } from '../../schema/expire.js';
+import type { Routes } from '../api.js';
+
+export const expireRoutes: Routes = async (api, { site }) => {
+  api.get(
+    '/expire',
+    {
+      config: { allow: ['read'] },
+      schema: { summary: 'The schedule, the run under way and the last run', response: { 200: ExpireState } },
+    },
+    () => site.expiry.state(),
+  );
+
+  api.post(
+    '/expire',
+    {
+      bodyLimit: site.settings.maxPolicyBytes,
+      schema: {
+        summary: 'Run expire now, after any run that is under way; or say what a run would do',
+        description: 'The fields may be given in the body or in the query.',
+        querystring: ExpireRequest,
+        body: ExpireRequest,
+        response: { 200: ExpireReport },
+      },
+    },
+    ({ query, body, caller }) => site.expiry.ask({ ...body, ...query }, caller.label),
+  );
+};

@@ -1,0 +1,49 @@
+// Schedules and times, as operators write them.
+import { Cron } from 'croner';
+
+export const OFF = 'off';
+
+export function parseSchedule(text: string): string {
+  const pattern = text.trim().replace(/\s+/g, ' ');
+  if (pattern.toLowerCase() === OFF) return OFF;
+  const expected = 'expected off, or a cron pattern of five or six fields such as "0 3 * * *"';
+  if (!/^@\w+$/.test(pattern) && ![5, 6].includes(pattern.split(' ').length)) throw new Error(expected);
+  let next: Date | null;
+  try {
+    next = new Cron(pattern).nextRun();
+  } catch (error) {
+    throw new Error(`${expected} (${(error as Error).message.replace(/^Cron\w*: /, '')})`);
+  }
+  if (!next) throw new Error('expected a time that comes, and that one never does');
+  return pattern;
+}
+
+export function parseTimeZone(text: string): string {
+  try {
+    return new Intl.DateTimeFormat('en', { timeZone: text.trim() }).resolvedOptions().timeZone;
+  } catch {
+    throw new Error('expected a time zone such as Europe/Paris or UTC');
+  }
+}
+
+/** Empty means the system's. */
+export function zoneOf(timeZone: string): string {
+  return timeZone || (new Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC');
+}
+
+export function timesAfter(schedule: string, timeZone: string, after: Date, count: number): Date[] {
+  return schedule === OFF ? [] : new Cron(schedule, { timezone: timeZone || undefined }).nextRuns(count, after);
+}
+
+/** Milliseconds since 1970, or undefined unless the text is ISO 8601. A time without a zone is UTC. */
+export function parseInstant(text: string): number | undefined {
+  const parts = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i.exec(
+    text.trim(),
+  );
+  if (!parts) return undefined;
+  const [, day = '', time = '00:00', zone = 'Z'] = parts;
+  const offset = /^z$/i.test(zone) ? 'Z' : `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : '00'}`;
+  const instant = Date.parse(`${day}T${time}${offset}`);
+  // Date.parse takes 31 February for a day in March.
+  return Number.isNaN(instant) || !new Date(day).toISOString().startsWith(day) ? undefined : instant;
+}

@@ -1,0 +1,91 @@
+// Runs expire, one run at a time, and records each.
+import type { CoreExpiry } from '../core/addon.js';
+import type { Core } from '../core/core.js';
+import type { ExpireReport, ExpireRequest, ExpireState } from '../schema/expire.js';
+import type { Timing } from '../schema/runs.js';
+import type { Runs } from '../state/runs.js';
+import { parseInstant, timesAfter, zoneOf } from './calendar.js';
+import { Failure } from './failure.js';
+import type { Meter } from './meter.js';
+import type { Settings } from './settings.js';
+import { Turns } from './turns.js';
+
+function instantOf(now: string | undefined): number | undefined {
+  const instant = now === undefined ? undefined : parseInstant(now);
+  if (now === undefined || instant !== undefined) return instant;
+  throw new Failure(
+    'BAD_REQUEST',
+    `${JSON.stringify(now)} is no ISO 8601 time, such as 2030-01-31 or 2030-01-31T03:00Z`,
+  );
+}
+
+function reportOf({ counts, groups, lines, errors, failure }: CoreExpiry, timing: Timing, run?: number): ExpireReport {
+  if (failure) throw new Failure('TRY_LATER', `expire stopped early: ${failure}`);
+  return { ...counts, dryRun: run === undefined, run, groups, lines, errors, timing };
+}
+
+export class Expiry {
+  private readonly realRuns = new Turns();
+  private readonly dryRuns = new Turns();
+
+  constructor(
+    private readonly core: Core,
+    private readonly meter: Meter,
+    private readonly runs: Runs,
+    private readonly settings: Settings,
+  ) {}
+
+  get busy(): boolean {
+    return this.realRuns.busy;
+  }
+
+  async ask({ dryRun, now, explist }: ExpireRequest, source: string): Promise<ExpireReport> {
+    if (dryRun) return this.preview(explist === undefined ? undefined : Buffer.from(explist), instantOf(now));
+    if (explist !== undefined) throw new Failure('BAD_REQUEST', 'an explist that is not saved can only have a dry run');
+    return this.run(now === undefined ? 'by hand' : `as of ${now}`, source, instantOf(now));
+  }
+
+  /** Without `explist`, of the one in force. */
+  preview(explist?: Buffer, now?: number): Promise<ExpireReport> {
+    return this.dryRuns.take(async () => {
+      const running = this.meter.start('expire', 'dry run', '');
+      try {
+        const result = await this.core.ask('expire', { dryRun: true, now, explist });
+        return reportOf(result, running.abandon(result.stages));
+      } finally {
+        running.abandon();
+      }
+    });
+  }
+
+  /** Waits for any run that is under way. */
+  run(label: string, source: string, now?: number): Promise<ExpireReport> {
+    return this.realRuns.take(async () => {
+      const running = this.meter.start('expire', label, source);
+      const result = await this.core.ask('expire', { dryRun: false, now }).catch((error: Error) => {
+        running.finish({ articles: 0, bytes: 0, counts: {}, stages: {}, error: error.message });
+        throw error;
+      });
+      const { counts, stages, failure, errors } = result;
+      const error = [failure, ...errors].filter(Boolean).join('; ') || undefined;
+      const timing = running.finish({ articles: counts.scanned, bytes: counts.freedBytes, counts, stages, error });
+      return reportOf(result, timing, running.id);
+    });
+  }
+
+  /** Resolves once the runs asked for so far have been recorded. */
+  idle(): Promise<void> {
+    return this.realRuns.take(async () => {});
+  }
+
+  async state(): Promise<ExpireState> {
+    const { expireSchedule: schedule, timeZone } = this.settings;
+    return {
+      schedule,
+      timeZone: zoneOf(timeZone),
+      next: timesAfter(schedule, timeZone, new Date(), 5).map((time) => time.toISOString()),
+      running: this.busy ? await this.core.ask('expireProgress') : null,
+      last: this.runs.list({ kind: 'expire', before: Number.MAX_SAFE_INTEGER, limit: 1 })[0] ?? null,
+    };
+  }
+}

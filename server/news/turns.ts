@@ -1,0 +1,16 @@
+/** Runs pieces of work one after another, in the order asked. */
+export class Turns {
+  private last: Promise<unknown> = Promise.resolve();
+  private waiting = 0;
+
+  get busy(): boolean {
+    return this.waiting > 0;
+  }
+
+  take<T>(work: () => Promise<T>): Promise<T> {
+    this.waiting++;
+    const result = this.last.then(work).finally(() => this.waiting--);
+    this.last = result.catch(() => {});
+    return result;
+  }
+}

@@ -1,0 +1,72 @@
+import Type, { type Static } from 'typebox';
+import { Count, Nullable, Time } from './basics.js';
+import { Run, Timing } from './runs.js';
+
+const counted = (description: string) => Type.Integer({ description });
+
+export const ExpireRequest = Type.Object(
+  {
+    dryRun: Type.Optional(Type.Boolean({ description: 'Say what would go, and change nothing' })),
+    now: Type.Optional(Type.String({ description: 'Expire as of this time, in ISO 8601; UTC unless it has a zone' })),
+    explist: Type.Optional(Type.String({ description: 'For a dry run: try this text instead of the saved explist' })),
+  },
+  // A misspelt dryRun must not become a real run.
+  { propertyNames: { enum: ['dryRun', 'now', 'explist'] } },
+);
+export type ExpireRequest = Static<typeof ExpireRequest>;
+
+export const ExpireCounts = Type.Object({
+  scanned: counted('Entries of history'),
+  kept: counted('Articles still in a group'),
+  keptLinks: Count,
+  expired: counted('Articles that left their last group'),
+  expiredLinks: Count,
+  evicted: counted('Articles removed before their time, to make room'),
+  archived: counted('Links copied to the archive'),
+  notArchived: counted('Links that stay because their copy failed'),
+  held: counted('Articles in no group that are kept for a feed'),
+  heldBytes: Count,
+  dropped: counted('Articles that went while a feed still had them queued'),
+  forgotten: counted('Message-IDs that left history'),
+  freedBytes: counted('The size of the articles whose bytes went'),
+  reclaimedBytes: counted('By how much the log has shrunk; 0 in a dry run'),
+});
+export type ExpireCounts = Static<typeof ExpireCounts>;
+
+const loss = {
+  links: counted('That go'),
+  archived: Count,
+  articles: counted('Whose last link is one of those'),
+  bytes: counted('Of those articles'),
+  freedBytes: counted('The same, less the articles held for feeds'),
+};
+
+export const ExpireReport = Type.Object({
+  ...ExpireCounts.properties,
+  dryRun: Type.Boolean(),
+  run: Type.Optional(counted('Absent for a dry run')),
+  groups: Type.Array(
+    Type.Object({
+      name: Type.String(),
+      line: Nullable(counted('Of explist; null if none fits, or the group was removed from active')),
+      ...loss,
+    }),
+    { description: 'The groups that lose something' },
+  ),
+  lines: Type.Array(Type.Object({ line: Count, text: Type.String(), groups: counted('That it governs'), ...loss })),
+  errors: Type.Array(Type.String(), { description: 'Why copies failed; the first ten' }),
+  timing: Timing,
+});
+export type ExpireReport = Static<typeof ExpireReport>;
+
+export const ExpireProgress = Type.Object({ stage: Type.Enum(['scan', 'reclaim']), done: Count, total: Count });
+export type ExpireProgress = Static<typeof ExpireProgress>;
+
+export const ExpireState = Type.Object({
+  schedule: Type.String({ description: 'cron, or off' }),
+  timeZone: Type.String(),
+  next: Type.Array(Time, { description: 'The next five scheduled times' }),
+  running: Nullable(ExpireProgress),
+  last: Nullable(Run),
+});
+export type ExpireState = Static<typeof ExpireState>;
