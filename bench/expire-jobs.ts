@@ -62,7 +62,7 @@ export function halfDueRound(folder: string, workload: Workload, results: Result
 
 export function tradspoolRound(folder: string, workload: Workload, results: Results): Promise<void> {
   const { halfDue } = workload;
-  return withInn(folder, workload, 'tradspool', async (inn, send) => {
+  return withInn(folder, workload, { store: 'tradspool' }, async (inn, send) => {
     let taken = 0;
     const accept = await measure(inn.pid, halfDue.articles, async () => {
       taken = await send(halfDue);
@@ -121,6 +121,7 @@ export function scanRounds(
       await server.call('POST', '/checkpoint');
       await scanInTurns(server, inn, plan.entries, plan.rounds, results);
     };
-    await (plan.inn ? withInn(join(folder, 'inn'), workload, 'cnfs', run) : run());
+    const cnfsMegabytes = Math.ceil(plan.entries / 256) + 128; // each article takes a block of 4 KiB
+    await (plan.inn ? withInn(join(folder, 'inn'), workload, { store: 'cnfs', cnfsMegabytes }, run) : run());
   });
 }

@@ -7,14 +7,19 @@ import { activeOf, type Load, type Workload } from './workload.js';
 export async function withInn(
   folder: string,
   workload: Workload,
-  store: InnSetup['store'],
+  storage: Pick<InnSetup, 'store' | 'cnfsMegabytes'>,
   work: (inn: Inn, send: (load: Load, wanted?: number) => Promise<number>) => Promise<void>,
 ): Promise<void> {
   const feeds = workload.feeds.map(
     ({ name, hierarchy }) => `${name}:${hierarchy ? `!*,${hierarchy}.*` : '*'}:Tf,Wnb:\n`,
   );
   const cnfsMegabytes = Math.ceil(workload.main.batch.length / 2 ** 19) + 128;
-  const inn = await Inn.start(folder, { active: activeOf(workload), newsfeeds: feeds.join(''), store, cnfsMegabytes });
+  const inn = await Inn.start(folder, {
+    active: activeOf(workload),
+    newsfeeds: feeds.join(''),
+    cnfsMegabytes,
+    ...storage,
+  });
   try {
     const connection = await inn.streaming();
     const send = async (load: Load, wanted = load.distinct): Promise<number> => {
@@ -30,7 +35,7 @@ export async function withInn(
 
 export function innRound(folder: string, workload: Workload, results: Results): Promise<void> {
   const { main, small } = workload;
-  return withInn(folder, workload, 'cnfs', async (inn, send) => {
+  return withInn(folder, workload, { store: 'cnfs' }, async (inn, send) => {
     let taken = 0;
     const accept = await measure(inn.pid, main.articles, async () => {
       taken = await send(main);

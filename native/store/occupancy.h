@@ -25,7 +25,8 @@ class Occupancy {
 
   void remove(const Entry& entry) {
     const auto use = used_.find(entry.position.segment);
-    if ((use->second.liveBytes -= entry.recordBytes) == 0) used_.erase(use);
+    use->second.liveBytes -= entry.recordBytes;
+    if (use->second.liveBytes == 0) used_.erase(use);
   }
 
   [[nodiscard]] SegmentUse of(uint32_t segment) const {

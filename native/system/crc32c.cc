@@ -35,7 +35,7 @@ constexpr uint32_t addByte(uint32_t crc, uint8_t byte) { return (crc >> 8) ^ kBy
 #ifdef TIDINGS_CRC_TARGET
 
 #if defined(__x86_64__)
-bool hasInstruction() { return static_cast<bool>(__builtin_cpu_supports("sse4.2")); }
+bool hasInstruction() { return __builtin_cpu_supports("sse4.2"); }
 TIDINGS_CRC_TARGET inline uint32_t addWord(uint32_t crc, const char* at) {
   return static_cast<uint32_t>(_mm_crc32_u64(crc, load<uint64_t>(at)));
 }
