@@ -39,11 +39,6 @@ export function peakResidentBytes(pid: number): number {
   return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'latin1'))?.[1]) * 1024;
 }
 
-export function quantile(values: number[], fraction: number): number {
-  const sorted = values.toSorted((a, b) => a - b);
-  return sorted[Math.max(Math.ceil(fraction * sorted.length) - 1, 0)] ?? Number.NaN;
-}
-
 /** A result that is not right is not worth timing. */
 export function expect(what: string, found: number, wanted: number, slack = 0): void {
   if (!(Math.abs(found - wanted) <= slack)) throw new Error(`${what}: found ${found}, expected ${wanted}`);

@@ -1,8 +1,9 @@
 // One round of Tidings's jobs, through HTTP, each checked.
 import { buffer } from 'node:stream/consumers';
+import { quantile } from '../server/news/spread.js';
 import type { Receipt } from '../server/schema/batches.js';
 import type { Status } from '../server/schema/site.js';
-import { expect, measure, peakResidentBytes, quantile } from './measure.js';
+import { expect, measure, peakResidentBytes } from './measure.js';
 import { probeDuring } from './prober.js';
 import type { Results } from './results.js';
 import { TidingsServer } from './tidings-server.js';

@@ -1,14 +1,6 @@
 // The results as tables.
-import { table } from '../server/cli/output.js';
-import type { Results, Row, Spread } from './results.js';
-
-function figure(value: number): string {
-  return value.toFixed(value >= 100 ? 0 : value >= 10 ? 1 : value >= 0.1 ? 2 : 3);
-}
-
-function withRange({ median, least, most }: Spread): string {
-  return `${figure(median)} (${figure(least)}-${figure(most)})`;
-}
+import { figure, table, withRange } from '../server/cli/output.js';
+import type { Results, Row } from './results.js';
 
 function against(row: Row, rows: Row[], cost: 'real' | 'cpu'): string {
   const ours = rows.find((other) => other.job === row.job && other.system === 'Tidings');

@@ -40,7 +40,9 @@ class Job final : public Napi::AsyncWorker {
 };
 
 Napi::Object bindAll(Napi::Env /*env*/, Napi::Object exports) {
-  for (const auto group : {bindSite, bindUploads, bindPolicy, bindFeeds, bindReading, bindExpire}) group(exports);
+  for (const auto group :
+       {bindSite, bindUploads, bindPolicy, bindFeeds, bindReading, bindExpire, bindGroups, bindTrials})
+    group(exports);
   return exports;
 }
 

@@ -65,5 +65,7 @@ void bindPolicy(Napi::Object exports);
 void bindFeeds(Napi::Object exports);
 void bindReading(Napi::Object exports);
 void bindExpire(Napi::Object exports);
+void bindGroups(Napi::Object exports);
+void bindTrials(Napi::Object exports);
 
 }  // namespace tidings

@@ -1,6 +1,7 @@
-// Listing feeds, reading their batches and acknowledging them.
+// Listing feeds, reading and acknowledging their batches, and changing their queues.
 #include "addon/binding.h"
 #include "relay/batcher.h"
+#include "relay/requeue.h"
 
 namespace tidings {
 namespace {
@@ -73,11 +74,28 @@ Napi::Value closeBatch(Call call) {
   return Napi::String::New(call.Env(), json.text);
 }
 
+Json countOrNull(std::optional<uint64_t> count) { return count ? Json().value(*count) : jsonNull(); }
+
 Napi::Value acknowledgeBatch(Call call) {
   return withRelay(call, [site = textOf(call[1]), cursor = textOf(call[2])](Relay& relay) {
-    const std::optional<uint64_t> count = acknowledge(relay, site, cursor);
-    return count ? Json().value(*count) : jsonNull();
+    return countOrNull(acknowledge(relay, site, cursor));
   });
+}
+
+Napi::Value requeueMany(Call call) {
+  return withRelay(
+      call, [site = textOf(call[1]), since = call[2].As<Napi::Number>().Int64Value(),
+             groups = textOf(call[3])](Relay& relay) { return countOrNull(requeue(relay, site, since, groups)); });
+}
+
+Napi::Value requeueOne(Call call) {
+  return withRelay(call, [site = textOf(call[1]), id = textOf(call[2])](Relay& relay) {
+    return countOrNull(sendAgain(relay, site, id));
+  });
+}
+
+Napi::Value dropAll(Call call) {
+  return withRelay(call, [site = textOf(call[1])](Relay& relay) { return countOrNull(dropQueue(relay, site)); });
 }
 
 }  // namespace
@@ -88,6 +106,9 @@ void bindFeeds(Napi::Object exports) {
   bind(exports, "readBatch", readBatch);
   bind(exports, "closeBatch", closeBatch);
   bind(exports, "acknowledge", acknowledgeBatch);
+  bind(exports, "requeue", requeueMany);
+  bind(exports, "sendAgain", requeueOne);
+  bind(exports, "dropQueue", dropAll);
 }
 
 }  // namespace tidings

@@ -2,6 +2,7 @@
 #include "addon/binding.h"
 #include "policy/active.h"
 #include "relay/policy_change.h"
+#include "relay/survey.h"
 
 namespace tidings {
 namespace {
@@ -10,12 +11,16 @@ void writeSample(Json& json, std::string_view name, const Sample& sample) {
   json.key(name).object([&] { json.field("count", sample.count).values("names", sample.names); });
 }
 
+void writeDiagnostics(Json& json, const std::vector<Diagnostic>& errors, const std::vector<Diagnostic>& warnings) {
+  const auto write = [&json](const Diagnostic& one) {
+    json.field("line", one.line).field("column", one.column).field("message", one.message);
+  };
+  json.objects("errors", errors, write).objects("warnings", warnings, write);
+}
+
 Json jsonOf(const std::vector<Diagnostic>& errors, const std::vector<Diagnostic>& warnings, const auto& writeEffect) {
   return jsonObject([&](Json& json) {
-    const auto write = [&json](const Diagnostic& one) {
-      json.field("line", one.line).field("column", one.column).field("message", one.message);
-    };
-    json.objects("errors", errors, write).objects("warnings", warnings, write);
+    writeDiagnostics(json, errors, warnings);
     json.key("effect").object([&] { writeEffect(json); });
   });
 }
@@ -78,10 +83,32 @@ Napi::Value readActive(Call call) {
   });
 }
 
-Napi::Value description(Call call) {
-  return later(call.Env(), [text = textOf(call[0]), group = textOf(call[1])]() -> Answer {
-    const auto found = findDescription(text, group);
-    return found ? Json().value(*found) : jsonNull();
+// Only reads the text, so it is quick enough to call as someone types.
+Napi::Value outline(Call call) {
+  return withRelay(call, [file = textOf(call[1]), text = textOf(call[2])](Relay& relay) {
+    Diagnostics diagnostics(text);
+    std::vector<Typed> entries;
+    if (file == "sys") entries = parseSys(text, relay.conduct().site, relay.options.limits, diagnostics).typed;
+    if (file == "explist") entries = parseExplist(text, diagnostics).typed;
+    if (file == "active") parseActive(text, relay.options.limits, diagnostics);
+    if (file == "newsgroups") checkNewsgroups(text, diagnostics);
+    return jsonObject([&](Json& json) {
+      writeDiagnostics(json, diagnostics.errors, diagnostics.warnings);
+      json.objects("entries", entries, [&json](const Typed& entry) {
+        json.field("line", entry.line).field("lastLine", entry.lastLine).values("fields", entry.fields);
+      });
+    });
+  });
+}
+
+Napi::Value routingMap(Call call) {
+  return withRelay(call, [under = textOf(call[1]), limit = numberOf(call[2])](Relay& relay) {
+    return jsonObject([map = mapRouting(relay, under, limit)](Json& json) {
+      json.values("sites", map.sites).field("hierarchies", map.hierarchies);
+      json.objects("rows", map.rows, [&json](const RoutingMap::Row& row) {
+        json.field("name", row.name).field("groups", row.groups).field("deeper", row.deeper).values("fed", row.fed);
+      });
+    });
   });
 }
 
@@ -96,7 +123,8 @@ void bindPolicy(Napi::Object exports) {
   bind(exports, "checkExplist", checkExplist);
   bind(exports, "applyExplist", apply<applyExplist>);
   bind(exports, "readActive", readActive);
-  bind(exports, "description", description);
+  bind(exports, "outline", outline);
+  bind(exports, "routingMap", routingMap);
 }
 
 }  // namespace tidings

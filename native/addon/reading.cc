@@ -1,8 +1,8 @@
-// Articles, groups, traces and the news log.
+// Articles, traces, the policy tester and the news log.
 #include "addon/binding.h"
 #include "relay/lookup.h"
 #include "relay/news_log.h"
-#include "relay/trace.h"
+#include "relay/survey.h"
 
 namespace tidings {
 namespace {
@@ -25,18 +25,6 @@ Napi::Value articleByNumber(Call call) {
   });
 }
 
-// The marks are strings, since they may not fit a double.
-Napi::Value group(Call call) {
-  return withRelay(call, [name = textOf(call[1])](Relay& relay) {
-    const std::optional<GroupStatus> status = describeGroup(relay, name);
-    if (!status) return jsonNull();
-    return jsonObject([&status](Json& json) {
-      json.field("low", std::to_string(status->low)).field("high", std::to_string(status->high));
-      json.field("count", status->count).field("flag", status->flag);
-    });
-  });
-}
-
 Napi::Value revisionThatRouted(Call call) {
   return withRelay(call, [id = textOf(call[1])](Relay& relay) {
     const std::optional<uint32_t> revision = routingRevision(relay, id);
@@ -44,14 +32,17 @@ Napi::Value revisionThatRouted(Call call) {
   });
 }
 
+void writeDecision(Json& json, const SiteTrace& site) {
+  json.field("line", site.line).field("test", site.decision.test);
+  json.field("rule", site.decision.rule).field("reason", site.decision.reason);
+}
+
 void writeAcceptance(Json& json, const Acceptance& acceptance) {
   json.field("state", nameOf(acceptance.state)).field("time", acceptance.arrivalMs).field("bytes", acceptance.size);
   json.values("links", acceptance.links).values("goneLinks", acceptance.goneLinks);
   json.objects("sites", acceptance.sites, [&json](const SiteTrace& site) {
     json.field("site", site.site).field("delivery", site.delivery);
-    if (site.line == 0) return;
-    json.field("line", site.line).field("test", site.decision.test);
-    json.field("rule", site.decision.rule).field("reason", site.decision.reason);
+    if (site.line != 0) writeDecision(json, site);
   });
   if (!acceptance.head) return;
   const ArticleHead& head = *acceptance.head;
@@ -69,6 +60,21 @@ Napi::Value traceArticle(Call call) {
       json.objects("refusals", found.refusals, [&json](const Refusal& refusal) {
         json.field("verdict", nameOf(refusal.verdict)).field("detail", refusal.detail);
         writeOccasion(json, refusal.occasion);
+      });
+    });
+  });
+}
+
+Napi::Value tryPolicy(Call call) {
+  return withRelay(call, [input = textOf(call[1]), sys = textOf(call[2])](Relay& relay) {
+    return jsonObject([test = testPolicy(relay, input, sys)](Json& json) {
+      json.field("wanted", test.wanted).field("reason", test.reason);
+      json.objects("groups", test.groups, [&json](const PolicyTest::OfGroup& group) {
+        json.field("name", group.name).field("flag", group.flag);
+        json.field("explistLine", group.explistLine).field("explistText", group.explistText);
+      });
+      json.objects("sites", test.sites, [&json](const SiteTrace& site) {
+        writeDecision(json.field("site", site.site).field("queued", site.decision.queued), site);
       });
     });
   });
@@ -100,9 +106,9 @@ Napi::Value logTail(Call call) {
 void bindReading(Napi::Object exports) {
   bind(exports, "articleById", articleById);
   bind(exports, "articleByNumber", articleByNumber);
-  bind(exports, "group", group);
   bind(exports, "routingRevision", revisionThatRouted);
   bind(exports, "trace", traceArticle);
+  bind(exports, "testPolicy", tryPolicy);
   bind(exports, "logFrom", logFrom);
   bind(exports, "logTail", logTail);
 }

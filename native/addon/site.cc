@@ -21,13 +21,25 @@ Napi::Value unlock(Call call) {
   return call.Env().Undefined();
 }
 
+Conduct conductOf(const Napi::Object& given) {
+  Conduct conduct;
+  conduct.site = textOf(given.Get("site"));
+  const std::string unknownGroups = textOf(given.Get("unknownGroups"));
+  if (unknownGroups == "create") conduct.unknownGroups = UnknownGroups::create;
+  if (unknownGroups == "junk") conduct.unknownGroups = UnknownGroups::junk;
+  conduct.holdMs = std::llround(given.Get("holdDays").As<Napi::Number>().DoubleValue() * kMsPerDay);
+  return conduct;
+}
+
+Budget budgetOf(const Napi::Object& given) {
+  return {numberOf(given.Get("maxSpoolBytes")), numberOf(given.Get("minFreeBytes")),
+          textOf(given.Get("whenFull")) == "evict"};
+}
+
 RelayOptions optionsOf(const Napi::Object& given) {
   RelayOptions options;
   options.folder = textOf(given.Get("folder"));
-  options.site = textOf(given.Get("site"));
-  const std::string unknownGroups = textOf(given.Get("unknownGroups"));
-  if (unknownGroups == "create") options.unknownGroups = UnknownGroups::create;
-  if (unknownGroups == "junk") options.unknownGroups = UnknownGroups::junk;
+  options.conduct = conductOf(given);
   options.limits = {.articleBytes = numberOf(given.Get("maxArticleBytes")),
                     .headerBytes = numberOf(given.Get("maxHeaderBytes")),
                     .groupsPerArticle = numberOf(given.Get("maxGroupsPerArticle")),
@@ -37,11 +49,9 @@ RelayOptions optionsOf(const Napi::Object& given) {
                     .groups = numberOf(given.Get("maxGroups")),
                     .sites = numberOf(given.Get("maxSites"))};
   options.store.segmentBytes = static_cast<uint32_t>(numberOf(given.Get("segmentBytes")));
-  options.store.budget = {numberOf(given.Get("maxSpoolBytes")), numberOf(given.Get("minFreeBytes")),
-                          textOf(given.Get("whenFull")) == "evict"};
+  options.store.budget = budgetOf(given);
   options.archive = textOf(given.Get("archive"));
   options.spoolTree = textOf(given.Get("spoolTree"));
-  options.holdMs = std::llround(given.Get("holdDays").As<Napi::Number>().DoubleValue() * kMsPerDay);
   options.expiresEarly = given.Get("expiresEarly").ToBoolean();
   return options;
 }
@@ -51,6 +61,15 @@ Napi::Value open(Call call) {
     auto relay = std::make_shared<Relay>(posixFileSystem(), options);
     relay->store.tendSpace();
     return [relay](Napi::Env env) { return wrap(env, relay); };
+  });
+}
+
+Napi::Value configure(Call call) {
+  const auto given = call[1].As<Napi::Object>();
+  return withRelay(call, [conduct = conductOf(given), budget = budgetOf(given)](Relay& relay) {
+    relay.setConduct(conduct);
+    relay.store.space().setBudget(budget);
+    return jsonNull();
   });
 }
 
@@ -92,6 +111,7 @@ void bindSite(Napi::Object exports) {
   bind(exports, "lock", lock);
   bind(exports, "unlock", unlock);
   bind(exports, "open", open);
+  bind(exports, "configure", configure);
   bind(exports, "close", close);
   bind(exports, "failure", failure);
   bind(exports, "checkpoint", checkpoint);

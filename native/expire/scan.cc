@@ -31,6 +31,7 @@ Scan::Scan(Relay& relay, const ExpireRequest& request, ExpireReport& report, Sto
       report_(report),
       watch_(watch),
       archive_(relay, report.errors),
+      holdMs_(relay.conduct().holdMs),
       realNowMs_(relay.options.clock()),
       nowMs_(request.nowMs.value_or(realNowMs_)),
       end_(relay.store.view([](Store::Access& catalog) { return catalog->totals.nextSequence; })),
@@ -192,7 +193,7 @@ void Scan::settle(const Feeds& feeds, const Found& found, size_t links) {
 // For an article that is in no group. Returns true if it is held.
 bool Scan::holdOrDrop(const Feeds& feeds, const Found& found) {
   const bool queued = feeds.waitingAnywhere(found);
-  if (queued && !evicting_ && ageOf(found) < relay_.options.holdMs) {
+  if (queued && !evicting_ && ageOf(found) < holdMs_) {
     if (found->state != State::held) marks_.push_back({found.sequence(), State::held, 0});
     report_.held = {report_.held.articles + 1, report_.held.bytes + found->size};
     return true;

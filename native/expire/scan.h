@@ -43,6 +43,7 @@ class Scan {
   ExpireReport& report_;
   Stopwatch& watch_;
   Archive archive_;
+  const int64_t holdMs_;
   const int64_t realNowMs_;
   int64_t nowMs_;
   const uint64_t end_;        // articles that come during the run are left alone

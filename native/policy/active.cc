@@ -170,13 +170,25 @@ size_t checkNewsgroups(std::string_view text, Diagnostics& diagnostics) {
   return names.size();
 }
 
-std::optional<std::string_view> findDescription(std::string_view text, std::string_view group) {
-  std::optional<std::string_view> description;
+std::vector<std::string_view> findDescriptions(std::string_view text, const NameMap& groups) {
+  std::vector<std::string_view> descriptions(groups.size());
   ListLines lines(text);
   for (std::string_view line; lines.next(line);) {
-    if (!isCommentOrBlank(line) && takeWord(line) == group) description = trim(line);
+    if (isCommentOrBlank(line)) continue;
+    if (const auto number = groups.find(takeWord(line))) descriptions[*number] = trim(line);
   }
-  return description;
+  return descriptions;
+}
+
+std::string filterGroups(std::string_view text, const Patterns& patterns) {
+  std::string out;
+  ListLines lines(text);
+  for (std::string_view line; lines.next(line);) {
+    std::string_view rest = line;
+    const std::array name = {takeWord(rest)};
+    if (!isCommentOrBlank(line) && ngmatch(patterns, name).yes) out.append(line).push_back('\n');
+  }
+  return out;
 }
 
 }  // namespace tidings

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "article/limits.h"
+#include "policy/ngmatch.h"
 #include "policy/text.h"
 #include "system/name_map.h"
 
@@ -39,7 +40,10 @@ void appendActiveLine(std::string& out, std::string_view name, uint64_t high, ui
 // Returns the number of groups described.
 size_t checkNewsgroups(std::string_view text, Diagnostics& diagnostics);
 
-// The last description of the group in a newsgroups file.
-std::optional<std::string_view> findDescription(std::string_view text, std::string_view group);
+// The last description of each of `groups` in a newsgroups file, by its number there; empty if it has none.
+std::vector<std::string_view> findDescriptions(std::string_view text, const NameMap& groups);
+
+// The lines of a list of groups whose names match.
+std::string filterGroups(std::string_view text, const Patterns& patterns);
 
 }  // namespace tidings

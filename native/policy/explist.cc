@@ -42,13 +42,13 @@ class ExplistReader {
     Lines lines(text_);
     for (std::string_view line; lines.next(line);) {
       ++line_;
-      if (!isCommentOrBlank(line)) readLine(withoutComment(line));
+      if (!isCommentOrBlank(line)) readLine(withoutComment(line), trim(line.substr(withoutComment(line).size())));
     }
     return std::move(explist_);
   }
 
  private:
-  void readLine(std::string_view text) {
+  void readLine(std::string_view text, std::string_view comment) {
     std::string_view patterns = text;
     const std::string_view archive = takeLastWord(patterns);
     const std::string_view times = takeLastWord(patterns);
@@ -58,6 +58,10 @@ class ExplistReader {
       diagnostics_.error(text, std::string(inn ? "this looks like INN's expire.ctl" : "a field is missing") +
                                    "; write patterns, m, u or x, days and the archive, as in \"all x 30 -\"");
       return;
+    }
+    explist_.typed.push_back({line_, line_, {}});
+    for (const std::string_view field : {patterns, moderation, times, archive, comment}) {
+      explist_.typed.back().fields.emplace_back(field);
     }
     ExplistLine line;
     line.line = line_;

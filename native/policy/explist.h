@@ -35,6 +35,7 @@ struct ExplistLine {
 
 struct Explist {
   std::vector<ExplistLine> lines;
+  std::vector<Typed> typed;   // patterns, letter, times, archive, comment; the special lines too
   int64_t remember = kNever;  // the /expired/ time
 };
 

@@ -80,6 +80,7 @@ class SysReader {
     const std::string_view names = takeUntil(rest, ':');
     const std::string_view wanted = takeUntil(rest, ':');
     const std::string_view flags = takeUntil(rest, ':');
+    noteTyped(names, wanted, flags, rest);
     SysEntry entry;
     entry.line = entryLine_;
     readNames(names, entry);
@@ -93,6 +94,15 @@ class SysReader {
     } else {
       sys_.accepted = std::move(entry.patterns);
       sys_.acceptedLine = entry.line;
+    }
+  }
+
+  void noteTyped(std::string_view names, std::string_view wanted, std::string_view flags, std::string_view target) {
+    const std::string_view name = takeUntil(names, '/');
+    const std::string_view patterns = takeUntil(wanted, '/');
+    sys_.typed.push_back({entryLine_, line_, {}});
+    for (const std::string_view field : {name, names, patterns, wanted, flags, target}) {
+      sys_.typed.back().fields.emplace_back(trim(field));
     }
   }
 

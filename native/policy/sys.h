@@ -26,6 +26,7 @@ struct Sys {
   Patterns accepted{parsePattern("all")};
   size_t acceptedLine = 0;  // 0 if there is no ME entry
   std::vector<SysEntry> entries;
+  std::vector<Typed> typed;  // name, aliases, patterns, distributions, flags, target; ME too
 };
 
 Sys parseSys(std::string_view text, std::string_view siteName, const Limits& limits, Diagnostics& diagnostics);

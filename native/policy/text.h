@@ -16,6 +16,13 @@ struct Diagnostic {
   std::string message;
 };
 
+// An entry as it was typed, so that a form can show it and replace just its lines.
+struct Typed {
+  size_t line = 0;
+  size_t lastLine = 0;
+  std::vector<std::string> fields;
+};
+
 // Each place is a view into the file's text; line and column are worked out from it.
 class Diagnostics {
  public:

@@ -66,12 +66,14 @@ void applyActive(Relay& relay, std::string_view text, uint32_t revision) {
   const Active active = parseWithRequiredGroups(relay, text, diagnostics);
   requireSound(diagnostics, "active");
   const std::scoped_lock one(relay.policyChange);
-  relay.store.view([&](Store::Access& catalog) {
-    catalog.defineGroups({revision, differences(catalog->groups, active)});
+  const bool changed = relay.store.view([&](Store::Access& catalog) {
+    const Definitions changes{revision, differences(catalog->groups, active)};
+    if (changes.changes.empty() && revision == catalog->groups.revision) return false;
+    catalog.defineGroups(changes);
     relay.policy.addMissingRows(catalog->groups);
     return true;
   });
-  relay.store.checkpointSoon();
+  if (changed) relay.store.checkpointSoon();
 }
 
 LiveActive liveActive(Relay& relay, std::string_view saved) {

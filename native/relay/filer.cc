@@ -25,7 +25,7 @@ std::optional<uint32_t> controlGroup(const Groups& groups, std::string_view cont
 }  // namespace
 
 Filer::Filer(Relay& relay, const Origin& origin)
-    : relay_(relay), origin_(origin), pathPrefix_(relay.options.site + "!") {}
+    : relay_(relay), origin_(origin), conduct_(relay.conduct()), pathPrefix_(conduct_.site + "!") {}
 
 bool Filer::take(Store::Access& catalog, Candidate& candidate, int64_t nowMs, int64_t limit) {
   if (candidate.verdict != Verdict::accepted) return true;
@@ -75,7 +75,7 @@ void Filer::listGroups(const Groups& groups, const Candidate& candidate) {
   listing_.toCreate.clear();
   listing_.moderated = {};
   listing_.junkable = listing_.junked = false;
-  const UnknownGroups mode = relay_.options.unknownGroups;
+  const UnknownGroups mode = conduct_.unknownGroups;
   const bool mayCreate = origin_.admin && !candidate.headers.has(Field::control) &&
                          (mode == UnknownGroups::create || (mode == UnknownGroups::automatic && groups.revision == 0));
   relay_.policy.router->begin();
@@ -157,7 +157,7 @@ void Filer::number(const Groups& groups) {
   std::ranges::sort(homes, {}, [&groups](uint32_t id) { return groups.name(id); });
   homes.erase(std::ranges::unique(homes).begin(), homes.end());
   links_.clear();
-  xref_.assign("Xref: ").append(relay_.options.site);
+  xref_.assign("Xref: ").append(conduct_.site);
   for (const uint32_t id : homes) {
     links_.push_back(Link::to(id, groups[id].high + 1));
     std::array<char, 20> digits{};

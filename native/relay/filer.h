@@ -45,6 +45,7 @@ class Filer {
 
   Relay& relay_;
   const Origin& origin_;
+  const Conduct conduct_;
   const std::string pathPrefix_;
   Listing listing_;
   std::vector<Link> links_;

@@ -36,8 +36,7 @@ std::optional<GroupStatus> describeGroup(Relay& relay, std::string_view name) {
   return relay.store.view([name](Store::Access& catalog) -> std::optional<GroupStatus> {
     const auto id = catalog->groups.findActive(name);
     if (!id) return std::nullopt;
-    const Group& group = catalog->groups[*id];
-    return GroupStatus{group.flag, group.low(), group.high, group.articles.count()};
+    return statusOf(catalog->groups[*id]);
   });
 }
 

@@ -25,6 +25,10 @@ struct GroupStatus {
   uint64_t count = 0;
 };
 
+inline GroupStatus statusOf(const Group& group) {
+  return {group.flag, group.low(), group.high, group.articles.count()};
+}
+
 // Nothing unless the group is active.
 std::optional<GroupStatus> describeGroup(Relay& relay, std::string_view name);
 

@@ -15,20 +15,28 @@ uint64_t framedSize(uint32_t size) {
   return kBatchLine.size() + digits + 1 + size;
 }
 
-// epoch.site.from.to.signature
-std::string cursorFor(const Identity& identity, const Acknowledgement& range) {
+struct Cursor {
+  Acknowledgement range;
+  uint64_t requeues;
+};
+
+// epoch.site.from.to.requeues.signature
+std::string cursorFor(const Identity& identity, const Cursor& cursor) {
+  const Acknowledgement& range = cursor.range;
   std::string text;
-  for (const uint64_t part : {identity.epoch, range.site, range.from, range.to}) text += std::to_string(part) + ".";
+  for (const uint64_t part : {identity.epoch, range.site, range.from, range.to, cursor.requeues}) {
+    text += std::to_string(part) + ".";
+  }
   return text + std::to_string(siphash(identity.key, text).low);
 }
 
-Acknowledgement parseCursor(const Identity& identity, std::string_view cursor) {
+Cursor parseCursor(const Identity& identity, std::string_view cursor) {
   std::string_view rest = cursor;
   const auto next = [&rest] { return parseNumber(takeUntil(rest, '.')); };
   const std::optional<uint64_t> epoch = next();
   const uint64_t site = next().value_or(0);
-  const Acknowledgement range{next().value_or(0), next().value_or(0), site};
-  if (cursorFor(identity, range) == cursor) return range;
+  const Cursor parsed{{next().value_or(0), next().value_or(0), site}, next().value_or(0)};
+  if (cursorFor(identity, parsed) == cursor) return parsed;
   if (epoch && *epoch != identity.epoch && parseNumber(rest)) {
     throw BadRequest("the cursor is from another store, or from before a restore; fetch the batch again");
   }
@@ -73,9 +81,11 @@ std::vector<FeedStatus> listFeeds(Relay& relay) {
 }
 
 std::optional<BatchPlan> planBatch(Relay& relay, std::string_view site, uint64_t maxBytes) {
-  const auto queue = relay.store.view([site](Store::Access& catalog) -> std::optional<Acknowledgement> {
+  uint64_t requeues = 0;
+  const auto queue = relay.store.view([&](Store::Access& catalog) -> std::optional<Acknowledgement> {
     const auto id = catalog->feeds.find(site);
     if (!id) return std::nullopt;
+    requeues = catalog->feeds.all()[*id].requeues;
     const uint64_t end = catalog->totals.nextSequence;
     const Found oldest = catalog->talliedFeeds().oldest(*id);
     return Acknowledgement{oldest ? oldest.sequence() : end, end, *id};
@@ -86,7 +96,8 @@ std::optional<BatchPlan> planBatch(Relay& relay, std::string_view site, uint64_t
     from = extend(plan, *Store::Access(relay.store), static_cast<uint32_t>(queue->site), from, queue->to, maxBytes);
   }
   if (!plan.sequences.empty()) {
-    plan.cursor = cursorFor(relay.store.identity(), {plan.sequences.front(), plan.sequences.back() + 1, queue->site});
+    plan.cursor =
+        cursorFor(relay.store.identity(), {{plan.sequences.front(), plan.sequences.back() + 1, queue->site}, requeues});
   }
   return plan;
 }
@@ -96,11 +107,12 @@ std::optional<uint64_t> acknowledge(Relay& relay, std::string_view site, std::st
   return relay.store.view([&](Store::Access& catalog) -> std::optional<uint64_t> {
     const auto id = catalog->feeds.find(site);
     if (!id) return std::nullopt;
-    const Acknowledgement range = parseCursor(relay.store.identity(), cursor);
+    const auto [range, requeues] = parseCursor(relay.store.identity(), cursor);
     if (range.site != *id) throw BadRequest("the cursor belongs to another site's feed");
     if (range.to > catalog->totals.nextSequence)
       throw BadRequest("the cursor is newer than this store; fetch the batch again");
-    if (catalog->feeds.all()[*id].settled.nextOutside(range.from) >= range.to) return 0;
+    const Feed& feed = catalog->feeds.all()[*id];
+    if (feed.requeues != requeues || feed.settled.nextOutside(range.from) >= range.to) return 0;
     return catalog.acknowledge(range);
   });
 }

@@ -31,6 +31,7 @@ struct BatchPlan {
 std::optional<BatchPlan> planBatch(Relay& relay, std::string_view site, uint64_t maxBytes);
 
 // Returns how many articles left the queue, once that is durable; nothing if there is no such site.
+// A cursor from before a requeue settles nothing, so its articles come again.
 // Throws BadRequest for a cursor that this store did not give to this site.
 std::optional<uint64_t> acknowledge(Relay& relay, std::string_view site, std::string_view cursor);
 

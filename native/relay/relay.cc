@@ -36,6 +36,16 @@ void Relay::addRequiredGroups() {
   policy.addMissingRows(catalog->groups);
 }
 
+Conduct Relay::conduct() {
+  const std::scoped_lock lock(conductChange_);
+  return conduct_;
+}
+
+void Relay::setConduct(Conduct conduct) {
+  const std::scoped_lock lock(conductChange_);
+  conduct_ = std::move(conduct);
+}
+
 Hash128 Relay::hashOf(std::string_view messageId) const { return hashMessageId(store.identity().key, messageId); }
 
 }  // namespace tidings

@@ -19,13 +19,18 @@ namespace tidings {
 
 enum class UnknownGroups : uint8_t { automatic, create, junk };
 
-struct RelayOptions {
-  std::string folder;
+// The settings that may change while the site runs, besides the budget.
+struct Conduct {
   std::string site;
   UnknownGroups unknownGroups = UnknownGroups::automatic;
-  std::string archive;
-  std::string spoolTree;  // empty for none
   int64_t holdMs = 14 * kMsPerDay;
+};
+
+struct RelayOptions {
+  std::string folder;
+  Conduct conduct;  // to start with
+  std::string archive;
+  std::string spoolTree;      // empty for none
   bool expiresEarly = false;  // someone watches the room and runs expire, so with eviction an upload may wait for it
   Limits limits;
   StoreOptions store;
@@ -64,6 +69,10 @@ class Relay {
   // Ends any expire at its next step, and closes the store.
   void close();
 
+  Conduct conduct();
+  // An upload or an expire that is under way keeps to what it began with.
+  void setConduct(Conduct conduct);
+
   [[nodiscard]] Scratch scratch() const { return {&disk, options.folder + "/scratch"}; }
   [[nodiscard]] Hash128 hashOf(std::string_view messageId) const;
 
@@ -81,6 +90,9 @@ class Relay {
 
  private:
   void addRequiredGroups();
+
+  std::mutex conductChange_;
+  Conduct conduct_ = options.conduct;
 };
 
 }  // namespace tidings

@@ -97,7 +97,7 @@ std::vector<SiteEffect> effectsOf(const Sys& sys, const Assignment& assignment, 
 
 Review reviewSys(Relay& relay, std::string_view text) {
   Diagnostics diagnostics(text);
-  const Sys sys = parseSys(text, relay.options.site, relay.options.limits, diagnostics);
+  const Sys sys = parseSys(text, relay.conduct().site, relay.options.limits, diagnostics);
   Review review;
   if (diagnostics.errors.empty()) {
     const Standing standing = standingOf(relay);
@@ -119,7 +119,7 @@ Review reviewSys(Relay& relay, std::string_view text) {
 void applySys(Relay& relay, std::string_view text, uint32_t revision) {
   Diagnostics diagnostics(text);
   Policy policy;
-  policy.sys = std::make_shared<Sys>(parseSys(text, relay.options.site, relay.options.limits, diagnostics));
+  policy.sys = std::make_shared<Sys>(parseSys(text, relay.conduct().site, relay.options.limits, diagnostics));
   requireSound(diagnostics, "sys");
 
   const std::scoped_lock one(relay.policyChange);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "relay/naming.h"
+#include "relay/stored_routing.h"
 #include "store/article_reader.h"
 
 namespace tidings {
@@ -29,20 +30,52 @@ std::optional<Acceptance> recall(Catalog& catalog, const Hash128& hash) {
     if (found.links()[i].gone()) acceptance.goneLinks.push_back(acceptance.links[i]);
   }
   forEachBit(found.sites(), [&](uint32_t site) {
-    std::string_view delivery = testBit(found.unsent(), site) ? "dropped" : "sent";
+    const bool dropped = testBit(found.unsent(), site) || catalog.feeds.all()[site].dropped.contains(found.sequence());
+    std::string_view delivery = dropped ? "dropped" : "sent";
     if (catalog.feeds.waiting(site, found)) delivery = "queued";
     acceptance.sites.push_back({catalog.feeds.all()[site].name, delivery, 0, {}});
   });
   return acceptance;
 }
 
-// One line for each site of that revision, in its order. Of two entries with one name, one that took the article
-// counts.
-std::vector<SiteTrace> decisions(const Sys& sys, const Headers& headers, const Routing& routing) {
+// Feeds are known by today's names. One that has been renamed since is told by being left over on both sides.
+void addDeliveries(std::vector<SiteTrace>& decided, std::vector<SiteTrace> delivered) {
+  const auto pairUp = [&](auto fits) {
+    std::erase_if(delivered, [&](const SiteTrace& feed) {
+      const auto site = std::ranges::find_if(
+          decided, [&](const SiteTrace& one) { return one.delivery == "not-queued" && fits(one, feed); });
+      if (site == decided.end()) return false;
+      site->site = feed.site;
+      site->delivery = feed.delivery;
+      return true;
+    });
+  };
+  pairUp([](const SiteTrace& a, const SiteTrace& b) { return equalsIgnoringCase(a.site, b.site); });
+  pairUp([](const SiteTrace& a, const SiteTrace& /*b*/) { return a.decision.queued; });
+  decided.insert(decided.end(), delivered.begin(), delivered.end());
+}
+
+void explainRouting(Acceptance& acceptance, const ArticleRecord& record, std::string_view sysText) {
+  const StoredRouting stored(record);
+  Diagnostics ignored(sysText);
+  const Sys sys = parseSys(sysText, stored.siteName, kUnlimited, ignored);
+  std::vector<SiteTrace> sites = decisions(sys, stored.headers.groups(), stored.routing);
+  addDeliveries(sites, std::move(acceptance.sites));
+  acceptance.sites = std::move(sites);
+  acceptance.head = record.head;
+  acceptance.arrivalMs = record.head.arrivalMs;
+  acceptance.source = record.source;
+  acceptance.peer = record.peer;
+  acceptance.path = stored.routing.path;
+}
+
+}  // namespace
+
+std::vector<SiteTrace> decisions(const Sys& sys, std::span<const std::string_view> groups, const Routing& routing) {
   std::vector<SiteTrace> sites;
   NameMap names;
   for (const SysEntry& entry : sys.entries) {
-    SiteTrace site{entry.name, "not-queued", entry.line, explain(entry, headers.groups(), routing)};
+    SiteTrace site{entry.name, "not-queued", entry.line, explain(entry, groups, routing)};
     const uint32_t number = names.add(lowered(entry.name));
     if (number == sites.size()) {
       sites.push_back(std::move(site));
@@ -52,46 +85,6 @@ std::vector<SiteTrace> decisions(const Sys& sys, const Headers& headers, const R
   }
   return sites;
 }
-
-// Feeds are known by today's names. One that has been renamed since is told by being left over on both sides.
-void addDeliveries(std::vector<SiteTrace>& decided, std::vector<SiteTrace> delivered) {
-  const auto pairUp = [&](auto fits) {
-    std::erase_if(delivered, [&](const SiteTrace& feed) {
-      const auto site = std::ranges::find_if(decided, [&](const SiteTrace& one) {
-        return one.decision.queued && one.delivery == "not-queued" && fits(one, feed);
-      });
-      if (site == decided.end()) return false;
-      site->site = feed.site;
-      site->delivery = feed.delivery;
-      return true;
-    });
-  };
-  pairUp([](const SiteTrace& a, const SiteTrace& b) { return equalsIgnoringCase(a.site, b.site); });
-  pairUp([](const SiteTrace& /*a*/, const SiteTrace& /*b*/) { return true; });
-  decided.insert(decided.end(), delivered.begin(), delivered.end());
-}
-
-void explainRouting(Acceptance& acceptance, const ArticleRecord& record, std::string_view sysText) {
-  // The limits may have been lowered, and the site renamed, since the article came.
-  const Limits unlimited{.headerBytes = SIZE_MAX, .groupsPerArticle = SIZE_MAX, .sites = SIZE_MAX};
-  Headers headers;
-  headers.parse(record.article, unlimited);
-  std::string_view path = headers[Field::path];
-  const std::string_view siteName = takeUntil(path, '!');
-  Diagnostics ignored(sysText);
-  const Sys sys = parseSys(sysText, siteName, unlimited, ignored);
-  const bool moderated = (record.head.flags & ArticleHead::kModerated) != 0;
-  std::vector<SiteTrace> sites = decisions(sys, headers, {path, headers[Field::distribution], record.peer, moderated});
-  addDeliveries(sites, std::move(acceptance.sites));
-  acceptance.sites = std::move(sites);
-  acceptance.head = record.head;
-  acceptance.arrivalMs = record.head.arrivalMs;
-  acceptance.source = record.source;
-  acceptance.peer = record.peer;
-  acceptance.path = path;
-}
-
-}  // namespace
 
 std::optional<uint32_t> routingRevision(Relay& relay, std::string_view id) {
   ArticleReader reader(relay.store);

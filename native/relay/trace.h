@@ -38,6 +38,9 @@ struct Trace {
   std::vector<Refusal> refusals;  // the latest, oldest first
 };
 
+// One for each site of `sys`, in its order. Of two entries with one name, one that takes the article counts.
+std::vector<SiteTrace> decisions(const Sys& sys, std::span<const std::string_view> groups, const Routing& routing);
+
 // The revision of sys that routed the article, if its bytes are still stored.
 std::optional<uint32_t> routingRevision(Relay& relay, std::string_view id);
 

@@ -38,6 +38,14 @@ void Catalog::replay(const Record& record, Position position) {
     case RecordType::marks:
       while (!reader.done()) mark(reader.take<Mark>());
       return;
+    case RecordType::drop:
+      talliedFeeds().discard(reader.take<Acknowledgement>());
+      return;
+    case RecordType::requeue: {
+      const auto site = static_cast<uint32_t>(reader.take<uint64_t>());
+      requeue(site, reader.takeArray<uint64_t>((record.payload.size() / sizeof(uint64_t)) - 1));
+      return;
+    }
     case RecordType::moved:
       move(reader.take<ArticleHead>().sequence, position);
       return;
@@ -99,6 +107,21 @@ void Catalog::defineSites(const Definitions& definitions) {
 
 uint64_t Catalog::acknowledge(const Acknowledgement& acknowledgement) {
   return talliedFeeds().acknowledge(acknowledgement);
+}
+
+void Catalog::requeue(uint32_t site, std::span<const uint64_t> sequences) {
+  talliedFeeds().requeue(site, sequences);
+  std::vector<uint64_t> sites;
+  for (const uint64_t sequence : sequences) {
+    const Found found = history.at(sequence);
+    if (!found || !found->stored() || testBit(found.sites(), site)) continue;
+    sites.assign(found.sites().begin(), found.sites().end());
+    sites.resize(std::max(sites.size(), wordsFor(size_t{site} + 1)));
+    setBit(sites, site);
+    HistoryPage& page = history.pageOf(sequence);
+    const uint32_t set = page.intern(sites);
+    page.change(sequence).sites = set;
+  }
 }
 
 void Catalog::mark(const Mark& mark) {

@@ -37,6 +37,7 @@ class Catalog {
   void defineGroups(const Definitions& definitions);
   void defineSites(const Definitions& definitions);
   uint64_t acknowledge(const Acknowledgement& acknowledgement);
+  void requeue(uint32_t site, std::span<const uint64_t> sequences);
   void mark(const Mark& mark);
   void move(uint64_t sequence, Position position);
 

@@ -7,7 +7,7 @@
 namespace tidings {
 
 void Feeds::growTo(size_t count) {
-  while (feeds_.size() < count) feeds_.push_back({"unnamed-" + std::to_string(feeds_.size()), false, {}, {}});
+  while (feeds_.size() < count) feeds_.push_back({"unnamed-" + std::to_string(feeds_.size()), false, {}, {}, {}, 0});
 }
 
 void Feeds::define(const Definition& definition) {
@@ -71,12 +71,12 @@ Found Feeds::oldest(uint32_t site) {
   return first;
 }
 
-uint64_t Feeds::acknowledge(const Acknowledgement& acknowledgement) {
-  const auto site = static_cast<uint32_t>(acknowledgement.site);
+uint64_t Feeds::settle(const Acknowledgement& range) {
+  const auto site = static_cast<uint32_t>(range.site);
   growTo(size_t{site} + 1);
   Feed& feed = feeds_[site];
   uint64_t count = 0;
-  history_.forEach(feed.settled.nextOutside(acknowledgement.from), acknowledgement.to, [&](const Found& found) {
+  history_.forEach(feed.settled.nextOutside(range.from), range.to, [&](const Found& found) {
     if (waiting(site, found)) {
       ++count;
       feed.counts.queuedBytes -= found->size;
@@ -84,9 +84,54 @@ uint64_t Feeds::acknowledge(const Acknowledgement& acknowledgement) {
     return true;
   });
   feed.counts.queued -= count;
-  feed.counts.sent += count;
-  feed.settled.add(acknowledgement.from, acknowledgement.to);
+  feed.settled.add(range.from, range.to);
   return count;
+}
+
+uint64_t Feeds::acknowledge(const Acknowledgement& acknowledgement) {
+  const uint64_t count = settle(acknowledgement);
+  feeds_[acknowledgement.site].counts.sent += count;
+  return count;
+}
+
+uint64_t Feeds::discard(const Acknowledgement& range) {
+  growTo(range.site + 1);
+  Feed& feed = feeds_[range.site];
+  for (uint64_t from = feed.settled.nextOutside(range.from); from < range.to;) {
+    const auto next = feed.settled.ranges().upper_bound(from);
+    const uint64_t to = next == feed.settled.ranges().end() ? range.to : std::min(next->first, range.to);
+    feed.dropped.add(from, to);
+    from = std::max(to, feed.settled.nextOutside(to));
+  }
+  const uint64_t count = settle(range);
+  feed.counts.dropped += count;
+  return count;
+}
+
+// Articles that the feed never had are unsettled along with the rest, so that the ranges stay few.
+void Feeds::requeue(uint32_t site, std::span<const uint64_t> sequences) {
+  growTo(size_t{site} + 1);
+  Feed& feed = feeds_[site];
+  ++feed.requeues;
+  if (sequences.empty()) return;
+  std::vector<std::pair<uint64_t, uint64_t>> runs;
+  bool joined = false;
+  history_.forEach(sequences.front(), sequences.back() + 1, [&](const Found& found) {
+    if (!found->stored() || !std::ranges::binary_search(sequences, found.sequence())) {
+      joined = joined && !testBit(found.sites(), site);
+      return true;
+    }
+    if (!std::exchange(joined, true)) runs.emplace_back(found.sequence(), 0);
+    runs.back().second = found.sequence() + 1;
+    if (waiting(site, found)) return true;
+    ++feed.counts.queued;
+    feed.counts.queuedBytes += found->size;
+    return true;
+  });
+  for (const auto& [from, to] : runs) {
+    feed.settled.remove(from, to);
+    feed.dropped.remove(from, to);
+  }
 }
 
 std::vector<uint64_t> Feeds::drop(const Found& found) {
@@ -111,10 +156,10 @@ void Feeds::encode(ByteWriter& writer) const {
     writer.addText(feed.name);
     writer.add(static_cast<uint8_t>(feed.inSys));
     writer.add(feed.counts);
-    writer.add(static_cast<uint32_t>(feed.settled.ranges().size()));
-    for (const auto& [from, to] : feed.settled.ranges()) {
-      writer.add(from);
-      writer.add(to);
+    writer.add(feed.requeues);
+    for (const RangeSet* set : {&feed.settled, &feed.dropped}) {
+      writer.add(static_cast<uint32_t>(set->ranges().size()));
+      for (const auto& [from, to] : set->ranges()) writer.add(std::array{from, to});
     }
   }
 }
@@ -127,9 +172,12 @@ void Feeds::decode(ByteReader& reader) {
     feed.name = reader.takeText();
     feed.inSys = reader.take<uint8_t>() != 0;
     feed.counts = reader.take<FeedCounts>();
-    for (auto count = reader.take<uint32_t>(); count > 0; --count) {
-      const auto from = reader.take<uint64_t>();
-      feed.settled.add(from, reader.take<uint64_t>());
+    feed.requeues = reader.take<uint64_t>();
+    for (RangeSet* set : {&feed.settled, &feed.dropped}) {
+      for (auto count = reader.take<uint32_t>(); count > 0; --count) {
+        const auto from = reader.take<uint64_t>();
+        set->add(from, reader.take<uint64_t>());
+      }
     }
   }
 }

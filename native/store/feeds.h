@@ -17,7 +17,7 @@ struct FeedCounts {
   uint64_t queued = 0;
   uint64_t queuedBytes = 0;
   uint64_t sent = 0;
-  uint64_t dropped = 0;  // their bytes went before they were sent
+  uint64_t dropped = 0;  // their bytes went, or an operator dropped them, before they were sent
 };
 
 struct Feed {
@@ -25,6 +25,8 @@ struct Feed {
   bool inSys = false;  // a site taken out of sys keeps its id, and what is queued for it
   RangeSet settled;    // nothing with one of these sequence numbers is waiting
   FeedCounts counts;
+  RangeSet dropped;       // the part of `settled` that an operator dropped
+  uint64_t requeues = 0;  // a cursor from before the last one no longer names just the articles served
 };
 
 class Feeds {
@@ -47,6 +49,10 @@ class Feeds {
   Found oldest(uint32_t site);
   // Returns the number of articles that left the queue.
   uint64_t acknowledge(const Acknowledgement& acknowledgement);
+  // The same, but they count as dropped.
+  uint64_t discard(const Acknowledgement& range);
+  // Puts stored articles, in rising order, into the queue, before the site is added to their sets.
+  void requeue(uint32_t site, std::span<const uint64_t> sequences);
   // Takes an article out of every queue that still has it, and returns the set of those.
   std::vector<uint64_t> drop(const Found& found);
 
@@ -57,6 +63,7 @@ class Feeds {
 
  private:
   void growTo(size_t count);
+  uint64_t settle(const Acknowledgement& range);
 
   const History& history_;
   std::vector<Feed> feeds_;

@@ -47,8 +47,10 @@ enum class RecordType : uint16_t {
   groups = 3,
   sites = 4,
   acknowledgement = 5,
-  marks = 6,  // an array of Mark
-  moved = 7,  // an article record, copied whole out of a segment that is to be deleted
+  marks = 6,    // an array of Mark
+  moved = 7,    // an article record, copied whole out of a segment that is to be deleted
+  drop = 8,     // an Acknowledgement, for articles that an operator took out of a feed
+  requeue = 9,  // a site (64 bits), then rising sequence numbers
 };
 
 struct RecordHead {

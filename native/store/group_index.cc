@@ -52,6 +52,20 @@ void GroupIndex::erase(uint64_t number) {
   if (block.steps.empty()) blocks_.erase(blocks_.begin() + static_cast<ptrdiff_t>(place->block));
 }
 
+std::vector<uint64_t> GroupIndex::before(uint64_t number, size_t limit) const {
+  std::vector<uint64_t> numbers;
+  for (auto block = std::ranges::lower_bound(blocks_, number, {}, &Block::number); block != blocks_.begin();) {
+    --block;
+    for (size_t i = block->steps.size(); i-- > 0;) {
+      if (numbers.size() == limit) return numbers;
+      const Step step = block->steps[i];
+      if (step.sequence != kErased && block->number + step.number < number)
+        numbers.push_back(block->number + step.number);
+    }
+  }
+  return numbers;
+}
+
 std::optional<uint64_t> GroupIndex::lowest() const {
   if (blocks_.empty()) return std::nullopt;
   const Block& block = blocks_.front();

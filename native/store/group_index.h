@@ -14,6 +14,8 @@ class GroupIndex {
   void erase(uint64_t number);
   [[nodiscard]] std::optional<uint64_t> find(uint64_t number) const;
   [[nodiscard]] std::optional<uint64_t> lowest() const;
+  // Up to `limit` numbers below `number`, highest first.
+  [[nodiscard]] std::vector<uint64_t> before(uint64_t number, size_t limit) const;
   [[nodiscard]] uint64_t count() const { return count_; }
 
  private:

@@ -18,6 +18,16 @@ class RangeSet {
     ranges_.emplace(from, to);
   }
 
+  // Takes out [from, to).
+  void remove(uint64_t from, uint64_t to) {
+    add(from, to);
+    const auto around = std::prev(ranges_.upper_bound(from));
+    const auto [start, end] = *around;
+    ranges_.erase(around);
+    add(start, from);
+    add(to, end);
+  }
+
   // The first number from `from` on that is not in the set.
   [[nodiscard]] uint64_t nextOutside(uint64_t from) const {
     const auto after = ranges_.upper_bound(from);

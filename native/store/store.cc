@@ -37,6 +37,17 @@ uint64_t Store::Access::acknowledge(const Acknowledgement& acknowledgement) {
   return store_.catalog_->acknowledge(acknowledgement);
 }
 
+uint64_t Store::Access::discard(const Acknowledgement& range) {
+  append(RecordType::drop, bytesOf(range));
+  return store_.catalog_->talliedFeeds().discard(range);
+}
+
+void Store::Access::requeue(uint32_t site, std::span<const uint64_t> sequences) {
+  if (sequences.empty()) return;
+  append(RecordType::requeue, std::string(bytesOf(uint64_t{site})).append(bytesIn(sequences)));
+  store_.catalog_->requeue(site, sequences);
+}
+
 void Store::Access::mark(std::span<const Mark> marks) {
   if (marks.empty()) return;
   append(RecordType::marks, bytesIn(marks));

@@ -34,6 +34,8 @@ class Store {
     void defineGroups(const Definitions& definitions);
     void defineSites(const Definitions& definitions);
     uint64_t acknowledge(const Acknowledgement& acknowledgement);
+    uint64_t discard(const Acknowledgement& range);
+    void requeue(uint32_t site, std::span<const uint64_t> sequences);
     void mark(std::span<const Mark> marks);
     // Copies a record to the end of the log, unless its article has gone meanwhile.
     void move(const ArticleRecord& record);

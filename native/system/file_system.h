@@ -26,6 +26,8 @@ class File {
   // Makes the contents and length durable, but not the file's name.
   virtual void sync() = 0;
   virtual void truncate(uint64_t length) = 0;
+  // A hint that the cache may forget what has been synced, so that the next read comes from the device.
+  virtual void uncache() = 0;
   // Lengthens the file with zeros that really take up room.
   virtual void allocate(uint64_t length) = 0;
   virtual uint64_t size() = 0;

@@ -59,12 +59,14 @@ class PosixFile final : public File, public FileLock {
   void awaitWriteback(uint64_t offset, uint64_t length) override {
     syncRange(offset, length, SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER);
   }
+  void uncache() override { ::posix_fadvise(fd_, 0, 0, POSIX_FADV_DONTNEED); }
   void sync() override {
     checked("sync", path_, [&] { return ::fdatasync(fd_); });
   }
 #else
   void startWriteback(uint64_t /*offset*/, uint64_t /*length*/) override {}
   void awaitWriteback(uint64_t /*offset*/, uint64_t /*length*/) override {}
+  void uncache() override { ::fcntl(fd_, F_NOCACHE, 1); }
   void sync() override { syncAll(); }
 #endif
 

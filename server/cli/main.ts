@@ -7,11 +7,13 @@ import { addArticleCommands } from './commands/article.js';
 import { addBatch } from './commands/batch.js';
 import { addExpireCommands } from './commands/expire.js';
 import { addLog } from './commands/log.js';
+import { addPasswd } from './commands/passwd.js';
 import { addPolicy } from './commands/policy.js';
 import { addRnews } from './commands/rnews.js';
 import { addServe } from './commands/serve.js';
 import { addStatus } from './commands/status.js';
 import { addToken } from './commands/token.js';
+import { addTrials } from './commands/trials.js';
 import { Exit, exitFor } from './exit.js';
 import { say } from './output.js';
 
@@ -32,6 +34,8 @@ for (const add of [
   addLog,
   addStatus,
   addToken,
+  addPasswd,
+  addTrials,
 ])
   add(program);
 

@@ -1,6 +1,7 @@
 // Results go to standard output; progress and messages to standard error.
 import { once } from 'node:events';
 import { SingleBar } from 'cli-progress';
+import type { Spread } from '../schema/trials.js';
 
 /** Other people's text may hold line ends and escape sequences, which must not reach a terminal or a log as such. */
 export function printable(text: string): string {
@@ -36,6 +37,15 @@ export function counted(value: number, noun: string): string {
 export function size(bytes: number): string {
   const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), 4);
   return power === 0 ? `${bytes} B` : `${(bytes / 1024 ** power).toFixed(1)} ${' KMGT'[power]}iB`;
+}
+
+/** To about three digits. */
+export function figure(value: number): string {
+  return value.toFixed(value >= 100 ? 0 : value >= 10 ? 1 : value >= 0.1 ? 2 : 3);
+}
+
+export function withRange({ median, least, most }: Spread): string {
+  return `${figure(median)} (${figure(least)}-${figure(most)})`;
 }
 
 /** Columns whose indexes are in `numeric` are set to the right. */

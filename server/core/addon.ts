@@ -1,10 +1,11 @@
 // Loads the addon and declares what it exports. native/addon is the other side.
 import { createRequire } from 'node:module';
-import type { Group, LogLine, LogPage, Refusal, SiteTrace, Trace } from '../schema/articles.js';
+import type { LogLine, LogPage, Refusal, SiteTrace, Trace } from '../schema/articles.js';
 import type { Damage, Verdict } from '../schema/batches.js';
 import type { ExpireCounts, ExpireProgress, ExpireReport } from '../schema/expire.js';
 import type { Compression, Feed } from '../schema/feeds.js';
-import type { Review } from '../schema/policy.js';
+import type { Group, GroupChoice, Heading } from '../schema/groups.js';
+import type { Outline, PolicyFile, PolicyTest, Review, RoutingMap } from '../schema/policy.js';
 import type { Timing } from '../schema/runs.js';
 import type { Status } from '../schema/site.js';
 
@@ -77,6 +78,34 @@ export interface CoreExpiry extends Pick<ExpireReport, 'groups' | 'lines' | 'err
   stages: Timing['stages'];
 }
 
+export interface CoreGroupPage {
+  total: number;
+  groups: (Omit<Group, 'low' | 'high'> & { low: string; high: string })[];
+}
+
+export interface CoreActiveEdit {
+  names: string[];
+  chosen?: GroupChoice;
+  /** Empty to remove them. */
+  flag: string;
+}
+
+/** Seconds, for `count` of something. */
+export type Cost = Record<'count' | 'real' | 'user' | 'sys', number>;
+export type Way = Record<'rereadPolicy' | 'syncEach' | 'files', boolean>;
+
+export interface TrialInput {
+  folder: string;
+  batches: number;
+  cold: boolean;
+}
+
+export interface VolumeCosts {
+  sync: Cost;
+  reads: (Cost & { readers: number })[];
+  folders: (Cost & Record<'entries' | 'create' | 'stat' | 'unlink', number>)[];
+}
+
 export type CoreLogPage = Omit<LogPage, 'lines'> & { lines: InMilliseconds<LogLine>[] };
 export type CoreStatus = Omit<Status, 'site' | 'version' | 'feeds'> & { lastRun: number };
 export type Fetched = Buffer | 'unknown' | 'gone';
@@ -92,6 +121,7 @@ export interface OpenBatch {
 export interface Queries {
   status(): CoreStatus;
   checkpoint(): null;
+  configure(options: RelayOptions): null;
   checkSys(text: Buffer): Review;
   checkActive(text: Buffer): Review;
   checkExplist(text: Buffer): Review;
@@ -104,9 +134,21 @@ export interface Queries {
   remove(id: string, forget: boolean): boolean;
   /** Keeps the reserve. `shortfall` is what expire should win back. */
   tendSpace(): { shortfall: number; full: boolean };
-  feeds(): { feeds: (Omit<Feed, 'oldest'> & { oldest: number | null })[] };
+  feeds(): { feeds: (Omit<Feed, 'oldest' | 'paused'> & { oldest: number | null })[] };
   acknowledge(site: string, cursor: string): number | null;
-  group(name: string): (Pick<Group, 'count' | 'flag'> & { low: string; high: string }) | null;
+  requeue(site: string, since: number, groups: string): number | null;
+  sendAgain(site: string, id: string): number | null;
+  dropQueue(site: string): number | null;
+  group(name: string, newsgroups: Buffer): CoreGroupPage;
+  groups(choice: GroupChoice, offset: number, limit: number, newsgroups: Buffer): CoreGroupPage;
+  overviews(
+    group: string,
+    before: bigint,
+    limit: number,
+  ): { articles: (Omit<Heading, 'date'> & { date: number })[] } | null;
+  outline(file: PolicyFile, text: Buffer): Outline;
+  testPolicy(input: string, sys: Buffer): PolicyTest;
+  routingMap(under: string, limit: number): RoutingMap;
   routingRevision(id: string): number | null;
   trace(id: string, sys: Buffer): CoreTrace;
   logFrom(sequence: number, serial: number, limit: number): CoreLogPage;
@@ -130,7 +172,8 @@ interface Addon extends QueryCalls {
   failure(relay: Relay): string;
 
   readActive(relay: Relay, saved: Buffer): Promise<{ text: Buffer; tag: string }>;
-  description(newsgroups: Buffer, group: string): Promise<Json<string | null>>;
+  editActive(relay: Relay, live: Buffer, edit: CoreActiveEdit): Promise<Buffer>;
+  filterGroups(list: Buffer, patterns: string): Promise<Buffer>;
   articleById(relay: Relay, id: string): Promise<Fetched>;
   articleByNumber(relay: Relay, group: string, number: bigint): Promise<Fetched>;
 
@@ -149,6 +192,10 @@ interface Addon extends QueryCalls {
   openBatch(relay: Relay, site: string, maxBytes: number, compression: Compression): Promise<OpenBatch | null>;
   readBatch(batch: Handle<'batch'>, into: Buffer): Promise<Json<number>>;
   closeBatch(batch: Handle<'batch'>): Json<{ stages: Timing['stages'] }>;
+
+  trialFiling(input: TrialInput, scratch: string, way: Way): Promise<Json<Cost>>;
+  trialMatching(input: TrialInput, bitmap: boolean, passes: number): Promise<Json<Cost>>;
+  probeVolume(scratch: string, readBytes: number): Promise<Json<VolumeCosts>>;
 }
 
 export const addon: Addon = createRequire(import.meta.url)('../../../native/build/Release/tidings.node');

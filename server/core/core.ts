@@ -2,6 +2,7 @@
 import type { Compression } from '../schema/feeds.js';
 import {
   addon,
+  type CoreActiveEdit,
   type Fetched,
   type Origin,
   parse,
@@ -86,8 +87,17 @@ export class Core {
     return addon.readActive(await this.ready(), saved);
   }
 
-  async description(newsgroups: Buffer, group: string): Promise<string | null> {
-    return parse(await addon.description(newsgroups, group));
+  async editActive(live: Buffer, edit: CoreActiveEdit): Promise<Buffer> {
+    return addon.editActive(await this.ready(), live, edit);
+  }
+
+  filterGroups(list: Buffer, patterns: string): Promise<Buffer> {
+    return addon.filterGroups(list, patterns);
+  }
+
+  /** Only the settings that can change while the site runs take effect before the store is next opened. */
+  async configure(changes: Partial<RelayOptions>): Promise<void> {
+    await this.ask('configure', Object.assign(this.options, changes));
   }
 
   async articleById(id: string): Promise<Fetched> {

@@ -9,6 +9,7 @@ import type {
   RawServerDefault,
 } from 'fastify';
 import type { Site } from '../news/site.js';
+import type { SessionCookie } from './session-cookie.js';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
@@ -25,4 +26,4 @@ export type Api = FastifyInstance<
   TypeBoxTypeProvider
 >;
 
-export type Routes = (api: Api, options: { site: Site }) => Promise<void>;
+export type Routes = (api: Api, options: { site: Site; cookie: SessionCookie }) => Promise<void>;

@@ -1,4 +1,5 @@
 // Builds the HTTP application. listen.ts puts it on the network.
+import cookies from '@fastify/cookie';
 import swagger from '@fastify/swagger';
 import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox';
 import Fastify, { type FastifyBaseLogger, LogController } from 'fastify';
@@ -9,14 +10,23 @@ import { Problem } from '../schema/basics.js';
 import type { Api } from './api.js';
 import { requireCredentials } from './auth.js';
 import { ignoreContentTypes } from './bodies.js';
+import { consoleRoutes } from './console.js';
 import { handleError, sendProblem } from './problems.js';
 import { articleRoutes } from './routes/articles.js';
 import { batchRoutes } from './routes/batches.js';
 import { expireRoutes } from './routes/expire.js';
 import { feedRoutes } from './routes/feeds.js';
+import { groupRoutes } from './routes/groups.js';
 import { policyRoutes } from './routes/policy.js';
+import { policyToolRoutes } from './routes/policy-tools.js';
+import { queueRoutes } from './routes/queues.js';
+import { runRoutes } from './routes/runs.js';
+import { sessionRoutes } from './routes/session.js';
 import { siteRoutes } from './routes/site.js';
 import { tokenRoutes } from './routes/tokens.js';
+import { trialRoutes } from './routes/trials.js';
+import { userRoutes } from './routes/users.js';
+import { SessionCookie } from './session-cookie.js';
 import { limitSilence } from './silence.js';
 
 async function describeApi(app: Api): Promise<void> {
@@ -50,12 +60,37 @@ function refuseWhileClosing(app: Api): void {
   });
 }
 
+const resources = [
+  batchRoutes,
+  articleRoutes,
+  groupRoutes,
+  policyRoutes,
+  policyToolRoutes,
+  feedRoutes,
+  queueRoutes,
+  expireRoutes,
+  runRoutes,
+  trialRoutes,
+  siteRoutes,
+  sessionRoutes,
+  userRoutes,
+  tokenRoutes,
+];
+
+function withoutBase(url: string, basePath: string): string {
+  const base = basePath.replace(/\/$/, '');
+  if (url === base) return '/';
+  return url.startsWith(`${base}/`) ? url.slice(base.length) : url;
+}
+
 export async function buildApp(site: Site, logger: FastifyBaseLogger): Promise<Api> {
   const app: Api = Fastify({
     loggerInstance: logger,
     logController: new LogController({ disableRequestLogging: true }),
     connectionTimeout: site.settings.httpIdleSeconds * 1000,
     keepAliveTimeout: site.settings.httpIdleSeconds * 1000,
+    trustProxy: site.settings.trustProxy || false,
+    rewriteUrl: (request) => withoutBase(request.url ?? '/', site.settings.basePath),
     return503OnClosing: false,
     exposeHeadRoutes: false,
     routerOptions: { maxParamLength: 2000 },
@@ -66,7 +101,9 @@ export async function buildApp(site: Site, logger: FastifyBaseLogger): Promise<A
     sendProblem(reply, 404, `there is no ${request.method} route here; /api/v1/openapi.json lists them all`),
   );
   refuseWhileClosing(app);
-  requireCredentials(app, site.access);
+  await app.register(cookies);
+  const cookie = new SessionCookie(site);
+  requireCredentials(app, site, cookie);
   limitSilence(app, site.settings.httpIdleSeconds);
   ignoreContentTypes(app);
   await describeApi(app);
@@ -84,9 +121,8 @@ export async function buildApp(site: Site, logger: FastifyBaseLogger): Promise<A
         : sendProblem(reply, 503, 'the store has failed; the log has the cause');
     },
   );
-  for (const routes of [batchRoutes, articleRoutes, policyRoutes, feedRoutes, expireRoutes, siteRoutes, tokenRoutes]) {
-    await app.register(routes, { prefix: '/api/v1', site });
-  }
+  for (const routes of resources) await app.register(routes, { prefix: '/api/v1', site, cookie });
+  await app.register(consoleRoutes, { site, cookie });
   await app.ready();
   return app;
 }

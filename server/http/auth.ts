@@ -1,9 +1,11 @@
 // Every route says who may call it. One that does not is for admins only.
 import type { Socket } from 'node:net';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { type Access, type Caller, localOperator } from '../news/access.js';
+import { type Caller, localOperator } from '../news/access.js';
+import type { Site } from '../news/site.js';
 import type { Role } from '../schema/site.js';
 import { sendProblem } from './problems.js';
+import type { SessionCookie } from './session-cookie.js';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
@@ -25,14 +27,21 @@ function bearerOf(request: FastifyRequest): string | undefined {
 function objection(request: FastifyRequest, caller: Caller, allowed: Role[]): string | undefined {
   if (caller.role === 'admin' || request.is404) return undefined;
   if (!allowed.includes(caller.role)) {
-    return caller.role === 'peer' ? "a peer's token may only upload and work its own feed" : 'this token may only read';
+    return caller.role === 'peer'
+      ? "a peer's token may only upload and work its own feed"
+      : 'this token or user may only read';
   }
   const { site } = request.params as { site?: string };
   const foreign = caller.role === 'peer' && site !== undefined && site.toLowerCase() !== caller.site?.toLowerCase();
   return foreign ? `this token is for the feed of ${caller.site}` : undefined;
 }
 
-export function requireCredentials(app: FastifyInstance, access: Access): void {
+export function requireCredentials(app: FastifyInstance, site: Site, cookie: SessionCookie): void {
+  const byToken = (request: FastifyRequest): Caller | undefined => {
+    const secret = bearerOf(request);
+    if (localSockets.has(request.raw.socket)) return localOperator;
+    return secret === undefined ? undefined : site.access.identify(secret);
+  };
   app.decorateRequest('caller');
   app.addHook('onRoute', (route) => {
     const allow = route.config?.allow ?? [];
@@ -42,10 +51,11 @@ export function requireCredentials(app: FastifyInstance, access: Access): void {
   app.addHook('onRequest', async (request, reply) => {
     const allow = request.routeOptions.config.allow ?? [];
     if (allow === 'anyone') return;
-    const secret = bearerOf(request);
-    const caller = localSockets.has(request.raw.socket) ? localOperator : secret && access.identify(secret);
+    const caller = byToken(request) ?? (bearerOf(request) ? undefined : cookie.callerOf(request));
     if (!caller) {
-      const detail = secret ? 'this token is unknown or revoked' : 'send a token as "Authorization: Bearer TOKEN"';
+      const detail = bearerOf(request)
+        ? 'this token is unknown or revoked'
+        : 'sign in, or send a token as "Authorization: Bearer TOKEN"';
       return sendProblem(
         reply.header('www-authenticate', 'Bearer'),
         401,

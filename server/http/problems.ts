@@ -8,6 +8,7 @@ export const PROBLEM_TYPE = 'application/problem+json; charset=utf-8';
 
 const statuses: Record<FailureCode, number> = {
   BAD_REQUEST: 400,
+  FORBIDDEN: 403,
   NOT_FOUND: 404,
   CONFLICT: 409,
   GONE: 410,

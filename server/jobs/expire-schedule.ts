@@ -9,22 +9,24 @@ export function expireOnSchedule(site: Site): Job {
   const startedAt = new Date();
   let upTo = new Date(site.facts.get('expiredUpTo') ?? startedAt);
   let retryAt = 0;
+  const schedule = (): string => `${site.settings.expireSchedule} ${site.settings.timeZone}`;
+  let followed = schedule();
   let known = { key: '', due: undefined as Date | undefined };
 
   const nextDue = (): Date | undefined => {
     const { expireSchedule, timeZone } = site.settings;
-    const key = `${expireSchedule} ${timeZone} ${upTo.getTime()}`;
+    const key = `${followed} ${upTo.getTime()}`;
     if (known.key !== key) known = { key, due: timesAfter(expireSchedule, timeZone, upTo, 1)[0] };
     return known.due;
   };
   const settle = (): void => {
-    upTo = new Date();
+    [upTo, followed] = [new Date(), schedule()];
     site.facts.set('expiredUpTo', upTo.toISOString());
   };
 
   return async () => {
-    // The clock may have been set back.
-    if (upTo.getTime() > Date.now() || site.facts.get('expiredUpTo') === undefined) settle();
+    // A schedule that has just been changed owes nothing, and the clock may have been set back.
+    if (followed !== schedule() || upTo.getTime() > Date.now() || site.facts.get('expiredUpTo') === undefined) settle();
     const due = nextDue();
     if (!due || due.getTime() > Date.now() || site.expiry.busy || performance.now() < retryAt) return;
     retryAt = performance.now() + RETRY_MS;

@@ -1,6 +1,7 @@
 // What a running server does by itself. Each job is polled, so a changed setting or clock takes effect at once.
 import type { Journal } from '../news/journal.js';
 import type { Site } from '../news/site.js';
+import { keepBooks } from './bookkeeping.js';
 import { expireOnSchedule } from './expire-schedule.js';
 import { watchSpace } from './space-watch.js';
 
@@ -12,7 +13,11 @@ const POLL_MS = 250;
 /** Returns a function that stops them. A job that is under way ends when the site is closed. */
 export function startJobs(site: Site, journal: Journal): () => void {
   let stopped = false;
-  for (const [name, job] of Object.entries({ schedule: expireOnSchedule(site), space: watchSpace(site) })) {
+  for (const [name, job] of Object.entries({
+    schedule: expireOnSchedule(site),
+    space: watchSpace(site),
+    books: keepBooks(site),
+  })) {
     let lastCause = '';
     const poll = async (): Promise<void> => {
       if (stopped) return;

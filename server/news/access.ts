@@ -1,8 +1,9 @@
-// Who may come in. A token is 256 random bits, so a plain hash of it cannot be searched.
-import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+// Which bearer tokens may come in.
+import { timingSafeEqual } from 'node:crypto';
 import type { NewToken, Role, Token, TokenRequest } from '../schema/site.js';
 import type { Tokens } from '../state/tokens.js';
 import { Failure } from './failure.js';
+import { hashOf, newSecret } from './secrets.js';
 
 export interface Caller {
   role: Role;
@@ -13,10 +14,6 @@ export interface Caller {
 
 /** Whoever can reach the socket in the data folder owns the site anyway. */
 export const localOperator: Caller = { role: 'admin', label: 'command-line', site: null };
-
-function hashOf(secret: string): Buffer {
-  return createHash('sha256').update(secret).digest();
-}
 
 export class Access {
   private readonly configured: Buffer | undefined;
@@ -53,7 +50,7 @@ export class Access {
     let free = name ?? site ?? role;
     for (let number = 2; taken.has(free); number++) free = `${site ?? role}-${number}`;
     const token: Token = { name: free, role, site: site ?? null, created: new Date().toISOString() };
-    const secret = `tdg_${randomBytes(32).toString('base64url')}`;
+    const secret = `tdg_${newSecret()}`;
     this.tokens.add(token, hashOf(secret));
     return { ...token, token: secret };
   }

@@ -1,11 +1,11 @@
-// Reads articles and groups, and says what became of an article.
+// Reads and removes articles, and says what became of an article.
 import type { CoreTrace, Fetched, InMilliseconds } from '../core/addon.js';
 import type { Core } from '../core/core.js';
-import type { Group, LogPage, Trace } from '../schema/articles.js';
+import type { LogPage, Trace } from '../schema/articles.js';
 import { Failure } from './failure.js';
 import type { Policy } from './policy.js';
 
-const HIGHEST_NUMBER = 2n ** 64n - 1n;
+export const HIGHEST_NUMBER = 2n ** 64n - 1n;
 
 /** People leave the brackets off, since shells make them awkward. */
 export function withBrackets(id: string): string {
@@ -64,13 +64,6 @@ export class Articles {
   async remove(given: string, forget: boolean): Promise<void> {
     const id = withBrackets(given);
     if (!(await this.core.ask('remove', id, forget))) throw new Failure('NOT_FOUND', `this site has no article ${id}`);
-  }
-
-  async group(name: string): Promise<Group> {
-    const group = await this.core.ask('group', name);
-    if (!group) throw new Failure('NOT_FOUND', `active has no group named ${name}`);
-    const description = await this.core.description((await this.policy.read('newsgroups')).text, name);
-    return { ...group, name, low: BigInt(group.low), high: BigInt(group.high), description: description ?? undefined };
   }
 
   /** A malformed ID may really have had no brackets, so it is tried as given too. */

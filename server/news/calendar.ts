@@ -1,5 +1,6 @@
 // Schedules and times, as operators write them.
 import { Cron } from 'croner';
+import { Failure } from './failure.js';
 
 export const OFF = 'off';
 
@@ -19,6 +20,7 @@ export function parseSchedule(text: string): string {
 }
 
 export function parseTimeZone(text: string): string {
+  if (text.trim() === '') return '';
   try {
     return new Intl.DateTimeFormat('en', { timeZone: text.trim() }).resolvedOptions().timeZone;
   } catch {
@@ -46,4 +48,13 @@ export function parseInstant(text: string): number | undefined {
   const instant = Date.parse(`${day}T${time}${offset}`);
   // Date.parse takes 31 February for a day in March.
   return Number.isNaN(instant) || !new Date(day).toISOString().startsWith(day) ? undefined : instant;
+}
+
+export function requireInstant(text: string): number {
+  const instant = parseInstant(text);
+  if (instant !== undefined) return instant;
+  throw new Failure(
+    'BAD_REQUEST',
+    `${JSON.stringify(text)} is no ISO 8601 time, such as 2030-01-31 or 2030-01-31T03:00Z`,
+  );
 }

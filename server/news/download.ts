@@ -70,3 +70,8 @@ export async function download(start: URL, refused = linkLocal): Promise<Incomin
   }
   throw new Failure('NOT_FOUND', `${nameOfUrl(start)} redirects more than ${MOST_REDIRECTS} times`);
 }
+
+export function parseUrl(text: string): URL {
+  if (URL.canParse(text.trim())) return new URL(text.trim());
+  throw new Failure('BAD_REQUEST', 'that is not a URL; it should start with http:// or https://');
+}

@@ -4,20 +4,11 @@ import type { Core } from '../core/core.js';
 import type { ExpireReport, ExpireRequest, ExpireState } from '../schema/expire.js';
 import type { Timing } from '../schema/runs.js';
 import type { Runs } from '../state/runs.js';
-import { parseInstant, timesAfter, zoneOf } from './calendar.js';
+import { requireInstant, timesAfter, zoneOf } from './calendar.js';
 import { Failure } from './failure.js';
 import type { Meter } from './meter.js';
 import type { Settings } from './settings.js';
 import { Turns } from './turns.js';
-
-function instantOf(now: string | undefined): number | undefined {
-  const instant = now === undefined ? undefined : parseInstant(now);
-  if (now === undefined || instant !== undefined) return instant;
-  throw new Failure(
-    'BAD_REQUEST',
-    `${JSON.stringify(now)} is no ISO 8601 time, such as 2030-01-31 or 2030-01-31T03:00Z`,
-  );
-}
 
 function reportOf({ counts, groups, lines, errors, failure }: CoreExpiry, timing: Timing, run?: number): ExpireReport {
   if (failure) throw new Failure('TRY_LATER', `expire stopped early: ${failure}`);
@@ -40,9 +31,10 @@ export class Expiry {
   }
 
   async ask({ dryRun, now, explist }: ExpireRequest, source: string): Promise<ExpireReport> {
-    if (dryRun) return this.preview(explist === undefined ? undefined : Buffer.from(explist), instantOf(now));
+    const instant = now === undefined ? undefined : requireInstant(now);
+    if (dryRun) return this.preview(explist === undefined ? undefined : Buffer.from(explist), instant);
     if (explist !== undefined) throw new Failure('BAD_REQUEST', 'an explist that is not saved can only have a dry run');
-    return this.run(now === undefined ? 'by hand' : `as of ${now}`, source, instantOf(now));
+    return this.run(now === undefined ? 'by hand' : `as of ${now}`, source, instant);
   }
 
   /** Without `explist`, of the one in force. */

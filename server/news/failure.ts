@@ -1,5 +1,5 @@
 // Failures that a user can act on. The core's errors carry the first three codes too.
-const codes = ['TRY_LATER', 'BAD_DATA', 'BAD_REQUEST', 'NOT_FOUND', 'GONE', 'CONFLICT', 'STALE'] as const;
+const codes = ['TRY_LATER', 'BAD_DATA', 'BAD_REQUEST', 'FORBIDDEN', 'NOT_FOUND', 'GONE', 'CONFLICT', 'STALE'] as const;
 export type FailureCode = (typeof codes)[number];
 
 export class Failure extends Error {

@@ -1,8 +1,12 @@
 // The neighbours' queues: fetch a batch, then acknowledge it.
 import type { Core } from '../core/core.js';
-import type { Compression, Feed } from '../schema/feeds.js';
+import type { Compression, Feed, Requeue } from '../schema/feeds.js';
+import type { Facts } from '../state/facts.js';
 import type { Caller } from './access.js';
+import { withBrackets } from './articles.js';
+import { requireInstant } from './calendar.js';
 import { Failure } from './failure.js';
+import type { Known } from './known.js';
 import type { Meter } from './meter.js';
 
 export interface Pull {
@@ -22,22 +26,34 @@ function noSuchSite(site: string): Failure {
   return new Failure('NOT_FOUND', `sys has no site named ${site}`);
 }
 
+function countFor(site: string, count: number | null): number {
+  if (count === null) throw noSuchSite(site);
+  return count;
+}
+
 export class Feeds {
+  private paused: Set<string>;
+
   constructor(
     private readonly core: Core,
     private readonly meter: Meter,
-  ) {}
+    private readonly facts: Facts<Known>,
+  ) {
+    this.paused = new Set(facts.get('pausedFeeds'));
+  }
 
   async list(): Promise<Feed[]> {
     const { feeds } = await this.core.ask('feeds');
     return feeds.map((feed) => ({
       ...feed,
+      paused: this.paused.has(feed.site.toLowerCase()),
       oldest: feed.oldest === null ? null : new Date(feed.oldest).toISOString(),
     }));
   }
 
-  /** Returns false, without calling the receiver, if nothing is queued. */
+  /** Returns false, without calling the receiver, if nothing is queued or the feed is paused. */
   async send({ site, maxBytes, compression, caller }: Pull, receiver: Receiver): Promise<boolean> {
+    if (this.paused.has(site.toLowerCase())) return false;
     const run = this.meter.start('batch', site, caller.label);
     const batch = await this.core.openBatch(site, maxBytes, compression).catch((error: Error) => {
       run.abandon();
@@ -68,8 +84,28 @@ export class Feeds {
 
   /** Returns how many articles left the queue: none if the cursor was acknowledged before. */
   async acknowledge(site: string, cursor: string): Promise<number> {
-    const count = await this.core.ask('acknowledge', site, cursor.trim());
-    if (count === null) throw noSuchSite(site);
-    return count;
+    return countFor(site, await this.core.ask('acknowledge', site, cursor.trim()));
+  }
+
+  async setPaused(site: string, paused: boolean): Promise<Feed> {
+    const name = site.toLowerCase();
+    const feed = (await this.list()).find((one) => one.site.toLowerCase() === name);
+    if (!feed) throw noSuchSite(site);
+    const names = [...this.paused].filter((other) => other !== name).concat(paused ? name : []);
+    this.facts.set('pausedFeeds', names);
+    this.paused = new Set(names);
+    return { ...feed, paused };
+  }
+
+  /** Returns how many articles joined the queue. */
+  async requeue(site: string, { id, since, groups }: Requeue): Promise<number> {
+    if (id !== undefined && since === undefined)
+      return countFor(site, await this.core.ask('sendAgain', site, withBrackets(id)));
+    if (id !== undefined || since === undefined) throw new Failure('BAD_REQUEST', 'give either id or since');
+    return countFor(site, await this.core.ask('requeue', site, requireInstant(since), groups?.trim() || 'all'));
+  }
+
+  async drop(site: string): Promise<number> {
+    return countFor(site, await this.core.ask('dropQueue', site));
   }
 }

@@ -1,7 +1,8 @@
 // Times runs and records them. CPU time is the whole process's, since a run's work is spread over the event
 // loop and several threads. Between any two starts or ends, it is shared among the runs under way by their bytes.
 // An expire, which has none to count, gets an even share.
-import type { Run, RunKind, Timing } from '../schema/runs.js';
+import type { Run, RunKind, Timing, UnderWay } from '../schema/runs.js';
+import type { Rollups } from '../state/rollups.js';
 import type { Runs } from '../state/runs.js';
 import type { Journal } from './journal.js';
 
@@ -17,7 +18,8 @@ export interface Running {
 }
 
 interface Share {
-  movesBytes: boolean;
+  run: UnderWay;
+  /** Since CPU time was last apportioned. */
   bytes: number;
   user: number;
   sys: number;
@@ -30,15 +32,16 @@ export class Meter {
 
   constructor(
     private readonly runs: Runs,
+    private readonly rollups: Rollups,
     private readonly journal: Journal,
     private lastId: number,
   ) {}
 
   start(kind: RunKind, label: string, source: string): Running {
     this.apportion();
-    const share: Share = { movesBytes: kind !== 'expire', bytes: 0, user: 0, sys: 0, estimated: false };
-    this.shares.add(share);
     const [id, started, since] = [++this.lastId, new Date().toISOString(), performance.now()];
+    const share: Share = { run: { id, kind, label, bytes: 0 }, bytes: 0, user: 0, sys: 0, estimated: false };
+    this.shares.add(share);
     const abandon = (stages: Timing['stages'] = {}): Timing => {
       this.apportion();
       this.shares.delete(share);
@@ -51,6 +54,7 @@ export class Meter {
       abandon,
       progress(bytes) {
         share.bytes += bytes;
+        share.run.bytes += bytes;
       },
       finish: ({ stages, ...result }) => {
         const timing = abandon(stages);
@@ -60,13 +64,23 @@ export class Meter {
     };
   }
 
+  underWay(): UnderWay[] {
+    return [...this.shares].map((share) => share.run);
+  }
+
+  /** For a run that was timed in another process. */
+  note(run: Omit<Run, 'id'>): void {
+    this.record({ ...run, id: ++this.lastId });
+  }
+
   private apportion(): void {
     const [before, now] = [this.cpu, process.cpuUsage()];
     this.cpu = now;
-    const moving = [...this.shares].filter((share) => share.movesBytes);
+    const moving = [...this.shares].filter((share) => share.run.kind !== 'expire');
     const bytes = moving.reduce((sum, share) => sum + share.bytes, 0);
     for (const share of this.shares) {
-      const part = (share.movesBytes && bytes > 0 ? (moving.length * share.bytes) / bytes : 1) / this.shares.size;
+      const part =
+        (share.run.kind !== 'expire' && bytes > 0 ? (moving.length * share.bytes) / bytes : 1) / this.shares.size;
       share.user += (now.user - before.user) * part;
       share.sys += (now.system - before.system) * part;
       share.estimated ||= this.shares.size > 1;
@@ -77,6 +91,7 @@ export class Meter {
   private record(run: Run): void {
     const { id, kind, label, source, counts, error } = run;
     this.journal.info({ run: id, label, source, ...counts, real: run.timing.real, error }, kind);
+    this.rollups.add(run);
     try {
       this.runs.add(run);
     } catch (failure) {

@@ -1,8 +1,10 @@
 // Reads and changes the policy files. A revision is committed to the database first and then put in force,
 // so after a crash between the two, the next start finishes the change.
 import type { Core, SavedPolicy } from '../core/core.js';
-import type { PolicyFile, Review, Revision } from '../schema/policy.js';
+import type { ActiveEdit } from '../schema/groups.js';
+import type { Diff, PolicyFile, PolicyTest, Review, Revision } from '../schema/policy.js';
 import type { Revisions } from '../state/revisions.js';
+import { diffOf } from './diff.js';
 import type { Expiry } from './expiry.js';
 import { Failure } from './failure.js';
 import type { Journal } from './journal.js';
@@ -17,7 +19,8 @@ const checks = {
 const activations = { sys: 'applySys', active: 'applyActive', explist: 'applyExplist' } as const;
 
 export interface Edit {
-  text: Buffer;
+  /** The whole file; or for active, a change to some groups. */
+  text: Buffer | ActiveEdit;
   author: string;
   dryRun: boolean;
   /** The edit is refused unless the file's tag is one of these. */
@@ -70,18 +73,52 @@ export class Policy {
     return this.changes.take(() => this.changeNow(file, edit));
   }
 
+  /** Against the revision of that file before it. */
+  async diff(file: PolicyFile, id: number): Promise<Diff> {
+    const earlier = this.revisions.list(file, id, 1)[0]?.id ?? 0;
+    return diffOf(file, await this.revision(file, earlier), await this.revision(file, id));
+  }
+
+  /** `input` is a list of groups, or an article. */
+  async test(input: string, sys: string | undefined): Promise<PolicyTest> {
+    return this.core.ask('testPolicy', input, sys === undefined ? (await this.read('sys')).text : Buffer.from(sys));
+  }
+
+  /** An entry with this site's name says what it accepts, so taking a neighbour's name would end that feed. */
+  async requireNoNeighbourNamed(name: string): Promise<void> {
+    const { feeds } = await this.core.ask('feeds');
+    if (feeds.some((feed) => feed.inSys && feed.site.toLowerCase() === name.toLowerCase())) {
+      throw new Failure('CONFLICT', `sys has a neighbour named ${name}; rename that entry ME if it means this site`);
+    }
+  }
+
+  /** After the site's name has changed. */
+  reapplySys(): Promise<void> {
+    return this.changes.take(async () => {
+      await this.core.ask('applySys', (await this.read('sys')).text, this.revisions.latest('sys'));
+    });
+  }
+
+  private edited(live: Buffer, { names, chosen, flag }: ActiveEdit): Promise<Buffer> {
+    if (!names === !chosen) throw new Failure('BAD_REQUEST', 'give either names or chosen');
+    return this.core.editActive(live, { names: names ?? [], chosen, flag: flag === 'remove' ? '' : flag });
+  }
+
   private async changeNow(file: PolicyFile, edit: Edit): Promise<Review & { tag?: string }> {
-    if (edit.expectedTags && !edit.expectedTags.includes((await this.read(file)).tag)) {
+    const needsCurrent = edit.expectedTags || edit.dryRun || !Buffer.isBuffer(edit.text);
+    const current = needsCurrent ? await this.read(file) : { text: Buffer.alloc(0), tag: '' };
+    if (edit.expectedTags && !edit.expectedTags.includes(current.tag)) {
       throw new Failure('STALE', `${file} has changed since it was read; read it again and repeat the edit`);
     }
-    const review = await this.core.ask(checks[file], edit.text);
+    const text = Buffer.isBuffer(edit.text) ? edit.text : await this.edited(current.text, edit.text);
+    const review = await this.core.ask(checks[file], text);
     if (review.errors.length > 0) return review;
-    if (file === 'explist') review.effect.expire = await this.expiry.preview(edit.text);
-    if (edit.dryRun) return review;
+    if (file === 'explist') review.effect.expire = await this.expiry.preview(text);
+    if (edit.dryRun) return { ...review, diff: diffOf(file, current.text, text), tag: current.tag };
     await this.core.ask('tendSpace'); // on a full disk, a stricter policy may be the way out
-    const revision = await this.revisions.add(file, edit.author, edit.text);
-    if (file !== 'newsgroups') await this.core.ask(activations[file], edit.text, revision);
-    this.latestTexts.set(file, { revision, text: edit.text });
+    const revision = await this.revisions.add(file, edit.author, text);
+    if (file !== 'newsgroups') await this.core.ask(activations[file], text, revision);
+    this.latestTexts.set(file, { revision, text });
     this.journal.info({ file, revision, author: edit.author }, 'policy saved');
     return { ...review, revision, tag: (await this.read(file)).tag };
   }

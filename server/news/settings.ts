@@ -7,6 +7,9 @@ import { Failure } from './failure.js';
 interface Definition<T> {
   fallback: T;
   meaning: string;
+  choices?: readonly string[];
+  /** As it would be typed, if that is not its plain text. */
+  show?(value: T): string;
   /** Throws an Error that says what is expected. */
   parse(text: string): T;
 }
@@ -30,10 +33,16 @@ function parseDecimal(text: string): number {
   return Number(text);
 }
 
-function ranged(read: (text: string) => number) {
+function showSize(bytes: number): string {
+  const power = [4, 3, 2, 1].find((each) => bytes > 0 && bytes % 1024 ** each === 0);
+  return power ? `${bytes / 1024 ** power}${' KMGT'[power]}iB` : `${bytes}`;
+}
+
+function ranged(read: (text: string) => number, show: (value: number) => string = String) {
   return (fallback: number, least: number, most: number, meaning: string): Definition<number> => ({
     fallback,
     meaning,
+    show,
     parse(text) {
       const value = read(text);
       if (value < least || value > most) throw new Error(`expected ${least} to ${most}`);
@@ -41,7 +50,7 @@ function ranged(read: (text: string) => number) {
     },
   });
 }
-const size = ranged(parseSize);
+const size = ranged(parseSize, showSize);
 const whole = ranged(parseWhole);
 const decimal = ranged(parseDecimal);
 
@@ -63,6 +72,7 @@ function text(fallback: string, meaning: string, shape = /./, expected = 'some t
 function oneOf<const T extends string>(choices: readonly [T, ...T[]], meaning: string): Definition<T> {
   return {
     fallback: choices[0],
+    choices,
     meaning,
     parse(given) {
       const choice = choices.find((known) => known === given.trim().toLowerCase());
@@ -77,6 +87,18 @@ const processSettings = {
   data: text('./data', 'the one folder to keep'),
   host: text('127.0.0.1', 'the address to listen on'),
   port: whole(8119, 0, 65535, 'the HTTP port; 0 picks a free one'),
+  basePath: text(
+    '',
+    'the sub-path that a proxy serves the site under and does not strip',
+    /^(\/[\w.~-]+)+\/?$/,
+    'a path such as /news',
+  ),
+  trustProxy: text(
+    '',
+    'the addresses of proxies whose X-Forwarded-For is believed',
+    /^[\da-f.:/, ]+$/i,
+    'addresses or ranges with commas between',
+  ),
   adminToken: text('', 'an admin bearer token', /^[!-~]+$/, 'printable ASCII without blanks'),
   adminTokenFile: text('', 'a file that holds an admin bearer token'),
 };
@@ -116,6 +138,18 @@ export const definitions = { ...processSettings, ...siteSettings };
 export type SettingName = keyof typeof definitions;
 export type Settings = { [Name in SettingName]: (typeof definitions)[Name]['fallback'] };
 export const settingNames = Object.keys(definitions) as SettingName[];
+
+/** Folders, listeners and limits are not among these: they are set only by flag or variable. */
+export const changeable = [
+  'site',
+  'unknownGroups',
+  'expireSchedule',
+  'timeZone',
+  'holdDays',
+  'maxSpoolBytes',
+  'minFreeBytes',
+  'whenFull',
+] as const;
 
 export const defaults = Object.fromEntries(settingNames.map((name) => [name, definitions[name].fallback])) as Settings;
 

@@ -4,30 +4,32 @@ import { closeSync, fsyncSync, mkdirSync, openSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Core, releaseReserve, tryLock } from '../core/core.js';
 import type { Status } from '../schema/site.js';
+import { Audit } from '../state/audit.js';
 import { type Database, openDatabase } from '../state/database.js';
+import { DiskSamples } from '../state/disk-samples.js';
 import { Facts } from '../state/facts.js';
 import { Revisions } from '../state/revisions.js';
+import { Rollups } from '../state/rollups.js';
 import { Runs } from '../state/runs.js';
+import { Sessions } from '../state/sessions.js';
 import { Tokens } from '../state/tokens.js';
+import { Users } from '../state/users.js';
 import { Access } from './access.js';
 import { Articles } from './articles.js';
+import { Configuration } from './configuration.js';
 import { Expiry } from './expiry.js';
 import { Failure } from './failure.js';
 import { Feeds } from './feeds.js';
+import { Groups } from './groups.js';
 import { Intake } from './intake.js';
 import type { Journal } from './journal.js';
+import type { Known } from './known.js';
 import { Meter } from './meter.js';
+import { People } from './people.js';
 import { Policy, savedPolicy } from './policy.js';
 import { adminTokenOf, defaults, type Settings, siteSettingsIn } from './settings.js';
+import { Trials } from './trials/trials.js';
 import { version } from './version.js';
-
-export interface Known {
-  siteName: string;
-  lastServed: Partial<Settings>;
-  firstTokenShown: boolean;
-  /** No scheduled expire before this time is owed. */
-  expiredUpTo: string;
-}
 
 export interface Opening {
   given: Partial<Settings>;
@@ -50,9 +52,14 @@ function makeFolder(folder: string): void {
   }
 }
 
-function settle(facts: Facts<Known>, { given, serving }: Opening, folder: string): Settings {
-  const site = given.site ?? facts.get('siteName') ?? `tidings-${randomBytes(4).toString('hex')}`;
-  const settings = { ...defaults, ...(serving ? {} : facts.get('lastServed')), ...given, site, data: folder };
+/** The settings that come from outside. A command that opens the folder for a moment has the server's too. */
+function lockedSettings(facts: Facts<Known>, { given, serving }: Opening): Partial<Settings> {
+  return { ...(serving ? {} : facts.get('lastServed')), ...given };
+}
+
+function settle(facts: Facts<Known>, opening: Opening, folder: string): Settings {
+  const site = opening.given.site ?? facts.get('siteName') ?? `tidings-${randomBytes(4).toString('hex')}`;
+  const settings = { ...defaults, ...facts.get('chosen'), ...lockedSettings(facts, opening), site, data: folder };
   settings.archive ||= join(folder, 'archive');
   if (settings.spoolTree && `${settings.archive}/`.startsWith(`${settings.spoolTree}/`)) {
     throw new Failure('BAD_REQUEST', 'the archive is inside the spool tree; give each a folder of its own');
@@ -63,30 +70,55 @@ function settle(facts: Facts<Known>, { given, serving }: Opening, folder: string
 export class Site {
   readonly facts: Facts<Known>;
   readonly runs: Runs;
+  readonly rollups: Rollups;
+  readonly revisions: Revisions;
+  readonly diskSamples: DiskSamples;
+  readonly audit: Audit;
+
+  readonly meter: Meter;
   readonly access: Access;
+  readonly people: People;
+  readonly expiry: Expiry;
   readonly policy: Policy;
   readonly intake: Intake;
   readonly feeds: Feeds;
   readonly articles: Articles;
-  readonly expiry: Expiry;
+  readonly groups: Groups;
+  readonly configuration: Configuration;
+  readonly trials: Trials;
 
   private constructor(
     readonly settings: Settings,
     readonly core: Core,
     private readonly database: Database,
     private readonly unlock: () => void,
-    journal: Journal,
+    opening: Opening,
     lastRun: number,
   ) {
     this.facts = new Facts(database);
     this.runs = new Runs(database);
-    const meter = new Meter(this.runs, journal, Math.max(lastRun, this.runs.lastId()));
+    this.rollups = new Rollups(database);
+    this.revisions = new Revisions(database);
+    this.diskSamples = new DiskSamples(database);
+    this.audit = new Audit(database);
+
+    this.meter = new Meter(this.runs, this.rollups, opening.journal, Math.max(lastRun, this.runs.lastId()));
     this.access = new Access(new Tokens(database), adminTokenOf(settings));
-    this.expiry = new Expiry(core, meter, this.runs, settings);
-    this.policy = new Policy(core, new Revisions(database), this.expiry, journal);
-    this.intake = new Intake(core, meter, settings);
-    this.feeds = new Feeds(core, meter);
+    this.people = new People(new Users(database), new Sessions(database));
+    this.expiry = new Expiry(core, this.meter, this.runs, settings);
+    this.policy = new Policy(core, this.revisions, this.expiry, opening.journal);
+    this.intake = new Intake(core, this.meter, settings);
+    this.feeds = new Feeds(core, this.meter, this.facts);
     this.articles = new Articles(core, this.policy);
+    this.groups = new Groups(core, this.policy, settings);
+    this.configuration = new Configuration(
+      settings,
+      lockedSettings(this.facts, opening),
+      this.facts,
+      core,
+      this.policy,
+    );
+    this.trials = new Trials(settings, core, this.facts, this.meter);
   }
 
   /** Undefined if another process has the folder. */
@@ -110,10 +142,11 @@ export class Site {
         },
       );
       facts.set('siteName', settings.site);
+      facts.set('cookieSuffix', facts.get('cookieSuffix') ?? randomBytes(4).toString('hex'));
       if (opening.serving) facts.set('lastServed', siteSettingsIn(opening.given));
       const { lastRun, problems } = await core.ask('status');
       for (const problem of problems) opening.journal.warn({}, problem);
-      return new Site(settings, core, database, unlock, opening.journal, lastRun);
+      return new Site(settings, core, database, unlock, opening, lastRun);
     } catch (error) {
       await core?.close();
       database?.close();
@@ -128,9 +161,10 @@ export class Site {
   }
 
   async close(): Promise<void> {
-    await this.intake.stop();
+    await Promise.all([this.intake.stop(), this.trials.stop()]);
     await this.core.close();
     await this.expiry.idle();
+    this.rollups.flush();
     this.database.close();
     this.unlock();
   }

@@ -2,19 +2,6 @@ import Type, { type Static } from 'typebox';
 import { Count, Time } from './basics.js';
 import { Verdict } from './batches.js';
 
-// Article numbers have 64 bits, so they are written from a bigint.
-const Mark = Type.Unsafe<bigint>({ type: 'integer', format: 'int64' });
-
-export const Group = Type.Object({
-  name: Type.String(),
-  low: Mark,
-  high: Mark,
-  count: Count,
-  flag: Type.String(),
-  description: Type.Optional(Type.String()),
-});
-export type Group = Static<typeof Group>;
-
 const occasion = {
   time: Time,
   source: Type.String(),

@@ -8,10 +8,23 @@ export const Feed = Type.Object({
   queuedBytes: Count,
   oldest: Nullable(Time),
   sent: Count,
-  dropped: Type.Integer({ description: 'Articles whose bytes went before they were sent' }),
+  dropped: Type.Integer({ description: 'Articles that expired, or were removed or dropped, before they were sent' }),
+  paused: Type.Boolean({ description: 'Articles are queued, but none is handed out' }),
   inSys: Type.Boolean({ description: 'False for a site that has left sys with articles still queued' }),
 });
 export type Feed = Static<typeof Feed>;
 
 export const Compression = Type.Enum([...compressions]);
 export type Compression = Static<typeof Compression>;
+
+export const Requeue = Type.Object(
+  {
+    id: Type.Optional(Type.String({ description: 'One article, whatever sys says' })),
+    since: Type.Optional(Type.String({ description: 'Or all that sys gives the site and that arrived from then on' })),
+    groups: Type.Optional(
+      Type.String({ description: 'With `since`: only articles in groups that match these patterns' }),
+    ),
+  },
+  { propertyNames: { enum: ['id', 'since', 'groups'] } },
+);
+export type Requeue = Static<typeof Requeue>;

@@ -12,6 +12,15 @@ export type Diagnostic = Static<typeof Diagnostic>;
 const Sample = Type.Object({ count: Count, names: Type.Array(Type.String(), { description: 'The first twenty' }) });
 export type Sample = Static<typeof Sample>;
 
+export const Diff = Type.Object({
+  added: Count,
+  removed: Count,
+  lines: Type.Array(Type.Object({ kind: Type.Enum(['same', 'added', 'removed', 'gap']), text: Type.String() }), {
+    description: 'The changes with a little context, up to a thousand lines. The marks of active are left out',
+  }),
+});
+export type Diff = Static<typeof Diff>;
+
 export const Review = Type.Object({
   errors: Type.Array(Diagnostic),
   warnings: Type.Array(Diagnostic),
@@ -32,9 +41,58 @@ export const Review = Type.Object({
       expire: ExpireReport,
     }),
   ),
+  diff: Type.Optional(Diff),
   revision: Type.Optional(Type.Integer({ description: 'Absent unless the text was saved' })),
 });
 export type Review = Static<typeof Review>;
 
 export const Revision = Type.Object({ id: Count, file: PolicyFile, author: Type.String(), saved: Time, bytes: Count });
 export type Revision = Static<typeof Revision>;
+
+export const Outline = Type.Object({
+  errors: Type.Array(Diagnostic),
+  warnings: Type.Array(Diagnostic),
+  entries: Type.Array(Type.Object({ line: Count, lastLine: Count, fields: Type.Array(Type.String()) }), {
+    description:
+      'Of sys: name, aliases, patterns, distributions, flags, target. Of explist: patterns, letter, times, archive, comment',
+  }),
+});
+export type Outline = Static<typeof Outline>;
+
+export const PolicyTest = Type.Object({
+  wanted: Type.Boolean({ description: 'By the ME entry' }),
+  reason: Type.String(),
+  groups: Type.Array(
+    Type.Object({
+      name: Type.String(),
+      flag: Type.String({ description: 'Empty unless it is active' }),
+      explistLine: Type.Integer({ description: '0 if no line fits' }),
+      explistText: Type.String(),
+    }),
+  ),
+  sites: Type.Array(
+    Type.Object({
+      site: Type.String(),
+      queued: Type.Boolean(),
+      line: Count,
+      test: Type.String(),
+      rule: Type.String(),
+      reason: Type.String(),
+    }),
+  ),
+});
+export type PolicyTest = Static<typeof PolicyTest>;
+
+export const RoutingMap = Type.Object({
+  sites: Type.Array(Type.String()),
+  hierarchies: Type.Integer({ description: 'How many there are; `rows` has the largest' }),
+  rows: Type.Array(
+    Type.Object({
+      name: Type.String(),
+      groups: Count,
+      deeper: Type.Boolean({ description: 'It has groups beneath it' }),
+      fed: Type.Array(Count, { description: 'For each site, the groups that its patterns match' }),
+    }),
+  ),
+});
+export type RoutingMap = Static<typeof RoutingMap>;

@@ -27,5 +27,9 @@ export const Run = Type.Object({
   counts: Type.Record(Type.String(), Count),
   timing: Timing,
   error: Type.Optional(Type.String()),
+  note: Type.Optional(Type.String()),
 });
 export type Run = Static<typeof Run>;
+
+export const UnderWay = Type.Object({ id: Count, kind: RunKind, label: Type.String(), bytes: Count });
+export type UnderWay = Static<typeof UnderWay>;

@@ -31,7 +31,19 @@ export const migrations: readonly string[] = [
      sys REAL NOT NULL,
      estimated INTEGER NOT NULL,
      stages TEXT NOT NULL,
-     error TEXT
+     error TEXT,
+     note TEXT
    ) STRICT;
-   CREATE INDEX runs_by_kind ON runs (kind, id);`,
+   CREATE INDEX runs_by_kind ON runs (kind, id);
+   CREATE TABLE rollups (
+     span INTEGER NOT NULL,
+     start INTEGER NOT NULL,
+     series TEXT NOT NULL,
+     sums TEXT NOT NULL,
+     PRIMARY KEY (span, start, series)
+   ) STRICT, WITHOUT ROWID;
+   CREATE TABLE disk_samples (time TEXT PRIMARY KEY, spoolBytes INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+   CREATE TABLE users (name TEXT PRIMARY KEY COLLATE NOCASE, role TEXT NOT NULL, created TEXT NOT NULL, hash TEXT NOT NULL) STRICT;
+   CREATE TABLE sessions (hash BLOB PRIMARY KEY, user TEXT NOT NULL COLLATE NOCASE, ends TEXT NOT NULL) STRICT;
+   CREATE TABLE audit (id INTEGER PRIMARY KEY AUTOINCREMENT, time TEXT NOT NULL, who TEXT NOT NULL, what TEXT NOT NULL) STRICT;`,
 ];

@@ -28,6 +28,12 @@ export class Revisions {
     return gzipped && promisify(gunzip)(gzipped);
   }
 
+  /** Of any file, newest first. */
+  since(time: string, limit: number): Revision[] {
+    const query = 'SELECT id, file, author, saved, bytes FROM revisions WHERE saved >= ? ORDER BY id DESC LIMIT ?';
+    return this.database.prepare<[string, number], Revision>(query).all(time, limit);
+  }
+
   list(file: PolicyFile, before: number, limit: number): Revision[] {
     const query =
       'SELECT id, file, author, saved, bytes FROM revisions WHERE file = ? AND id < ? ORDER BY id DESC LIMIT ?';

@@ -1,16 +1,22 @@
-// The timing of each run. Only the latest are kept.
+// The timing of each run. Only the latest are kept, and those with a note; rollups.ts has the sums of all.
 import type { Statement } from 'better-sqlite3';
 import type { Run, RunKind, Timing } from '../schema/runs.js';
-import type { Database } from './database.js';
+import { type Database, durably } from './database.js';
 
-const KEPT = 200_000;
+const KEPT = 100_000;
 
-type Row = Omit<Run, 'counts' | 'timing' | 'error'> &
-  Pick<Timing, 'real' | 'user' | 'sys'> & { counts: string; estimated: number; stages: string; error: string | null };
+type Row = Omit<Run, 'counts' | 'timing' | 'error' | 'note'> &
+  Pick<Timing, 'real' | 'user' | 'sys'> & {
+    counts: string;
+    estimated: number;
+    stages: string;
+    error: string | null;
+    note: string | null;
+  };
 
-function fromRow({ counts, real, user, sys, estimated, stages, error, ...rest }: Row): Run {
+function fromRow({ counts, real, user, sys, estimated, stages, error, note, ...rest }: Row): Run {
   const timing = { real, user, sys, estimated: estimated === 1, stages: JSON.parse(stages) };
-  return { ...rest, counts: JSON.parse(counts), timing, error: error ?? undefined };
+  return { ...rest, counts: JSON.parse(counts), timing, error: error ?? undefined, note: note ?? undefined };
 }
 
 export class Runs {
@@ -18,10 +24,10 @@ export class Runs {
 
   constructor(private readonly database: Database) {
     this.insert = database.prepare(`INSERT INTO runs VALUES (@id, @kind, @label, @source, @started, @articles,
-      @bytes, @counts, @real, @user, @sys, @estimated, @stages, @error)`);
+      @bytes, @counts, @real, @user, @sys, @estimated, @stages, @error, @note)`);
   }
 
-  add({ counts, timing, error, ...rest }: Run): void {
+  add({ counts, timing, error, note, ...rest }: Run): void {
     this.insert.run({
       ...rest,
       ...timing,
@@ -29,8 +35,23 @@ export class Runs {
       estimated: Number(timing.estimated),
       stages: JSON.stringify(timing.stages),
       error: error ?? null,
+      note: note ?? null,
     });
-    if (rest.id % 1000 === 0) this.database.prepare('DELETE FROM runs WHERE id <= ?').run(rest.id - KEPT);
+    if (rest.id % 1000 === 0) this.prune();
+  }
+
+  prune(): void {
+    const oldest = `SELECT id FROM runs ORDER BY id DESC LIMIT 1 OFFSET ${KEPT}`;
+    this.database.prepare(`DELETE FROM runs WHERE id <= (${oldest}) AND note IS NULL`).run();
+  }
+
+  find(id: number): Run | undefined {
+    const row = this.database.prepare<[number], Row>('SELECT * FROM runs WHERE id = ?').get(id);
+    return row && fromRow(row);
+  }
+
+  setNote(id: number, note: string): void {
+    durably(this.database, () => this.database.prepare('UPDATE runs SET note = ? WHERE id = ?').run(note || null, id));
   }
 
   lastId(): number {

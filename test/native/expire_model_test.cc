@@ -15,7 +15,7 @@ class ExpiryModel {
  public:
   explicit ExpiryModel(unsigned seed) : random_(seed) {
     site_.options.store.segmentBytes = 8192;
-    site_.options.holdMs = 6 * kMsPerDay;
+    site_.options.conduct.holdMs = 6 * kMsPerDay;
     site_.setActive("a.one 0 1 y\na.mod 0 1 m\nb.one 0 1 y\nb.mod 0 1 m\nc.one 0 1 y\n");
     site_.setSys("north:a/all");
     inventExplist();

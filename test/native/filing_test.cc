@@ -104,7 +104,7 @@ TEST(Filing, FollowsTheFlagsOfActive) {
 TEST(Filing, CreatesGroupsOnlyForAnAdminAndByTheSetting) {
   for (const UnknownGroups mode : {UnknownGroups::automatic, UnknownGroups::create, UnknownGroups::junk}) {
     ScratchSite site;
-    site.options.unknownGroups = mode;
+    site.options.conduct.unknownGroups = mode;
     site.setSys("ME:all,!no");
     EXPECT_EQ(site.offer(article(1, "from.peer"), kPeer), "accepted junk:1");
     EXPECT_EQ(site.offer(article(2, "bad/name,a..b,x.all,example.a,to.site")), "accepted junk:2");

@@ -76,7 +76,7 @@ TEST(ActiveFile, GivesErrorsAndWarningsWithTheirPlaces) {
 
 TEST(ActiveFile, IsReadBackWithItsCommentsAndTodaysMarks) {
   ScratchSite site;
-  site.options.unknownGroups = UnknownGroups::create;
+  site.options.conduct.unknownGroups = UnknownGroups::create;
   const std::string saved = "# mine\nz.z 5 1 y\njunk 0 1 y\ncontrol 0 1 y\n";
   site.setActive(saved);
   const uint64_t tag = liveActive(site.relay(), saved).tag;

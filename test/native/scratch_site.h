@@ -21,7 +21,7 @@ class ScratchSite {
   ScratchSite() {
     options.folder = "/store";
     options.archive = "/archive";
-    options.site = "here.example";
+    options.conduct.site = "here.example";
     options.clock = [this] { return nowMs.load(); };
   }
 

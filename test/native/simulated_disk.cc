@@ -69,6 +69,7 @@ class SimulatedDisk::OpenFile final : public File {
     inode_->cached.resize(length);
   }
 
+  void uncache() override {}
   void allocate(uint64_t length) override { truncate(length); }
 
   uint64_t size() override {

@@ -22,16 +22,25 @@ async function openWhenFree(given: Partial<Settings>): Promise<OpenServer> {
 
 function sayHowToGetIn(site: Site, url: string): void {
   say(`Tidings is serving ${site.settings.site} at ${url}, from ${site.settings.data}`);
+  const key = site.people.offerSetup();
+  if (key)
+    for (const line of [
+      '',
+      'To set the site up, open this link. It works once, within a day.',
+      '',
+      `  ${url}/#/setup/${key}`,
+    ])
+      say(line);
   if (site.access.hasAdmin()) return;
   if (site.facts.get('firstTokenShown')) {
-    say('There is no admin token. "tidings token create" makes one.');
+    if (key) say('There is no admin token. "tidings token create" makes one.');
     return;
   }
   const { token } = site.access.create({ role: 'admin' });
   site.facts.set('firstTokenShown', true);
   for (const line of [
     '',
-    'This admin token is shown only once. "tidings token create" makes another.',
+    'For scripts, this admin token is shown only once. "tidings token create" makes another.',
     '',
     `  export TIDINGS_TOKEN=${token}`,
     `  curl -H "Authorization: Bearer $TIDINGS_TOKEN" --data-binary @BATCH ${url}/api/v1/batches`,
@@ -56,7 +65,7 @@ async function serve(flags: Record<string, unknown>): Promise<void> {
   try {
     await listeners.onSocket(socketPath(site.settings.data));
     const url = await listeners.onTcp(site.settings.host, site.settings.port);
-    sayHowToGetIn(site, url);
+    sayHowToGetIn(site, url.replace(/\/\/(0\.0\.0\.0|\[::\]):/, '//localhost:'));
     logger.info({ url, site: site.settings.site }, 'ready');
     logger.info({ signal: await signal }, 'stopping');
   } finally {

@@ -5,7 +5,7 @@ import { type Reach, withReachOptions, withSite } from '../connect.js';
 import { counted, number, show, size, table } from '../output.js';
 
 function feedRow(feed: Feed): string[] {
-  const name = feed.inSys ? feed.site : `${feed.site} (not in sys)`;
+  const name = feed.site + (feed.inSys ? '' : ' (not in sys)') + (feed.paused ? ' (paused)' : '');
   return [
     name,
     number(feed.queued),

@@ -1,7 +1,8 @@
 import Type from 'typebox';
-import { Group, LogPage, Trace } from '../../schema/articles.js';
+import { LogPage, Trace } from '../../schema/articles.js';
 import { Bytes } from '../../schema/basics.js';
 import type { Routes } from '../api.js';
+import { audit } from '../audit.js';
 import { asPlainText } from '../bodies.js';
 
 const id = Type.Object({ id: Type.String({ description: 'A Message-ID with its brackets, percent-encoded' }) });
@@ -40,6 +41,7 @@ export const articleRoutes: Routes = async (api, { site }) => {
     },
     async (request, reply) => {
       await site.articles.remove(request.params.id, request.query.forget);
+      audit(site, request, `removed ${request.query.forget ? 'and forgot ' : ''}${request.params.id}`);
       return reply.code(204).send(null);
     },
   );
@@ -51,15 +53,6 @@ export const articleRoutes: Routes = async (api, { site }) => {
       schema: { summary: 'What became of an article, and why', params: id, response: { 200: Trace } },
     },
     (request) => site.articles.trace(request.params.id),
-  );
-
-  api.get(
-    '/groups/:name',
-    {
-      config: { allow: ['read'] },
-      schema: { summary: "A group's marks and flag", params: Type.Object({ name }), response: { 200: Group } },
-    },
-    (request) => site.articles.group(request.params.name),
   );
 
   api.get(

@@ -2,8 +2,9 @@ import { Readable } from 'node:stream';
 import multipart from '@fastify/multipart';
 import type { FastifyRequest } from 'fastify';
 import Type from 'typebox';
+import { download, nameOfUrl, parseUrl } from '../../news/download.js';
 import { Failure } from '../../news/failure.js';
-import type { Part, Taken } from '../../news/intake.js';
+import type { Delivery, Part, Taken } from '../../news/intake.js';
 import { Bytes, Problem } from '../../schema/basics.js';
 import { Receipt } from '../../schema/batches.js';
 import type { Routes } from '../api.js';
@@ -23,6 +24,16 @@ async function* partsOf(request: FastifyRequest): AsyncGenerator<Part> {
     const { code, message } = error as NodeJS.ErrnoException;
     const cause = code === 'FST_PARTS_LIMIT' ? `it has more than ${MOST_PARTS} parts` : message;
     throw new Failure('BAD_REQUEST', `cannot read the multipart body: ${cause}`);
+  }
+}
+
+async function* fetched(url: URL, request: FastifyRequest): AsyncGenerator<Part> {
+  if (request.caller.role !== 'admin') throw new Failure('FORBIDDEN', 'only an admin may have the server fetch a URL');
+  const bytes = await download(url);
+  try {
+    yield { bytes };
+  } finally {
+    bytes.destroy();
   }
 }
 
@@ -52,6 +63,9 @@ export const batchRoutes: Routes = async (api, { site }) => {
         querystring: Type.Object({
           verdicts: Type.Optional(Type.Enum(['all', 'rejected'])),
           label: Type.Optional(Type.String({ maxLength: 200, description: 'Names the run' })),
+          url: Type.Optional(
+            Type.String({ description: 'For an admin: fetch the batch from there, and ignore the body' }),
+          ),
         }),
         response: {
           200: Receipt,
@@ -63,11 +77,13 @@ export const batchRoutes: Routes = async (api, { site }) => {
       },
     },
     async (request, reply) => {
+      const url = request.query.url === undefined ? undefined : parseUrl(request.query.url);
+      const sent = (): Delivery['parts'] => (isMultipart(request) ? partsOf(request) : [{ bytes: request.raw }]);
       const taken = await site.intake.take({
         caller: request.caller,
-        label: request.query.label ?? '',
+        label: request.query.label ?? (url ? nameOfUrl(url).slice(0, 200) : ''),
         everyArticle: request.query.verdicts === 'all',
-        parts: isMultipart(request) ? partsOf(request) : [{ bytes: request.raw }],
+        parts: url ? fetched(url, request) : sent(),
       });
       if (reply.sent || reply.raw.destroyed) {
         taken.release();

@@ -1,5 +1,6 @@
 import { ExpireReport, ExpireRequest, ExpireState } from '../../schema/expire.js';
 import type { Routes } from '../api.js';
+import { audit } from '../audit.js';
 
 export const expireRoutes: Routes = async (api, { site }) => {
   api.get(
@@ -23,6 +24,12 @@ export const expireRoutes: Routes = async (api, { site }) => {
         response: { 200: ExpireReport },
       },
     },
-    ({ query, body, caller }) => site.expiry.ask({ ...body, ...query }, caller.label),
+    async (request) => {
+      const asked = { ...request.body, ...request.query };
+      const report = await site.expiry.ask(asked, request.caller.label);
+      if (!report.dryRun)
+        audit(site, request, `ran expire${asked.now ? ` as of ${asked.now}` : ''}: ${report.expired} articles expired`);
+      return report;
+    },
   );
 };

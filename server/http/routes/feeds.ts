@@ -76,7 +76,7 @@ export const feedRoutes: Routes = async (api, { site }) => {
           compress: Type.Optional(Compression),
         }),
         produces: ['application/octet-stream'],
-        response: { 200: Bytes, 204: Type.Null({ description: 'Nothing is queued' }) },
+        response: { 200: Bytes, 204: Type.Null({ description: 'Nothing is queued, or the feed is paused' }) },
       },
     },
     async ({ params: { site: name }, query, caller }, reply) => {

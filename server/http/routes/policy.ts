@@ -1,14 +1,33 @@
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import Type from 'typebox';
+import { download, parseUrl } from '../../news/download.js';
 import { Failure } from '../../news/failure.js';
+import type { Edit } from '../../news/policy.js';
+import type { Site } from '../../news/site.js';
 import { Bytes, Count, Problem } from '../../schema/basics.js';
+import { ActiveEdit } from '../../schema/groups.js';
 import { paging } from '../../schema/paging.js';
-import { PolicyFile, Review, Revision } from '../../schema/policy.js';
+import { Diff, Outline, PolicyFile, Review, Revision } from '../../schema/policy.js';
 import type { Routes } from '../api.js';
+import { audit } from '../audit.js';
 import { asPlainText, bufferBodies } from '../bodies.js';
 import { handleError, sendProblem } from '../problems.js';
 
 const params = Type.Object({ file: PolicyFile });
+const revisionParams = Type.Object({ file: PolicyFile, id: Count });
 const text = { produces: ['text/plain'], response: { 200: Bytes } };
+const textBody = { consumes: ['text/plain'], body: Bytes };
+
+const editing = {
+  headers: Type.Object({ 'if-match': Type.Optional(Type.String({ description: '412 unless this is the ETag' })) }),
+  querystring: Type.Object({
+    dryRun: Type.Boolean({ default: false, description: 'Report the diff and the effect, and change nothing' }),
+  }),
+  response: {
+    200: Review,
+    422: Type.Object({ ...Problem.properties, ...Review.properties }, { description: 'The file has errors' }),
+  },
+};
 
 // Proxies that compress a reply weaken its tag, so W/ is ignored.
 function tagsIn(ifMatch: string | undefined): string[] | undefined {
@@ -16,7 +35,28 @@ function tagsIn(ifMatch: string | undefined): string[] | undefined {
   return ifMatch.split(',').map((tag) => tag.trim().replace(/^(W\/)?"|"$/g, ''));
 }
 
-export const policyRoutes: Routes = async (api, { site }) => {
+function bytesOf(request: FastifyRequest): Buffer {
+  return Buffer.isBuffer(request.body) ? request.body : Buffer.alloc(0);
+}
+
+async function edit(
+  site: Site,
+  reply: FastifyReply,
+  file: PolicyFile,
+  change: Pick<Edit, 'text' | 'dryRun'>,
+): Promise<Review> {
+  const { request } = reply;
+  const expectedTags = tagsIn(request.headers['if-match']);
+  const { tag, ...review } = await site.policy.change(file, { ...change, author: request.caller.label, expectedTags });
+  const [first] = review.errors;
+  if (first)
+    return sendProblem(reply, 422, `${file} is unchanged. Line ${first.line}: ${first.message}`, review) as never;
+  if (tag) reply.header('etag', `"${tag}"`);
+  if (review.revision) audit(site, request, `saved ${file} as revision ${review.revision}`);
+  return review;
+}
+
+const routesWithTextBodies: Routes = async (api, { site }) => {
   const { maxPolicyBytes } = site.settings;
   bufferBodies(api, maxPolicyBytes);
   api.addContentTypeParser('multipart/form-data', async () => {
@@ -28,6 +68,58 @@ export const policyRoutes: Routes = async (api, { site }) => {
       : handleError(error, request, reply),
   );
 
+  api.put(
+    '/policy/:file',
+    {
+      config: { documented: textBody },
+      schema: { summary: 'Save a policy file as a new revision, and put it in force', params, ...editing },
+    },
+    (request, reply) =>
+      edit(site, reply, request.params.file, { text: bytesOf(request), dryRun: request.query.dryRun }),
+  );
+
+  api.post(
+    '/policy/:file/check',
+    {
+      config: { allow: ['read'], documented: textBody },
+      schema: {
+        summary: "Only read a text: its errors, its warnings and its entries' fields",
+        params,
+        response: { 200: Outline },
+      },
+    },
+    (request) => site.core.ask('outline', request.params.file, bytesOf(request)),
+  );
+
+  api.post(
+    '/groups/filter',
+    {
+      config: { documented: textBody },
+      schema: {
+        summary:
+          "The lines of someone's active or newsgroups file, plain or gzipped, whose groups match. Saves nothing",
+        querystring: Type.Object({
+          patterns: Type.String({ default: 'all' }),
+          url: Type.Optional(Type.String({ description: 'Fetch the list from there, and ignore the body' })),
+        }),
+        ...text,
+      },
+    },
+    async (request, reply) => {
+      const { url, patterns } = request.query;
+      const lines = await site.groups.filter(
+        url === undefined ? bytesOf(request) : await download(parseUrl(url)),
+        patterns,
+      );
+      asPlainText(reply);
+      return lines;
+    },
+  );
+};
+
+export const policyRoutes: Routes = async (api, { site, cookie }) => {
+  await api.register(routesWithTextBodies, { site, cookie });
+
   api.get(
     '/policy/:file',
     { config: { allow: ['read'] }, schema: { summary: 'A policy file, with an ETag', params, ...text } },
@@ -38,38 +130,16 @@ export const policyRoutes: Routes = async (api, { site }) => {
     },
   );
 
-  api.put(
-    '/policy/:file',
+  api.patch(
+    '/policy/active',
     {
-      config: { documented: { consumes: ['text/plain'], body: Bytes } },
       schema: {
-        summary: 'Save a policy file as a new revision, and put it in force',
-        params,
-        headers: Type.Object({
-          'if-match': Type.Optional(Type.String({ description: '412 unless this is the ETag' })),
-        }),
-        querystring: Type.Object({
-          dryRun: Type.Boolean({ default: false, description: 'Report the effect and change nothing' }),
-        }),
-        response: {
-          200: Review,
-          422: Type.Object({ ...Problem.properties, ...Review.properties }, { description: 'The file has errors' }),
-        },
+        summary: 'Add, change or remove some groups, as a new revision of active',
+        body: ActiveEdit,
+        ...editing,
       },
     },
-    async (request, reply) => {
-      const { file } = request.params;
-      const { tag, ...review } = await site.policy.change(file, {
-        text: Buffer.isBuffer(request.body) ? request.body : Buffer.alloc(0),
-        author: request.caller.label,
-        dryRun: request.query.dryRun,
-        expectedTags: tagsIn(request.headers['if-match']),
-      });
-      const [first] = review.errors;
-      if (first) return sendProblem(reply, 422, `${file} is unchanged. Line ${first.line}: ${first.message}`, review);
-      if (tag) reply.header('etag', `"${tag}"`);
-      return review;
-    },
+    (request, reply) => edit(site, reply, 'active', { text: request.body, dryRun: request.query.dryRun }),
   );
 
   api.get(
@@ -90,16 +160,21 @@ export const policyRoutes: Routes = async (api, { site }) => {
     '/policy/:file/revisions/:id',
     {
       config: { allow: ['read'] },
-      schema: {
-        summary: 'One revision, exactly as it was saved',
-        params: Type.Object({ file: PolicyFile, id: Count }),
-        ...text,
-      },
+      schema: { summary: 'One revision, exactly as it was saved', params: revisionParams, ...text },
     },
     async (request, reply) => {
       const saved = await site.policy.revision(request.params.file, request.params.id);
       asPlainText(reply);
       return saved;
     },
+  );
+
+  api.get(
+    '/policy/:file/revisions/:id/diff',
+    {
+      config: { allow: ['read'] },
+      schema: { summary: 'What one revision changed', params: revisionParams, response: { 200: Diff } },
+    },
+    ({ params: { file, id } }) => site.policy.diff(file, id),
   );
 };

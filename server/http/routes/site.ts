@@ -1,8 +1,14 @@
 import Type from 'typebox';
-import { paging } from '../../schema/paging.js';
-import { Run, RunKind } from '../../schema/runs.js';
+import { outlookOf } from '../../news/outlook.js';
+import { addSampleNews } from '../../news/sample.js';
+import { Count } from '../../schema/basics.js';
+import { Outlook } from '../../schema/history.js';
+import { Setting } from '../../schema/people.js';
 import { Status } from '../../schema/site.js';
 import type { Routes } from '../api.js';
+import { audit } from '../audit.js';
+
+const Settings = Type.Object({ settings: Type.Array(Setting) });
 
 export const siteRoutes: Routes = async (api, { site }) => {
   api.get(
@@ -12,16 +18,54 @@ export const siteRoutes: Routes = async (api, { site }) => {
   );
 
   api.get(
-    '/runs',
+    '/outlook',
     {
       config: { allow: ['read'] },
+      schema: { summary: 'Disk use with a forecast, and warnings that say what to do', response: { 200: Outlook } },
+    },
+    () => outlookOf(site),
+  );
+
+  api.get(
+    '/settings',
+    {
+      config: { allow: ['read'] },
+      schema: { summary: 'Every setting but the admin token', response: { 200: Settings } },
+    },
+    async () => ({ settings: site.configuration.list() }),
+  );
+
+  api.patch(
+    '/settings',
+    {
       schema: {
-        summary: 'Runs with their timings, newest first',
-        querystring: Type.Object({ kind: Type.Optional(RunKind), ...paging }),
-        response: { 200: Type.Object({ runs: Type.Array(Run) }) },
+        summary: 'Change settings, each by its name, as it would be typed after its flag',
+        body: Type.Record(Type.String(), Type.String({ maxLength: 500 })),
+        response: { 200: Settings },
       },
     },
-    async (request) => ({ runs: site.runs.list({ ...request.query }) }),
+    async (request) => {
+      await site.configuration.change(request.body);
+      for (const [name, value] of Object.entries(request.body)) audit(site, request, `set ${name} to "${value}"`);
+      return { settings: site.configuration.list() };
+    },
+  );
+
+  api.post(
+    '/sample',
+    {
+      schema: {
+        summary: 'Put made-up news through the site',
+        description:
+          'It goes to groups under sample, which are added to active if need be. If sys has never been saved, two made-up neighbours are added. No other neighbour is fed it, unless its name ends in .example.',
+        response: { 200: Type.Object({ offered: Count, accepted: Count }) },
+      },
+    },
+    async (request) => {
+      const sum = await addSampleNews(site, request.caller);
+      audit(site, request, 'added sample news');
+      return sum;
+    },
   );
 
   api.post(

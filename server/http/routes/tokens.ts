@@ -1,6 +1,7 @@
 import Type from 'typebox';
 import { NewToken, Token, TokenRequest } from '../../schema/site.js';
 import type { Routes } from '../api.js';
+import { audit } from '../audit.js';
 
 export const tokenRoutes: Routes = async (api, { site }) => {
   api.get(
@@ -17,7 +18,11 @@ export const tokenRoutes: Routes = async (api, { site }) => {
   api.post(
     '/tokens',
     { schema: { summary: 'Make a token', body: TokenRequest, response: { 201: NewToken } } },
-    async (request, reply) => reply.code(201).send(site.access.create(request.body)),
+    async (request, reply) => {
+      const made = site.access.create(request.body);
+      audit(site, request, `made the ${made.role} token ${made.name}`);
+      return reply.code(201).send(made);
+    },
   );
 
   api.delete(
@@ -31,6 +36,7 @@ export const tokenRoutes: Routes = async (api, { site }) => {
     },
     async (request, reply) => {
       site.access.revoke(request.params.name);
+      audit(site, request, `revoked the token ${request.params.name}`);
       return reply.code(204).send(null);
     },
   );

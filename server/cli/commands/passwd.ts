@@ -1,0 +1,52 @@
+import { createInterface } from 'node:readline';
+import { Writable } from 'node:stream';
+import { type Command, Option } from 'commander';
+import type { User, UserRole } from '../../schema/people.js';
+import { type Reach, withReachOptions, withSite } from '../connect.js';
+import { Exit, Stop } from '../exit.js';
+import { show } from '../output.js';
+
+/** Asked twice without echo on a terminal; otherwise the first line of standard input. */
+async function readPassword(name: string): Promise<string> {
+  const terminal = process.stdin.isTTY === true;
+  const reader = createInterface({
+    input: process.stdin,
+    output: new Writable({ write: (_text, _encoding, done) => done() }),
+    terminal,
+  });
+  reader.once('SIGINT', () => process.exit(130));
+  const lines = reader[Symbol.asyncIterator]();
+  const ask = async (prompt: string): Promise<string> => {
+    if (terminal) process.stderr.write(prompt);
+    const { value = '' } = await lines.next();
+    if (terminal) process.stderr.write('\n');
+    return value;
+  };
+  try {
+    const password = await ask(`New password for ${name}: `);
+    if (terminal && password !== (await ask('Again: '))) throw new Stop(Exit.usage, 'the two passwords differ');
+    return password;
+  } finally {
+    reader.close();
+  }
+}
+
+async function passwd(name: string, options: Reach & { role?: UserRole }): Promise<void> {
+  const body = { role: options.role, password: await readPassword(name) };
+  const user = await withSite(options, 'refuse', (client) =>
+    client.json<User>(`/users/${encodeURIComponent(name)}`, { method: 'PUT', body }),
+  );
+  await show(options.json, user, () => [`set the password of the ${user.role} user ${user.name}`]);
+}
+
+export function addPasswd(program: Command): void {
+  withReachOptions(
+    program
+      .command('passwd')
+      .description("set a console user's password, making the user if need be")
+      .argument('[name]', 'the user', 'admin')
+      .addOption(
+        new Option('--role <role>', 'what they may do (default for a new user: admin)').choices(['admin', 'read']),
+      ),
+  ).action(passwd);
+}

@@ -1,0 +1,50 @@
+import Type from 'typebox';
+import { Group, GroupChoice, GroupPage, Heading } from '../../schema/groups.js';
+import { paging } from '../../schema/paging.js';
+import type { Routes } from '../api.js';
+
+const params = Type.Object({ name: Type.String() });
+
+export const groupRoutes: Routes = async (api, { site }) => {
+  api.get(
+    '/groups',
+    {
+      config: { allow: ['read'] },
+      schema: {
+        summary: 'The active groups, by name',
+        querystring: Type.Object({
+          ...GroupChoice.properties,
+          offset: Type.Integer({ minimum: 0, maximum: 1e9, default: 0 }),
+          limit: paging.limit,
+        }),
+        response: { 200: GroupPage },
+      },
+    },
+    ({ query: { offset, limit, ...choice } }) => site.groups.list(choice, offset, limit),
+  );
+
+  api.get(
+    '/groups/:name',
+    { config: { allow: ['read'] }, schema: { summary: "A group's marks and flag", params, response: { 200: Group } } },
+    (request) => site.groups.find(request.params.name),
+  );
+
+  api.get(
+    '/groups/:name/articles',
+    {
+      config: { allow: ['read'] },
+      schema: {
+        summary: "A group's articles, newest first",
+        params,
+        querystring: Type.Object({
+          before: Type.Optional(Type.String({ pattern: '^[0-9]{1,30}$', description: 'Only numbers below this' })),
+          limit: paging.limit,
+        }),
+        response: { 200: Type.Object({ articles: Type.Array(Heading) }) },
+      },
+    },
+    async ({ params: { name }, query: { before, limit } }) => ({
+      articles: await site.groups.headings(name, before === undefined ? undefined : BigInt(before), limit),
+    }),
+  );
+};

@@ -1,0 +1,83 @@
+import Type from 'typebox';
+import { Failure } from '../../news/failure.js';
+import { runsAsCsv } from '../../news/runs-csv.js';
+import { timelineOf } from '../../news/timeline.js';
+import { Count } from '../../schema/basics.js';
+import { Range, Timeline } from '../../schema/history.js';
+import { paging } from '../../schema/paging.js';
+import { Run, RunKind, UnderWay } from '../../schema/runs.js';
+import type { Routes } from '../api.js';
+
+const choice = {
+  kind: Type.Optional(RunKind),
+  ids: Type.Optional(
+    Type.String({ pattern: '^[0-9]{1,15}(,[0-9]{1,15}){0,99}$', description: 'Just these, in this order' }),
+  ),
+  ...paging,
+};
+
+export const runRoutes: Routes = async (api, { site }) => {
+  const chosen = ({ ids, ...query }: { ids?: string; kind?: RunKind; before: number; limit: number }): Run[] =>
+    ids === undefined ? site.runs.list(query) : ids.split(',').flatMap((id) => site.runs.find(Number(id)) ?? []);
+
+  api.get(
+    '/runs',
+    {
+      config: { allow: ['read'] },
+      schema: {
+        summary: 'Runs with their timings, newest first, and those under way',
+        querystring: Type.Object(choice),
+        response: { 200: Type.Object({ runs: Type.Array(Run), underWay: Type.Array(UnderWay) }) },
+      },
+    },
+    async (request) => ({ runs: chosen(request.query), underWay: site.meter.underWay() }),
+  );
+
+  api.get(
+    '/runs.csv',
+    {
+      config: { allow: ['read'] },
+      schema: {
+        summary: 'The same runs as CSV. A cell that a spreadsheet would take for a formula starts with an apostrophe',
+        querystring: Type.Object({ ...choice, limit: Type.Integer({ minimum: 1, maximum: 10_000, default: 10_000 }) }),
+        produces: ['text/csv'],
+        response: { 200: Type.String() },
+      },
+    },
+    async (request, reply) => {
+      reply.type('text/csv; charset=utf-8').header('content-disposition', 'attachment; filename="runs.csv"');
+      return runsAsCsv(chosen(request.query));
+    },
+  );
+
+  api.patch(
+    '/runs/:id',
+    {
+      schema: {
+        summary: 'Put a note on a run. A run with a note is kept for good',
+        params: Type.Object({ id: Count }),
+        body: Type.Object({ note: Type.String({ maxLength: 500 }) }),
+        response: { 200: Run },
+      },
+    },
+    async ({ params: { id }, body }) => {
+      site.runs.setNote(id, body.note.trim());
+      const run = site.runs.find(id);
+      if (!run) throw new Failure('NOT_FOUND', `there is no run ${id}`);
+      return run;
+    },
+  );
+
+  api.get(
+    '/timeline',
+    {
+      config: { allow: ['read'] },
+      schema: {
+        summary: 'Runs summed over time, with policy changes and expire runs',
+        querystring: Type.Object({ range: Type.Optional(Range) }),
+        response: { 200: Timeline },
+      },
+    },
+    async (request) => timelineOf(request.query.range ?? 'day', site),
+  );
+};

@@ -1,0 +1,104 @@
+import rateLimit from '@fastify/rate-limit';
+import type { FastifyRequest } from 'fastify';
+import Type from 'typebox';
+import { Failure } from '../../news/failure.js';
+import { Password, Session, UserName } from '../../schema/people.js';
+import type { Routes } from '../api.js';
+import { audit } from '../audit.js';
+
+const rationed = { max: 10, timeWindow: 60_000 };
+
+// Otherwise another site's form could sign a visitor in as someone else.
+async function refuseOtherSites(request: FastifyRequest): Promise<void> {
+  if (/^(cross|same)-site$/.test(`${request.headers['sec-fetch-site']}`)) {
+    throw new Failure('FORBIDDEN', "sign in from the console's own page");
+  }
+}
+
+export const sessionRoutes: Routes = async (api, { site, cookie }) => {
+  await api.register(rateLimit, {
+    global: false,
+    errorResponseBuilder: (_request, { after }) =>
+      Object.assign(new Error(`too many tries; wait ${after}`), { statusCode: 429 }),
+  });
+
+  api.get(
+    '/session',
+    { config: { allow: 'anyone' }, schema: { summary: 'Who is signed in, if anyone', response: { 200: Session } } },
+    async (request) => cookie.sessionOf(request),
+  );
+
+  api.post(
+    '/session',
+    {
+      config: { allow: 'anyone', rateLimit: rationed },
+      preHandler: refuseOtherSites,
+      schema: {
+        summary: 'Sign in, and get a cookie. Ten tries a minute from one address',
+        body: Type.Object({ name: Type.String({ maxLength: 64 }), password: Password }),
+        response: { 200: Session },
+      },
+    },
+    async (request, reply) => {
+      const user = await site.people.check(request.body.name.trim(), request.body.password);
+      if (!user) {
+        request.log.warn({ address: request.ip }, 'a sign-in failed');
+        throw new Failure('FORBIDDEN', 'the name or the password is wrong');
+      }
+      await site.core.ask('tendSpace').catch(() => {}); // a full disk must not lock the operator out
+      audit(site, request, `signed in from ${request.ip}`, `user:${user.name}`);
+      return cookie.begin(reply, user);
+    },
+  );
+
+  api.delete(
+    '/session',
+    {
+      config: { allow: ['read'] },
+      schema: { summary: 'Sign out', response: { 204: Type.Null({ description: 'Done' }) } },
+    },
+    async (_request, reply) => {
+      cookie.end(reply);
+      return reply.code(204).send(null);
+    },
+  );
+
+  api.post(
+    '/setup',
+    {
+      config: { allow: 'anyone', rateLimit: rationed },
+      preHandler: refuseOtherSites,
+      schema: {
+        summary: 'Make the first user with the key from the link that the server printed, and sign in',
+        body: Type.Object({ key: Type.String({ maxLength: 200 }), name: UserName, password: Password }),
+        response: { 200: Session },
+      },
+    },
+    async (request, reply) => {
+      const user = await site.people.setUp(request.body.key, request.body.name, request.body.password);
+      audit(site, request, `became the first user, from ${request.ip}`, `user:${user.name}`);
+      return cookie.begin(reply, user);
+    },
+  );
+
+  api.put(
+    '/password',
+    {
+      config: { allow: ['read'], rateLimit: rationed },
+      schema: {
+        summary: 'Change the password of whoever is signed in, and end their other sessions',
+        body: Type.Object({ current: Password, password: Password }),
+        response: { 200: Session },
+      },
+    },
+    async (request, reply) => {
+      const { user } = cookie.sessionOf(request);
+      if (!user) throw new Failure('BAD_REQUEST', 'a token has no password');
+      if (!(await site.people.check(user.name, request.body.current)))
+        throw new Failure('FORBIDDEN', 'the current password is wrong');
+      await site.people.put(user.name, { password: request.body.password });
+      audit(site, request, 'changed their password');
+      return cookie.begin(reply, user);
+    },
+  );
+};

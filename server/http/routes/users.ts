@@ -1,0 +1,58 @@
+import Type from 'typebox';
+import { paging } from '../../schema/paging.js';
+import { AuditEntry, User, UserChange, UserName } from '../../schema/people.js';
+import type { Routes } from '../api.js';
+import { audit } from '../audit.js';
+
+const params = Type.Object({ name: UserName });
+
+export const userRoutes: Routes = async (api, { site }) => {
+  api.get(
+    '/users',
+    { schema: { summary: "The console's users", response: { 200: Type.Object({ users: Type.Array(User) }) } } },
+    async () => ({ users: site.people.list() }),
+  );
+
+  api.put(
+    '/users/:name',
+    {
+      schema: {
+        summary: 'Make a user, or change their role or password',
+        params,
+        body: UserChange,
+        response: { 200: User },
+      },
+    },
+    async (request) => {
+      const user = await site.people.put(request.params.name, request.body);
+      audit(
+        site,
+        request,
+        `saved the ${user.role} user ${user.name}${request.body.password ? ', with a new password' : ''}`,
+      );
+      return user;
+    },
+  );
+
+  api.delete(
+    '/users/:name',
+    { schema: { summary: 'Remove a user', params, response: { 204: Type.Null({ description: 'Removed' }) } } },
+    async (request, reply) => {
+      site.people.remove(request.params.name);
+      audit(site, request, `removed the user ${request.params.name}`);
+      return reply.code(204).send(null);
+    },
+  );
+
+  api.get(
+    '/audit',
+    {
+      schema: {
+        summary: 'Who changed what, newest first',
+        querystring: Type.Object(paging),
+        response: { 200: Type.Object({ entries: Type.Array(AuditEntry) }) },
+      },
+    },
+    async ({ query }) => ({ entries: site.audit.list(query.before, query.limit) }),
+  );
+};

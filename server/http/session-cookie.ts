@@ -1,0 +1,57 @@
+// The console's session as a cookie, with its guard against requests forged by other sites.
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { Caller } from '../news/access.js';
+import { Failure } from '../news/failure.js';
+import { SESSION_SECONDS } from '../news/people.js';
+import { hashOf, sameSecret } from '../news/secrets.js';
+import type { Site } from '../news/site.js';
+import type { Session, User } from '../schema/people.js';
+
+function csrfOf(secret: string): string {
+  return hashOf(`csrf ${secret}`).toString('base64url');
+}
+
+export class SessionCookie {
+  private readonly name: string;
+
+  constructor(private readonly site: Site) {
+    this.name = `tidings-${site.facts.get('cookieSuffix')}`;
+  }
+
+  sessionOf(request: FastifyRequest): Session {
+    const secret = request.cookies[this.name];
+    const user = secret ? this.site.people.signedIn(secret) : undefined;
+    if (secret && user) return { user, csrf: csrfOf(secret), hasUsers: true };
+    return { user: null, hasUsers: this.site.people.list().length > 0 };
+  }
+
+  /** Undefined without a session. Throws if the request would change something and lacks the session's own header. */
+  callerOf(request: FastifyRequest): Caller | undefined {
+    if (!request.cookies[this.name]) return undefined;
+    const { user, csrf = '' } = this.sessionOf(request);
+    if (!user) return undefined;
+    if (request.method !== 'GET' && !sameSecret(`${request.headers['tidings-csrf']}`, csrf)) {
+      throw new Failure('FORBIDDEN', 'the Tidings-CSRF header is missing or stale; reload the page');
+    }
+    return { role: user.role, label: `user:${user.name}`, site: null };
+  }
+
+  begin(reply: FastifyReply, user: User): Session {
+    const secret = this.site.people.signIn(user);
+    this.set(reply, secret, SESSION_SECONDS);
+    return { user, csrf: csrfOf(secret), hasUsers: true };
+  }
+
+  end(reply: FastifyReply): void {
+    this.site.people.signOut(reply.request.cookies[this.name] ?? '');
+    this.set(reply, '', 0);
+  }
+
+  // With no Path, the browser keeps the cookie for the folder of the URL that it called, whatever sub-path a proxy
+  // has put in front. So every route that sets it lies directly under /api/v1.
+  private set(reply: FastifyReply, value: string, maxAge: number): void {
+    const { origin, 'x-forwarded-proto': scheme } = reply.request.headers;
+    const secure = origin?.startsWith('https:') === true || scheme === 'https';
+    reply.setCookie(this.name, value, { httpOnly: true, sameSite: 'strict', secure, maxAge });
+  }
+}

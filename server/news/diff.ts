@@ -1,0 +1,60 @@
+// What differs between two texts of a policy file, for people to read.
+import { isUtf8 } from 'node:buffer';
+import { diffArrays } from 'diff';
+import type { Diff, PolicyFile } from '../schema/policy.js';
+
+const CONTEXT = 2;
+const MOST_LINES = 1000;
+
+interface Stretch {
+  value: string[];
+  added?: boolean;
+  removed?: boolean;
+}
+
+// Traffic moves the marks of active all the time, and they would bury the edits.
+function linesOf(file: PolicyFile, bytes: Buffer): string[] {
+  const text = bytes
+    .toString(isUtf8(bytes) ? 'utf8' : 'latin1')
+    .replace(/^\uFEFF/, '')
+    .replace(/\r\n?/g, '\n');
+  const shown = file === 'active' ? text.replace(/^([^\s#]\S*)([ \t]+\d+)+(?!\S)/gm, '$1') : text;
+  return shown === '' ? [] : shown.replace(/\n$/, '').split('\n');
+}
+
+// Finding the shortest edit takes time that grows with the square of its length, so a long one is shown unordered.
+function stretchesOf(before: string[], after: string[]): Stretch[] {
+  const ordered = diffArrays(before, after, { maxEditLength: 300 });
+  if (ordered) return ordered;
+  const [had, has] = [new Set(before), new Set(after)];
+  return [
+    { value: before.filter((line) => !has.has(line)), removed: true },
+    { value: after.filter((line) => !had.has(line)), added: true },
+  ];
+}
+
+export function diffOf(file: PolicyFile, before: Buffer, after: Buffer): Diff {
+  const stretches = stretchesOf(linesOf(file, before), linesOf(file, after));
+  const diff: Diff = { added: 0, removed: 0, lines: [] };
+  const show = (kind: Diff['lines'][number]['kind'], head: string[], hidden = 0, tail: string[] = []): void => {
+    for (const text of head) diff.lines.push({ kind, text });
+    if (hidden > 0)
+      diff.lines.push({
+        kind: 'gap',
+        text: `${hidden.toLocaleString('en-US')} ${kind === 'same' ? 'unchanged' : `more ${kind}`}`,
+      });
+    for (const text of tail) diff.lines.push({ kind, text });
+  };
+  for (const [i, { value, added, removed }] of stretches.entries()) {
+    if (added || removed) {
+      const kind = added ? 'added' : 'removed';
+      diff[kind] += value.length;
+      show(kind, value.slice(0, MOST_LINES / 2), value.length - MOST_LINES / 2);
+      continue;
+    }
+    const head = value.slice(0, i === 0 ? 0 : CONTEXT);
+    const tail = i === stretches.length - 1 ? [] : value.slice(head.length).slice(-CONTEXT);
+    show('same', head, value.length - head.length - tail.length, tail);
+  }
+  return diff;
+}

@@ -1,0 +1,86 @@
+// Reads the group list, and lists of groups from elsewhere.
+import type { Readable } from 'node:stream';
+import { promisify } from 'node:util';
+import { gunzip } from 'node:zlib';
+import type { CoreGroupPage } from '../core/addon.js';
+import type { Core } from '../core/core.js';
+import type { Group, GroupChoice, GroupPage, Heading } from '../schema/groups.js';
+import { HIGHEST_NUMBER } from './articles.js';
+import { Failure } from './failure.js';
+import type { Policy } from './policy.js';
+import type { Settings } from './settings.js';
+
+function withMarks({ total, groups }: CoreGroupPage): GroupPage {
+  return { total, groups: groups.map((group) => ({ ...group, low: BigInt(group.low), high: BigInt(group.high) })) };
+}
+
+function noSuchGroup(name: string): Failure {
+  return new Failure('NOT_FOUND', `active has no group named ${name}`);
+}
+
+export class Groups {
+  constructor(
+    private readonly core: Core,
+    private readonly policy: Policy,
+    private readonly settings: Settings,
+  ) {}
+
+  async find(name: string): Promise<Group> {
+    const [group] = withMarks(await this.core.ask('group', name, await this.descriptions())).groups;
+    if (!group) throw noSuchGroup(name);
+    return group;
+  }
+
+  async list(choice: GroupChoice, offset: number, limit: number): Promise<GroupPage> {
+    return withMarks(await this.core.ask('groups', choice, offset, limit, await this.descriptions()));
+  }
+
+  async headings(name: string, before: bigint | undefined, limit: number): Promise<Heading[]> {
+    const below = before === undefined || before > HIGHEST_NUMBER ? HIGHEST_NUMBER : before;
+    const found = await this.core.ask('overviews', name, below, limit);
+    if (!found) throw noSuchGroup(name);
+    return found.articles.map((article) => ({ ...article, date: new Date(article.date).toISOString() }));
+  }
+
+  /** The lines of someone's active or newsgroups file, perhaps gzipped, whose groups match. */
+  async filter(list: Buffer | Readable, patterns: string): Promise<Buffer> {
+    const bytes = Buffer.isBuffer(list) ? list : await this.gather(list);
+    if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return this.core.filterGroups(bytes, patterns);
+    const expanded = await promisify(gunzip)(bytes, { maxOutputLength: this.settings.maxPolicyBytes }).catch(
+      (error) => {
+        throw error.code === 'ERR_BUFFER_TOO_LARGE'
+          ? this.tooLong()
+          : new Failure('BAD_REQUEST', `the gzipped list is damaged: ${error.message}`);
+      },
+    );
+    return this.core.filterGroups(expanded, patterns);
+  }
+
+  private async gather(stream: Readable): Promise<Buffer> {
+    const pieces: Buffer[] = [];
+    let bytes = 0;
+    try {
+      for await (const piece of stream) {
+        bytes += piece.length;
+        if (bytes > this.settings.maxPolicyBytes) throw this.tooLong();
+        pieces.push(piece);
+      }
+    } catch (error) {
+      throw error instanceof Failure
+        ? error
+        : new Failure('TRY_LATER', `the download broke off: ${(error as Error).message}`);
+    }
+    return Buffer.concat(pieces);
+  }
+
+  private tooLong(): Failure {
+    return new Failure(
+      'BAD_REQUEST',
+      `the list passes the limit of ${this.settings.maxPolicyBytes} bytes (max-policy-bytes)`,
+    );
+  }
+
+  private async descriptions(): Promise<Buffer> {
+    return (await this.policy.read('newsgroups')).text;
+  }
+}

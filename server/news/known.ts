@@ -1,0 +1,21 @@
+import type { Benchmark, Experiment, Probe } from '../schema/trials.js';
+import type { Settings } from './settings.js';
+
+/** The single values that a site keeps in its database. */
+export interface Known {
+  siteName: string;
+  /** The flags and variables that the server last ran with. */
+  lastServed: Partial<Settings>;
+  /** The settings that were changed through the API. */
+  chosen: Partial<Settings>;
+  firstTokenShown: boolean;
+  /** Tells this site's cookie from that of another on the same host. */
+  cookieSuffix: string;
+  /** No scheduled expire before this time is owed. */
+  expiredUpTo: string;
+  /** In lower case. */
+  pausedFeeds: string[];
+  experiment: Experiment;
+  probe: Probe;
+  benchmark: Benchmark;
+}

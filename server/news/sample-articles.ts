@@ -1,0 +1,81 @@
+// Made-up news, of about the size and shape of the paper's batch: 1,700 bytes an article, and a third cross-posted.
+import { Dice } from './dice.js';
+
+const topics = {
+  'comp.lang.c': 'pointers',
+  'sci.space': 'launch windows',
+  'rec.food.baking': 'sourdough',
+  'comp.os.unix': 'pipes',
+  'news.software': 'batching',
+  'rec.bicycles': 'wheel building',
+  'comp.arch': 'caches',
+  'sci.astro': 'comets',
+  'rec.gardens': 'tomatoes',
+  'comp.lang.lisp': 'macros',
+  'sci.math': 'primes',
+  'misc.test': 'tests',
+  'rec.music.folk': 'fiddle tunes',
+  'comp.text': 'typesetting',
+  'news.admin': 'expiry times',
+  'misc.forsale': 'old modems',
+};
+const openings = ['A question about', 'Notes on', 'Trouble with', 'In praise of', 'Second thoughts on', 'Summary:'];
+const posters = ['wren', 'heron', 'finch', 'plover', 'rook', 'swift', 'tern', 'linnet'];
+const hosts = ['alder', 'birch', 'cedar', 'hazel', 'larch', 'maple', 'rowan', 'willow'].map(
+  (name) => `${name}.example`,
+);
+const sentences = [
+  'I measured before changing anything, and the answer was not the one I expected.',
+  'The simple way turned out to be the quick way too.',
+  'Has anyone tried this on a larger scale?',
+  'Most of the time went on work that did not need doing at all.',
+  'My notes from last winter say much the same.',
+  'It is worth reading the manual twice before giving up.',
+  'I will post a summary if there is enough interest.',
+  'Doing it once and keeping the result made all the difference.',
+];
+
+export const sampleGroups = Object.keys(topics).map((name) => `sample.${name}`);
+
+export class SampleArticles {
+  private readonly dice: Dice;
+  private made = 0;
+
+  /** `seenBy` goes into every Path, so that those sites are never fed these articles. */
+  constructor(
+    private readonly seed: number,
+    private readonly groups: readonly string[] = sampleGroups,
+    private readonly seenBy: readonly string[] = [],
+  ) {
+    this.dice = new Dice(seed);
+  }
+
+  next(): string {
+    const { dice } = this;
+    const groups = Array.from({ length: dice.below(3) === 0 ? 2 + dice.below(2) : 1 }, () => dice.pick(this.groups));
+    const topic = Object.values(topics)[sampleGroups.indexOf(groups[0] ?? '')] ?? 'news';
+    const [poster, host] = [dice.pick(posters), dice.pick(hosts)];
+    const paragraph = (): string => Array.from({ length: 2 + dice.below(5) }, () => dice.pick(sentences)).join('\n');
+    return [
+      `Path: ${[...this.seenBy, dice.pick(hosts), host, poster].join('!')}`,
+      `From: ${poster}@${host}`,
+      `Newsgroups: ${[...new Set(groups)].join(',')}`,
+      `Subject: ${dice.below(2) ? 'Re: ' : ''}${dice.pick(openings)} ${topic}`,
+      `Message-ID: <${this.seed.toString(36)}.${++this.made}@${host}>`,
+      `Date: ${new Date(Date.now() - dice.below(43_200_000)).toUTCString()}`,
+      '',
+      Array.from({ length: 1 + dice.below(11) }, paragraph).join('\n\n'),
+      '',
+      '-- ',
+      'Tidings made this article up.\n',
+    ].join('\n');
+  }
+
+  some(count: number): string[] {
+    return Array.from({ length: count }, () => this.next());
+  }
+}
+
+export function batchOf(articles: string[]): Buffer {
+  return Buffer.from(articles.map((text) => `#! rnews ${Buffer.byteLength(text)}\n${text}`).join(''));
+}

@@ -1,0 +1,50 @@
+import Type, { type Static } from 'typebox';
+import { Count, Time } from './basics.js';
+
+// Article numbers have 64 bits, so they are written from a bigint.
+const Mark = Type.Unsafe<bigint>({ type: 'integer', format: 'int64' });
+
+export const Group = Type.Object({
+  name: Type.String(),
+  low: Mark,
+  high: Mark,
+  count: Count,
+  flag: Type.String(),
+  description: Type.Optional(Type.String()),
+});
+export type Group = Static<typeof Group>;
+
+export const GroupChoice = Type.Object({
+  search: Type.Optional(Type.String({ description: 'Part of the name, in any case' })),
+  patterns: Type.Optional(Type.String({ description: 'As in sys, such as comp,!comp.sys' })),
+  flag: Type.Optional(Type.Enum(['y', 'n', 'm', 'x', 'j', '='])),
+  withArticles: Type.Optional(Type.Boolean()),
+});
+export type GroupChoice = Static<typeof GroupChoice>;
+
+export const GroupPage = Type.Object({ total: Count, groups: Type.Array(Group) });
+export type GroupPage = Static<typeof GroupPage>;
+
+export const Heading = Type.Object({
+  number: Type.String({ description: 'In decimal' }),
+  id: Type.String(),
+  subject: Type.String({ description: 'As written, with any MIME words' }),
+  from: Type.String(),
+  date: Time,
+  bytes: Count,
+});
+export type Heading = Static<typeof Heading>;
+
+export const ActiveEdit = Type.Object({
+  names: Type.Optional(
+    Type.Array(Type.String({ pattern: '^[^\\s#]\\S*$' }), { description: 'Those not in active are added' }),
+  ),
+  chosen: Type.Optional(
+    Type.Object(GroupChoice.properties, {
+      description: 'In place of names: every group that this chooses',
+      propertyNames: { enum: Object.keys(GroupChoice.properties) },
+    }),
+  ),
+  flag: Type.String({ pattern: '^([ynmxj]|=\\S+|remove)$', description: 'Their new flag, or remove' }),
+});
+export type ActiveEdit = Static<typeof ActiveEdit>;

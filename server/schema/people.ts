@@ -1,0 +1,35 @@
+import Type, { type Static } from 'typebox';
+import { Count, Nullable, Time } from './basics.js';
+
+export const UserName = Type.String({ pattern: '^[\\w.@+-]{1,64}$', description: 'Letters, digits and . _ @ + -' });
+export const Password = Type.String({ maxLength: 1000 });
+export const UserRole = Type.Enum(['admin', 'read']);
+export type UserRole = Static<typeof UserRole>;
+
+export const User = Type.Object({ name: Type.String(), role: UserRole, created: Time });
+export type User = Static<typeof User>;
+
+export const UserChange = Type.Object({ role: Type.Optional(UserRole), password: Type.Optional(Password) });
+export type UserChange = Static<typeof UserChange>;
+
+export const Session = Type.Object({
+  user: Nullable(User),
+  csrf: Type.Optional(Type.String({ description: 'Send as Tidings-CSRF with every request but a GET' })),
+  hasUsers: Type.Boolean(),
+});
+export type Session = Static<typeof Session>;
+
+export const AuditEntry = Type.Object({ id: Count, time: Time, who: Type.String(), what: Type.String() });
+export type AuditEntry = Static<typeof AuditEntry>;
+
+export const Setting = Type.Object({
+  name: Type.String(),
+  flag: Type.String(),
+  variable: Type.String(),
+  meaning: Type.String(),
+  value: Type.String(),
+  choices: Type.Optional(Type.Array(Type.String())),
+  changeable: Type.Boolean({ description: 'While the site runs' }),
+  locked: Type.Boolean({ description: 'It was set by a flag or a variable' }),
+});
+export type Setting = Static<typeof Setting>;

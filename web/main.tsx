@@ -1,0 +1,11 @@
+import { render } from 'preact';
+import { App } from './shell/app';
+import { applyTheme } from './shell/theme';
+import './styles/tokens.css';
+import './styles/base.css';
+import './styles/layout.css';
+import './styles/parts.css';
+import './styles/figures.css';
+
+applyTheme();
+render(<App />, document.getElementById('app') ?? document.body);

@@ -1,0 +1,61 @@
+import { GroupPager, narrow, SearchBox, useGroups } from '../../parts/group-search';
+import { Page } from '../../parts/page';
+import { Loaded } from '../../parts/states';
+import { Table } from '../../parts/table';
+import { number } from '../../shell/format';
+import { href, useRoute } from '../../shell/route';
+import { OneArticle } from './one-article';
+import { OneGroup } from './one-group';
+
+function Groups() {
+  const { search, empty } = useRoute().query;
+  const page = useGroups({ search, withArticles: !empty });
+  return (
+    <Page title="Articles" note="Paste a Message-ID anywhere in the console to see what became of it.">
+      <div class="card stack">
+        <div class="row">
+          <SearchBox name="search" label="Search groups" />
+          <label class="choice">
+            <input
+              type="checkbox"
+              checked={Boolean(empty)}
+              onChange={() => narrow({ empty: empty ? undefined : 'too' })}
+            />
+            Empty groups too
+          </label>
+        </div>
+        <Loaded of={page}>
+          {({ groups, total }) => (
+            <>
+              <Table
+                label="Groups"
+                rows={groups}
+                empty={
+                  search ? (
+                    'No group matches.'
+                  ) : (
+                    <>
+                      No group has articles yet. <a href="#/batches">Upload a batch</a>.
+                    </>
+                  )
+                }
+                columns={[
+                  { head: 'Group', cell: ({ name }) => <a href={href(['articles', 'group', name])}>{name}</a> },
+                  { head: 'Description', wide: true, cell: (group) => <span class="faint">{group.description}</span> },
+                  { head: 'Articles', kind: 'number', cell: (group) => number(group.count) },
+                ]}
+              />
+              {total > 0 && <GroupPager total={total} />}
+            </>
+          )}
+        </Loaded>
+      </div>
+    </Page>
+  );
+}
+
+export function Articles() {
+  const [, kind, name] = useRoute().parts;
+  if (name === undefined) return <Groups />;
+  return kind === 'id' ? <OneArticle key={name} id={name} /> : <OneGroup key={name} name={name} />;
+}

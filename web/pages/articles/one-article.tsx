@@ -1,0 +1,55 @@
+import type { Trace } from '../../../server/schema/articles';
+import { Ask } from '../../parts/dialog';
+import { Option, type Values } from '../../parts/forms';
+import { Page } from '../../parts/page';
+import { Empty, Loaded } from '../../parts/states';
+import { toast } from '../../parts/toast';
+import { ApiError, mayChange, path, send } from '../../shell/api';
+import { useGet } from '../../shell/hooks';
+import { Reader } from './reader';
+import { Story } from './story';
+
+export function OneArticle({ id }: { id: string }) {
+  const trace = useGet<Trace>(path`/articles/${id}/trace`);
+  const remove = async ({ forget }: Values): Promise<void> => {
+    await send('DELETE', path`/articles/${id}`, { query: { forget: Boolean(forget) } });
+    toast('Removed. The next expire erases its bytes.');
+    trace.reload();
+  };
+  const removal = mayChange() && trace.data?.verdict === 'accepted' && (
+    <Ask label="Remove" title="Remove this article?" verb="Remove" danger onSubmit={remove}>
+      <p>
+        It leaves its groups and every queue at once. This cannot be undone, and does not reach neighbours that already
+        have it.
+      </p>
+      <Option
+        type="checkbox"
+        name="forget"
+        label="Forget its Message-ID too"
+        hint="Then it is accepted if it is sent again."
+      />
+    </Ask>
+  );
+  const unknown = trace.error instanceof ApiError && trace.error.status === 404;
+  return (
+    <Page title="Article" note={<code>{trace.data?.id ?? id}</code>} actions={removal}>
+      {unknown ? (
+        <div class="card">
+          <Empty>
+            This site has not accepted that Message-ID, nor refused it recently. It was never offered, or it has been
+            forgotten.
+          </Empty>
+        </div>
+      ) : (
+        <Loaded of={trace}>
+          {(data) => (
+            <>
+              <Story trace={data} reload={trace.reload} />
+              {data.state === 'live' && <Reader id={data.id} />}
+            </>
+          )}
+        </Loaded>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,128 @@
+import { useState } from 'preact/hooks';
+import type { Run } from '../../../server/schema/runs';
+import { costColumn } from '../../parts/costs';
+import { Ask } from '../../parts/dialog';
+import { Field, FilePicker, Form } from '../../parts/forms';
+import { Card, Page } from '../../parts/page';
+import { Loaded, Problem, Progress, Tag } from '../../parts/states';
+import { Table } from '../../parts/table';
+import { toast } from '../../parts/toast';
+import { mayChange, send } from '../../shell/api';
+import { counted, fromNow, number, size } from '../../shell/format';
+import { useGet } from '../../shell/hooks';
+import { href } from '../../shell/route';
+import { useWatched } from '../../shell/watched';
+import { ReceiptView } from './receipt';
+import { type Upload, uploadFile, uploads, uploadUrl } from './uploads';
+
+function DropZone() {
+  const [over, setOver] = useState(false);
+  const hover = (event: DragEvent): void => {
+    event.preventDefault();
+    setOver(event.type === 'dragover');
+    if (event.type === 'drop') [...(event.dataTransfer?.files ?? [])].forEach(uploadFile);
+  };
+  return (
+    <section
+      aria-label="Upload files"
+      class={over ? 'drop over' : 'drop'}
+      onDragOver={hover}
+      onDragLeave={hover}
+      onDrop={hover}
+    >
+      <strong>Drop batches or single articles here</strong>
+      <small>Plain, or packed with gzip, compress or bzip2</small>
+      <FilePicker label="Choose files" multiple onFiles={(files) => files.forEach(uploadFile)} />
+    </section>
+  );
+}
+
+function UploadCard({ upload: { name, done, total, receipt, error } }: { upload: Upload }) {
+  const waiting = total && done === total ? 'Filing and syncing' : `${size(done)}${total ? ` of ${size(total)}` : ''}`;
+  return (
+    <Card
+      title={name}
+      actions={receipt && <a href={href(['timings', 'runs'], { compare: receipt.run })}>Run {receipt.run}</a>}
+    >
+      {!receipt && !error && <Progress label={waiting} done={done} total={total} />}
+      <Problem error={error} />
+      {receipt && <ReceiptView receipt={receipt} />}
+    </Card>
+  );
+}
+
+function Recent({ runs }: { runs: Run[] }) {
+  const refused = (run: Run): number => run.articles - (run.counts.accepted ?? 0) - (run.counts.duplicate ?? 0);
+  return (
+    <Table
+      label="Recent uploads"
+      rows={runs}
+      empty="Nothing has been uploaded yet."
+      columns={[
+        {
+          head: 'Batch',
+          cell: (run) => (
+            <>
+              <a href={href(['timings', 'runs'], { compare: run.id })}>{run.label || `run ${run.id}`}</a>{' '}
+              {run.counts.damaged && <Tag tone="bad">damaged</Tag>} {run.error && <Tag tone="bad">cut short</Tag>}
+            </>
+          ),
+        },
+        { head: 'From', wide: true, cell: (run) => run.source },
+        { head: 'When', kind: 'fit', wide: true, cell: (run) => fromNow(run.started) },
+        { head: 'Accepted', kind: 'number', cell: (run) => number(run.counts.accepted ?? 0) },
+        { head: 'Duplicate', kind: 'number', wide: true, cell: (run) => number(run.counts.duplicate ?? 0) },
+        { head: 'Rejected', kind: 'number', cell: (run) => number(refused(run)) },
+        { ...costColumn('real', 'Per article'), wide: true },
+      ]}
+    />
+  );
+}
+
+export function Batches() {
+  const recent = useGet<{ runs: Run[] }>('/runs', { kind: 'ingest', limit: 20 }, { every: 2000 });
+  const mine = useWatched(uploads);
+  const addSample = async (): Promise<void> => {
+    toast(`Added ${counted((await send<{ accepted: number }>('POST', '/sample')).accepted, 'sample article')}.`);
+    recent.reload();
+  };
+  const sample = (
+    <Ask label="Add sample news" title="Add sample news?" verb="Add" onSubmit={addSample}>
+      <p>
+        About 3,000 made-up articles go into groups under sample, which are added to active if need be. Your real
+        neighbours are not fed them.
+      </p>
+    </Ask>
+  );
+  return (
+    <Page
+      title="Batches"
+      note="A receipt comes once every article that it acknowledges is on disk."
+      actions={mayChange() && sample}
+    >
+      {mayChange() && (
+        <div class="card stack">
+          <DropZone />
+          <Form
+            class="row ends"
+            onSubmit={({ url = '' }, form) => {
+              uploadUrl(url);
+              form.reset();
+            }}
+          >
+            <Field label="Or have the server fetch a URL" grow>
+              <input name="url" type="url" required placeholder="https://" />
+            </Field>
+            <button type="submit">Fetch</button>
+          </Form>
+        </div>
+      )}
+      {mine.map((upload) => (
+        <UploadCard key={upload.id} upload={upload} />
+      ))}
+      <Card title="Recent uploads">
+        <Loaded of={recent}>{({ runs }) => <Recent runs={runs} />}</Loaded>
+      </Card>
+    </Page>
+  );
+}

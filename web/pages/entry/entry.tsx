@@ -1,0 +1,89 @@
+// The ways in: signing in, and making the first user from the one-time link.
+import type { ComponentChildren } from 'preact';
+import type { Session } from '../../../server/schema/people';
+import { Field, Form, type Values } from '../../parts/forms';
+import { Page } from '../../parts/page';
+import { Notice, Problem } from '../../parts/states';
+import { send, session } from '../../shell/api';
+import { useAction } from '../../shell/hooks';
+import mark from '../../shell/mark.svg';
+import { replaceRoute } from '../../shell/route';
+
+function Door({ title, note, children }: { title: string; note?: string; children: ComponentChildren }) {
+  return (
+    <main class="alone">
+      <div class="card stack">
+        <img src={mark} alt="" width="40" height="40" />
+        <Page title={title} note={note}>
+          {children}
+        </Page>
+      </div>
+    </main>
+  );
+}
+
+function Credentials({ verb, fresh, enter }: { verb: string; fresh?: boolean; enter(values: Values): Promise<void> }) {
+  const action = useAction();
+  return (
+    <Form class="stack" onSubmit={(values) => action.run(() => enter(values))}>
+      <Field label="Name">
+        <input
+          name="name"
+          required
+          autocomplete="username"
+          autocapitalize="none"
+          defaultValue={fresh ? 'admin' : ''}
+          pattern={fresh ? '[\\w.@+\\-]{1,64}' : undefined}
+        />
+      </Field>
+      <Field label="Password" hint={fresh && 'At least ten characters.'}>
+        <input
+          name="password"
+          type="password"
+          required
+          minLength={fresh ? 10 : undefined}
+          autocomplete={fresh ? 'new-password' : 'current-password'}
+        />
+      </Field>
+      <Problem error={action.error} />
+      <button type="submit" class="primary" disabled={action.busy}>
+        {verb}
+      </button>
+    </Form>
+  );
+}
+
+export function SignIn({ hasUsers }: { hasUsers: boolean }) {
+  return (
+    <Door title="Sign in to Tidings">
+      {!hasUsers && (
+        <Notice>
+          This site has no users yet. Open the link that the server printed when it started, or run{' '}
+          <code>tidings passwd</code>.
+        </Notice>
+      )}
+      <Credentials
+        verb="Sign in"
+        enter={async (body) => session.set(await send<Session>('POST', '/session', { body }))}
+      />
+      {hasUsers && (
+        <small>
+          Forgotten it? On the server, <code>tidings passwd NAME</code> sets a new one.
+        </small>
+      )}
+    </Door>
+  );
+}
+
+export function SetUp({ setupKey }: { setupKey: string }) {
+  const enter = async (values: Values): Promise<void> => {
+    const begun = await send<Session>('POST', '/setup', { body: { ...values, key: setupKey } });
+    replaceRoute('#/welcome');
+    session.set(begun);
+  };
+  return (
+    <Door title="Welcome to Tidings" note="Choose the name and password that you will sign in with.">
+      <Credentials verb="Continue" fresh enter={enter} />
+    </Door>
+  );
+}

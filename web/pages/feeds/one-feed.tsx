@@ -1,0 +1,88 @@
+import type { Feed } from '../../../server/schema/feeds';
+import { Ask } from '../../parts/dialog';
+import { Field, type Values } from '../../parts/forms';
+import { Card, Stats } from '../../parts/page';
+import { Problem, Tag } from '../../parts/states';
+import { toast } from '../../parts/toast';
+import { mayChange, path, send } from '../../shell/api';
+import { counted, fromNow, number, size } from '../../shell/format';
+import { useAction } from '../../shell/hooks';
+import { HandOut } from './hand-out';
+import { PeerToken } from './peer-token';
+
+export function FeedTags({ feed }: { feed: Feed }) {
+  return (
+    <>
+      {feed.paused && <Tag tone="warn">paused</Tag>} {!feed.inSys && <Tag>not in sys</Tag>}
+    </>
+  );
+}
+
+function Controls({
+  feed: { site, paused, queued },
+  act,
+  reload,
+}: {
+  feed: Feed;
+  act(work: () => Promise<unknown>): void;
+  reload(): void;
+}) {
+  const route = path`/feeds/${site}`;
+  const requeue = async ({ days, groups }: Values): Promise<void> => {
+    const since = new Date(Math.max(Date.now() - Number(days) * 86_400_000, 0)).toISOString();
+    const { requeued } = await send<{ requeued: number }>('POST', `${route}/requeue`, { body: { since, groups } });
+    toast(`Queued ${counted(requeued, 'article')} for ${site}.`);
+    reload();
+  };
+  const drop = async (): Promise<void> => {
+    toast(`Dropped ${counted((await send<{ dropped: number }>('POST', `${route}/drop`)).dropped, 'article')}.`);
+    reload();
+  };
+  return (
+    <>
+      <button type="button" onClick={() => act(() => send('PATCH', route, { body: { paused: !paused } }).then(reload))}>
+        {paused ? 'Resume' : 'Pause'}
+      </button>
+      <Ask label="Requeue" title={`Requeue for ${site}`} verb="Requeue" onSubmit={requeue}>
+        <p>Stored articles that sys now gives this site are queued, whether or not it has had them.</p>
+        <Field label="Days back">
+          <input name="days" type="number" min={0} step="any" defaultValue="1" required />
+        </Field>
+        <Field label="Groups" hint="Patterns as in sys.">
+          <input name="groups" class="mono" defaultValue="all" required />
+        </Field>
+      </Ask>
+      <Ask label="Drop the queue" title={`Drop the queue of ${site}?`} verb="Drop" danger onSubmit={drop}>
+        <p>
+          {counted(queued, 'article')} will not be sent. They stay in their groups, and can be requeued until they
+          expire.
+        </p>
+      </Ask>
+    </>
+  );
+}
+
+export function OneFeed({ feed, reload }: { feed: Feed; reload(): void }) {
+  const action = useAction();
+  return (
+    <>
+      <Card
+        title="Queue"
+        note={(feed.paused || !feed.inSys) && <FeedTags feed={feed} />}
+        actions={mayChange() && <Controls feed={feed} act={action.run} reload={reload} />}
+      >
+        <Problem error={action.error} />
+        <Stats
+          items={[
+            ['Queued', number(feed.queued), size(feed.queuedBytes)],
+            ['Oldest', feed.oldest ? fromNow(feed.oldest) : '–'],
+            ['Sent', number(feed.sent)],
+            ['Dropped', number(feed.dropped)],
+          ]}
+        />
+      </Card>
+      {mayChange() && <HandOut feed={feed} reload={reload} />}
+      {mayChange() && <PeerToken site={feed.site} />}
+    </>
+  );
+}

@@ -1,0 +1,126 @@
+import type { ExpireState } from '../../../server/schema/expire';
+import type { Feed } from '../../../server/schema/feeds';
+import type { Outlook, Warning } from '../../../server/schema/history';
+import type { Status } from '../../../server/schema/site';
+import { Bars } from '../../parts/bars';
+import { Card, Facts, Page, Stats } from '../../parts/page';
+import { Empty, Loaded, Notice } from '../../parts/states';
+import { RangeSwitch, sum, useRange, useTimeline } from '../../parts/timeline';
+import { counted, fromNow, number, size, when } from '../../shell/format';
+import { useGet } from '../../shell/hooks';
+import { href } from '../../shell/route';
+import { Disk } from './disk';
+import { Refusals, Traffic, trafficOf } from './traffic';
+
+const LIVE = { every: 3000 };
+const FEEDS_SHOWN = 8;
+
+const remedies: Record<Warning['about'], [string, string] | undefined> = {
+  disk: ['Edit explist', '#/policy/explist'],
+  expire: ['Open Expire', '#/expire'],
+  explist: ['Choose a policy', '#/welcome'],
+  sys: ['Edit sys', '#/policy/sys'],
+  feeds: ['Open Feeds', '#/feeds'],
+  groups: ['Look in junk', '#/articles/group/junk'],
+  store: undefined,
+};
+
+function WarningNotice({ warning: { grave, message, advice, about } }: { warning: Warning }) {
+  const [label, address] = remedies[about] ?? [];
+  return (
+    <Notice tone={grave ? 'bad' : 'warn'}>
+      <strong>{message}</strong> {advice} {address && <a href={address}>{label}</a>}
+    </Notice>
+  );
+}
+
+function Backlog({ feeds }: { feeds: Feed[] }) {
+  if (feeds.length === 0) return <Empty>There are no neighbours in sys.</Empty>;
+  const deepest = feeds.toSorted((a, b) => b.queued - a.queued).slice(0, FEEDS_SHOWN);
+  return (
+    <>
+      <Bars
+        items={deepest.map(({ site, queued, queuedBytes, paused }) => ({
+          key: site,
+          label: <a href={href(['feeds', site])}>{site}</a>,
+          value: queued,
+          text: `${paused ? 'paused, ' : ''}${number(queued)} (${size(queuedBytes)})`,
+        }))}
+      />
+      {feeds.length > FEEDS_SHOWN && <a href="#/feeds">All {number(feeds.length)} feeds</a>}
+    </>
+  );
+}
+
+function NextExpire({ state: { next, last, running } }: { state: ExpireState }) {
+  const [time] = next;
+  return (
+    <Facts
+      items={[
+        ['Now', running && 'running'],
+        ['Next', time ? `${when(time)}, ${fromNow(time)}` : 'not scheduled'],
+        ['Last', last ? `${when(last.started)}, ${last.label}` : 'never'],
+        ['It freed', last && `${size(last.bytes)}, and ${counted(last.counts.expired ?? 0, 'article')} expired`],
+      ]}
+    />
+  );
+}
+
+export function Overview() {
+  const status = useGet<Status>('/status', {}, LIVE);
+  const outlook = useGet<Outlook>('/outlook', {}, LIVE);
+  const expire = useGet<ExpireState>('/expire', {}, LIVE);
+  const [timeline, lately] = [useTimeline(), `in the last ${useRange()}`];
+  const totals = timeline.data && trafficOf(timeline.data);
+  const total = (name: 'accepted' | 'sent' | 'refused'): string =>
+    totals ? number(sum(totals[name], (count) => count ?? 0)) : '…';
+  return (
+    <Page
+      title="Overview"
+      note={status.data && `${status.data.site}, on Tidings ${status.data.version}`}
+      actions={<RangeSwitch />}
+    >
+      <Loaded of={status}>
+        {(site) => (
+          <>
+            {outlook.data?.warnings.map((warning) => (
+              <WarningNotice key={warning.message} warning={warning} />
+            ))}
+            <div class="card">
+              <Stats
+                items={[
+                  ['Articles', number(site.articles), `${size(site.articleBytes)} in ${counted(site.groups, 'group')}`],
+                  ['In', total('accepted'), lately],
+                  ['Out', total('sent'), lately],
+                  ['Refused', total('refused'), lately],
+                  [
+                    'Queued',
+                    number(sum(site.feeds, (feed) => feed.queued)),
+                    `for ${counted(site.feeds.length, 'neighbour')}`,
+                  ],
+                ]}
+              />
+            </div>
+            <div class="columns">
+              <Card title="Articles in and out">
+                <Loaded of={timeline}>{(data) => <Traffic timeline={data} />}</Loaded>
+              </Card>
+              <Card title="Disk">
+                <Loaded of={outlook}>{(data) => <Disk outlook={data} status={site} />}</Loaded>
+              </Card>
+              <Card title="Backlog by feed">
+                <Backlog feeds={site.feeds} />
+              </Card>
+              <Card title="Refusals by reason">
+                <Loaded of={timeline}>{(data) => <Refusals timeline={data} />}</Loaded>
+              </Card>
+              <Card title="Expire" actions={<a href="#/expire">Preview or run</a>}>
+                <Loaded of={expire}>{(state) => <NextExpire state={state} />}</Loaded>
+              </Card>
+            </div>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,166 @@
+// active as a list. The server searches, pages and edits it, so its length does not matter here.
+import { useState } from 'preact/hooks';
+import type { ActiveEdit, Group, GroupChoice } from '../../../server/schema/groups';
+import { Ask } from '../../parts/dialog';
+import { Field, Form, type Values } from '../../parts/forms';
+import { fetchGroupList, GroupListFields } from '../../parts/group-list';
+import { GroupPager, narrow, SearchBox, useGroups } from '../../parts/group-search';
+import { Loaded } from '../../parts/states';
+import { type Column, Table } from '../../parts/table';
+import { mayChange } from '../../shell/api';
+import { counted, number } from '../../shell/format';
+import { href, useRoute } from '../../shell/route';
+import { ReviewDialog } from './review';
+
+const flags: Record<string, string> = {
+  y: 'open',
+  n: 'no local posts',
+  m: 'moderated',
+  x: 'not filed',
+  j: 'filed in junk',
+  '=': 'alias',
+};
+
+function flagOf({ flag = 'y', target }: Values): string {
+  return flag === '=' ? `=${target?.trim()}` : flag;
+}
+
+function FlagChoice({ removable }: { removable?: boolean }) {
+  const [flag, setFlag] = useState('y');
+  return (
+    <>
+      <select name="flag" aria-label="New flag" onChange={(event) => setFlag(event.currentTarget.value)}>
+        {Object.entries(flags).map(([letter, words]) => (
+          <option key={letter} value={letter}>
+            {letter}: {words}
+          </option>
+        ))}
+        {removable && <option value="remove">remove from active</option>}
+      </select>
+      {flag === '=' && (
+        <input name="target" required aria-label="The group that it stands for" placeholder="other.group" />
+      )}
+    </>
+  );
+}
+
+function Additions({ propose }: { propose(change: Blob | ActiveEdit): void }) {
+  const [file, setFile] = useState<File>();
+  const add = async (values: Values): Promise<void> =>
+    propose({ names: values.names?.split(/[\s,]+/).filter(Boolean), flag: flagOf(values) });
+  return (
+    <>
+      <Ask label="Add groups" title="Add groups" verb="Review" onSubmit={add}>
+        <Field label="Names" hint="With blanks, commas or line ends between.">
+          <textarea name="names" rows={4} required />
+        </Field>
+        <FlagChoice />
+      </Ask>
+      <Ask
+        label="Load a list"
+        title="Replace active with a list"
+        verb="Review"
+        onSubmit={async (values) => propose(await fetchGroupList(file, values))}
+      >
+        <GroupListFields onFile={setFile} />
+      </Ask>
+    </>
+  );
+}
+
+const facts: Column<Group>[] = [
+  { head: 'Group', cell: ({ name }) => <a href={href(['articles', 'group', name])}>{name}</a> },
+  { head: 'Description', wide: true, cell: (group) => <span class="faint">{group.description}</span> },
+  {
+    head: 'Flag',
+    kind: 'fit',
+    cell: ({ flag }) => (
+      <>
+        {flag} <small class="wide-only">{flags[flag]}</small>
+      </>
+    ),
+  },
+  { head: 'Articles', kind: 'number', cell: (group) => number(group.count) },
+  { head: 'High', kind: 'number', wide: true, cell: (group) => number(group.high) },
+];
+
+export function ActiveForm() {
+  const { search, patterns, flag } = useRoute().query;
+  const choice = { search, patterns, flag } as GroupChoice;
+  const page = useGroups(choice);
+  const [selected, setSelected] = useState<string[] | 'all'>([]);
+  const [change, propose] = useState<Blob | ActiveEdit>();
+  const total = page.data?.total ?? 0;
+  const names = selected === 'all' ? (page.data?.groups.map((group) => group.name) ?? []) : selected;
+  const toggle = (name: string): void =>
+    setSelected(names.includes(name) ? names.filter((other) => other !== name) : [...names, name]);
+  const tick: Column<Group> = {
+    head: 'Select',
+    kind: 'controls',
+    cell: ({ name }) => (
+      <input
+        type="checkbox"
+        aria-label={`Select ${name}`}
+        checked={names.includes(name)}
+        onChange={() => toggle(name)}
+      />
+    ),
+  };
+  const onSaved = (): void => {
+    setSelected([]);
+    page.reload();
+  };
+  return (
+    <div class="card stack">
+      <div class="row">
+        <SearchBox name="search" label="Search names" />
+        <SearchBox name="patterns" label="Patterns, such as comp,!comp.sys" />
+        <select aria-label="Flag" value={flag ?? ''} onChange={(event) => narrow({ flag: event.currentTarget.value })}>
+          <option value="">any flag</option>
+          {Object.entries(flags).map(([letter, words]) => (
+            <option key={letter} value={letter}>
+              {words}
+            </option>
+          ))}
+        </select>
+        {mayChange() && <Additions propose={propose} />}
+      </div>
+      {mayChange() && total > 0 && (
+        <Form
+          class="row"
+          onSubmit={(values) =>
+            propose({ ...(selected === 'all' ? { chosen: choice } : { names }), flag: flagOf(values) })
+          }
+        >
+          <button type="button" class="quiet" onClick={() => setSelected(names.length > 0 ? [] : 'all')}>
+            {names.length > 0 ? 'Select none' : `Select all ${number(total)}`}
+          </button>
+          {names.length > 0 && (
+            <>
+              <span>Change {counted(selected === 'all' ? total : names.length, 'group')} to</span>
+              <FlagChoice removable />
+              <button type="submit" class="primary">
+                Review and save
+              </button>
+            </>
+          )}
+        </Form>
+      )}
+      <Loaded of={page}>
+        {({ groups }) => (
+          <>
+            <Table
+              label="Groups"
+              rows={groups}
+              columns={mayChange() ? [tick, ...facts] : facts}
+              keyOf={(group) => group.name}
+              empty="No group matches."
+            />
+            <GroupPager total={total} />
+          </>
+        )}
+      </Loaded>
+      {change && <ReviewDialog file="active" body={change} onSaved={onSaved} onClose={() => propose(undefined)} />}
+    </div>
+  );
+}

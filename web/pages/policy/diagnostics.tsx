@@ -1,0 +1,23 @@
+import type { Diagnostic } from '../../../server/schema/policy';
+import { Notice } from '../../parts/states';
+import { counted, sentence } from '../../shell/format';
+
+const SHOWN = 8;
+
+export function Diagnostics({ errors, warnings }: { errors: Diagnostic[]; warnings: Diagnostic[] }) {
+  const all = [...errors.map((one) => ({ ...one, grave: true })), ...warnings.map((one) => ({ ...one, grave: false }))];
+  if (all.length === 0) return null;
+  return (
+    <div class="stack tight" aria-live="polite">
+      {all.slice(0, SHOWN).map(({ line, column, message, grave }) => (
+        <Notice key={`${line} ${column} ${message}`} tone={grave ? 'bad' : 'warn'}>
+          <strong>
+            {grave ? 'Error' : 'Warning'}, line {line}.
+          </strong>{' '}
+          {sentence(message)}
+        </Notice>
+      ))}
+      {all.length > SHOWN && <small>And {counted(all.length - SHOWN, 'more message')}.</small>}
+    </div>
+  );
+}

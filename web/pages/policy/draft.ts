@@ -1,0 +1,56 @@
+// An edit that has not been saved. It lasts while other pages are visited, and is checked by the server's own parser.
+import type { Outline, PolicyFile } from '../../../server/schema/policy';
+import { path, request, send } from '../../shell/api';
+import { type Load, useLoad } from '../../shell/hooks';
+import { useWatched, Watched } from '../../shell/watched';
+import { decodeFile, encodeFile, type Shape } from './typed-text';
+
+export interface Draft {
+  file: PolicyFile;
+  saved: string;
+  tag: string;
+  shape: Shape;
+  text: string;
+}
+
+const drafts = new Watched<Partial<Record<PolicyFile, Draft>>>({});
+
+export function isChanged(draft: Draft | undefined): draft is Draft {
+  return draft !== undefined && draft.text !== draft.saved;
+}
+
+addEventListener('beforeunload', (event) => {
+  if (Object.values(drafts.value).some(isChanged)) event.preventDefault();
+});
+
+export function setDraft(file: PolicyFile, draft: Draft | undefined): void {
+  drafts.set({ ...drafts.value, [file]: draft });
+}
+
+export function useDrafts(): Partial<Record<PolicyFile, Draft>> {
+  return useWatched(drafts);
+}
+
+export async function readAfresh(file: PolicyFile): Promise<Draft> {
+  const response = await request('GET', path`/policy/${file}`);
+  const { text, shape } = decodeFile(await response.arrayBuffer());
+  const draft = { file, saved: text, text, shape, tag: response.headers.get('etag') ?? '' };
+  setDraft(file, draft);
+  return draft;
+}
+
+export function useDraft(file: PolicyFile): Load<Draft> {
+  const draft = useDrafts()[file];
+  const load = useLoad(async () => (isChanged(draft) ? draft : readAfresh(file)), file);
+  return { ...load, data: load.data && draft };
+}
+
+export type Checked = Outline & { text: string };
+
+export function useOutline({ file, text, shape }: Draft): Load<Checked> {
+  const check = async (): Promise<Checked> => ({
+    ...(await send<Outline>('POST', path`/policy/${file}/check`, { body: encodeFile(text, shape) })),
+    text,
+  });
+  return useLoad(check, text, { settle: text.length > 100_000 ? 600 : 120 });
+}

@@ -1,0 +1,93 @@
+// The fields of an entry of sys and of a line of explist, in the order that the parser gives them.
+export interface EntryField {
+  label: string;
+  hint: string;
+  fresh: string;
+  required?: boolean;
+  /** Left out of the list on a phone, or altogether. */
+  listed?: 'wide' | 'never';
+}
+
+export interface EntryKind {
+  noun: string;
+  empty: string;
+  fields: EntryField[];
+  /** The first line that fits wins, so lines can be moved and a new one goes before any catch-all. */
+  ordered: boolean;
+  lineOf(fields: string[]): string;
+}
+
+const PATTERNS =
+  'With commas between: comp covers comp and all beneath it, !comp.sys leaves those out, and all is any word.';
+
+export const entryKinds: Record<'sys' | 'explist', EntryKind> = {
+  sys: {
+    noun: 'site',
+    empty: 'sys is empty, so everything is accepted and nobody is fed.',
+    ordered: false,
+    fields: [
+      {
+        label: 'Name',
+        hint: 'As it appears in Path. ME is this site, and its patterns say what is accepted.',
+        fresh: '',
+        required: true,
+      },
+      { label: 'Aliases', hint: 'Other names that it has in Path, with commas between.', fresh: '', listed: 'wide' },
+      { label: 'Groups', hint: `${PATTERNS} @alt.binaries also stops cross-posts.`, fresh: 'all', required: true },
+      {
+        label: 'Distributions',
+        hint: 'Patterns for the Distribution header. Usually all, or all,!local.',
+        fresh: 'all',
+        listed: 'wide',
+      },
+      {
+        label: 'Flags',
+        hint: 'm for moderated only, u for unmoderated only, L2 for at most two hops. f changes nothing.',
+        fresh: 'f',
+        listed: 'wide',
+      },
+      { label: 'Target', hint: 'Kept as text, and never opened or run.', fresh: '', listed: 'never' },
+    ],
+    lineOf([name, aliases, groups, distributions, flags, target]) {
+      const head = `${name}${aliases && `/${aliases}`}:${groups}${distributions && `/${distributions}`}`;
+      return flags || target ? `${head}:${flags}:${target}` : head;
+    },
+  },
+  explist: {
+    noun: 'line',
+    empty: 'explist is empty, so nothing expires.',
+    ordered: true,
+    fields: [
+      {
+        label: 'Groups',
+        hint: `${PATTERNS} /expired/ says how long IDs are remembered, and /bounds/ gives later lines their min and max.`,
+        fresh: 'all',
+        required: true,
+      },
+      {
+        label: 'Moderation',
+        hint: 'm for moderated groups, u for unmoderated, x for either.',
+        fresh: 'x',
+        required: true,
+        listed: 'wide',
+      },
+      {
+        label: 'Days',
+        hint: 'default, default-max or min-default-max, such as 7, 0.5-30 or 1-7-never.',
+        fresh: '30',
+        required: true,
+      },
+      {
+        label: 'Archive',
+        hint: '- for none, @ for the archive root, or /folder beneath it.',
+        fresh: '-',
+        required: true,
+        listed: 'wide',
+      },
+      { label: 'Comment', hint: 'Kept at the end of the line.', fresh: '', listed: 'wide' },
+    ],
+    lineOf([groups, moderation, days, archive, comment]) {
+      return [groups, moderation, days, archive, ...(comment ? [comment.replace(/^#? */, '# ')] : [])].join('\t');
+    },
+  },
+};

@@ -1,0 +1,77 @@
+// One policy file, as a form or as text. Both edit the same draft.
+import { useState } from 'preact/hooks';
+import type { PolicyFile } from '../../../server/schema/policy';
+import { Ask } from '../../parts/dialog';
+import { FilePicker } from '../../parts/forms';
+import { Loaded, Problem } from '../../parts/states';
+import { mayChange } from '../../shell/api';
+import { useLoad } from '../../shell/hooks';
+import { Diagnostics } from './diagnostics';
+import { type Checked, type Draft, isChanged, readAfresh, setDraft, useDraft, useOutline } from './draft';
+import { EntryForm } from './entry-form';
+import { ReviewDialog } from './review';
+import { decodeFile, encodeFile } from './typed-text';
+
+function LazyText({ draft, outline }: { draft: Draft; outline: Checked | undefined }) {
+  const code = useLoad(() => import('./text-editor'), '');
+  return <Loaded of={code}>{({ TextEditor }) => <TextEditor draft={draft} outline={outline} />}</Loaded>;
+}
+
+function Editing({ draft, asText }: { draft: Draft; asText: boolean }) {
+  const { file, text, shape, tag } = draft;
+  const outline = useOutline(draft);
+  const [reviewing, setReviewing] = useState(false);
+  const unsound = outline.data?.text === text && outline.data.errors.length > 0;
+  const open = async ([chosen]: File[]): Promise<void> =>
+    chosen && setDraft(file, { ...draft, ...decodeFile(await chosen.arrayBuffer()) });
+  return (
+    <div class="card stack">
+      {asText || (file !== 'sys' && file !== 'explist') ? (
+        <>
+          <LazyText draft={draft} outline={outline.data} />
+          <Problem error={outline.error} retry={outline.reload} />
+        </>
+      ) : (
+        <Loaded of={outline}>{(checked) => <EntryForm file={file} draft={draft} outline={checked} />}</Loaded>
+      )}
+      {outline.data && <Diagnostics {...outline.data} />}
+      {mayChange() && (
+        <div class="row">
+          <button
+            type="button"
+            class="primary"
+            disabled={!isChanged(draft) || unsound}
+            onClick={() => setReviewing(true)}
+          >
+            Review and save
+          </button>
+          {isChanged(draft) && (
+            <Ask
+              label="Discard changes"
+              title={`Discard your changes to ${file}?`}
+              verb="Discard"
+              danger
+              onSubmit={() => readAfresh(file)}
+            >
+              <p>The saved file is shown again.</p>
+            </Ask>
+          )}
+          {asText && <FilePicker label="Open a file" onFiles={open} />}
+        </div>
+      )}
+      {reviewing && (
+        <ReviewDialog
+          file={file}
+          body={encodeFile(text, shape)}
+          tag={tag}
+          onSaved={() => readAfresh(file)}
+          onClose={() => setReviewing(false)}
+        />
+      )}
+    </div>
+  );
+}
+
+export function FileEditor({ file, asText }: { file: PolicyFile; asText: boolean }) {
+  return <Loaded of={useDraft(file)}>{(draft) => <Editing draft={draft} asText={asText} />}</Loaded>;
+}

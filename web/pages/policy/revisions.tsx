@@ -1,0 +1,117 @@
+import { useState } from 'preact/hooks';
+import type { Diff, PolicyFile, Revision } from '../../../server/schema/policy';
+import { Card } from '../../parts/page';
+import { Loaded, Problem, Tag } from '../../parts/states';
+import { OlderPager, Table } from '../../parts/table';
+import { mayChange, path, request, urlOf } from '../../shell/api';
+import { size, when } from '../../shell/format';
+import { useAction, useGet } from '../../shell/hooks';
+import { go, href, useRoute } from '../../shell/route';
+import { DiffView } from './diff-view';
+import { ReviewDialog } from './review';
+
+const PAGE = 20;
+
+function OneRevision({
+  file,
+  id,
+  inForce,
+  onReverted,
+}: {
+  file: PolicyFile;
+  id: string;
+  inForce: boolean;
+  onReverted(): void;
+}) {
+  const route = path`/policy/${file}/revisions/${id}`;
+  const diff = useGet<Diff>(`${route}/diff`);
+  const action = useAction();
+  const [text, setText] = useState<Blob>();
+  const revert = async (): Promise<void> => setText(await (await request('GET', route)).blob());
+  const actions = (
+    <>
+      <a class="button quiet" href={urlOf(route)} download={`${file}.${id}`}>
+        Download
+      </a>
+      {mayChange() && !inForce && (
+        <button type="button" disabled={action.busy} onClick={() => action.run(revert)}>
+          Revert to this
+        </button>
+      )}
+    </>
+  );
+  return (
+    <Card title={`What revision ${id} changed`} actions={actions}>
+      <Problem error={action.error} />
+      <Loaded of={diff}>{(data) => <DiffView diff={data} />}</Loaded>
+      {text && (
+        <ReviewDialog
+          file={file}
+          body={text}
+          title={`Revert ${file} to revision ${id}`}
+          onSaved={onReverted}
+          onClose={() => setText(undefined)}
+        />
+      )}
+    </Card>
+  );
+}
+
+export function Revisions({ file }: { file: PolicyFile }) {
+  const { parts, query } = useRoute();
+  const list = useGet<{ revisions: Revision[] }>(path`/policy/${file}/revisions`, {
+    before: query.before,
+    limit: PAGE,
+  });
+  const first = list.data?.revisions[0]?.id;
+  const inForce = query.before ? undefined : first;
+  const shown = parts[3] ?? first?.toString();
+  const onReverted = (): void => {
+    go(href(['policy', file, 'revisions']));
+    list.reload();
+  };
+  return (
+    <div class={shown ? 'columns' : 'stack'}>
+      <Card title="Revisions">
+        <Loaded of={list}>
+          {({ revisions }) => (
+            <>
+              <Table
+                label={`Revisions of ${file}`}
+                rows={revisions}
+                empty={`${file} has never been saved.`}
+                columns={[
+                  {
+                    head: 'Revision',
+                    kind: 'fit',
+                    cell: ({ id }) => (
+                      <>
+                        <a href={href(['policy', file, 'revisions', id], query)} aria-current={`${id}` === shown}>
+                          Revision {id}
+                        </a>{' '}
+                        {id === inForce && <Tag tone="good">in force</Tag>}
+                      </>
+                    ),
+                  },
+                  {
+                    head: 'Saved',
+                    cell: (revision) => (
+                      <>
+                        {when(revision.saved)} <small>by {revision.author}</small>
+                      </>
+                    ),
+                  },
+                  { head: 'Size', kind: 'number', wide: true, cell: (revision) => size(revision.bytes) },
+                ]}
+              />
+              <OlderPager before={query.before} ids={revisions.map((revision) => revision.id)} limit={PAGE} />
+            </>
+          )}
+        </Loaded>
+      </Card>
+      {shown && (
+        <OneRevision key={shown} file={file} id={shown} inForce={shown === `${inForce}`} onReverted={onReverted} />
+      )}
+    </div>
+  );
+}

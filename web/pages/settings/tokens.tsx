@@ -1,0 +1,79 @@
+import { useState } from 'preact/hooks';
+import type { NewToken, Token } from '../../../server/schema/site';
+import { Ask } from '../../parts/dialog';
+import { Copyable, Field, Option, type Values } from '../../parts/forms';
+import { Card } from '../../parts/page';
+import { Loaded, Tag } from '../../parts/states';
+import { Table } from '../../parts/table';
+import { path, send } from '../../shell/api';
+import { when } from '../../shell/format';
+import { useGet } from '../../shell/hooks';
+
+export function Tokens() {
+  const list = useGet<{ tokens: Token[] }>('/tokens');
+  const [made, setMade] = useState<NewToken>();
+  const make = async ({ name, role }: Values): Promise<void> => {
+    setMade(await send<NewToken>('POST', '/tokens', { body: { name: name || undefined, role } }));
+    list.reload();
+  };
+  const add = (
+    <Ask label="Make a token" title="Make a token" verb="Make" onSubmit={make}>
+      <Field label="Name" hint="So that you know it again. No blanks.">
+        <input name="name" pattern="[!-~]{1,200}" autocomplete="off" />
+      </Field>
+      <fieldset class="stack tight">
+        <legend>Role</legend>
+        <Option type="radio" name="role" value="read" chosen label="Read-only" hint="For dashboards." />
+        <Option type="radio" name="role" value="admin" label="Admin" hint="May do everything." />
+      </fieldset>
+    </Ask>
+  );
+  const revoke = ({ name }: Token) => (
+    <Ask
+      label="Revoke"
+      look="quiet"
+      title={`Revoke ${name}?`}
+      verb="Revoke"
+      danger
+      onSubmit={() => send('DELETE', path`/tokens/${name}`).then(list.reload)}
+    >
+      <p>Whatever uses it is refused from now on.</p>
+    </Ask>
+  );
+  return (
+    <Card
+      title="Tokens"
+      note={
+        <>
+          For scripts. A neighbour's token is made on the page of its <a href="#/feeds">feed</a>.
+        </>
+      }
+      actions={add}
+    >
+      {made && <Copyable label={`The token ${made.name}, shown only now`} text={made.token} />}
+      <Loaded of={list}>
+        {({ tokens }) => (
+          <Table
+            label="Tokens"
+            rows={tokens}
+            keyOf={(token) => token.name}
+            empty="There are no tokens."
+            columns={[
+              { head: 'Name', cell: (token) => token.name },
+              {
+                head: 'Role',
+                cell: (token) => (
+                  <>
+                    <Tag>{token.role}</Tag> {token.site}
+                  </>
+                ),
+              },
+              { head: 'Made', kind: 'fit', wide: true, cell: (token) => when(token.created) },
+              { head: 'Revoke', kind: 'controls', cell: revoke },
+            ]}
+          />
+        )}
+      </Loaded>
+    </Card>
+  );
+}

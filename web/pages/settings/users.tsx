@@ -1,0 +1,131 @@
+import type { Session, User } from '../../../server/schema/people';
+import { Ask } from '../../parts/dialog';
+import { Field, Option, type Values } from '../../parts/forms';
+import { Card } from '../../parts/page';
+import { Loaded, Tag } from '../../parts/states';
+import { Table } from '../../parts/table';
+import { toast } from '../../parts/toast';
+import { mayChange, path, send, session } from '../../shell/api';
+import { when } from '../../shell/format';
+import { useGet } from '../../shell/hooks';
+
+function NewPassword({ label, required }: { label: string; required?: boolean }) {
+  return (
+    <Field label={label} hint={`At least ten characters.${required ? '' : ' Leave it empty to keep the old one.'}`}>
+      <input name="password" type="password" minLength={10} required={required} autocomplete="new-password" />
+    </Field>
+  );
+}
+
+function Roles({ chosen }: { chosen: User['role'] }) {
+  return (
+    <fieldset class="stack tight">
+      <legend>Role</legend>
+      <Option
+        type="radio"
+        name="role"
+        value="read"
+        chosen={chosen === 'read'}
+        label="Read-only"
+        hint="Sees every article and figure, and changes nothing."
+      />
+      <Option
+        type="radio"
+        name="role"
+        value="admin"
+        chosen={chosen === 'admin'}
+        label="Admin"
+        hint="May do everything."
+      />
+    </fieldset>
+  );
+}
+
+function OwnAccount() {
+  const change = async (body: Values): Promise<void> => {
+    session.set(await send<Session>('PUT', '/password', { body }));
+    toast('Your password is changed, and your other sessions have ended.');
+  };
+  const button = (
+    <Ask label="Change your password" title="Change your password" verb="Change" onSubmit={change}>
+      <Field label="Current password">
+        <input name="current" type="password" required autocomplete="current-password" />
+      </Field>
+      <NewPassword label="New password" required />
+    </Ask>
+  );
+  return (
+    <Card
+      title="You"
+      note={`Signed in as ${session.value?.user?.name}, ${mayChange() ? 'an admin' : 'who may only read'}.`}
+      actions={button}
+    />
+  );
+}
+
+function Everyone() {
+  const list = useGet<{ users: User[] }>('/users');
+  const save = (name: string, { role, password }: Values): Promise<void> =>
+    send('PUT', path`/users/${name}`, { body: { role, password: password || undefined } }).then(list.reload);
+  const create = async ({ name = '', ...rest }: Values): Promise<void> => {
+    if (list.data?.users.some((user) => user.name.toLowerCase() === name.toLowerCase()))
+      throw new Error(`there is already a user named ${name}`);
+    await save(name, rest);
+  };
+  const add = (
+    <Ask label="Add a user" title="Add a user" verb="Add" onSubmit={create}>
+      <Field label="Name" hint="Letters, digits and . _ @ + -">
+        <input name="name" required pattern={'[\\w.@+\\-]{1,64}'} autocomplete="off" />
+      </Field>
+      <NewPassword label="Password" required />
+      <Roles chosen="read" />
+    </Ask>
+  );
+  const controls = ({ name, role }: User) =>
+    name !== session.value?.user?.name && (
+      <>
+        <Ask label="Edit" look="quiet" title={`Edit ${name}`} verb="Save" onSubmit={(values) => save(name, values)}>
+          <NewPassword label="New password" />
+          <Roles chosen={role} />
+        </Ask>
+        <Ask
+          label="Remove"
+          look="quiet"
+          title={`Remove ${name}?`}
+          verb="Remove"
+          danger
+          onSubmit={() => send('DELETE', path`/users/${name}`).then(list.reload)}
+        >
+          <p>They are signed out at once.</p>
+        </Ask>
+      </>
+    );
+  return (
+    <Card title="Users" actions={add}>
+      <Loaded of={list}>
+        {({ users }) => (
+          <Table
+            label="Users"
+            rows={users}
+            keyOf={(user) => user.name}
+            columns={[
+              { head: 'Name', cell: (user) => user.name },
+              { head: 'Role', kind: 'fit', cell: (user) => <Tag>{user.role}</Tag> },
+              { head: 'Since', kind: 'fit', wide: true, cell: (user) => when(user.created) },
+              { head: 'Change', kind: 'controls', cell: controls },
+            ]}
+          />
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+export function Users() {
+  return (
+    <>
+      <OwnAccount />
+      {mayChange() && <Everyone />}
+    </>
+  );
+}

@@ -1,0 +1,101 @@
+import type { ComponentChildren } from 'preact';
+import { hrefWith, type Query } from '../shell/route';
+import { Empty } from './states';
+
+export interface Column<Row> {
+  head: string;
+  cell(row: Row): ComponentChildren;
+  /** A number is set to the right, text may wrap anywhere, and controls have no visible heading. */
+  kind?: 'number' | 'text' | 'code' | 'fit' | 'controls';
+  /** Left out on a phone. */
+  wide?: boolean;
+}
+
+/** Scrolls sideways if it must, by keyboard too. */
+export function Scroll({ label, children }: { label: string; children: ComponentChildren }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must take focus
+    <section class="scroll" aria-label={label} tabIndex={0}>
+      {children}
+    </section>
+  );
+}
+
+interface Props<Row> {
+  label: string;
+  rows: Row[];
+  columns: Column<NoInfer<Row>>[];
+  empty?: ComponentChildren;
+  /** Needed if rows come and go while they hold state. */
+  keyOf?(row: Row): string | number;
+}
+
+export function Table<Row>({ label, rows, columns, empty, keyOf }: Props<Row>) {
+  if (rows.length === 0) return empty ? <Empty>{empty}</Empty> : null;
+  const classOf = ({ kind = 'text', wide }: Column<Row>): string =>
+    `${kind === 'controls' ? 'fit number' : kind}${wide ? ' wide-only' : ''}`;
+  return (
+    <Scroll label={label}>
+      <table>
+        <thead>
+          <tr>
+            {columns.map((column) => (
+              <th key={column.head} scope="col" class={classOf(column)}>
+                {column.kind === 'controls' ? <span class="unseen">{column.head}</span> : column.head}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row, index) => (
+            <tr key={keyOf?.(row) ?? index}>
+              {columns.map((column) => (
+                <td key={column.head} class={classOf(column)}>
+                  {column.cell(row)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Scroll>
+  );
+}
+
+/** Each step is its name and its change to the address, or false if there is no such step. */
+export function Pager({ note, steps }: { note?: string; steps: Record<string, Query | false> }) {
+  const open = Object.entries(steps).flatMap(([name, query]) => (query ? [{ name, query }] : []));
+  if (open.length === 0 && !note) return null;
+  return (
+    <div class="row apart">
+      <small>{note}</small>
+      <div class="row">
+        {open.map(({ name, query }) => (
+          <a key={name} class="button" href={hrefWith(query)}>
+            {name}
+          </a>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+/** For a list that comes newest first, a page of `limit` at a time. */
+export function OlderPager({
+  before,
+  ids,
+  limit,
+}: {
+  before: string | undefined;
+  ids: (string | number)[];
+  limit: number;
+}) {
+  return (
+    <Pager
+      steps={{
+        Newest: before !== undefined && { before: undefined },
+        Older: ids.length === limit && { before: ids.at(-1) },
+      }}
+    />
+  );
+}

@@ -1,0 +1,75 @@
+// Calls the public API as whoever is signed in.
+import type { Session } from '../../server/schema/people';
+import { type Query, searchOf } from './route';
+import { Watched } from './watched';
+
+export const session = new Watched<Session | undefined>(undefined);
+
+export function mayChange(): boolean {
+  return session.value?.user?.role === 'admin';
+}
+
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export interface Call {
+  query?: Query;
+  /** A Blob is sent as it is, and anything else as JSON. */
+  body?: Blob | object;
+  ifMatch?: string;
+  /** A status that is an answer rather than a failure. */
+  alsoAccept?: number;
+}
+
+export const UNREACHABLE = 'the server does not answer; check that it is running';
+
+/** A template whose values are percent-encoded. */
+export function path(words: TemplateStringsArray, ...values: (string | number)[]): string {
+  return String.raw(words, ...values.map(encodeURIComponent));
+}
+
+export function urlOf(route: string, query: Query = {}): string {
+  return new URL(`api/v1${route}${searchOf(query)}`, location.href).href;
+}
+
+export function csrfHeader(): Record<string, string> {
+  return { 'tidings-csrf': session.value?.csrf ?? '' };
+}
+
+export function failureOf(status: number, body: string): ApiError {
+  if (status === 401) session.set({ user: null, hasUsers: true });
+  try {
+    return new ApiError(status, JSON.parse(body).detail ?? `the server answered ${status}`);
+  } catch {
+    return new ApiError(status, `the server, or a proxy before it, answered ${status}`);
+  }
+}
+
+export async function request(
+  method: string,
+  route: string,
+  { query, body, ifMatch, alsoAccept }: Call = {},
+): Promise<Response> {
+  const response = await fetch(urlOf(route, query), {
+    method,
+    headers: { ...csrfHeader(), ...(ifMatch ? { 'if-match': ifMatch } : {}) },
+    body: body === undefined || body instanceof Blob ? body : JSON.stringify(body),
+  }).catch(() => Promise.reject(new ApiError(0, UNREACHABLE)));
+  if (response.ok || response.status === alsoAccept) return response;
+  throw failureOf(response.status, await response.text());
+}
+
+export async function send<T = void>(method: string, route: string, call: Call = {}): Promise<T> {
+  const response = await request(method, route, call);
+  return response.status === 204 ? (undefined as T) : response.json();
+}
+
+export function get<T>(route: string, query?: Query): Promise<T> {
+  return send<T>('GET', route, { query });
+}

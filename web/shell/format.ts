@@ -1,0 +1,60 @@
+// Numbers, sizes and times in words.
+export function number(value: number | bigint): string {
+  return value.toLocaleString('en-US');
+}
+
+export function counted(count: number, noun: string): string {
+  return `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** To three digits. */
+export function figure(value: number): string {
+  return value.toLocaleString('en-US', { maximumSignificantDigits: 3 });
+}
+
+export function size(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log2(Math.max(Math.abs(bytes), 1)) / 10), 4);
+  return power === 0 ? `${Math.round(bytes)} B` : `${figure(bytes / 1024 ** power)} ${' KMGT'[power]}iB`;
+}
+
+export function duration(seconds: number): string {
+  if (seconds === 0) return '0';
+  const [scale, unit] =
+    seconds >= 0.9995
+      ? [1, 's']
+      : seconds >= 0.9995e-3
+        ? [1e3, 'ms']
+        : seconds >= 0.9995e-6
+          ? [1e6, 'µs']
+          : [1e9, 'ns'];
+  return `${figure(seconds * scale)} ${unit}`;
+}
+
+export function percent(fraction: number): string {
+  return `${Math.round(fraction * 100)}%`;
+}
+
+export function when(time: string, timeZone?: string): string {
+  return new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short', timeZone });
+}
+
+/** Such as "5 minutes ago" or "in 3 hours". */
+export function fromNow(time: string): string {
+  const seconds = (Date.parse(time) - Date.now()) / 1000;
+  if (Math.abs(seconds) < 60) return seconds > 5 ? 'within a minute' : 'just now';
+  const [length, unit] =
+    Math.abs(seconds) >= 172_800
+      ? [86_400, 'day' as const]
+      : Math.abs(seconds) >= 5400
+        ? [3600, 'hour' as const]
+        : [60, 'minute' as const];
+  return new Intl.RelativeTimeFormat('en').format(Math.round(seconds / length), unit);
+}
+
+/** The server's messages are clauses. A leading name, such as sys, keeps its case. */
+export function sentence(clause: string): string {
+  const text = /^(sys|active|explist|newsgroups|\S*[.:/-]\S*) /.test(clause)
+    ? clause
+    : clause.replace(/^[a-z]/, (first) => first.toUpperCase());
+  return /[.?!]$/.test(text) ? text : `${text}.`;
+}

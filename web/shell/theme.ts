@@ -1,0 +1,19 @@
+// Light or dark: as the system says, until someone chooses.
+import { Watched } from './watched';
+
+const system = matchMedia('(prefers-color-scheme: dark)');
+export const dark = new Watched(false);
+
+export function applyTheme(): void {
+  const theme = localStorage.getItem('theme') ?? (system.matches ? 'dark' : 'light');
+  document.documentElement.dataset.theme = theme;
+  dark.set(theme === 'dark');
+}
+
+export function toggleTheme(): void {
+  if (dark.value !== system.matches) localStorage.removeItem('theme');
+  else localStorage.setItem('theme', dark.value ? 'light' : 'dark');
+  applyTheme();
+}
+
+system.addEventListener('change', applyTheme);
