@@ -9,6 +9,8 @@ import { bounded } from '../server/cli/arguments.js';
 import { number, print, say } from '../server/cli/output.js';
 import { parseWhole } from '../server/news/settings.js';
 import { version } from '../server/news/version.js';
+import { chromiumPath } from './chromium.js';
+import { consoleRounds } from './console-jobs.js';
 import { halfDueRound, scanRounds, tradspoolRound, treeRound } from './expire-jobs.js';
 import { prepareFloor } from './floor.js';
 import { Inn } from './inn.js';
@@ -19,7 +21,7 @@ import { report } from './report.js';
 import { Results } from './results.js';
 import { buildWorkload } from './workload.js';
 
-const JOBS = ['relay', 'spool', 'scan'];
+const JOBS = ['relay', 'spool', 'scan', 'console'];
 
 const options = new Command('npm run bench --')
   .option(
@@ -91,8 +93,14 @@ try {
     (folder) => healthRound(folder, workload, results),
     (folder) => policyRound(folder, bigActive(), results),
   ]);
+  const plan = { entries: options.copies * 200_000, rounds: options.rounds, inn: !withoutInn };
+  if (options.jobs.includes('console')) {
+    say(
+      chromiumPath ? `console: ${number(plan.entries)} articles` : 'The console is left out: Chromium is not installed',
+    );
+    if (chromiumPath) await inTurn((folder) => consoleRounds(folder, workload, plan, results));
+  }
   if (options.jobs.includes('scan')) {
-    const plan = { entries: options.copies * 200_000, rounds: options.rounds, inn: !withoutInn };
     say(`scan: ${number(plan.entries)} entries`);
     await inTurn((folder) => scanRounds(folder, workload, plan, results));
   }

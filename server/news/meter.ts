@@ -42,7 +42,7 @@ export class Meter {
     const [id, started, since] = [++this.lastId, new Date().toISOString(), performance.now()];
     const share: Share = { run: { id, kind, label, bytes: 0 }, bytes: 0, user: 0, sys: 0, estimated: false };
     this.shares.add(share);
-    const abandon = (stages: Timing['stages'] = {}): Timing => {
+    const stop = (stages: Timing['stages']): Timing => {
       this.apportion();
       this.shares.delete(share);
       const seconds = (microseconds: number): number => Math.round(microseconds) / 1e6;
@@ -51,13 +51,16 @@ export class Meter {
     };
     return {
       id,
-      abandon,
+      abandon: (stages = {}) => {
+        if (this.shares.has(share) && id === this.lastId) this.lastId--;
+        return stop(stages);
+      },
       progress(bytes) {
         share.bytes += bytes;
         share.run.bytes += bytes;
       },
       finish: ({ stages, ...result }) => {
-        const timing = abandon(stages);
+        const timing = stop(stages);
         this.record({ id, kind, label, source, started, ...result, timing });
         return timing;
       },

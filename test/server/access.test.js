@@ -5,15 +5,18 @@ import { test } from 'node:test';
 import { eventually, scratchFolder, startServer } from '../support/site.js';
 
 const FOR_PEERS = ['post /batches', 'get /feeds', 'get /feeds/{site}/batch', 'post /feeds/{site}/ack'];
-const NOT_FOR_READERS = ['get /feeds/{site}/batch', 'get /tokens'];
+const NOT_FOR_READERS = ['get /feeds/{site}/batch', 'get /tokens', 'get /users', 'get /audit'];
+const ALSO_FOR_READERS = ['post /policy/{file}/check', 'post /policy/test', 'delete /session', 'put /password'];
+const OPEN = ['get /healthz', 'get /session', 'post /session', 'post /setup'];
 
 test('every route refuses a missing or too weak credential', async (t) => {
   const server = await startServer(t);
   const [read, own, other] = await Promise.all(
     [{ role: 'read' }, { role: 'peer', site: 'North' }, { role: 'peer', site: 'south' }].map(server.token),
   );
+  const [admin, reader] = [await server.session('ada', 'admin'), await server.session('rex', 'read')];
   const { paths } = await server.get('/openapi.json');
-  assert.ok(Object.keys(paths).length > 15);
+  assert.ok(Object.keys(paths).length > 35);
   for (const [template, methods] of Object.entries(paths)) {
     for (const method of Object.keys(methods)) {
       const route = `${method} ${template.replace('/api/v1', '')}`;
@@ -22,16 +25,23 @@ test('every route refuses a missing or too weak credential', async (t) => {
         .replace('{file}', 'sys')
         .replace(/\{\w+\}/g, '1');
       const status = async (token) => (await server.call(method.toUpperCase(), path, undefined, { token })).status;
-      if (route === 'get /healthz') {
-        assert.equal(await status(null), 200);
+      if (OPEN.includes(route)) {
+        assert.equal(await status(null), method === 'get' ? 200 : 400);
         continue;
       }
       assert.deepEqual([await status(null), await status('wrong')], [401, 401], route);
-      assert.equal((await status(read)) === 403, method !== 'get' || NOT_FOR_READERS.includes(route), route);
+      const forReaders = method === 'get' ? !NOT_FOR_READERS.includes(route) : ALSO_FOR_READERS.includes(route);
+      assert.equal((await status(read)) !== 403, forReaders, route);
+      const bySession = async (headers) =>
+        (await server.call(method.toUpperCase(), path, undefined, { token: null, headers })).status;
+      if (route !== 'delete /session') assert.equal((await bySession(reader)) !== 403, forReaders, route);
+      if (method !== 'get')
+        assert.equal(await bySession({ cookie: admin.cookie }), 403, `${route} without its CSRF header`);
       assert.equal((await status(own)) === 403, !FOR_PEERS.includes(route), route);
       assert.equal((await status(other)) === 403, !FOR_PEERS.includes(route) || route.includes('{site}'), route);
     }
   }
+  assert.equal((await server.call('POST', '/batches?url=http://127.0.0.1:1/', undefined, { token: own })).status, 403);
   await server.setPolicy('sys', 'north:all/all\nsouth:all/all');
   assert.deepEqual(
     (await server.get('/feeds', { token: own })).feeds.map((feed) => feed.site),

@@ -12,6 +12,7 @@ import { fileURLToPath } from 'node:url';
 
 export const MAIN = fileURLToPath(new URL('../../dist/server/cli/main.js', import.meta.url));
 export const SITE = 'here.example';
+export const PASSWORD = 'a password for tests';
 export const ADMIN = 'admin-token-for-tests';
 
 const environment = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('TIDINGS_')));
@@ -117,6 +118,17 @@ class Server {
   feed = async (site) => (await this.get('/feeds')).feeds.find((feed) => feed.site === site);
   peek = async (site, query = 'maxBytes=9999999999') => this.ok('GET', `/feeds/${site}/batch?${query}`);
   acknowledge = (site, batch) => this.ok('POST', `/feeds/${site}/ack`, { cursor: batch.headers['tidings-cursor'] });
+
+  signIn = (name, password, headers) => this.call('POST', '/session', { name, password }, { token: null, headers });
+
+  /** Makes a user, and returns the headers of their session. */
+  async session(name, role) {
+    await this.ok('PUT', `/users/${name}`, { role, password: PASSWORD });
+    const { headers, json } = await this.signIn(name, PASSWORD);
+    return { cookie: headers['set-cookie'][0].split(';')[0], 'tidings-csrf': json.csrf };
+  }
+
+  setupLink = () => eventually(() => /http\S+#\/setup\/\S+/.exec(this.running.stderr)?.[0], 'the link');
 
   stop(signal = 'SIGTERM') {
     this.running.child.kill(signal);

@@ -5,7 +5,7 @@ import { Stats } from './page';
 import { Notice } from './states';
 import { type Column, Table } from './table';
 
-const GROUPS_SHOWN = 15;
+const GROUPS_SHOWN = 10;
 
 const losses: Column<Pick<ExpireReport['lines'][number], 'links' | 'articles' | 'freedBytes'>>[] = [
   { head: 'Links', kind: 'number', wide: true, cell: (loss) => number(loss.links) },

@@ -33,7 +33,7 @@ interface Props<Row> {
 export function Table<Row>({ label, rows, columns, empty, keyOf }: Props<Row>) {
   if (rows.length === 0) return empty ? <Empty>{empty}</Empty> : null;
   const classOf = ({ kind = 'text', wide }: Column<Row>): string =>
-    `${kind === 'controls' ? 'fit number' : kind}${wide ? ' wide-only' : ''}`;
+    `${kind === 'controls' ? 'fit number controls' : kind}${wide ? ' wide-only' : ''}`;
   return (
     <Scroll label={label}>
       <table>

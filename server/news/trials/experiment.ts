@@ -7,7 +7,7 @@ import { Dice } from '../dice.js';
 import { batchOf, SampleArticles } from '../sample-articles.js';
 import { spreadsPerArticle } from '../spread.js';
 
-const [ARTICLES, GROUPS, SITES, MOST_BATCHES] = [171, 1000, 30, 60];
+const [ARTICLES, GROUPS, SITES, MOST_BATCHES] = [171, 1000, 30, 100];
 
 // The quicker steps take more batches, so that each runs long enough to be timed.
 const filings: { step: string; batches: number; way: Way }[] = [
@@ -17,7 +17,7 @@ const filings: { step: string; batches: number; way: Way }[] = [
     way: { rereadPolicy: true, syncEach: true, files: true },
   },
   { step: 'Policy kept in memory', batches: 1, way: { rereadPolicy: false, syncEach: true, files: true } },
-  { step: 'One sync a batch', batches: 3, way: { rereadPolicy: false, syncEach: false, files: true } },
+  { step: 'One sync a batch', batches: 8, way: { rereadPolicy: false, syncEach: false, files: true } },
   { step: 'The log alone', batches: MOST_BATCHES, way: { rereadPolicy: false, syncEach: false, files: false } },
 ];
 
@@ -50,7 +50,7 @@ export async function runExperiment(
     return cost;
   };
   const match = async (bitmap: boolean): Promise<Cost> =>
-    parse(await addon.trialMatching({ folder, batches: 1, cold: false }, bitmap, bitmap ? 4000 : 100));
+    parse(await addon.trialMatching({ folder, batches: 1, cold: false }, bitmap, bitmap ? 10_000 : 200));
   const trials = [
     ...filings.flatMap(({ step, batches, way }) =>
       (['warm', 'cold'] as const).map((cache) => ({

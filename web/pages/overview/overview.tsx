@@ -102,21 +102,25 @@ export function Overview() {
               />
             </div>
             <div class="columns">
-              <Card title="Articles in and out">
-                <Loaded of={timeline}>{(data) => <Traffic timeline={data} />}</Loaded>
-              </Card>
-              <Card title="Disk">
-                <Loaded of={outlook}>{(data) => <Disk outlook={data} status={site} />}</Loaded>
-              </Card>
-              <Card title="Backlog by feed">
-                <Backlog feeds={site.feeds} />
-              </Card>
-              <Card title="Refusals by reason">
-                <Loaded of={timeline}>{(data) => <Refusals timeline={data} />}</Loaded>
-              </Card>
-              <Card title="Expire" actions={<a href="#/expire">Preview or run</a>}>
-                <Loaded of={expire}>{(state) => <NextExpire state={state} />}</Loaded>
-              </Card>
+              <div class="stack">
+                <Card title="Articles in and out">
+                  <Loaded of={timeline}>{(data) => <Traffic timeline={data} />}</Loaded>
+                </Card>
+                <Card title="Refusals by reason">
+                  <Loaded of={timeline}>{(data) => <Refusals timeline={data} />}</Loaded>
+                </Card>
+              </div>
+              <div class="stack">
+                <Card title="Backlog by feed">
+                  <Backlog feeds={site.feeds} />
+                </Card>
+                <Card title="Disk">
+                  <Loaded of={outlook}>{(data) => <Disk outlook={data} status={site} />}</Loaded>
+                </Card>
+                <Card title="Expire" actions={<a href="#/expire">Preview or run</a>}>
+                  <Loaded of={expire}>{(state) => <NextExpire state={state} />}</Loaded>
+                </Card>
+              </div>
             </div>
           </>
         )}

@@ -56,8 +56,17 @@ function Effect({ effect: { sites, added, removed, changed, described, expire } 
             </>
           ),
         },
-        { head: 'Gains', cell: (site) => sampled(site.gains) ?? '–' },
-        { head: 'Loses', cell: (site) => sampled(site.losses) ?? '–' },
+        {
+          head: 'Groups',
+          cell: ({ gains, losses }) => (
+            <Facts
+              items={[
+                ['Gains', sampled(gains)],
+                ['Loses', sampled(losses)],
+              ]}
+            />
+          ),
+        },
       ]}
     />
   );

@@ -19,6 +19,16 @@ const theme = EditorView.theme({
   '.cm-panels, .cm-tooltip, .cm-button, .cm-textfield': panel,
 });
 
+// Left to itself, Chromium types over a selection by making an inline style, which the policy forbids.
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== 'insertText' || data === null || view.state.selection.main.empty || view.state.readOnly)
+      return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: 'input.type' });
+    return true;
+  },
+});
+
 function marksOf({ errors, warnings }: Checked, doc: Text): Diagnostic[] {
   const mark =
     (severity: Diagnostic['severity']) =>
@@ -47,7 +57,14 @@ export function TextEditor({ draft, outline }: { draft: Draft; outline: Checked 
       parent: host.current?.attachShadow({ mode: 'open' }),
       extensions: [
         [lintGutter(), lineNumbers(), history(), keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap])],
-        [theme, highlighting(file), EditorState.tabSize.of(8), EditorState.readOnly.of(!mayChange()), onChange],
+        [
+          theme,
+          highlighting(file),
+          EditorState.tabSize.of(8),
+          EditorState.readOnly.of(!mayChange()),
+          typeOverSelection,
+          onChange,
+        ],
         EditorView.contentAttributes.of({ 'aria-label': `The text of ${file}`, tabindex: '0' }),
       ],
     });

@@ -77,7 +77,7 @@ function OneRoute({ method, route, operation }: { method: string; route: string;
         rows={partsOf(operation)}
         columns={[
           { head: 'In', kind: 'fit', cell: (part) => <span class="faint">{part.place}</span> },
-          { head: 'Name', kind: 'code', cell: (part) => part.name },
+          { head: 'Name', kind: 'fit', cell: (part) => <code>{part.name}</code> },
           { head: 'Type', kind: 'code', cell: (part) => typeOf(part.schema) },
           { head: 'Meaning', wide: true, cell: (part) => part.schema.description },
         ]}

@@ -57,7 +57,7 @@ function OwnAccount() {
   return (
     <Card
       title="You"
-      note={`Signed in as ${session.value?.user?.name}, ${mayChange() ? 'an admin' : 'who may only read'}.`}
+      note={`Signed in as ${session.value?.user?.name}, who may ${mayChange() ? 'change everything' : 'only read'}.`}
       actions={button}
     />
   );

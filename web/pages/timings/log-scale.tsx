@@ -76,7 +76,7 @@ export function LogScale({ label, bands }: { label: string; bands: Band[] }) {
   );
   return (
     <Scroll label={label}>
-      <table>
+      <table class="log">
         <thead>
           <tr>
             <td />

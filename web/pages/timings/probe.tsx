@@ -51,7 +51,7 @@ export function ProbeView() {
     <Loaded of={results}>
       {({ probe }) => (
         <>
-          <Card title="What this volume can do" note={probe && `Measured on ${when(probe.date)}.`} actions={button}>
+          <Card title="Volume probe" note={probe && `Measured on ${when(probe.date)}.`} actions={button}>
             {status}
             {probe ? (
               <Notice>{probe.finding}</Notice>

@@ -12,7 +12,7 @@ const tabs = [
   { name: 'runs', label: 'Runs', View: Runs },
   { name: 'paper', label: 'The paper', View: PaperView },
   { name: 'experiment', label: 'Experiment', View: ExperimentView },
-  { name: 'probe', label: 'Volume probe', View: ProbeView },
+  { name: 'probe', label: 'Probe', View: ProbeView },
 ];
 
 export function Timings() {

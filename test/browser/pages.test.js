@@ -1,0 +1,142 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { createServer } from 'node:https';
+import { test } from 'node:test';
+import { article, batchOf, idOf } from '../support/articles.js';
+import { needsChromium, openBrowser } from '../support/browser.js';
+import { atEnd, needsProgram, startServer } from '../support/site.js';
+
+const MARKUP = '<img/src=x/onerror=alert(1)>';
+const SITE_MARKUP = '<b>north';
+const encoded = encodeURIComponent;
+
+// Each address, with something that shows once its data has come.
+const views = {
+  overview: SITE_MARKUP,
+  batches: MARKUP,
+  'policy/sys': SITE_MARKUP,
+  'policy/sys/text': SITE_MARKUP,
+  'policy/sys/revisions': SITE_MARKUP,
+  'policy/active': MARKUP,
+  'policy/explist': 'Moderation',
+  'policy/newsgroups': MARKUP,
+  [`policy/tester?groups=${encoded(MARKUP)}`]: SITE_MARKUP,
+  'policy/map': MARKUP,
+  feeds: SITE_MARKUP,
+  [`feeds/${encoded(SITE_MARKUP)}`]: 'To pull a batch',
+  articles: MARKUP,
+  [`articles/group/${encoded(MARKUP)}`]: `${MARKUP} café`,
+  [`articles/id/${encoded(idOf(1))}`]: 'Привет <script>',
+  expire: 'by hand',
+  timings: 'in 3 runs',
+  'timings/runs?compare=1,2': 'Whole run',
+  'timings/paper': 'VAX 750',
+  'timings/experiment': 'The log alone',
+  'timings/probe': 'What limits this site',
+  settings: '--max-uploads',
+  'settings/users': 'Remove',
+  'settings/tokens': MARKUP,
+  'settings/audit': MARKUP,
+  'settings/api': '/api/v1/batches',
+  nowhere: 'no page at this address',
+};
+
+async function busySite(t) {
+  const server = await startServer(t);
+  await server.session('ada', 'admin');
+  await server.session('rex', 'read');
+  await server.setPolicy('sys', `ME:all\n${SITE_MARKUP}:all/all:f:\n`);
+  await server.setPolicy('active', `${MARKUP} 0 1 y\n`);
+  await server.setPolicy('newsgroups', `${MARKUP}\t${MARKUP}\n`);
+  await server.setPolicy('explist', 'all x 30 -\n');
+  const headers = 'Content-Type: text/plain; charset=koi8-r\nContent-Transfer-Encoding: quoted-printable\n';
+  const marked = article(1, { groups: MARKUP, headers, body: '=F0=D2=C9=D7=C5=D4 <script>\n' }).replace(
+    'Subject: test',
+    `Subject: ${MARKUP} =?iso-8859-1?Q?caf=E9?=`,
+  );
+  await server.ok('POST', `/batches?label=${encoded(MARKUP)}`, batchOf([marked]));
+  await server.ok('POST', '/sample');
+  await server.token({ role: 'read', name: MARKUP });
+  await server.expire();
+  return server;
+}
+
+test('every page shows markup as text, passes axe and logs nothing', needsChromium, async (t) => {
+  const server = await busySite(t);
+  await server.ok('POST', '/trials/experiment', { repeats: 1 });
+  await server.ok('POST', '/trials/probe');
+  const browser = await openBrowser(t);
+  const { page, sees } = browser;
+  await browser.signIn(server.url, 'ada');
+  for (const [address, text] of Object.entries(views)) {
+    await page.setViewportSize({ width: 1280, height: 800 });
+    await page.emulateMedia({ colorScheme: 'light' });
+    await page.goto(`${server.url}/#/${address}`);
+    await sees(text);
+    assert.equal(await page.locator('main :is(img, b, script)').count(), 0, address);
+    await browser.assertAccessible(address);
+    await page.setViewportSize({ width: 375, height: 700 });
+    await page.emulateMedia({ colorScheme: 'dark' });
+    await page.locator('html[data-theme=dark]').waitFor();
+    await browser.assertAccessible(`${address}, dark and narrow`);
+    browser.assertClean();
+  }
+});
+
+test('a reader sees no controls, and a server that goes away is said so', needsChromium, async (t) => {
+  const server = await busySite(t);
+  const browser = await openBrowser(t);
+  await browser.signIn(`${server.url}/#/policy/sys`, 'rex');
+  for (const [address, text] of [
+    ['policy/sys', SITE_MARKUP],
+    ['expire', 'by hand'],
+    [`feeds/${encoded(SITE_MARKUP)}`, 'Dropped'],
+  ]) {
+    await browser.page.goto(`${server.url}/#/${address}`);
+    await browser.sees(text);
+    assert.equal(await browser.page.locator('main button').count(), 0, address);
+  }
+  browser.assertClean();
+  await server.stop('SIGKILL');
+  await browser.sees('The server does not answer');
+});
+
+async function tlsProxy(t, server, rewrite) {
+  const pem = spawnSync(
+    'openssl',
+    'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout - -subj /CN=localhost'.split(' '),
+  ).stdout;
+  const proxy = createServer({ key: pem, cert: pem }, (incoming, outgoing) => {
+    if (!incoming.url.startsWith('/news')) return outgoing.writeHead(404).end();
+    const onward = request(server.url + rewrite(incoming.url), { method: incoming.method, headers: incoming.headers });
+    onward.on('response', (answer) => answer.pipe(outgoing.writeHead(answer.statusCode, answer.headers)));
+    return incoming.pipe(onward.on('error', () => outgoing.destroy()));
+  }).listen(0, '127.0.0.1');
+  await once(proxy, 'listening');
+  atEnd(t, () => proxy.close().closeAllConnections());
+  return `https://127.0.0.1:${proxy.address().port}/news`;
+}
+
+test('it works behind a TLS proxy under a sub-path, stripped or not', {
+  skip: needsChromium.skip || needsProgram('openssl').skip,
+}, async (t) => {
+  const server = await startServer(t, { flags: ['--base-path', '/news'] });
+  await server.session('ada', 'admin');
+  await server.setPolicy('sys', 'north:all/all');
+  for (const [rewrite, ending] of [
+    [(url) => url.slice('/news'.length), '/'],
+    [(url) => url, ''],
+  ]) {
+    const [base, browser] = [await tlsProxy(t, server, rewrite), await openBrowser(t, { ignoreHTTPSErrors: true })];
+    await browser.signIn(base + ending, 'ada');
+    await browser.follow('north');
+    await browser.press('Make a token');
+    await browser.sees(/Bearer tdg_/);
+    await browser.sees(`${base}/api/v1/feeds/north`);
+    const [{ secure, httpOnly, path }] = await browser.page.context().cookies();
+    assert.deepEqual([secure, httpOnly, path], [true, true, '/news/api/v1']);
+    browser.assertClean();
+  }
+});
