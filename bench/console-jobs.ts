@@ -23,7 +23,7 @@ function pagesOf(group: string): Record<string, [address: string, ready: string]
     active: ['policy/active', 'tbody tr'],
     'active, searched': ['policy/active?search=part1199', 'tbody tr'],
     'active, last page': [`policy/active?offset=${GROUPS - 50}`, 'tbody tr'],
-    'active as text': ['policy/active/text', '.cm-line'],
+    'active as text': ['policy/active/text', '.editor'],
     'Revisions of active': ['policy/active/revisions', '.diff'],
     Map: ['policy/map', '.share'],
     Feeds: ['feeds', 'tbody tr'],
@@ -73,11 +73,14 @@ async function visit(
 ): Promise<{ ms: number; scriptBytes: number }> {
   try {
     const page = await context.newPage();
-    const start = performance.now();
     await page.goto(url, { waitUntil: 'commit' });
-    await page.locator(`main ${ready}`).first().waitFor();
-    await page.locator('.loading').first().waitFor({ state: 'detached' });
-    const ms = performance.now() - start;
+    // Timed by the page's own clock, since Playwright's waits look only every half second.
+    const ms = await page.evaluate<number>(`new Promise((resolve, reject) => {
+      setTimeout(() => reject(new Error('${ready} never came')), 20000);
+      const drawn = () => document.querySelector('main ${ready}') && !document.querySelector('.loading');
+      const look = () => requestAnimationFrame(drawn() ? () => resolve(performance.now()) : look);
+      look();
+    })`);
     const sum =
       "performance.getEntriesByType('resource').filter((one) => one.name.endsWith('.js')).reduce((sum, one) => sum + one.encodedBodySize, 0)";
     return { ms, scriptBytes: await page.evaluate<number>(sum) };

@@ -4,6 +4,7 @@ import { diffArrays } from 'diff';
 import type { Diff, PolicyFile } from '../schema/policy.js';
 
 const CONTEXT = 2;
+const LONGEST_EDIT = 300;
 const MOST_LINES = 1000;
 
 interface Stretch {
@@ -24,7 +25,9 @@ function linesOf(file: PolicyFile, bytes: Buffer): string[] {
 
 // Finding the shortest edit takes time that grows with the square of its length, so a long one is shown unordered.
 function stretchesOf(before: string[], after: string[]): Stretch[] {
-  const ordered = diffArrays(before, after, { maxEditLength: 300 });
+  const ordered =
+    Math.abs(before.length - after.length) <= LONGEST_EDIT &&
+    diffArrays(before, after, { maxEditLength: LONGEST_EDIT });
   if (ordered) return ordered;
   const [had, has] = [new Set(before), new Set(after)];
   return [
