@@ -13,6 +13,7 @@ import { chromiumPath } from './chromium.js';
 import { consoleRounds } from './console-jobs.js';
 import { halfDueRound, scanRounds, tradspoolRound, treeRound } from './expire-jobs.js';
 import { prepareFloor } from './floor.js';
+import { importRounds } from './import-jobs.js';
 import { Inn } from './inn.js';
 import { innRound } from './inn-jobs.js';
 import { hierarchies } from './likeness.js';
@@ -21,7 +22,7 @@ import { report } from './report.js';
 import { Results } from './results.js';
 import { buildWorkload } from './workload.js';
 
-const JOBS = ['relay', 'spool', 'scan', 'console'];
+const JOBS = ['relay', 'spool', 'scan', 'console', 'import'];
 
 const options = new Command('npm run bench --')
   .option(
@@ -99,6 +100,10 @@ try {
       chromiumPath ? `console: ${number(plan.entries)} articles` : 'The console is left out: Chromium is not installed',
     );
     if (chromiumPath) await inTurn((folder) => consoleRounds(folder, workload, plan, results));
+  }
+  if (options.jobs.includes('import')) {
+    say(process.getuid?.() === 0 ? 'import' : 'Import is left out: a cold cache needs root');
+    if (process.getuid?.() === 0) await inTurn((folder) => importRounds(folder, workload, options.rounds, results));
   }
   if (options.jobs.includes('scan')) {
     say(`scan: ${number(plan.entries)} entries`);

@@ -40,8 +40,8 @@ class Job final : public Napi::AsyncWorker {
 };
 
 Napi::Object bindAll(Napi::Env /*env*/, Napi::Object exports) {
-  for (const auto group :
-       {bindSite, bindUploads, bindPolicy, bindFeeds, bindReading, bindExpire, bindGroups, bindTrials})
+  for (const auto group : {bindSite, bindUploads, bindPolicy, bindFeeds, bindReading, bindExpire, bindGroups,
+                           bindTrials, bindTransfer, bindUpkeep})
     group(exports);
   return exports;
 }

@@ -67,5 +67,7 @@ void bindReading(Napi::Object exports);
 void bindExpire(Napi::Object exports);
 void bindGroups(Napi::Object exports);
 void bindTrials(Napi::Object exports);
+void bindTransfer(Napi::Object exports);
+void bindUpkeep(Napi::Object exports);
 
 }  // namespace tidings

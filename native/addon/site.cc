@@ -92,11 +92,11 @@ Napi::Value checkpoint(Call call) {
 
 Napi::Value status(Call call) {
   return withRelay(call, [](Relay& relay) {
-    return jsonObject([site = describeSite(relay)](Json& json) {
+    return jsonObject([&log = relay.store.log(), site = describeSite(relay)](Json& json) {
       json.field("articles", site.live.articles).field("articleBytes", site.live.bytes);
       json.field("held", site.held.articles).field("heldBytes", site.held.bytes);
       json.field("spoolBytes", site.room.logBytes).field("roomBytes", std::max<int64_t>(site.room.bytes, 0));
-      json.field("full", site.room.full);
+      json.field("full", site.room.full).field("syncs", log.syncs()).field("syncSeconds", log.syncSeconds());
       if (site.treeBehind) json.field("treeBehind", *site.treeBehind);
       json.field("remembered", site.remembered).field("groups", site.groups).field("freeBytes", site.room.freeBytes);
       json.field("sysRevision", site.sysRevision).field("activeRevision", site.activeRevision);

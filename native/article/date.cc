@@ -1,5 +1,5 @@
 // A date is read as a series of words, numbers, a time and an offset, in whatever order they come.
-// The month must be named, except in ISO 8601, since 05/06/93 is two different days.
+// The month must be named, except after a year of four digits, since 05/06/93 is two different days.
 #include "article/date.h"
 
 #include <array>
@@ -127,7 +127,7 @@ class DateReader {
     }
     if (haveDay()) return readBareNumber(number);
     if (month_ == 0 && day_ < 0 && year_ < 0) {
-      if (number.digits == 4 && peek() == '-' && isDigit(peek(1))) return readIsoDay(number);
+      if (number.digits == 4 && (peek() == '-' || peek() == '/') && isDigit(peek(1))) return readIsoDay(number);
       if (number.digits == 8) return setIsoDay(number.value / 10000, number.value / 100 % 100, number.value % 100);
     }
     if (day_ < 0 && number.digits <= 2 && number.value <= 31) {
@@ -153,9 +153,10 @@ class DateReader {
   }
 
   bool readIsoDay(Number year) {
-    skip('-');
+    const char separator = peek();
+    skip(separator);
     const Number month = takeNumber();
-    if (!skip('-')) return false;
+    if (!skip(separator)) return false;
     return setIsoDay(year.value, month.value, takeNumber().value);
   }
 

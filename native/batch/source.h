@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace tidings {
 
@@ -21,6 +22,21 @@ class Source {
   [[nodiscard]] virtual Ending ending() const = 0;
   // Moves on to the stretch after a gap, if there is one.
   virtual bool resume() { return false; }
+};
+
+class TextSource final : public Source {
+ public:
+  explicit TextSource(std::string_view text) : rest_(text) {}
+
+  size_t read(std::span<char> into) override {
+    const size_t count = rest_.copy(into.data(), into.size());
+    rest_.remove_prefix(count);
+    return count;
+  }
+  [[nodiscard]] Ending ending() const override { return {}; }
+
+ private:
+  std::string_view rest_;
 };
 
 }  // namespace tidings

@@ -1,11 +1,9 @@
 #include "batch/unbatcher.h"
 
 #include <algorithm>
-#include <deque>
 
 #include "article/ascii.h"
 #include "article/headers.h"
-#include "batch/expander.h"
 #include "batch/framing.h"
 #include "batch/sniff.h"
 
@@ -26,18 +24,6 @@ std::string_view withoutCrlf(char* start, size_t size) {
     rest.remove_prefix(length);
   }
   return {start, static_cast<size_t>(out - start)};
-}
-
-// Releases a byte-order mark, blank lines and wrapper lines. Returns the start of what follows.
-std::string_view skipPreamble(Window& window) {
-  if (window.at(0, kByteOrderMark.size()).starts_with(kByteOrderMark)) window.release(kByteOrderMark.size());
-  for (;;) {
-    const std::string_view start = window.at(window.released(), kSniffBytes).substr(0, kSniffBytes);
-    const size_t blanks = std::min(start.find_first_not_of(" \t\r\n"), start.size());
-    const size_t skipped = start == "\x1A" ? 1 : std::max(blanks, wrapperLineLength(start));
-    if (skipped == 0) return start;
-    window.release(window.released() + skipped);
-  }
 }
 
 // Reads uncompressed input from the window's released point.
@@ -175,26 +161,20 @@ class Splitter {
 
 }  // namespace
 
-uint64_t unbatch(Source& source, BatchSink& sink, const Scratch& scratch, const Limits& limits, Stopwatch& watch) {
-  const size_t reach = (2 * limits.articleBytes) + (size_t{64} << 10);
-  std::deque<Expander> expanders;
-  std::deque<Window> windows;
-  windows.emplace_back(source, scratch, reach, limits.uploadBytes);
-  std::string_view start = skipPreamble(windows.back());
-  for (; compressionOf(start) != Compression::none; start = skipPreamble(windows.back())) {
-    if (expanders.size() == limits.wrapperDepth) {
-      const std::string limit = std::to_string(limits.wrapperDepth);
-      sink.damage({0, "", "the batch is compressed more than " + limit + " times over (max-wrapper-depth)"});
-      sink.flush();
-      return 0;
-    }
-    expanders.emplace_back(windows.back(), windows.front(), scratch, limits, watch);
-    windows.emplace_back(expanders.back(), scratch, reach, limits.uploadBytes);
+uint64_t unbatch(Unwrapped& input, BatchSink& sink, const Limits& limits) {
+  if (input.refusal().empty()) {
+    input.window().beforeRead([&sink] { sink.flush(); });
+    Splitter(input.window(), sink, limits).run(input.start());
+  } else {
+    sink.damage({0, "", input.refusal()});
   }
-  windows.back().beforeRead([&sink] { sink.flush(); });
-  Splitter(windows.back(), sink, limits).run(start);
   sink.flush();
-  return windows.back().length();
+  return input.refusal().empty() ? input.window().length() : 0;
+}
+
+uint64_t unbatch(Source& source, BatchSink& sink, const Scratch& scratch, const Limits& limits, Stopwatch& watch) {
+  Unwrapped input(source, scratch, limits, watch);
+  return unbatch(input, sink, limits);
 }
 
 }  // namespace tidings

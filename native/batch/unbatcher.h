@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "article/limits.h"
-#include "batch/source.h"
+#include "batch/unwrapped.h"
 #include "system/spill.h"
 #include "system/stopwatch.h"
 
@@ -32,5 +32,6 @@ class BatchSink {
 
 // Returns the number of expanded bytes read.
 uint64_t unbatch(Source& source, BatchSink& sink, const Scratch& scratch, const Limits& limits, Stopwatch& watch);
+uint64_t unbatch(Unwrapped& input, BatchSink& sink, const Limits& limits);
 
 }  // namespace tidings

@@ -8,6 +8,7 @@ namespace tidings {
 constexpr uint64_t kBatchBytes = uint64_t{64} << 20;  // copied before the segments that they came from are deleted
 
 void Reclaimer::deleteDead() {
+  const auto alone = store_.steadyFiles();
   const uint32_t firstNeeded = store_.firstReplayed();
   std::map<uint32_t, uint64_t> dead = store_.segments().sizes();
   store_.view([&](Store::Access& catalog) {

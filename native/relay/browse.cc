@@ -36,6 +36,17 @@ std::vector<std::string> namesChosen(Relay& relay, const GroupChoice& choice) {
 
 }  // namespace
 
+std::vector<bool> groupsMatching(Relay& relay, std::string_view list) {
+  const Patterns patterns = requirePatterns(list);
+  std::vector<bool> matching;
+  const Definitions groups = Store::Access(relay.store)->groups.definitions();
+  for (const Definition& group : groups.changes) {
+    const std::array<std::string_view, 1> name = {group.name};
+    matching.push_back(ngmatch(patterns, name).yes);
+  }
+  return matching;
+}
+
 GroupPage listGroups(Relay& relay, const GroupChoice& choice, size_t offset, size_t limit) {
   std::vector<std::string> names = namesChosen(relay, choice);
   const auto at = [&names](size_t place) {

@@ -24,6 +24,9 @@ struct GroupPage {
 
 GroupPage listGroups(Relay& relay, const GroupChoice& choice, size_t offset, size_t limit);
 
+// By group id. Throws BadRequest if the patterns have an error.
+std::vector<bool> groupsMatching(Relay& relay, std::string_view list);
+
 struct ActiveEdit {
   std::vector<std::string> names;     // those that are not active are added
   std::optional<GroupChoice> chosen;  // in place of names

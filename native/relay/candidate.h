@@ -9,12 +9,20 @@
 
 namespace tidings {
 
+// An import feeds nothing on, leaves Path alone, and finds nothing too old.
+struct ImportMode {
+  bool keepNumbers = false;
+  bool keepArrival = false;
+  bool dryRun = false;
+};
+
 // Who is sending.
 struct Origin {
   uint64_t run = 0;
   std::string source;  // in words, for traces
   std::string peer;    // its name in sys, if it is a neighbour
   bool admin = false;  // only an admin's articles may create groups
+  std::optional<ImportMode> import = std::nullopt;
 };
 
 // Reused from one article to the next, so that its lists keep their memory.
@@ -37,6 +45,12 @@ struct Candidate {
   Verdict verdict = Verdict::accepted;  // so far
   std::string detail;
   std::string ownId;
+
+  // Only of an import.
+  std::vector<TreeLink> oldLinks;  // where the old site had it
+  int64_t oldArrivalMs = 0;
+  std::string ownBytes;
+  std::string file;
 };
 
 }  // namespace tidings

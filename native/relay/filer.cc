@@ -25,30 +25,63 @@ std::optional<uint32_t> controlGroup(const Groups& groups, std::string_view cont
 }  // namespace
 
 Filer::Filer(Relay& relay, const Origin& origin)
-    : relay_(relay), origin_(origin), conduct_(relay.conduct()), pathPrefix_(conduct_.site + "!") {}
+    : relay_(relay),
+      origin_(origin),
+      conduct_(relay.conduct()),
+      pathPrefix_(origin.import ? "" : conduct_.site + "!"),
+      importing_(origin.import),
+      mode_(origin.import.value_or(ImportMode{})) {}
 
 bool Filer::take(Store::Access& catalog, Candidate& candidate, int64_t nowMs, int64_t limit) {
   if (candidate.verdict != Verdict::accepted) return true;
-  if (!isNew(catalog, candidate) || !isTimely(*catalog, candidate, nowMs / 1000)) return true;
+  if (!isNew(catalog, candidate, nowMs) || !isTimely(*catalog, candidate, nowMs / 1000)) return true;
+  if (!mode_.dryRun && static_cast<int64_t>(relay_.store.log().appended() + candidate.room()) > limit) return false;
   listGroups(catalog->groups, candidate);
-  if (!isApproved(candidate) || !isWanted(candidate)) return true;
-  if (static_cast<int64_t>(relay_.store.log().appended() + candidate.room()) > limit) return false;
-  if (!findHomes(catalog, candidate)) return true;
-  number(catalog->groups);
+  if (!candidate.oldLinks.empty()) {
+    findOldHomes(catalog, candidate);
+    if (listing_.homes.empty() && listing_.toCreate.empty())
+      refuse(candidate, Verdict::unwanted, "active excludes its groups");
+  } else if (isApproved(candidate) && isWanted(candidate)) {
+    findHomes(catalog, candidate);
+  }
+  if (candidate.verdict != Verdict::accepted) return true;
+  number(catalog->groups, candidate);
+  if (mode_.dryRun) {
+    pretended_.insert(candidate.hash.low);
+    return true;
+  }
   const Headers& headers = candidate.headers;
-  sites_ = relay_.policy.router->sites(
-      {headers[Field::path], headers[Field::distribution], origin_.peer, !listing_.moderated.empty()});
-  append(catalog, candidate, nowMs);
+  const Routing routing{headers[Field::path], headers[Field::distribution], origin_.peer, !listing_.moderated.empty()};
+  if (!importing_) sites_ = relay_.policy.router->sites(routing);
+  append(catalog, candidate);
   return true;
 }
 
-bool Filer::isNew(Store::Access& catalog, Candidate& candidate) {
+// An import may bring the article of an ID that came with another site's history.
+bool Filer::isNew(Store::Access& catalog, Candidate& candidate, int64_t nowMs) {
   const Found earlier = catalog->history.find(candidate.hash);
-  if (!earlier) return true;
-  if (earlier->state != State::lost) return refuse(candidate, Verdict::duplicate, {});
-  const Mark mark{earlier.sequence(), State::forgotten, 0};
-  catalog.mark({&mark, 1});
+  const bool awaited = earlier && importing_ && earlier->state == State::expired && earlier->recordBytes == 0;
+  if ((earlier && !awaited && earlier->state != State::lost) ||
+      (mode_.dryRun && pretended_.contains(candidate.hash.low))) {
+    return refuse(candidate, Verdict::duplicate, {});
+  }
+  arrivalMs_ =
+      mode_.keepArrival ? std::min(awaited ? int64_t{earlier->arrival} * 1000 : candidate.oldArrivalMs, nowMs) : nowMs;
+  if (earlier && !mode_.dryRun) catalog.mark(std::array{Mark{earlier.sequence(), State::forgotten, 0}});
   return true;
+}
+
+// The old site has already judged the article, so only an excluded group is left out.
+void Filer::findOldHomes(Store::Access& catalog, const Candidate& candidate) {
+  listing_.homes.clear();
+  listing_.toCreate.clear();
+  for (const TreeLink& link : candidate.oldLinks) {
+    const auto id = catalog->groups.findActive(link.group);
+    if (!id) listing_.toCreate.push_back(link.group);
+    if (id && catalog->groups[*id].flag != "x" && catalog->groups[*id].high < kHighestNumber)
+      listing_.homes.push_back(*id);
+  }
+  createGroups(catalog);
 }
 
 bool Filer::isTimely(const Catalog& catalog, Candidate& candidate, int64_t now) const {
@@ -61,6 +94,7 @@ bool Filer::isTimely(const Catalog& catalog, Candidate& candidate, int64_t now) 
   if (*candidate.date > now + kSecondsPerDay) {
     return refuse(candidate, Verdict::badDate, shown() + " is more than 24 hours ahead");
   }
+  if (importing_) return true;
   if (now - *candidate.date > relay_.explist->remember / 1000) {
     return refuse(candidate, Verdict::tooOld, shown() + " is older than the /expired/ time of explist");
   }
@@ -129,7 +163,7 @@ bool Filer::findHomes(Store::Access& catalog, Candidate& candidate) {
     return !listing_.homes.empty() || refuse(candidate, Verdict::unwanted, "active excludes its control group");
   }
   if (!listing_.toCreate.empty()) createGroups(catalog);
-  if (!listing_.homes.empty()) return true;
+  if (!listing_.homes.empty() || !listing_.toCreate.empty()) return true;
   if (!listing_.junkable) {
     return refuse(candidate, Verdict::unwanted,
                   "active has nowhere to file it: " + quoted(candidate.headers[Field::newsgroups]) +
@@ -142,8 +176,9 @@ bool Filer::findHomes(Store::Access& catalog, Candidate& candidate) {
 }
 
 void Filer::createGroups(Store::Access& catalog) {
+  if (mode_.dryRun) return;
   const Groups& groups = catalog->groups;
-  for (const std::string_view name : listing_.toCreate) {
+  for (const std::string_view name : std::exchange(listing_.toCreate, {})) {
     if (groups.findActive(name) || groups.activeCount() >= relay_.options.limits.groups) continue;
     const uint32_t id = groups.idOf(name).value_or(groups.size());
     catalog.defineGroups({groups.revision, {{id, std::string(name), "y", 0}}});
@@ -152,14 +187,20 @@ void Filer::createGroups(Store::Access& catalog) {
   }
 }
 
-void Filer::number(const Groups& groups) {
+void Filer::number(const Groups& groups, const Candidate& candidate) {
   std::vector<uint32_t>& homes = listing_.homes;
   std::ranges::sort(homes, {}, [&groups](uint32_t id) { return groups.name(id); });
   homes.erase(std::ranges::unique(homes).begin(), homes.end());
   links_.clear();
   xref_.assign("Xref: ").append(conduct_.site);
   for (const uint32_t id : homes) {
-    links_.push_back(Link::to(id, groups[id].high + 1));
+    const Group& group = groups[id];
+    const auto old = candidate.oldLinks.empty()
+                         ? candidate.oldLinks.end()
+                         : std::ranges::find(candidate.oldLinks, groups.name(id), &TreeLink::group);
+    const bool kept =
+        old != candidate.oldLinks.end() && old->number > group.highestGone && !group.articles.find(old->number);
+    links_.push_back(Link::to(id, kept ? old->number : group.high + 1));
     std::array<char, 20> digits{};
     char* end = std::to_chars(digits.begin(), digits.end(), links_.back().number()).ptr;
     xref_.push_back(' ');
@@ -169,12 +210,12 @@ void Filer::number(const Groups& groups) {
   xref_.push_back('\n');
 }
 
-void Filer::append(Store::Access& catalog, const Candidate& candidate, int64_t nowMs) {
+void Filer::append(Store::Access& catalog, const Candidate& candidate) {
   ArticleRecord record;
   ArticleHead& head = record.head;
   head.sequence = catalog->totals.nextSequence;
   head.id = candidate.hash;
-  head.arrivalMs = nowMs;
+  head.arrivalMs = arrivalMs_;
   head.date = candidate.date.value_or(0);
   head.expires = candidate.expires;
   head.run = origin_.run;
@@ -183,7 +224,7 @@ void Filer::append(Store::Access& catalog, const Candidate& candidate, int64_t n
   head.flags = (candidate.salvaged ? ArticleHead::kSalvaged : 0) |
                (listing_.moderated.empty() ? 0 : ArticleHead::kModerated) |
                (candidate.headers.has(Field::control) ? ArticleHead::kControl : 0) |
-               (listing_.junked ? ArticleHead::kJunked : 0);
+               (listing_.junked ? ArticleHead::kJunked : 0) | (importing_ ? ArticleHead::kImported : 0);
   record.sites = sites_;
   record.links = links_;
   record.source = origin_.source;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "relay/candidate.h"
@@ -20,6 +21,9 @@ class Filer {
   // Of the article last accepted.
   [[nodiscard]] std::span<const Link> links() const { return links_; }
   [[nodiscard]] ConstBits sites() const { return sites_; }
+  [[nodiscard]] int64_t arrivalMs() const { return arrivalMs_; }
+  // In a dry run, the groups that it would also have been filed in, had they been made.
+  [[nodiscard]] std::span<const std::string_view> unmade() const { return listing_.toCreate; }
 
  private:
   // What the Newsgroups header comes to.
@@ -31,7 +35,8 @@ class Filer {
     bool junked = false;
   };
 
-  static bool isNew(Store::Access& catalog, Candidate& candidate);
+  bool isNew(Store::Access& catalog, Candidate& candidate, int64_t nowMs);
+  void findOldHomes(Store::Access& catalog, const Candidate& candidate);
   bool isTimely(const Catalog& catalog, Candidate& candidate, int64_t now) const;
   void listGroups(const Groups& groups, const Candidate& candidate);
   void listGroup(const Groups& groups, std::string_view name, bool mayCreate);
@@ -40,13 +45,17 @@ class Filer {
   bool findHomes(Store::Access& catalog, Candidate& candidate);
   void createGroups(Store::Access& catalog);
   void addHome(const Groups& groups, std::optional<uint32_t> id);
-  void number(const Groups& groups);
-  void append(Store::Access& catalog, const Candidate& candidate, int64_t nowMs);
+  void number(const Groups& groups, const Candidate& candidate);
+  void append(Store::Access& catalog, const Candidate& candidate);
 
   Relay& relay_;
   const Origin& origin_;
   const Conduct conduct_;
   const std::string pathPrefix_;
+  const bool importing_;
+  const ImportMode mode_;
+  std::unordered_set<uint64_t> pretended_;  // halves of the hashes that a dry run would have accepted
+  int64_t arrivalMs_ = 0;
   Listing listing_;
   std::vector<Link> links_;
   ConstBits sites_;

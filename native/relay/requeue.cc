@@ -1,6 +1,6 @@
 #include "relay/requeue.h"
 
-#include "relay/policy_change.h"
+#include "relay/browse.h"
 #include "relay/stored_routing.h"
 #include "store/article_reader.h"
 
@@ -13,17 +13,6 @@ std::optional<uint32_t> feedNamed(Relay& relay, std::string_view site) {
 
 uint64_t endOfPage(uint64_t from, uint64_t end) {
   return std::min(end, History::firstOfPage(from) + HistoryPage::kSlots);
-}
-
-std::vector<bool> groupsMatching(Relay& relay, std::string_view list) {
-  const Patterns patterns = requirePatterns(list);
-  std::vector<bool> matching;
-  const Definitions groups = Store::Access(relay.store)->groups.definitions();
-  for (const Definition& group : groups.changes) {
-    const std::array<std::string_view, 1> name = {group.name};
-    matching.push_back(ngmatch(patterns, name).yes);
-  }
-  return matching;
 }
 
 bool routesTo(uint32_t site, Router& router, const Groups& groups, const ArticleRecord& record) {

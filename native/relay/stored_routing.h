@@ -15,7 +15,7 @@ struct StoredRouting {
   explicit StoredRouting(const ArticleRecord& record) {
     headers.parse(record.article, kUnlimited);
     std::string_view path = headers[Field::path];
-    siteName = takeUntil(path, '!');
+    if ((record.head.flags & ArticleHead::kImported) == 0) siteName = takeUntil(path, '!');
     routing = {path, headers[Field::distribution], record.peer, (record.head.flags & ArticleHead::kModerated) != 0};
   }
 

@@ -60,6 +60,10 @@ void explainRouting(Acceptance& acceptance, const ArticleRecord& record, std::st
   Diagnostics ignored(sysText);
   const Sys sys = parseSys(sysText, stored.siteName, kUnlimited, ignored);
   std::vector<SiteTrace> sites = decisions(sys, stored.headers.groups(), stored.routing);
+  for (SiteTrace& site : sites) {
+    if ((record.head.flags & ArticleHead::kImported) != 0)
+      site.decision = {false, "import", "", "an import feeds nothing on"};
+  }
   addDeliveries(sites, std::move(acceptance.sites));
   acceptance.sites = std::move(sites);
   acceptance.head = record.head;

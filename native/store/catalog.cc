@@ -13,6 +13,18 @@ uint32_t asTime(int64_t seconds) { return static_cast<uint32_t>(std::clamp<int64
 
 }  // namespace
 
+Entry entryFor(const ArticleHead& head, Position position, size_t recordBytes) {
+  Entry entry{};
+  entry.id = head.id;
+  entry.arrival = asTime(head.arrivalMs / 1000);
+  entry.date = asTime(head.date);
+  entry.expires = head.expires == 0 ? 0 : asTime(head.expires);
+  entry.position = position;
+  entry.recordBytes = static_cast<uint32_t>(recordBytes);
+  entry.size = head.size;
+  return entry;
+}
+
 void Catalog::replay(const Record& record, Position position) {
   ByteReader reader(record.payload);
   switch (record.type) {
@@ -46,6 +58,9 @@ void Catalog::replay(const Record& record, Position position) {
       requeue(site, reader.takeArray<uint64_t>((record.payload.size() / sizeof(uint64_t)) - 1));
       return;
     }
+    case RecordType::remembered:
+      while (!reader.done()) remember(reader.take<Remembered>());
+      return;
     case RecordType::moved:
       move(reader.take<ArticleHead>().sequence, position);
       return;
@@ -70,19 +85,22 @@ void Catalog::recoverGroups(const ArticleRecord& record) {
 
 void Catalog::addArticle(const ArticleRecord& record, Position position, size_t recordBytes) {
   const ArticleHead& head = record.head;
-  Entry entry{};
-  entry.id = head.id;
-  entry.arrival = asTime(head.arrivalMs / 1000);
-  entry.date = asTime(head.date);
-  entry.expires = head.expires == 0 ? 0 : asTime(head.expires);
-  entry.position = position;
-  entry.recordBytes = static_cast<uint32_t>(recordBytes);
-  entry.size = head.size;
+  const Entry entry = entryFor(head, position, recordBytes);
   history.add(head.sequence, entry, record.links, record.sites);
   for (const Link& link : record.links) groups[link.group()].high = std::max(groups[link.group()].high, link.number());
   index(entry, record.links, head.sequence);
   totals.nextSequence = head.sequence + 1;
   totals.lastRun = std::max(totals.lastRun, head.run);
+}
+
+void Catalog::remember(const Remembered& remembered) {
+  Entry entry{};
+  entry.id = remembered.id;
+  entry.state = State::expired;
+  entry.arrival = entry.date = asTime(remembered.arrival);
+  entry.position = {0, 0};
+  history.add(remembered.sequence, entry, {}, {});
+  totals.nextSequence = remembered.sequence + 1;
 }
 
 void Catalog::index(const Entry& entry, std::span<const Link> links, uint64_t sequence) {
@@ -151,6 +169,7 @@ void Catalog::mark(const Mark& mark) {
 void Catalog::unlink(Link& link) {
   Group& group = groups[link.group()];
   group.articles.erase(link.number());
+  group.highestGone = std::max(group.highestGone, link.number());
   group.thinnedAt = ++totals.linksGone;
   link.groupAndGone |= Link::kGone;
 }

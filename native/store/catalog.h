@@ -24,6 +24,9 @@ struct Amount {
   uint64_t bytes = 0;
 };
 
+// History's entry for an article at that place in the log.
+Entry entryFor(const ArticleHead& head, Position position, size_t recordBytes);
+
 class Catalog {
  public:
   Catalog() = default;
@@ -34,6 +37,7 @@ class Catalog {
   void replay(const Record& record, Position position);
 
   void addArticle(const ArticleRecord& record, Position position, size_t recordBytes);
+  void remember(const Remembered& remembered);
   void defineGroups(const Definitions& definitions);
   void defineSites(const Definitions& definitions);
   uint64_t acknowledge(const Acknowledgement& acknowledgement);

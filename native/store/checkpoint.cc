@@ -23,26 +23,30 @@ bool loadPage(FileSystem& disk, const std::string& folder, HistoryPage& page, ui
 
 }  // namespace
 
-std::optional<Position> Checkpoint::load(FileSystem& disk, const std::string& folder, Catalog& catalog) {
+std::optional<LoadedCheckpoint> Checkpoint::load(FileSystem& disk, const std::string& folder, Catalog& catalog) {
   const std::string path = folder + "/checkpoint";
-  if (!disk.exists(path)) return Position{};
+  if (!disk.exists(path)) return LoadedCheckpoint{};
   const auto mapping = disk.map(path);
-  const auto payload = unseal(kMagic, mapping->bytes(), path);
-  if (!payload) return std::nullopt;
-  ByteReader reader(*payload);
-  const auto position = reader.take<Position>();
+  const auto first = unseal(kMagic, mapping->bytes(), path);
+  const auto second = unseal(kMagic, mapping->bytes().substr(mapping->bytes().size() / 2), path);
+  if (!first && !second) return std::nullopt;
+  ByteReader reader(first.value_or(second.value_or("")));
+  LoadedCheckpoint loaded{reader.take<Position>(), !first || !second, {}};
   catalog.totals = reader.take<Totals>();
   catalog.defineGroups(Definitions::decode(reader.takeText()));
+  for (uint32_t id = 0; id < catalog.groups.size(); ++id) catalog.groups[id].highestGone = reader.take<uint64_t>();
   catalog.feeds.decode(reader);
   for (auto count = reader.take<uint32_t>(); count > 0; --count) catalog.report(std::string(reader.takeText()));
   for (auto count = reader.take<uint32_t>(); count > 0; --count)
     catalog.occupancy.tainted.insert(reader.take<uint32_t>());
   while (!reader.done()) {
     HistoryPage& page = catalog.history.pageOf(reader.take<uint64_t>());
-    if (!loadPage(disk, folder, page, reader.take<uint64_t>())) return std::nullopt;
+    const auto file = reader.take<uint64_t>();
+    page.summary = reader.takeText();
+    if (!loadPage(disk, folder, page, file))
+      loaded.damagedPages.push_back({page.first(), page.summary, pagePath(folder, file)});
   }
-  catalog.buildIndexes();
-  return position;
+  return loaded;
 }
 
 Checkpoint::Checkpoint(FileSystem& disk, std::string folder) : disk_(disk), folder_(std::move(folder)) {
@@ -56,6 +60,7 @@ void Checkpoint::capture(const Catalog& catalog, Position position) {
   writer.add(position);
   writer.add(catalog.totals);
   writer.addText(catalog.groups.definitions().encode());
+  for (uint32_t id = 0; id < catalog.groups.size(); ++id) writer.add(catalog.groups[id].highestGone);
   catalog.feeds.encode(writer);
   writer.add(static_cast<uint32_t>(catalog.problems.size()));
   for (const std::string& problem : catalog.problems) writer.addText(problem);
@@ -67,12 +72,13 @@ void Checkpoint::capture(const Catalog& catalog, Position position) {
     if (file == 0) {
       std::string payload = page.encode();
       file = payload.empty() ? 0 : ++lastFile;
-      changed_.push_back({first, page.changes(), file, std::move(payload), nullptr});
+      changed_.push_back({first, page.changes(), file, std::move(payload), page.summarise(), nullptr});
     }
     if (file == 0) continue;
     namedFiles_.push_back(file);
     writer.add(first);
     writer.add(file);
+    writer.addText(page.file() == 0 ? changed_.back().summary : page.summary);
   }
   manifest_ = std::move(writer.bytes);
 }
@@ -85,7 +91,7 @@ void Checkpoint::write() {
     for (const Page& page : changed_) disk_.remove(pagePath(folder_, page.file));
     throw;
   }
-  replaceSealed(disk_, folder_, "checkpoint", kMagic, manifest_);
+  replaceSealed(disk_, folder_, "checkpoint", kMagic, manifest_, 2);
 }
 
 void Checkpoint::writePages() {
@@ -108,6 +114,7 @@ void Checkpoint::settle(Catalog& catalog) {
     }
     const std::string_view payload = written.mapping->bytes().substr(sizeof(FileHead));
     page.adopt(std::move(written.mapping), payload, written.file);
+    page.summary = std::move(written.summary);
   }
 }
 

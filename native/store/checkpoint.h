@@ -1,5 +1,6 @@
 // The catalog as it stood at one position of the log, so that a start replays only what came after.
 // It is one file that names the pages of history, each a file that is never changed once written.
+// It holds its contents twice, since once expire has run they cannot be rebuilt from the log.
 #pragma once
 
 #include <optional>
@@ -11,11 +12,22 @@
 
 namespace tidings {
 
+struct LoadedCheckpoint {
+  struct DamagedPage {
+    uint64_t first;
+    std::string summary;
+    std::string path;
+  };
+
+  Position position;  // to replay from
+  bool oneCopyDamaged = false;
+  std::vector<DamagedPage> damagedPages;
+};
+
 class Checkpoint {
  public:
-  // Fills an empty catalog and returns the position to replay from. Returns nothing if the
-  // checkpoint is damaged, and the catalog must then be thrown away.
-  static std::optional<Position> load(FileSystem& disk, const std::string& folder, Catalog& catalog);
+  // Fills an empty catalog, but for its indexes. Returns nothing if both copies are damaged.
+  static std::optional<LoadedCheckpoint> load(FileSystem& disk, const std::string& folder, Catalog& catalog);
 
   Checkpoint(FileSystem& disk, std::string folder);
 
@@ -33,6 +45,7 @@ class Checkpoint {
     uint64_t changes = 0;
     uint64_t file = 0;  // 0 if the page has no entries left
     std::string payload;
+    std::string summary;
     std::unique_ptr<Mapping> mapping;
   };
 

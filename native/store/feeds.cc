@@ -59,6 +59,21 @@ bool Feeds::waitingAnywhere(const Found& found) const {
   return any;
 }
 
+std::vector<FeedCounts> Feeds::recount() const {
+  std::vector<FeedCounts> counts;
+  counts.reserve(feeds_.size());
+  for (const Feed& feed : feeds_) counts.push_back({0, 0, feed.counts.sent, feed.counts.dropped});
+  history_.forEach(0, tallied_, [&](const Found& found) {
+    forEachBit(found.sites(), [&](uint32_t site) {
+      if (!waiting(site, found)) return;
+      ++counts[site].queued;
+      counts[site].queuedBytes += found->size;
+    });
+    return true;
+  });
+  return counts;
+}
+
 Found Feeds::oldest(uint32_t site) {
   Found first;
   Feed& feed = feeds_[site];

@@ -46,6 +46,9 @@ class Feeds {
     return found->stored() && testBit(found.sites(), site) && !feeds_[site].settled.contains(found.sequence());
   }
   [[nodiscard]] bool waitingAnywhere(const Found& found) const;
+  // What is queued for each site, counted afresh from history.
+  [[nodiscard]] std::vector<FeedCounts> recount() const;
+  void setCounts(uint32_t site, const FeedCounts& counts) { feeds_[site].counts = counts; }
   Found oldest(uint32_t site);
   // Returns the number of articles that left the queue.
   uint64_t acknowledge(const Acknowledgement& acknowledgement);

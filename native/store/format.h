@@ -47,10 +47,11 @@ enum class RecordType : uint16_t {
   groups = 3,
   sites = 4,
   acknowledgement = 5,
-  marks = 6,    // an array of Mark
-  moved = 7,    // an article record, copied whole out of a segment that is to be deleted
-  drop = 8,     // an Acknowledgement, for articles that an operator took out of a feed
-  requeue = 9,  // a site (64 bits), then rising sequence numbers
+  marks = 6,        // an array of Mark
+  moved = 7,        // an article record, copied whole out of a segment that is to be deleted
+  drop = 8,         // an Acknowledgement, for articles that an operator took out of a feed
+  requeue = 9,      // a site (64 bits), then rising sequence numbers
+  remembered = 10,  // an array of Remembered
 };
 
 struct RecordHead {
@@ -86,6 +87,7 @@ struct ArticleHead {
   static constexpr uint32_t kModerated = 2;
   static constexpr uint32_t kControl = 4;
   static constexpr uint32_t kJunked = 8;
+  static constexpr uint32_t kImported = 16;  // so its Path was left alone, and it was not fed on
 
   uint64_t sequence;
   Hash128 id;
@@ -104,6 +106,14 @@ struct ArticleHead {
   uint16_t extraBytes;  // room for later fields, which a reader of this version skips
 };
 static_assert(sizeof(ArticleHead) == 80);
+
+// A Message-ID from another site's history, with no article.
+struct Remembered {
+  uint64_t sequence;
+  Hash128 id;
+  int64_t arrival;  // in seconds
+};
+static_assert(sizeof(Remembered) == 32);
 
 // The articles of one feed with sequence numbers in [from, to) have been delivered.
 struct Acknowledgement {

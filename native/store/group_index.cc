@@ -7,14 +7,60 @@ namespace tidings {
 constexpr size_t kBlockSteps = 1024;
 
 void GroupIndex::add(uint64_t number, uint64_t sequence) {
-  if (blocks_.empty() || blocks_.back().steps.size() == kBlockSteps || number - blocks_.back().number >= kErased ||
+  ++count_;
+  if (!blocks_.empty() && number <= blocks_.back().number + blocks_.back().steps.back().number) {
+    insert(number, sequence);
+    return;
+  }
+  if (blocks_.empty() || blocks_.back().steps.size() >= kBlockSteps || number - blocks_.back().number >= kErased ||
       sequence - blocks_.back().sequence >= kErased) {
     blocks_.push_back({number, sequence, {}});
   }
   Block& block = blocks_.back();
   block.steps.push_back(
       {static_cast<uint32_t>(number - block.number), static_cast<uint32_t>(sequence - block.sequence)});
-  ++count_;
+}
+
+void GroupIndex::insert(uint64_t number, uint64_t sequence) {
+  if (Block& first = blocks_.front(); number < first.number) {
+    if (first.number + first.steps.back().number - number >= kErased) {
+      blocks_.insert(blocks_.begin(), {number, sequence, {{0, 0}}});
+      return;
+    }
+    for (Step& step : first.steps) step.number += static_cast<uint32_t>(first.number - number);
+    first.number = number;
+  }
+  const auto at =
+      static_cast<size_t>(std::ranges::upper_bound(blocks_, number, {}, &Block::number) - blocks_.begin()) - 1;
+  Block& block = blocks_[at];
+  const uint64_t wanted = number - block.number;
+  auto step = std::ranges::lower_bound(block.steps, wanted, {}, [](Step one) { return uint64_t{one.number}; });
+  if (step != block.steps.end() && step->number == wanted) {
+    step = block.steps.erase(step);
+    --block.erased;
+  }
+  if (wanted < kErased && sequence - block.sequence < kErased) {
+    block.steps.insert(step, {static_cast<uint32_t>(wanted), static_cast<uint32_t>(sequence - block.sequence)});
+    if (block.steps.size() > 2 * kBlockSteps) split(at, kBlockSteps);
+  } else {
+    split(at, static_cast<size_t>(step - block.steps.begin()));
+    blocks_.insert(std::ranges::upper_bound(blocks_, number, {}, &Block::number), {number, sequence, {{0, 0}}});
+  }
+}
+
+// Either half is dropped if it has no article left.
+void GroupIndex::split(size_t block, size_t step) {
+  const Block whole = std::move(blocks_[block]);
+  auto at = blocks_.erase(blocks_.begin() + static_cast<ptrdiff_t>(block));
+  for (const std::span<const Step> half : {std::span(whole.steps).subspan(step), std::span(whole.steps).first(step)}) {
+    Block part{0, whole.sequence, {}};
+    for (const Step one : half) {
+      if (one.sequence == kErased) continue;
+      if (part.steps.empty()) part.number = whole.number + one.number;
+      part.steps.push_back({static_cast<uint32_t>(whole.number + one.number - part.number), one.sequence});
+    }
+    if (!part.steps.empty()) at = blocks_.insert(at, std::move(part));
+  }
 }
 
 std::optional<GroupIndex::Place> GroupIndex::locate(uint64_t number) const {

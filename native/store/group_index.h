@@ -9,7 +9,7 @@ namespace tidings {
 
 class GroupIndex {
  public:
-  // Numbers and sequence numbers must both rise.
+  // Quickest when numbers rise, as they do except in an import. The number must not be in use.
   void add(uint64_t number, uint64_t sequence);
   void erase(uint64_t number);
   [[nodiscard]] std::optional<uint64_t> find(uint64_t number) const;
@@ -37,6 +37,8 @@ class GroupIndex {
     size_t step;
   };
 
+  void insert(uint64_t number, uint64_t sequence);
+  void split(size_t block, size_t step);
   [[nodiscard]] std::optional<Place> locate(uint64_t number) const;
 
   std::vector<Block> blocks_;

@@ -37,6 +37,21 @@ std::string HistoryPage::encode() const {
   return bytes.append(bytesIn(page->links_));
 }
 
+std::string HistoryPage::summarise() const {
+  std::string bits(kSlots / 4, '\0');
+  for (const Entry& entry : entries_) {
+    if (entry.stored())
+      bits[entry.slot / 4] |= static_cast<char>((entry.state == State::live ? 1 : 2) << (2 * (entry.slot % 4)));
+  }
+  if (bits.find_first_not_of('\0') == std::string::npos) return {};
+  return bits.find_first_not_of('\x55') == std::string::npos ? bits.substr(0, 1) : bits;
+}
+
+State HistoryPage::stateIn(std::string_view summary, uint64_t slot) {
+  const int bits = summary.empty() ? 0 : (summary[slot / 4 % summary.size()] >> (2 * (slot % 4))) & 3;
+  return std::array{State::expired, State::live, State::held, State::expired}.at(static_cast<size_t>(bits));
+}
+
 std::span<const Entry> HistoryPage::entriesFrom(uint64_t sequence) const {
   if (sequence <= first_ || entries_.empty()) return entries_;
   const uint64_t slot = sequence - first_;

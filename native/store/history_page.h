@@ -28,6 +28,12 @@ class HistoryPage {
   // Leaves out forgotten entries; empty if there are no others.
   [[nodiscard]] std::string encode() const;
 
+  // Which slots are live and which are held, in two bits each: enough to rebuild a damaged page from the log without
+  // reviving anything. Empty if none is, and one byte if all are live.
+  [[nodiscard]] std::string summarise() const;
+  static State stateIn(std::string_view summary, uint64_t slot);
+  std::string summary;  // of file()
+
   [[nodiscard]] uint64_t first() const { return first_; }
   [[nodiscard]] uint64_t sequenceOf(const Entry& entry) const { return first_ + entry.slot; }
   // Views are good until the next change.

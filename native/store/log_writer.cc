@@ -166,7 +166,10 @@ void LogWriter::commit(std::unique_lock<std::mutex>& lock) {
   handOver(current_.used, 0);
   writeQueued(lock);
   lock.unlock();
+  const auto start = std::chrono::steady_clock::now();
   file_->sync();
+  syncNanoseconds_ += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+  ++syncs_;
   lock.lock();
   appendMarker(synced);
   handOver(current_.used, 0);

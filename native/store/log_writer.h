@@ -44,6 +44,8 @@ class LogWriter {
   // Bytes since the log was opened.
   [[nodiscard]] uint64_t appended() const { return appended_.load(std::memory_order_relaxed); }
   [[nodiscard]] uint64_t written() const { return written_; }
+  [[nodiscard]] uint64_t syncs() const { return syncs_; }
+  [[nodiscard]] double syncSeconds() const { return static_cast<double>(syncNanoseconds_) / 1e9; }
   // Back-pressure: waits while too much is unwritten.
   void awaitRoom();
   void awaitDurable(Position position);
@@ -73,6 +75,8 @@ class LogWriter {
   Segments& segments_;
   std::atomic<uint64_t> appended_ = 0;
   std::atomic<uint64_t> written_ = 0;
+  std::atomic<uint64_t> syncs_ = 0;
+  std::atomic<int64_t> syncNanoseconds_ = 0;
 
   std::mutex mutex_;
   uint32_t segmentBytes_;

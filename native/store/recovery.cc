@@ -4,52 +4,18 @@
 
 #include "article/limits.h"
 #include "store/checkpoint.h"
-#include "store/sealed_file.h"
+#include "store/page_rebuild.h"
+#include "store/segment_scan.h"
 
 namespace tidings {
 namespace {
 
 constexpr std::string_view kIdentityMagic = "TDNG-IDN";
 
-// A mapped segment, read record by record.
-class Scan {
- public:
-  Scan(std::string_view bytes, uint32_t salt) : bytes_(bytes), salt_(salt) {}
-
-  [[nodiscard]] uint32_t size() const { return static_cast<uint32_t>(bytes_.size()); }
-
-  [[nodiscard]] std::optional<Record> recordAt(uint32_t offset) const {
-    return readRecord(bytes_.substr(offset), salt_, offset);
-  }
-
-  // The first sound record from `offset` on, or the end.
-  [[nodiscard]] uint32_t nextSound(uint32_t offset) const {
-    while (offset < size() && !recordAt(offset)) offset += 8;
-    return std::min(offset, size());
-  }
-
-  // How far the commit markers from `from` on say that the segment was synced.
-  [[nodiscard]] uint32_t syncedLength(Position from) const {
-    uint32_t synced = from.offset;
-    for (uint32_t offset = from.offset; offset < size();) {
-      const auto record = recordAt(offset);
-      offset += record ? static_cast<uint32_t>(recordSize(record->payload.size())) : 8;
-      if (!record || record->type != RecordType::commit) continue;
-      const auto marker = ByteReader(record->payload).take<Position>();
-      if (marker.segment == from.segment) synced = std::max(synced, marker.offset);
-    }
-    return synced;
-  }
-
- private:
-  std::string_view bytes_;
-  uint32_t salt_;
-};
-
 class Recovery {
  public:
-  Recovery(FileSystem& disk, const std::string& folder, Segments& segments)
-      : disk_(disk), folder_(folder), segments_(segments), numbers_(segments.list()) {}
+  Recovery(FileSystem& disk, const std::string& folder, Segments& segments, bool repairing)
+      : disk_(disk), folder_(folder), segments_(segments), repairing_(repairing), numbers_(segments.list()) {}
 
   Recovered run() {
     loadCheckpoint();
@@ -77,51 +43,48 @@ class Recovery {
  private:
   void loadCheckpoint() {
     result_.catalog = std::make_unique<Catalog>();
-    if (const auto position = Checkpoint::load(disk_, folder_, *result_.catalog)) {
-      result_.checkpoint = *position;
+    const auto loaded = Checkpoint::load(disk_, folder_, *result_.catalog);
+    const bool wholeLog = !numbers_.empty() && numbers_.back() == numbers_.size();
+    if (loaded && (loaded->damagedPages.empty() || (repairing_ && !wholeLog))) {
+      result_.checkpoint = loaded->position;
+      if (loaded->oneCopyDamaged) report("one of the checkpoint's two copies was damaged, so both were written again");
+      if (loaded->damagedPages.empty()) {
+        result_.catalog->buildIndexes();
+      } else {
+        report(rebuildPages(disk_, segments_, *loaded, *result_.catalog));
+      }
       return;
     }
-    if (numbers_.empty() || numbers_.back() != numbers_.size()) {
-      throw BadData("the checkpoint in " + folder_ +
-                    " is damaged, and the log no longer holds all that it did; "
-                    "restore the site from a backup");
+    if (!wholeLog) {
+      throw BadData(
+          loaded ? "a page of history in " + folder_ + " is damaged; run \"tidings check --repair\""
+                 : "both copies of the checkpoint in " + folder_ +
+                       " are damaged, and the log no longer holds all that they did; restore the site from a backup");
     }
     result_.catalog = std::make_unique<Catalog>();
     report("the checkpoint was damaged, so the indexes were rebuilt from the log");
   }
 
   void replay(Position from, bool last) {
-    const std::string path = segments_.pathOf(from.segment);
-    auto mapping = disk_.map(path);
-    unseal(kSegmentMagic, mapping->bytes(), path);  // refuses a later version
-    const Scan scan(mapping->bytes(), segments_.saltOf(from.segment));
-    if (from.offset > std::max(scan.size(), kFirstRecordOffset)) {
-      loseTail(from.segment, scan.size(), last);
+    auto scan = std::make_unique<SegmentScan>(disk_, segments_, from.segment);
+    if (from.offset > std::max(scan->size(), kFirstRecordOffset)) {
+      loseTail(from.segment, scan->size(), last);
       return;
     }
-    const uint32_t synced = last ? scan.syncedLength(from) : scan.size();
-    uint32_t offset = from.offset;
-    while (offset < scan.size()) {
-      if (const auto record = scan.recordAt(offset)) {
-        result_.catalog->replay(*record, {from.segment, offset});
-        offset += static_cast<uint32_t>(recordSize(record->payload.size()));
-      } else if (offset < synced) {
-        offset = skipRot(path, offset, std::min(scan.nextSound(offset), synced));
-      } else {
-        break;
-      }
-    }
+    const uint32_t synced = last ? scan->syncedLength(from.offset) : scan->size();
+    const uint32_t end = scan->walk(
+        from.offset, synced, [this](const Record& record, Position at) { result_.catalog->replay(record, at); },
+        [&](uint32_t start, uint32_t stop) { skipRot(from.segment, start, stop); });
     if (!last) return;
-    const std::string unsure(offset > synced ? mapping->bytes().substr(synced, offset - synced) : "");
-    mapping.reset();
-    mendTail({from.segment, offset}, unsure);
+    const std::string unsure(end > synced ? scan->bytes().substr(synced, end - synced) : "");
+    scan.reset();
+    mendTail({from.segment, end}, unsure);
   }
 
-  uint32_t skipRot(const std::string& path, uint32_t from, uint32_t to) {
-    report(path + " is damaged from byte " + std::to_string(from) + " to " + std::to_string(to) +
+  void skipRot(uint32_t segment, uint32_t from, uint32_t to) {
+    report(segments_.pathOf(segment) + " is damaged from byte " + std::to_string(from) + " to " + std::to_string(to) +
            "; any article there is lost, and will be accepted if it is sent again");
     mayHaveLost_ += ((to - from) / recordSize(sizeof(ArticleHead))) + 1;
-    return to;
   }
 
   // After a failed sync the cache may show bytes that the device lacks, so they are written again.
@@ -142,9 +105,9 @@ class Recovery {
     std::erase_if(occupancy.tainted, gone);
     for (const auto& [segment, use] : std::map(occupancy.used())) {
       if (!gone(segment)) continue;
-      if (mayHaveLost_ == 0) {
+      if (mayHaveLost_ == 0 && !repairing_) {
         throw BadData(segments_.pathOf(segment) +
-                      " is missing; put it back, or give up its articles by making an empty file of that name");
+                      " is missing; put it back, or give up its articles with \"tidings check --repair\"");
       }
       report(segments_.pathOf(segment) + " is missing; " + loseBeyond(segment, 0));
     }
@@ -178,6 +141,7 @@ class Recovery {
     for (uint32_t id = 0; id < catalog.groups.size(); ++id) {
       uint64_t& high = catalog.groups[id].high;
       high += std::min(mayHaveLost_, kHighestNumber - high);
+      if (mayHaveLost_ > 0) catalog.groups[id].highestGone = high;
     }
   }
 
@@ -189,6 +153,7 @@ class Recovery {
   FileSystem& disk_;
   const std::string& folder_;
   Segments& segments_;
+  bool repairing_;
   std::vector<uint32_t> numbers_;
   Recovered result_;
   uint64_t mayHaveLost_ = 0;
@@ -196,26 +161,37 @@ class Recovery {
 
 }  // namespace
 
-Identity openIdentity(FileSystem& disk, const std::string& folder) {
+std::optional<Identity> readIdentity(FileSystem& disk, const std::string& folder) {
   const std::string path = folder + "/identity";
-  if (disk.exists(path)) {
-    const auto mapping = disk.map(path);
-    const auto payload = unseal(kIdentityMagic, mapping->bytes(), path);
-    if (!payload) throw BadData(path + " is damaged; restore it from a backup");
-    disk.syncFolder(folder);  // the start that made it may not have got this far
-    return ByteReader(*payload).take<Identity>();
-  }
-  for (const char* name : {"", "/log", "/history", "/refusals", "/scratch"}) disk.makeFolder(folder + name);
-  if (!disk.list(folder + "/log").empty()) throw BadData(path + " is missing; restore it from a backup");
-  disk.syncFolder(folder + "/..");
-  disk.syncFolder(folder);
-  const Identity identity{randomKey(), randomKey().low};
+  if (!disk.exists(path)) return std::nullopt;
+  const auto mapping = disk.map(path);
+  const auto payload = unseal(kIdentityMagic, mapping->bytes(), path);
+  return payload ? std::optional(ByteReader(*payload).take<Identity>()) : std::nullopt;
+}
+
+Identity beginEpoch(FileSystem& disk, const std::string& folder, const Hash128& key) {
+  const Identity identity{key, randomKey().low};
   replaceSealed(disk, folder, "identity", kIdentityMagic, bytesOf(identity));
   return identity;
 }
 
-Recovered recover(FileSystem& disk, const std::string& folder, Segments& segments) {
-  Recovered recovered = Recovery(disk, folder, segments).run();
+Identity openIdentity(FileSystem& disk, const std::string& folder) {
+  const std::string path = folder + "/identity";
+  if (disk.exists(path)) {
+    const std::optional<Identity> identity = readIdentity(disk, folder);
+    if (!identity) throw BadData(path + " is damaged; run \"tidings check --repair\"");
+    disk.syncFolder(folder);  // the start that made it may not have got this far
+    return *identity;
+  }
+  for (const char* name : {"", "/log", "/history", "/refusals", "/scratch"}) disk.makeFolder(folder + name);
+  if (!disk.list(folder + "/log").empty()) throw BadData(path + " is missing; run \"tidings check --repair\"");
+  disk.syncFolder(folder + "/..");
+  disk.syncFolder(folder);
+  return beginEpoch(disk, folder, randomKey());
+}
+
+Recovered recover(FileSystem& disk, const std::string& folder, Segments& segments, bool repairing) {
+  Recovered recovered = Recovery(disk, folder, segments, repairing).run();
   segments.measure();
   return recovered;
 }

@@ -12,6 +12,11 @@ namespace tidings {
 // Reads the store's identity, making the folders and a new identity if this is its first start.
 Identity openIdentity(FileSystem& disk, const std::string& folder);
 
+// Nothing if it is missing or damaged.
+std::optional<Identity> readIdentity(FileSystem& disk, const std::string& folder);
+// Writes an identity with a new epoch, so that earlier cursors are refused.
+Identity beginEpoch(FileSystem& disk, const std::string& folder, const Hash128& key);
+
 struct Recovered {
   std::unique_ptr<Catalog> catalog;
   Position checkpoint;
@@ -21,6 +26,7 @@ struct Recovered {
 
 // What lies beyond the last commit marker is synced again or, from its first flaw on, dropped.
 // Damage below that marker is reported in the catalog and skipped, never truncated.
-Recovered recover(FileSystem& disk, const std::string& folder, Segments& segments);
+// When `repairing`, it also gives up what a missing segment or a damaged page of history held.
+Recovered recover(FileSystem& disk, const std::string& folder, Segments& segments, bool repairing);
 
 }  // namespace tidings

@@ -25,17 +25,21 @@ std::optional<std::string_view> unseal(std::string_view magic, std::string_view 
   return payload;
 }
 
-void writeSealed(FileSystem& disk, const std::string& path, std::string_view magic, std::string_view payload) {
+void writeSealed(FileSystem& disk, const std::string& path, std::string_view magic, std::string_view payload,
+                 size_t copies) {
   const auto file = disk.create(path);
-  file->write(0, sealFor(magic, payload));
-  file->write(sizeof(FileHead), payload);
+  const std::string head = sealFor(magic, payload);
+  for (size_t at = 0; copies > 0; --copies, at += head.size() + payload.size()) {
+    file->write(at, head);
+    file->write(at + head.size(), payload);
+  }
   file->sync();
 }
 
 void replaceSealed(FileSystem& disk, const std::string& folder, const std::string& name, std::string_view magic,
-                   std::string_view payload) {
+                   std::string_view payload, size_t copies) {
   const std::string path = folder + "/" + name;
-  writeSealed(disk, path + ".new", magic, payload);
+  writeSealed(disk, path + ".new", magic, payload, copies);
   disk.rename(path + ".new", path);
   disk.syncFolder(folder);
 }

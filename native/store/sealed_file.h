@@ -16,10 +16,11 @@ std::string sealFor(std::string_view magic, std::string_view payload);
 std::optional<std::string_view> unseal(std::string_view magic, std::string_view bytes, const std::string& path);
 
 // Writes and syncs the file, but not its folder.
-void writeSealed(FileSystem& disk, const std::string& path, std::string_view magic, std::string_view payload);
+void writeSealed(FileSystem& disk, const std::string& path, std::string_view magic, std::string_view payload,
+                 size_t copies = 1);
 
 // After a crash the file is the old one or the new one; after a return, the new one.
 void replaceSealed(FileSystem& disk, const std::string& folder, const std::string& name, std::string_view magic,
-                   std::string_view payload);
+                   std::string_view payload, size_t copies = 1);
 
 }  // namespace tidings

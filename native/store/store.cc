@@ -22,6 +22,12 @@ void Store::Access::file(ArticleRecord& record, const Rewrite& rewrite) {
   store_.grew(bytes);
 }
 
+void Store::Access::remember(std::span<const Remembered> ids) {
+  if (ids.empty()) return;
+  append(RecordType::remembered, bytesIn(ids));
+  for (const Remembered& id : ids) store_.catalog_->remember(id);
+}
+
 void Store::Access::defineGroups(const Definitions& definitions) {
   append(RecordType::groups, definitions.encode());
   store_.catalog_->defineGroups(definitions);
@@ -71,7 +77,7 @@ Store::Store(FileSystem& disk, std::string folder, const StoreOptions& options)
       identity_(openIdentity(disk_, folder_)),
       space_(disk_, folder_, options_.budget),
       segments_(disk_, folder_ + "/log", identity_.key),
-      recovered_(recover(disk_, folder_, segments_)),
+      recovered_(recover(disk_, folder_, segments_, options_.repairing)),
       catalog_(std::move(recovered_.catalog)),
       log_(segments_, recovered_.end, space_.segmentBytes(options_.segmentBytes)),
       checkpointed_(recovered_.foundDamage ? Position{0, 0} : recovered_.checkpoint),
@@ -97,21 +103,46 @@ void Store::tendSpace() {
   log_.setSegmentBytes(space_.segmentBytes(options_.segmentBytes));
 }
 
-void Store::checkpoint() {
+Position Store::checkpoint(bool force) {
   const std::scoped_lock one(checkpointing_);
+  return writeCheckpoint(force);
+}
+
+Position Store::snapshot(const std::string& folder) {
+  const std::scoped_lock steady(deleting_, checkpointing_);
+  const Position position = writeCheckpoint(false);
+  const auto link = [&](const std::string& part, const std::vector<std::string>& names) {
+    const auto from = disk_.openFolder(folder_ + part);
+    const auto to = disk_.openFolder(folder + part);
+    for (const std::string& name : names) {
+      if (!to->link(*from, name, name)) throw TryLater("cannot make a hard link to " + folder_ + part + "/" + name);
+    }
+  };
+  std::vector<std::string> logs;
+  for (const uint32_t number : segments_.list()) {
+    if (number <= position.segment) logs.push_back(numberedName(number) + ".log");
+  }
+  link("", {"identity", "checkpoint"});
+  link("/history", disk_.list(folder_ + "/history"));
+  link("/log", logs);
+  return position;
+}
+
+Position Store::writeCheckpoint(bool force) {
   Checkpoint checkpoint(disk_, folder_);
   const Position position = view([&](Access& access) {
     const Position end = log_.end();
-    if (end != checkpointed_) checkpoint.capture(*access, end);
+    if (force || end != checkpointed_) checkpoint.capture(*access, end);
     sinceCheckpoint_ = 0;
     return end;
   });
-  if (position == checkpointed_) return;
+  if (!force && position == checkpointed_) return position;
   checkpoint.write();
   checkpointed_ = position;
   firstReplayed_ = position.segment;
   checkpoint.settle(*Access(*this));
   checkpoint.removeOldFiles();
+  return position;
 }
 
 void Store::checkpointSoon() {

@@ -18,6 +18,7 @@ struct StoreOptions {
   uint32_t segmentBytes = uint32_t{64} << 20;
   uint64_t checkpointBytes = uint64_t{256} << 20;  // of log between checkpoints, and so the most a start replays
   Budget budget;
+  bool repairing = false;
 };
 
 class Store {
@@ -31,6 +32,7 @@ class Store {
     Catalog& operator*() const { return *store_.catalog_; }
 
     void file(ArticleRecord& record, const Rewrite& rewrite);
+    void remember(std::span<const Remembered> ids);
     void defineGroups(const Definitions& definitions);
     void defineSites(const Definitions& definitions);
     uint64_t acknowledge(const Acknowledgement& acknowledgement);
@@ -75,7 +77,13 @@ class Store {
   // Keeps the reserve and the size of segments in step with the log and the budget.
   void tendSpace();
 
-  void checkpoint();
+  // `force` is for a catalog that holds what no record says. Returns the position that it stands for.
+  Position checkpoint(bool force = false);
+  // Takes a checkpoint, and hard-links the files that make up the store at that position into an empty folder.
+  // The last segment may go on growing past the position.
+  Position snapshot(const std::string& folder);
+  // Held while segments are deleted.
+  [[nodiscard]] std::unique_lock<std::mutex> steadyFiles() { return std::unique_lock(deleting_); }
   // Segments before this one are not needed by a start.
   [[nodiscard]] uint32_t firstReplayed() const { return firstReplayed_; }
   // Asks for one in the background.
@@ -95,6 +103,7 @@ class Store {
 
  private:
   void grew(size_t bytes);
+  Position writeCheckpoint(bool force);
   void checkpointInBackground();
   void stop();
 
@@ -112,6 +121,7 @@ class Store {
   std::atomic<int> waiting_ = 0;
   uint64_t sinceCheckpoint_ = 0;
 
+  std::mutex deleting_;  // taken before checkpointing_
   std::mutex checkpointing_;
   Position checkpointed_;
   std::atomic<uint32_t> firstReplayed_;

@@ -80,6 +80,11 @@ void TreeFiles::saveMark(const TreeMark& mark) {
   mark_ = mark;
 }
 
+void TreeFiles::abandon() {
+  folders_.root().remove(kMarkName);
+  folders_.sync();
+}
+
 void TreeFiles::replace(const std::string& name, std::string_view text, bool afterSync) {
   Folder& root = folders_.root();
   root.remove(".new");

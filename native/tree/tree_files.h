@@ -35,6 +35,8 @@ class TreeFiles {
   [[nodiscard]] const TreeMark& mark() const { return mark_; }
   // Syncs the tree first.
   void saveMark(const TreeMark& mark);
+  // Syncs the tree, and removes the mark, so that it belongs to no store.
+  void abandon();
   Volume volume() { return folders_.root().volume(); }
 
  private:

@@ -10,21 +10,6 @@
 namespace tidings {
 namespace {
 
-class TextSource final : public Source {
- public:
-  explicit TextSource(std::string_view text) : rest_(text) {}
-
-  size_t read(std::span<char> into) override {
-    const size_t count = rest_.copy(into.data(), into.size());
-    rest_.remove_prefix(count);
-    return count;
-  }
-  [[nodiscard]] Ending ending() const override { return {}; }
-
- private:
-  std::string_view rest_;
-};
-
 std::vector<std::string> articlesIn(std::string_view batch, const Scratch& scratch) {
   struct Collector final : BatchSink {
     void article(std::string_view bytes, bool /*salvaged*/) override { articles.emplace_back(bytes); }
@@ -46,6 +31,24 @@ RelayOptions optionsIn(const std::string& scratch) {
   options.folder = scratch + "/store";
   options.conduct.site = "trial.example";
   return options;
+}
+
+uint64_t directMatches(const Sys& sys, const std::vector<Headers>& articles) {
+  uint64_t matches = 0;
+  for (const Headers& one : articles) {
+    for (const SysEntry& entry : sys.entries) matches += ngmatch(entry.patterns, one.groups()).yes ? 1 : 0;
+  }
+  return matches;
+}
+
+uint64_t matchesInBitmap(Router& router, const Active& active, const std::vector<Headers>& articles) {
+  uint64_t matches = 0;
+  for (const Headers& one : articles) {
+    router.begin();
+    for (const std::string_view name : one.groups()) router.list(active.names.find(name).value_or(0));
+    for (const uint64_t word : router.sites({})) matches += static_cast<uint64_t>(std::popcount(word));
+  }
+  return matches;
 }
 
 class Filing {
@@ -132,17 +135,7 @@ Cost matchArticles(FileSystem& disk, const TrialInput& input, bool bitmap, size_
   for (size_t i = 0; i < articles.size(); ++i) headers[i].parse(articles[i], Limits{});
 
   const auto countMatches = [&](bool withBitmap) {
-    uint64_t matches = 0;
-    for (const Headers& one : headers) {
-      if (!withBitmap) {
-        for (const SysEntry& entry : sys.entries) matches += ngmatch(entry.patterns, one.groups()).yes ? 1 : 0;
-        continue;
-      }
-      router.begin();
-      for (const std::string_view name : one.groups()) router.list(active.names.find(name).value_or(0));
-      for (const uint64_t word : router.sites({})) matches += static_cast<uint64_t>(std::popcount(word));
-    }
-    return matches;
+    return withBitmap ? matchesInBitmap(router, active, headers) : directMatches(sys, headers);
   };
   const uint64_t expected = countMatches(!bitmap);
   return costOf([&] {

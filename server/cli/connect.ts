@@ -88,9 +88,14 @@ async function withOwnServer<T>(
   }
 }
 
+/** Undefined if the command is for a data folder. */
+export function remoteUrlOf(reach: Reach): string | undefined {
+  return reach.url ?? (reach.data === undefined ? process.env.TIDINGS_URL || undefined : undefined);
+}
+
 export async function withSite<T>(reach: Reach, ifAbsent: IfAbsent, work: (client: Client) => Promise<T>): Promise<T> {
   const given = readSettings(reach, process.env);
-  const url = reach.url ?? (reach.data === undefined ? process.env.TIDINGS_URL : undefined);
+  const url = remoteUrlOf(reach);
   if (url) return work(remote(url, (reach.token ?? (process.env.TIDINGS_TOKEN || adminTokenOf(given))).trim()));
 
   const folder = given.data ?? defaults.data;

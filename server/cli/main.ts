@@ -6,6 +6,8 @@ import { version } from '../news/version.js';
 import { addArticleCommands } from './commands/article.js';
 import { addBatch } from './commands/batch.js';
 import { addExpireCommands } from './commands/expire.js';
+import { addExport } from './commands/export.js';
+import { addImport } from './commands/import.js';
 import { addLog } from './commands/log.js';
 import { addPasswd } from './commands/passwd.js';
 import { addPolicy } from './commands/policy.js';
@@ -14,6 +16,7 @@ import { addServe } from './commands/serve.js';
 import { addStatus } from './commands/status.js';
 import { addToken } from './commands/token.js';
 import { addTrials } from './commands/trials.js';
+import { addUpkeep } from './commands/upkeep.js';
 import { Exit, exitFor } from './exit.js';
 import { say } from './output.js';
 
@@ -35,6 +38,9 @@ for (const add of [
   addStatus,
   addToken,
   addPasswd,
+  addImport,
+  addExport,
+  addUpkeep,
   addTrials,
 ])
   add(program);

@@ -2,8 +2,9 @@
 import { type Logger, pino } from 'pino';
 import { buildApp } from '../http/app.js';
 import { Listeners } from '../http/listen.js';
+import { credentialsOf } from '../http/tls.js';
 import { startJobs } from '../jobs/jobs.js';
-import type { Settings } from '../news/settings.js';
+import { defaults, type Settings } from '../news/settings.js';
 import { Site } from '../news/site.js';
 
 export interface OpenServer {
@@ -19,9 +20,10 @@ export async function openServer(given: Partial<Settings>, serving: boolean): Pr
     { level: serving ? 'info' : 'error', base: null, timestamp: pino.stdTimeFunctions.isoTime },
     serving ? process.stdout : process.stderr,
   );
+  const credentials = serving ? credentialsOf({ ...defaults, ...given }) : undefined;
   const site = await Site.open({ given, serving, journal: logger });
   if (!site) return undefined;
-  const listeners = new Listeners(await buildApp(site, logger), site);
+  const listeners = new Listeners(await buildApp(site, logger, credentials), site);
   const stopJobs = serving ? startJobs(site, logger) : undefined;
   return {
     site,

@@ -62,15 +62,15 @@ export interface Progress {
 }
 
 /** Shows nothing unless standard error is a terminal. */
-export function progress(name: string, total: number | undefined): Progress {
+export function progress(name: string, total: number | undefined, inWords = size): Progress {
   const format = total ? '{name} [{bar}] {percentage}% {done}' : '{name} {done}';
   const bar = new SingleBar({ format, barsize: 30, clearOnComplete: true, linewrap: true, stream: process.stderr });
   let done = 0;
-  bar.start(total || 1, 0, { name: printable(name).slice(-30), done: size(0) });
+  bar.start(total || 1, 0, { name: printable(name).slice(-30), done: inWords(0) });
   return {
     add(bytes) {
       done += bytes;
-      bar.update(Math.min(done, total || 0), { done: size(done) });
+      bar.update(Math.min(done, total || 0), { done: inWords(done) });
     },
     stop: () => bar.stop(),
   };

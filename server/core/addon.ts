@@ -8,6 +8,8 @@ import type { Group, GroupChoice, Heading } from '../schema/groups.js';
 import type { Outline, PolicyFile, PolicyTest, Review, RoutingMap } from '../schema/policy.js';
 import type { Timing } from '../schema/runs.js';
 import type { Status } from '../schema/site.js';
+import type { ImportReport, ImportSums } from '../schema/transfer.js';
+import type { CheckReport } from '../schema/upkeep.js';
 
 declare const kind: unique symbol;
 export type Handle<Kind extends string> = { readonly [kind]: Kind };
@@ -106,8 +108,41 @@ export interface VolumeCosts {
   folders: (Cost & Record<'entries' | 'create' | 'stat' | 'unlink', number>)[];
 }
 
+export interface CoreImportRequest {
+  path: string;
+  run: number;
+  source: string;
+  dryRun?: boolean;
+  keepNumbers?: boolean;
+  keepArrival?: boolean;
+  nextExpire: number;
+  readers: number;
+  /** From the progress of an earlier try. */
+  listing: number;
+  filesDone: number;
+}
+
+export type CoreImportProgress = Record<'listing' | 'files' | 'filesRead' | 'filesDurable' | 'offered', number>;
+
+export interface CoreImport {
+  verdicts: Record<Verdict, number>;
+  sums: ImportSums;
+  skipped: ImportReport['skipped'];
+  stages: Timing['stages'];
+}
+
+export interface Selection {
+  groups: string;
+  since: number;
+  until: number;
+}
+
 export type CoreLogPage = Omit<LogPage, 'lines'> & { lines: InMilliseconds<LogLine>[] };
-export type CoreStatus = Omit<Status, 'site' | 'version' | 'feeds'> & { lastRun: number };
+export type CoreStatus = Omit<Status, 'site' | 'version' | 'feeds'> & {
+  lastRun: number;
+  syncs: number;
+  syncSeconds: number;
+};
 export type Fetched = Buffer | 'unknown' | 'gone';
 
 export interface OpenBatch {
@@ -121,6 +156,8 @@ export interface OpenBatch {
 export interface Queries {
   status(): CoreStatus;
   checkpoint(): null;
+  snapshot(folder: string): { store: string; epoch: string; segment: number; offset: number };
+  exportTree(selection: Selection, folder: string): number;
   configure(options: RelayOptions): null;
   checkSys(text: Buffer): Review;
   checkActive(text: Buffer): Review;
@@ -192,6 +229,21 @@ interface Addon extends QueryCalls {
   openBatch(relay: Relay, site: string, maxBytes: number, compression: Compression): Promise<OpenBatch | null>;
   readBatch(batch: Handle<'batch'>, into: Buffer): Promise<Json<number>>;
   closeBatch(batch: Handle<'batch'>): Json<{ stages: Timing['stages'] }>;
+
+  startImport(
+    relay: Relay,
+    request: CoreImportRequest,
+  ): { progress: Handle<'import'>; report: Promise<Json<CoreImport>> };
+  importProgress(progress: Handle<'import'>): Json<CoreImportProgress>;
+  stopImport(progress: Handle<'import'>): void;
+  openExport(relay: Relay, selection: Selection): Promise<Handle<'export'>>;
+  /** Empty at the end. */
+  readExport(open: Handle<'export'>, form: string): Promise<Buffer>;
+  closeExport(open: Handle<'export'>): void;
+
+  checkStore(folder: string, snapshot: boolean): Promise<Json<CheckReport>>;
+  repairStore(folder: string): Promise<Json<{ done: string[] }>>;
+  renewStore(folder: string, gap: number): Promise<unknown>;
 
   trialFiling(input: TrialInput, scratch: string, way: Way): Promise<Json<Cost>>;
   trialMatching(input: TrialInput, bitmap: boolean, passes: number): Promise<Json<Cost>>;

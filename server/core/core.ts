@@ -3,6 +3,9 @@ import type { Compression } from '../schema/feeds.js';
 import {
   addon,
   type CoreActiveEdit,
+  type CoreImport,
+  type CoreImportProgress,
+  type CoreImportRequest,
   type Fetched,
   type Origin,
   parse,
@@ -10,6 +13,7 @@ import {
   type QueryCalls,
   type Relay,
   type RelayOptions,
+  type Selection,
 } from './addon.js';
 import { OutgoingBatch } from './outgoing-batch.js';
 import { Upload } from './upload.js';
@@ -23,6 +27,12 @@ export interface CoreHooks {
   /** The latest revision, which may be one that the store has not seen because of a crash. */
   saved(file: 'sys' | 'active' | 'explist'): SavedPolicy | undefined;
   failed(cause: string): void;
+}
+
+export interface RunningImport {
+  report: Promise<CoreImport>;
+  progress(): CoreImportProgress;
+  stop(): void;
 }
 
 const REOPEN_INTERVAL_MS = 1000;
@@ -116,6 +126,32 @@ export class Core {
   async openBatch(site: string, maxBytes: number, compression: Compression): Promise<OutgoingBatch | undefined> {
     const opened = await addon.openBatch(await this.ready(), site, maxBytes, compression);
     return opened ? new OutgoingBatch(opened) : undefined;
+  }
+
+  async startImport(request: CoreImportRequest): Promise<RunningImport> {
+    const { progress, report } = addon.startImport(await this.ready(), request);
+    return {
+      report: report.then(parse),
+      progress: () => parse(addon.importProgress(progress)),
+      stop: () => addon.stopImport(progress),
+    };
+  }
+
+  /** Resolves once the selection is known to be sound. */
+  async openExport(selection: Selection, form: string): Promise<AsyncIterable<Buffer>> {
+    const open = await addon.openExport(await this.ready(), selection);
+    return (async function* () {
+      try {
+        for (
+          let piece = await addon.readExport(open, form);
+          piece.length > 0;
+          piece = await addon.readExport(open, form)
+        )
+          yield piece;
+      } finally {
+        addon.closeExport(open);
+      }
+    })();
   }
 
   private async reopen(): Promise<Relay> {

@@ -1,9 +1,10 @@
 // Builds the HTTP application. listen.ts puts it on the network.
+
+import type { Server } from 'node:https';
 import cookies from '@fastify/cookie';
 import swagger from '@fastify/swagger';
 import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox';
 import Fastify, { type FastifyBaseLogger, LogController } from 'fastify';
-import Type from 'typebox';
 import type { Site } from '../news/site.js';
 import { version } from '../news/version.js';
 import { Problem } from '../schema/basics.js';
@@ -24,10 +25,14 @@ import { runRoutes } from './routes/runs.js';
 import { sessionRoutes } from './routes/session.js';
 import { siteRoutes } from './routes/site.js';
 import { tokenRoutes } from './routes/tokens.js';
+import { transferRoutes } from './routes/transfer.js';
 import { trialRoutes } from './routes/trials.js';
+import { upkeepRoutes } from './routes/upkeep.js';
 import { userRoutes } from './routes/users.js';
+import { watchingRoutes } from './routes/watching.js';
 import { SessionCookie } from './session-cookie.js';
 import { limitSilence } from './silence.js';
+import { type Credentials, followRenewals } from './tls.js';
 
 async function describeApi(app: Api): Promise<void> {
   const problem = { description: 'A problem', content: { 'application/problem+json': { schema: Problem } } };
@@ -71,6 +76,8 @@ const resources = [
   expireRoutes,
   runRoutes,
   trialRoutes,
+  transferRoutes,
+  upkeepRoutes,
   siteRoutes,
   sessionRoutes,
   userRoutes,
@@ -83,8 +90,9 @@ function withoutBase(url: string, basePath: string): string {
   return url.startsWith(`${base}/`) ? url.slice(base.length) : url;
 }
 
-export async function buildApp(site: Site, logger: FastifyBaseLogger): Promise<Api> {
+export async function buildApp(site: Site, logger: FastifyBaseLogger, https?: Credentials): Promise<Api> {
   const app: Api = Fastify({
+    ...((https ? { https } : {}) as object), // the routes are typed for a plain server, and work with either
     loggerInstance: logger,
     logController: new LogController({ disableRequestLogging: true }),
     connectionTimeout: site.settings.httpIdleSeconds * 1000,
@@ -96,6 +104,7 @@ export async function buildApp(site: Site, logger: FastifyBaseLogger): Promise<A
     routerOptions: { maxParamLength: 2000 },
     frameworkErrors: handleError,
   }).withTypeProvider<TypeBoxTypeProvider>();
+  if (https) followRenewals(app.server as unknown as Server, site.settings, https, logger);
   app.setErrorHandler(handleError);
   app.setNotFoundHandler((request, reply) =>
     sendProblem(reply, 404, `there is no ${request.method} route here; /api/v1/openapi.json lists them all`),
@@ -108,19 +117,7 @@ export async function buildApp(site: Site, logger: FastifyBaseLogger): Promise<A
   ignoreContentTypes(app);
   await describeApi(app);
 
-  app.get(
-    '/healthz',
-    {
-      config: { allow: 'anyone' },
-      schema: { summary: 'Whether the site can work', response: { 200: Type.Object({ status: Type.Literal('ok') }) } },
-    },
-    async (_request, reply) => {
-      const usable = await site.core.ready().then(Boolean, () => false);
-      return usable
-        ? { status: 'ok' as const }
-        : sendProblem(reply, 503, 'the store has failed; the log has the cause');
-    },
-  );
+  await app.register(watchingRoutes, { site, cookie });
   for (const routes of resources) await app.register(routes, { prefix: '/api/v1', site, cookie });
   await app.register(consoleRoutes, { site, cookie });
   await app.ready();

@@ -35,7 +35,7 @@ export class Listeners {
       );
     }
     this.servers.push(server);
-    return `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+    return `${this.site.settings.tlsCert ? 'https' : 'http'}://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
   }
 
   /** Whoever connects is an admin, so the socket is made for its owner alone. */

@@ -51,7 +51,7 @@ export class SessionCookie {
   // has put in front. So every route that sets it lies directly under /api/v1.
   private set(reply: FastifyReply, value: string, maxAge: number): void {
     const { origin, 'x-forwarded-proto': scheme } = reply.request.headers;
-    const secure = origin?.startsWith('https:') === true || scheme === 'https';
+    const secure = origin?.startsWith('https:') === true || scheme === 'https' || reply.request.protocol === 'https';
     reply.setCookie(this.name, value, { httpOnly: true, sameSite: 'strict', secure, maxAge });
   }
 }

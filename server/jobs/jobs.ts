@@ -1,8 +1,10 @@
 // What a running server does by itself. Each job is polled, so a changed setting or clock takes effect at once.
+
+import { OFF } from '../news/calendar.js';
 import type { Journal } from '../news/journal.js';
 import type { Site } from '../news/site.js';
 import { keepBooks } from './bookkeeping.js';
-import { expireOnSchedule } from './expire-schedule.js';
+import { onSchedule } from './schedule.js';
 import { watchSpace } from './space-watch.js';
 
 /** Does whatever is due. It is not called again until it has finished. */
@@ -10,14 +12,30 @@ export type Job = () => Promise<void>;
 
 const POLL_MS = 250;
 
+function jobsOf(site: Site): Record<string, Job> {
+  const { settings, expiry, backups } = site;
+  return {
+    expire: onSchedule(site, {
+      schedule: () => settings.expireSchedule,
+      fact: 'expiredUpTo',
+      busy: () => expiry.busy,
+      run: (missed) => expiry.run(missed ? 'missed' : 'scheduled', 'schedule'),
+    }),
+    backup: onSchedule(site, {
+      schedule: () => (settings.backupFolder ? settings.backupSchedule : OFF),
+      fact: 'backedUpTo',
+      busy: () => backups.busy,
+      run: () => backups.run(settings.backupFolder),
+    }),
+    space: watchSpace(site),
+    books: keepBooks(site),
+  };
+}
+
 /** Returns a function that stops them. A job that is under way ends when the site is closed. */
 export function startJobs(site: Site, journal: Journal): () => void {
   let stopped = false;
-  for (const [name, job] of Object.entries({
-    schedule: expireOnSchedule(site),
-    space: watchSpace(site),
-    books: keepBooks(site),
-  })) {
+  for (const [name, job] of Object.entries(jobsOf(site))) {
     let lastCause = '';
     const poll = async (): Promise<void> => {
       if (stopped) return;

@@ -1,4 +1,5 @@
 import type { Benchmark, Experiment, Probe } from '../schema/trials.js';
+import type { BackupReport } from '../schema/upkeep.js';
 import type { Settings } from './settings.js';
 
 /** The single values that a site keeps in its database. */
@@ -13,6 +14,12 @@ export interface Known {
   cookieSuffix: string;
   /** No scheduled expire before this time is owed. */
   expiredUpTo: string;
+  /** Nor any scheduled backup. */
+  backedUpTo: string;
+  lastBackup: BackupReport;
+  backupError: string | null;
+  /** How far the last import got, if it was cut short. */
+  importMark: { key: string; listing: number; filesDone: number } | null;
   /** In lower case. */
   pausedFeeds: string[];
   experiment: Experiment;

@@ -28,6 +28,7 @@ interface Share {
 
 export class Meter {
   private readonly shares = new Set<Share>();
+  private readonly watchers: ((run: Run) => void)[] = [];
   private cpu = process.cpuUsage();
 
   constructor(
@@ -67,6 +68,11 @@ export class Meter {
     };
   }
 
+  /** Tells of every run from now on, as it ends. */
+  watch(watcher: (run: Run) => void): void {
+    this.watchers.push(watcher);
+  }
+
   underWay(): UnderWay[] {
     return [...this.shares].map((share) => share.run);
   }
@@ -95,6 +101,7 @@ export class Meter {
     const { id, kind, label, source, counts, error } = run;
     this.journal.info({ run: id, label, source, ...counts, real: run.timing.real, error }, kind);
     this.rollups.add(run);
+    for (const watcher of this.watchers) watcher(run);
     try {
       this.runs.add(run);
     } catch (failure) {

@@ -48,6 +48,9 @@ async function warningsOf(site: Site, status: Status, daysLeft: number | null): 
   }
   const { last } = await site.expiry.state();
   if (last?.error) warn('expire', true, `The last expire met trouble: ${last.error}.`, 'Mend that, and run it again.');
+  const backup = site.backups.state();
+  if (backup.folder && backup.error)
+    warn('backup', true, `The last backup failed: ${backup.error}.`, 'Mend that, and run it again.');
   if (site.revisions.latest('explist') === 0) {
     warn(
       'explist',

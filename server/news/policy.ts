@@ -92,6 +92,11 @@ export class Policy {
     }
   }
 
+  /** No file changes until the work is done. */
+  whileSteady<T>(work: () => Promise<T>): Promise<T> {
+    return this.changes.take(work);
+  }
+
   /** After the site's name has changed. */
   reapplySys(): Promise<void> {
     return this.changes.take(async () => {

@@ -1,9 +1,9 @@
 // One data folder, opened: its lock, its database, its store, and what an operator can do with them.
 import { randomBytes } from 'node:crypto';
-import { closeSync, fsyncSync, mkdirSync, openSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { Core, releaseReserve, tryLock } from '../core/core.js';
 import type { Status } from '../schema/site.js';
+import type { CheckReport } from '../schema/upkeep.js';
 import { Audit } from '../state/audit.js';
 import { type Database, openDatabase } from '../state/database.js';
 import { DiskSamples } from '../state/disk-samples.js';
@@ -17,6 +17,7 @@ import { Users } from '../state/users.js';
 import { Access } from './access.js';
 import { Articles } from './articles.js';
 import { Configuration } from './configuration.js';
+import { makeDataFolder } from './data-folder.js';
 import { Expiry } from './expiry.js';
 import { Failure } from './failure.js';
 import { Feeds } from './feeds.js';
@@ -27,8 +28,12 @@ import type { Known } from './known.js';
 import { Meter } from './meter.js';
 import { People } from './people.js';
 import { Policy, savedPolicy } from './policy.js';
+import { clearScratch, withScratch } from './scratch.js';
 import { adminTokenOf, defaults, type Settings, siteSettingsIn } from './settings.js';
+import { Imports } from './transfer/imports.js';
 import { Trials } from './trials/trials.js';
+import { Backups } from './upkeep/backups.js';
+import { checkFiles } from './upkeep/closed-site.js';
 import { version } from './version.js';
 
 export interface Opening {
@@ -36,20 +41,6 @@ export interface Opening {
   /** False for a command that opens the folder for a moment. */
   serving: boolean;
   journal: Journal;
-}
-
-function makeFolder(folder: string): void {
-  try {
-    const firstMade = mkdirSync(folder, { recursive: true, mode: 0o700 });
-    for (let made = folder; firstMade && made.length >= firstMade.length; made = dirname(made)) {
-      const parent = openSync(dirname(made), 'r');
-      fsyncSync(parent);
-      closeSync(parent);
-    }
-    closeSync(openSync(join(folder, 'lock'), 'a'));
-  } catch (error) {
-    throw new Failure('BAD_REQUEST', `the data folder ${folder} cannot be written: ${(error as Error).message}`);
-  }
 }
 
 /** The settings that come from outside. A command that opens the folder for a moment has the server's too. */
@@ -86,6 +77,8 @@ export class Site {
   readonly groups: Groups;
   readonly configuration: Configuration;
   readonly trials: Trials;
+  readonly imports: Imports;
+  readonly backups: Backups;
 
   private constructor(
     readonly settings: Settings,
@@ -119,17 +112,20 @@ export class Site {
       this.policy,
     );
     this.trials = new Trials(settings, core, this.facts, this.meter);
+    this.imports = new Imports(this);
+    this.backups = new Backups(this, database);
   }
 
   /** Undefined if another process has the folder. */
   static async open(opening: Opening): Promise<Site | undefined> {
     const folder = resolve(opening.given.data ?? defaults.data);
-    makeFolder(folder);
+    makeDataFolder(folder);
     const unlock = tryLock(join(folder, 'lock'));
     if (!unlock) return undefined;
     let database: Database | undefined;
     let core: Core | undefined;
     try {
+      await clearScratch(folder);
       await releaseReserve(join(folder, 'store'));
       database = openDatabase(join(folder, 'state.db'));
       const [facts, revisions] = [new Facts<Known>(database), new Revisions(database)];
@@ -156,12 +152,21 @@ export class Site {
   }
 
   async status(): Promise<Status> {
-    const { lastRun: _, ...totals } = await this.core.ask('status');
+    const { lastRun: _, syncs: _syncs, syncSeconds: _seconds, ...totals } = await this.core.ask('status');
     return { site: this.settings.site, version, ...totals, feeds: await this.feeds.list() };
   }
 
+  /** Verifies a snapshot, so the site goes on working. */
+  check(): Promise<CheckReport> {
+    return withScratch(this.settings.data, async (scratch) => {
+      await this.core.ask('snapshot', join(scratch, 'store'));
+      await this.database.backup(join(scratch, 'state.db'));
+      return checkFiles(scratch, true);
+    });
+  }
+
   async close(): Promise<void> {
-    await Promise.all([this.intake.stop(), this.trials.stop()]);
+    await Promise.all([this.intake.stop(), this.trials.stop(), this.imports.stop(), this.backups.stop()]);
     await this.core.close();
     await this.expiry.idle();
     this.rollups.flush();

@@ -18,7 +18,7 @@ export const SiteTrace = Type.Object({
   delivery: Type.Enum(['queued', 'sent', 'dropped', 'not-queued']),
   revision: Type.Optional(Type.Integer({ description: 'Of sys' })),
   line: Type.Optional(Type.Integer({ description: 'Of the entry in that revision' })),
-  test: Type.Optional(Type.Enum(['path', 'peer', 'groups', 'distribution', 'flags'])),
+  test: Type.Optional(Type.Enum(['path', 'peer', 'groups', 'distribution', 'flags', 'import'])),
   rule: Type.Optional(Type.String({ description: 'The pattern, name or flag that decided; empty if none applied' })),
   reason: Type.Optional(Type.String()),
 });

@@ -3,4 +3,5 @@ export const policyFiles = ['sys', 'active', 'explist', 'newsgroups'] as const;
 export const compressions = ['none', 'gzip', 'compress', 'gunbatch'] as const;
 export const ranges = ['hour', 'day', 'week', 'month', 'year'] as const;
 export const series = ['ingest', 'reject', 'batch', 'expire'] as const;
+export const exportForms = ['batch', 'mbox', 'history', 'tree'] as const;
 export const roles = ['admin', 'read', 'peer'] as const;

@@ -1,17 +1,41 @@
 // Opens the SQLite database and brings it up to date.
+import { closeSync, openSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { migrations } from './migrations.js';
 
 export type Database = Sqlite.Database;
 
+function versionOf(database: Database, path: string): number {
+  const version = database.pragma('user_version', { simple: true }) as number;
+  if (version <= migrations.length) return version;
+  const message = `${path} has format version ${version}, and this Tidings reads up to ${migrations.length}; run the later release that wrote it`;
+  throw Object.assign(new Error(message), { code: 'BAD_DATA' });
+}
+
+/** Throws only if a later version wrote it. */
+export function flawsInDatabase(path: string): string[] {
+  let database: Database | undefined;
+  try {
+    database = new Sqlite(path, { fileMustExist: true });
+    versionOf(database, path);
+    return database
+      .prepare<[], string>('PRAGMA integrity_check(20)')
+      .pluck()
+      .all()
+      .filter((line) => line !== 'ok');
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'BAD_DATA') throw error;
+    return [(error as Error).message];
+  } finally {
+    database?.close();
+  }
+}
+
 export function openDatabase(path: string): Database {
+  closeSync(openSync(path, 'a', 0o600)); // it holds the hashes of secrets
   const database = new Sqlite(path);
   try {
-    const version = database.pragma('user_version', { simple: true }) as number;
-    if (version > migrations.length) {
-      const message = `${path} has format version ${version}, and this Tidings reads up to ${migrations.length}; run the later release that wrote it`;
-      throw Object.assign(new Error(message), { code: 'BAD_DATA' });
-    }
+    const version = versionOf(database, path);
     database.pragma('journal_mode = WAL');
     database.pragma('fullfsync = ON');
     durably(database, () => {

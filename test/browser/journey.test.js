@@ -144,7 +144,7 @@ test('from the first run to comparing two runs', needsChromium, async (t) => {
     await press('Run');
     await sees('What this run did');
     assert.ok((await server.get('/status')).articles < 3173, 'the articles of the removed groups have gone');
-    await fill('Schedule', '30 4 * * *');
+    await fill('Expire schedule', '30 4 * * *');
     await press('Save');
     await sees(/4:30/);
   });
@@ -159,6 +159,25 @@ test('from the first run to comparing two runs', needsChromium, async (t) => {
     await page.keyboard.press('Tab');
     await sees('Saved the note');
     assert.match((await download(() => follow('Export these'))).toString(), /a large batch.*,'=1\+1,\r\n$/);
+  });
+
+  await step('an old mbox is imported, exported again, and the store checked', async () => {
+    await follow('Batches');
+    await follow('Import');
+    await page
+      .getByLabel('A file')
+      .setInputFiles(file('old.mbox', Buffer.from(`From 123\n${article('old')}\nFrom -4\nSubject: x\n\n`)));
+    await page.getByLabel('Keep arrival times').check();
+    await press('Import');
+    await sees('The next expire would delete 1 of these');
+    await sees('is no article');
+    await follow('Export');
+    await fill('And before', '2021-01-01');
+    assert.equal([...unbatched(await download(() => follow('Download')))].length, 1);
+    await follow('Settings');
+    await follow('Backups');
+    await press('Check now');
+    await sees('All are sound');
   });
 
   await step('signing out ends it', async () => {

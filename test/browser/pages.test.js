@@ -16,6 +16,9 @@ const encoded = encodeURIComponent;
 const views = {
   overview: SITE_MARKUP,
   batches: MARKUP,
+  'batches/import': 'TIDINGS_IMPORT_ROOT',
+  'batches/export': 'groups with articles',
+  'settings/upkeep': 'TIDINGS_BACKUP_FOLDER',
   'policy/sys': SITE_MARKUP,
   'policy/sys/text': SITE_MARKUP,
   'policy/sys/revisions': SITE_MARKUP,

@@ -100,7 +100,7 @@ TEST_F(Recovery, AnArticleThatQuotesARecordIsNotOne) {
 TEST_F(Recovery, ADamagedCheckpointIsRebuiltFromTheLog) {
   acknowledge(site.relay(), "north", site.pull("north", 1).second);
   site.closeCleanly();
-  flipByteOf("/store/checkpoint", "north");
+  for (int copy = 0; copy < 2; ++copy) flipByteOf("/store/checkpoint", "north");
   EXPECT_TRUE(mentions(problems(), "rebuilt from the log"));
   EXPECT_EQ(site.marks("misc.test"), "1-3 3");
   EXPECT_EQ(site.feed("north").queued, 2U);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -225,6 +225,6 @@ test('bench and probe run in a scratch folder, and leave the site alone', async 
     ],
   );
   assert.match(finding, /^What limits this site first/);
-  assert.deepEqual([(await server.get('/status')).articles, existsSync(join(server.folder, 'trial'))], [0, false]);
+  assert.deepEqual([(await server.get('/status')).articles, readdirSync(join(server.folder, 'scratch'))], [0, []]);
   assert.equal((await server.get('/runs?kind=bench')).runs.length, 10);
 });

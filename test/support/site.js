@@ -76,14 +76,14 @@ async function answerOf(response) {
   return { status: response.statusCode, headers: response.headers, bytes, text: bytes.toString('latin1'), json };
 }
 
-class Server {
+export class Server {
   constructor(running, folder, url) {
     Object.assign(this, { running, folder, url });
   }
 
   /** Begins a request whose body the caller writes. */
   begin(method, path, { token = ADMIN, headers = {} } = {}) {
-    const url = `${this.url}${path === '/healthz' || path.startsWith('/api') ? '' : '/api/v1'}${path}`;
+    const url = `${this.url}${/^\/(healthz|readyz|metrics|api)/.test(path) ? '' : '/api/v1'}${path}`;
     const authorization = token ? { authorization: `Bearer ${token}` } : {};
     const sending = request(url, {
       method,
@@ -136,10 +136,11 @@ class Server {
   }
 }
 
-export async function startServer(t, { folder = scratchFolder(t), flags = [], env, wrapper } = {}) {
+export async function startServer(t, { folder = scratchFolder(t), flags = [], env, wrapper, main } = {}) {
   const running = launch(['serve', '--data', folder, '--port', '0', ...flags], {
     env: env ?? { TIDINGS_ADMIN_TOKEN: ADMIN, TIDINGS_SITE: SITE },
     wrapper,
+    main,
   });
   const url = await eventually(() => {
     assert.equal(running.child.exitCode, null, running.stderr);

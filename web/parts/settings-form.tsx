@@ -11,7 +11,8 @@ import { toast } from './toast';
 const labels: Record<string, string> = {
   site: 'Site name',
   unknownGroups: 'Unknown groups',
-  expireSchedule: 'Schedule',
+  expireSchedule: 'Expire schedule',
+  backupSchedule: 'Backup schedule',
   timeZone: 'Time zone',
   holdDays: 'Days to hold for feeds',
   maxSpoolBytes: 'Cap on the spool',

@@ -37,7 +37,8 @@ function receiverFor(reply: FastifyReply): Receiver {
 
 // A reset, since an HTTP/1.0 proxy would take a plain close for the end of the batch.
 function breakOff(response: ServerResponse): void {
-  if (response.socket?.remoteFamily && !response.socket.destroyed) response.socket.resetAndDestroy();
+  if (response.socket?.remoteFamily && !response.socket.destroyed && !('encrypted' in response.socket))
+    response.socket.resetAndDestroy();
   else response.destroy();
 }
 

@@ -1,12 +1,12 @@
 // Runs one trial at a time, in a scratch folder on the site's own volume, and keeps the latest result of each.
 import { type ChildProcess, fork } from 'node:child_process';
-import { mkdir, rm } from 'node:fs/promises';
 import type { Core } from '../../core/core.js';
 import type { Benchmark, Experiment, Probe, TrialProgress, TrialResults } from '../../schema/trials.js';
 import type { Facts } from '../../state/facts.js';
 import { Failure } from '../failure.js';
 import type { Known } from '../known.js';
 import type { Meter } from '../meter.js';
+import { withScratch } from '../scratch.js';
 import type { Settings } from '../settings.js';
 import type { Message } from './worker.js';
 
@@ -72,21 +72,21 @@ export class Trials {
 
   private run<Result>(trial: TrialProgress['trial'], repeats: number): Promise<Result> {
     if (this.running) throw new Failure('CONFLICT', `the ${this.running.trial} is running; wait for it to end`);
-    this.running = { trial, done: 0, total: 0 };
-    const result = this.inScratchFolder<Result>(this.running, repeats).finally(() => {
+    const progress = { trial, done: 0, total: 0 };
+    this.running = progress;
+    const result = withScratch(this.settings.data, (scratch) =>
+      this.inChild<Result>(progress, scratch, repeats),
+    ).finally(() => {
       this.running = null;
     });
     this.ended = result.catch(() => {});
     return result;
   }
 
-  private async inScratchFolder<Result>(progress: TrialProgress, repeats: number): Promise<Result> {
-    const scratch = `${this.settings.data}/trial`;
-    await rm(scratch, { recursive: true, force: true });
+  private async inChild<Result>(progress: TrialProgress, scratch: string, repeats: number): Promise<Result> {
     if ((await this.core.ask('status')).freeBytes < NEEDED_BYTES + this.settings.minFreeBytes) {
       throw new Failure('TRY_LATER', `the ${progress.trial} needs ${NEEDED_BYTES >> 20} MiB of disk to spare`);
     }
-    await mkdir(scratch);
     const child = fork(new URL('./worker.js', import.meta.url), [progress.trial, scratch, `${repeats}`], {
       execArgv: [],
     });
@@ -98,7 +98,6 @@ export class Trials {
       return child.disconnect();
     });
     await new Promise((resolve) => child.once('exit', resolve).once('error', resolve));
-    await rm(scratch, { recursive: true, force: true });
     if ('result' in last) return last.result as Result;
     throw new Failure('TRY_LATER', `the ${progress.trial} did not finish: ${last.error}`);
   }

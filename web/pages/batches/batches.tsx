@@ -3,8 +3,9 @@ import type { Run } from '../../../server/schema/runs';
 import { costColumn } from '../../parts/costs';
 import { Ask } from '../../parts/dialog';
 import { Field, FilePicker, Form } from '../../parts/forms';
-import { Card, Page } from '../../parts/page';
+import { Card } from '../../parts/page';
 import { Loaded, Problem, Progress, Tag } from '../../parts/states';
+import { type Tab, Tabbed } from '../../parts/tabbed';
 import { Table } from '../../parts/table';
 import { toast } from '../../parts/toast';
 import { mayChange, send } from '../../shell/api';
@@ -12,6 +13,8 @@ import { counted, fromNow, number, size } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
 import { href } from '../../shell/route';
 import { useWatched } from '../../shell/watched';
+import { Export } from './export';
+import { Import } from './import';
 import { ReceiptView } from './receipt';
 import { type Upload, uploadFile, uploads, uploadUrl } from './uploads';
 
@@ -31,7 +34,7 @@ function DropZone() {
       onDrop={hover}
     >
       <strong>Drop batches or single articles here</strong>
-      <small>Plain, or packed with gzip, compress or bzip2</small>
+      <small>Plain, or packed with gzip, compress or bzip2. The receipt comes once they are on disk.</small>
       <FilePicker label="Choose files" multiple onFiles={(files) => files.forEach(uploadFile)} />
     </section>
   );
@@ -79,7 +82,7 @@ function Recent({ runs }: { runs: Run[] }) {
   );
 }
 
-export function Batches() {
+function Uploading() {
   const recent = useGet<{ runs: Run[] }>('/runs', { kind: 'ingest', limit: 20 }, { every: 2000 });
   const mine = useWatched(uploads);
   const addSample = async (): Promise<void> => {
@@ -95,11 +98,7 @@ export function Batches() {
     </Ask>
   );
   return (
-    <Page
-      title="Batches"
-      note="A receipt comes once every article that it acknowledges is on disk."
-      actions={mayChange() && sample}
-    >
+    <>
       {mayChange() && (
         <div class="card stack">
           <DropZone />
@@ -120,9 +119,19 @@ export function Batches() {
       {mine.map((upload) => (
         <UploadCard key={upload.id} upload={upload} />
       ))}
-      <Card title="Recent uploads">
+      <Card title="Recent uploads" actions={mayChange() && sample}>
         <Loaded of={recent}>{({ runs }) => <Recent runs={runs} />}</Loaded>
       </Card>
-    </Page>
+    </>
   );
+}
+
+const tabs: Tab[] = [
+  { name: 'upload', label: 'Upload', View: Uploading },
+  { name: 'import', label: 'Import', View: Import, adminOnly: true },
+  { name: 'export', label: 'Export', View: Export },
+];
+
+export function Batches() {
+  return <Tabbed title="Batches" tabs={tabs} />;
 }

@@ -15,21 +15,22 @@ import { Refusals, Traffic, trafficOf } from './traffic';
 const LIVE = { every: 3000 };
 const FEEDS_SHOWN = 8;
 
-const remedies: Record<Warning['about'], [string, string] | undefined> = {
+const remedies: Record<Warning['about'], [string, string]> = {
   disk: ['Edit explist', '#/policy/explist'],
   expire: ['Open Expire', '#/expire'],
   explist: ['Choose a policy', '#/welcome'],
   sys: ['Edit sys', '#/policy/sys'],
   feeds: ['Open Feeds', '#/feeds'],
   groups: ['Look in junk', '#/articles/group/junk'],
-  store: undefined,
+  backup: ['Open Backups', '#/settings/upkeep'],
+  store: ['Check the store', '#/settings/upkeep'],
 };
 
 function WarningNotice({ warning: { grave, message, advice, about } }: { warning: Warning }) {
-  const [label, address] = remedies[about] ?? [];
+  const [label, address] = remedies[about];
   return (
     <Notice tone={grave ? 'bad' : 'warn'}>
-      <strong>{message}</strong> {advice} {address && <a href={address}>{label}</a>}
+      <strong>{message}</strong> {advice} <a href={address}>{label}</a>
     </Notice>
   );
 }

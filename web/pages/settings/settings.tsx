@@ -1,15 +1,15 @@
 import type { Setting } from '../../../server/schema/people';
-import { Card, Links, Page } from '../../parts/page';
+import { Card } from '../../parts/page';
 import { SettingsForm } from '../../parts/settings-form';
 import { Loaded, Tag } from '../../parts/states';
+import { type Tab, Tabbed } from '../../parts/tabbed';
 import { Table } from '../../parts/table';
-import { mayChange } from '../../shell/api';
 import { sentence } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
-import { href, useRoute } from '../../shell/route';
 import { ApiReference } from './api-reference';
 import { AuditTrail } from './audit-trail';
 import { Tokens } from './tokens';
+import { Upkeep } from './upkeep';
 import { Users } from './users';
 
 function SiteSettings() {
@@ -52,27 +52,15 @@ function SiteSettings() {
   );
 }
 
-const first = { name: 'site', label: 'Site', View: SiteSettings, forAll: true };
-const tabs = [
-  first,
-  { name: 'users', label: 'Users', View: Users, forAll: true },
-  { name: 'tokens', label: 'Tokens', View: Tokens, forAll: false },
-  { name: 'audit', label: 'Audit trail', View: AuditTrail, forAll: false },
-  { name: 'api', label: 'API', View: ApiReference, forAll: true },
+const tabs: Tab[] = [
+  { name: 'site', label: 'Site', View: SiteSettings },
+  { name: 'upkeep', label: 'Backups', View: Upkeep },
+  { name: 'users', label: 'Users', View: Users },
+  { name: 'tokens', label: 'Tokens', View: Tokens, adminOnly: true },
+  { name: 'audit', label: 'Audit', View: AuditTrail, adminOnly: true },
+  { name: 'api', label: 'API', View: ApiReference },
 ];
 
 export function Settings() {
-  const [, asked] = useRoute().parts;
-  const open = tabs.filter((one) => one.forAll || mayChange());
-  const tab = open.find(({ name }) => name === asked) ?? first;
-  return (
-    <Page title="Settings">
-      <Links
-        kind="tabs"
-        label="Settings"
-        choices={open.map(({ name, label }) => ({ label, href: href(['settings', name]), current: name === tab.name }))}
-      />
-      <tab.View />
-    </Page>
-  );
+  return <Tabbed title="Settings" tabs={tabs} />;
 }

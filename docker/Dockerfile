@@ -1,0 +1,31 @@
+ARG NODE_IMAGE=node:24-bookworm-slim
+
+FROM ${NODE_IMAGE} AS build
+RUN apt-get update && apt-get install -y --no-install-recommends g++ make python3
+# The image has Node's own headers, so node-gyp need not fetch them.
+ENV npm_config_nodedir=/usr/local JOBS=max
+WORKDIR /opt/tidings
+COPY package.json package-lock.json ./
+RUN npm run build:packages
+COPY . .
+RUN npm run build:native && npm run build:code && npm prune --omit=dev --ignore-scripts
+RUN sqlite=node_modules/better-sqlite3 && mkdir /out \
+ && strip native/build/Release/tidings.node $sqlite/build/Release/better_sqlite3.node \
+ && cp --parents native/build/Release/tidings.node $sqlite/build/Release/better_sqlite3.node /out \
+ && rm -r $sqlite/build $sqlite/deps $sqlite/src \
+ && find node_modules \( -name '*.d.ts' -o -name '*.d.mts' -o -name '*.map' \) -delete \
+ && cp -r --parents package.json LICENSE node_modules dist/server dist/web /out
+
+FROM ${NODE_IMAGE}
+COPY --from=build /out /opt/tidings
+# A new volume takes the mode of /data, so that any uid can use it.
+RUN ln -s /opt/tidings/dist/server/cli/main.js /usr/local/bin/tidings \
+ && ln -s /opt/tidings/dist/server/cli/main.js /usr/local/bin/rnews \
+ && mkdir -m 777 /data
+ENV NODE_ENV=production TIDINGS_DATA=/data TIDINGS_HOST=0.0.0.0
+USER 1000:1000
+VOLUME /data
+EXPOSE 8119
+HEALTHCHECK --interval=30s --timeout=10s --start-period=60s CMD ["tidings", "health"]
+ENTRYPOINT ["tidings"]
+CMD ["serve"]

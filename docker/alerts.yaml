@@ -1,0 +1,40 @@
+# Sample Prometheus rules. They assume a scrape job named tidings.
+groups:
+  - name: tidings
+    rules:
+      - alert: TidingsDown
+        expr: up{job="tidings"} == 0
+        for: 5m
+      - alert: TidingsFull
+        expr: tidings_full == 1
+        for: 5m
+        annotations:
+          summary: New articles are being told to try later. Shorten explist, raise the budget or add disk.
+      - alert: TidingsFillingUp
+        expr: predict_linear(tidings_room_bytes[2d], 7 * 86400) < 0
+        for: 1d
+        annotations:
+          summary: At this rate there is no room in a week.
+      - alert: TidingsProblem
+        expr: tidings_problems > 0 and tidings_full == 0
+        annotations:
+          summary: The store has met damage or a failed write. Run tidings status.
+      - alert: TidingsBacklog
+        expr: tidings_feed_backlog_age_seconds > 86400 and tidings_feed_paused == 0
+        annotations:
+          summary: "{{ $labels.site }} has articles that have waited over a day."
+      - alert: TidingsDropping
+        expr: increase(tidings_feed_dropped_articles_total[1d]) > 0
+        annotations:
+          summary: "Articles left the queue of {{ $labels.site }} unsent."
+      - alert: TidingsExpireOverdue
+        expr: time() - tidings_last_expire_timestamp_seconds > 2 * 86400 or tidings_last_expire_failed == 1
+        for: 1d
+      - alert: TidingsBackupFailing
+        expr: tidings_last_backup_failed == 1
+        for: 1h
+      - alert: TidingsSlowSyncs
+        expr: rate(tidings_sync_seconds_total[10m]) / rate(tidings_syncs_total[10m]) > 0.1
+        for: 30m
+        annotations:
+          summary: A sync takes over 100 ms, and every receipt waits for one.

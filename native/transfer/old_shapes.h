@@ -1,0 +1,23 @@
+// Articles as they were kept before, and as newsreaders save them. docs/moving.md gives the rules.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "article/headers.h"
+#include "tree/tree_files.h"
+
+namespace tidings {
+
+// Takes off CRLF, wire format and a line before the headers, and turns A News into headers.
+// Returns false if it is no article.
+bool tidyArticle(std::string& text);
+
+// Adds the required headers that are missing or unusable. Returns false if there is nothing that it can add.
+bool supplyHeaders(std::string& text);
+
+// Where the old site had the article, by the names of its files and by its Xref.
+std::vector<TreeLink> oldLinksOf(const Headers& headers, std::span<const std::string> paths);
+
+}  // namespace tidings

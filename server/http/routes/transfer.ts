@@ -1,0 +1,89 @@
+import { Readable } from 'node:stream';
+import Type from 'typebox';
+import { localOperator } from '../../news/access.js';
+import { Failure } from '../../news/failure.js';
+import { selectionOf } from '../../news/transfer/selection.js';
+import { Bytes, Count } from '../../schema/basics.js';
+import { ExportRequest, ImportReport, ImportRequest, ImportState } from '../../schema/transfer.js';
+import type { Routes } from '../api.js';
+import { audit } from '../audit.js';
+import { streamBodies } from '../bodies.js';
+
+const fileNames = { batch: 'news.batch', mbox: 'news.mbox', history: 'history' };
+
+export const transferRoutes: Routes = async (api, { site }) => {
+  streamBodies(api);
+
+  api.get(
+    '/imports',
+    {
+      schema: { summary: 'The import root, and the progress of the import under way', response: { 200: ImportState } },
+    },
+    async () => site.imports.state(),
+  );
+
+  api.post(
+    '/imports',
+    {
+      config: { documented: { consumes: ['application/octet-stream'], body: Bytes } },
+      schema: {
+        summary: "Bring another site's news in, without feeding it on",
+        description: 'It stops if the connection closes. Asking again goes on from where it stopped.',
+        querystring: ImportRequest,
+        response: { 200: ImportReport },
+      },
+    },
+    async (request, reply) => {
+      const gone = new AbortController();
+      reply.raw.once('close', () => gone.abort());
+      if (request.query.path !== undefined) request.raw.resume();
+      const report = await site.imports.take(request.query, {
+        caller: request.caller,
+        body: request.raw,
+        gone: gone.signal,
+      });
+      const what = request.query.path ?? request.query.name ?? 'an upload';
+      if (!report.dryRun) audit(site, request, `imported ${report.accepted} articles from ${what}`);
+      return report;
+    },
+  );
+
+  api.get(
+    '/export',
+    {
+      config: { allow: ['read'] },
+      schema: {
+        summary: 'Articles as one batch, as mbox, or as lines of C News history',
+        querystring: ExportRequest,
+        produces: ['application/octet-stream'],
+        response: { 200: Bytes },
+      },
+    },
+    async ({ query }, reply) => {
+      const { format = 'batch' } = query;
+      if (format === 'tree')
+        throw new Failure('BAD_REQUEST', 'a tree is a folder; run "tidings export --format tree" on the server');
+      const pieces = await site.core.openExport(selectionOf(query), format);
+      reply
+        .type('application/octet-stream')
+        .header('content-disposition', `attachment; filename="${fileNames[format]}"`);
+      return reply.send(Readable.from(pieces, { objectMode: false }) as never);
+    },
+  );
+
+  api.post(
+    '/export/tree',
+    {
+      schema: {
+        summary: "Write a spool tree into an empty folder. Only through the data folder's socket",
+        querystring: Type.Object({ ...ExportRequest.properties, folder: Type.String({ pattern: '^/' }) }),
+        response: { 200: Type.Object({ articles: Count }) },
+      },
+    },
+    async ({ query, caller }) => {
+      if (caller !== localOperator)
+        throw new Failure('FORBIDDEN', 'a folder cannot be named through the web; run the command on the server');
+      return { articles: await site.core.ask('exportTree', selectionOf(query), query.folder) };
+    },
+  );
+};

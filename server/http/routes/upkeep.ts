@@ -1,0 +1,60 @@
+import Type from 'typebox';
+import { localOperator } from '../../news/access.js';
+import { Failure } from '../../news/failure.js';
+import { BackupReport, BackupState, CheckReport } from '../../schema/upkeep.js';
+import type { Routes } from '../api.js';
+import { audit } from '../audit.js';
+
+export const upkeepRoutes: Routes = async (api, { site }) => {
+  api.get(
+    '/backup',
+    {
+      config: { allow: ['read'] },
+      schema: { summary: 'The backup folder, and the last and next backups', response: { 200: BackupState } },
+    },
+    async () => site.backups.state(),
+  );
+
+  api.post(
+    '/backup',
+    {
+      schema: {
+        summary: 'Back the site up now, into its backup folder',
+        body: Type.Object({
+          folder: Type.Optional(
+            Type.String({ pattern: '^/', description: "Another folder; only through the data folder's socket" }),
+          ),
+        }),
+        response: { 200: BackupReport },
+      },
+    },
+    async (request) => {
+      const { folder = site.settings.backupFolder } = request.body;
+      if (request.body.folder && request.caller !== localOperator) {
+        throw new Failure(
+          'FORBIDDEN',
+          'a folder cannot be named through the web; leave it out to use TIDINGS_BACKUP_FOLDER',
+        );
+      }
+      if (!folder)
+        throw new Failure(
+          'BAD_REQUEST',
+          'the site has no backup folder; set TIDINGS_BACKUP_FOLDER, or run "tidings backup DEST"',
+        );
+      const report = await site.backups.run(folder);
+      audit(site, request, `backed the site up to ${folder}`);
+      return report;
+    },
+  );
+
+  api.post(
+    '/check',
+    {
+      schema: {
+        summary: 'Verify every record and index, while the site goes on working',
+        response: { 200: CheckReport },
+      },
+    },
+    () => site.check(),
+  );
+};

@@ -1,0 +1,42 @@
+// Runs a task when its schedule says. A time that passed while the site was down is made up once.
+import { timesAfter } from '../news/calendar.js';
+import type { Site } from '../news/site.js';
+import type { Job } from './jobs.js';
+
+const RETRY_MS = 60_000;
+
+export interface Task {
+  schedule(): string;
+  /** Where the time is kept up to which nothing is owed. */
+  fact: 'expiredUpTo' | 'backedUpTo';
+  busy(): boolean;
+  run(missed: boolean): Promise<unknown>;
+}
+
+export function onSchedule({ facts, settings }: Site, task: Task): Job {
+  const startedAt = new Date();
+  const schedule = (): string => `${task.schedule()} ${settings.timeZone}`;
+  const after = (time: Date) => ({
+    upTo: time,
+    followed: schedule(),
+    due: timesAfter(task.schedule(), settings.timeZone, time, 1)[0],
+  });
+  let plan = after(new Date(facts.get(task.fact) ?? startedAt));
+  let retryAt = 0;
+  const settle = (): void => {
+    plan = after(new Date());
+    facts.set(task.fact, plan.upTo.toISOString());
+  };
+
+  return async () => {
+    // A schedule that has just been changed owes nothing, and the clock may have been set back.
+    if (plan.followed !== schedule() || plan.upTo.getTime() > Date.now() || facts.get(task.fact) === undefined)
+      settle();
+    const { due } = plan;
+    if (!due || due.getTime() > Date.now() || task.busy() || performance.now() < retryAt) return;
+    retryAt = performance.now() + RETRY_MS;
+    await task.run(due < startedAt);
+    retryAt = 0;
+    settle();
+  };
+}

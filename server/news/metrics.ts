@@ -1,0 +1,108 @@
+// The site in Prometheus's terms. Counters of runs start at zero with the process; those of feeds are kept in the store.
+import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
+import { Verdict } from '../schema/batches.js';
+import type { Site } from './site.js';
+
+const seconds = (time: string | null | undefined): number => (time ? Date.parse(time) / 1000 : 0);
+
+function countRuns(site: Site, registry: Registry): void {
+  const counter = (name: string, help: string, ...labelNames: string[]): Counter =>
+    new Counter({ name: `tidings_${name}_total`, help, labelNames, registers: [registry] });
+  const offered = counter('offered_articles', 'Articles offered: the sum over every verdict');
+  const judged = counter('articles', 'Articles offered, by verdict', 'verdict');
+  const damaged = counter('damaged_places', 'Places in batches that could not be read');
+  const expired = counter('expired_articles', 'Articles that left their last group');
+  const runs = counter('runs', 'Runs ended', 'kind', 'outcome');
+  const time = counter('run_seconds', 'Real, user and system time of runs', 'kind', 'time');
+  const verdicts = Verdict.enum.filter((verdict) => verdict !== 'damaged');
+  for (const verdict of verdicts) judged.inc({ verdict }, 0);
+  site.meter.watch(({ kind, counts, articles, timing, error }) => {
+    runs.inc({ kind, outcome: error ? 'error' : 'ok' });
+    for (const name of ['real', 'user', 'sys'] as const) time.inc({ kind, time: name }, timing[name]);
+    if (kind === 'expire') expired.inc(counts.expired ?? 0);
+    if (kind !== 'ingest') return;
+    offered.inc(articles);
+    damaged.inc(counts.damaged ?? 0);
+    for (const verdict of verdicts) judged.inc({ verdict }, counts[verdict] ?? 0);
+  });
+}
+
+async function readings(site: Site): Promise<Registry> {
+  const [status, feeds, registry] = [await site.core.ask('status'), await site.feeds.list(), new Registry()];
+  const add = (name: string, help: string, values: number | [site: string, value: number][]): void => {
+    const options = {
+      name: `tidings_${name}`,
+      help,
+      labelNames: Array.isArray(values) ? ['site'] : [],
+      registers: [registry],
+    };
+    const metric = name.endsWith('_total') ? new Counter(options) : new Gauge(options);
+    if (Array.isArray(values)) for (const [label, value] of values) metric.inc({ site: label }, value);
+    else metric.inc(values);
+  };
+  const byFeed = (value: (feed: (typeof feeds)[number]) => number): [string, number][] =>
+    feeds.map((feed) => [feed.site, value(feed)]);
+  const [lastExpire] = site.runs.list({ kind: 'expire', before: Number.MAX_SAFE_INTEGER, limit: 1 });
+  const backup = site.backups.state();
+
+  add('stored_articles', 'Articles in at least one group', status.articles);
+  add('held_articles', 'Expired articles kept for a feed', status.held);
+  add('remembered_ids', 'Message-IDs in history', status.remembered);
+  add('spool_bytes', 'The size of the article log', status.spoolBytes);
+  add('room_bytes', 'What new articles may still take', status.roomBytes);
+  add('disk_free_bytes', 'Free on the volume', status.freeBytes);
+  add('full', '1 while new articles are told to try later', Number(status.full));
+  add('problems', 'Lines under problems in the status', status.problems.length);
+  add('syncs_total', 'Syncs of the log', status.syncs);
+  add('sync_seconds_total', 'Time spent in them', status.syncSeconds);
+  add(
+    'feed_queued_articles',
+    'Articles waiting',
+    byFeed((feed) => feed.queued),
+  );
+  add(
+    'feed_queued_bytes',
+    'Their size',
+    byFeed((feed) => feed.queuedBytes),
+  );
+  add(
+    'feed_backlog_age_seconds',
+    'How long the oldest has been here',
+    byFeed((feed) => (feed.oldest ? Date.now() / 1000 - seconds(feed.oldest) : 0)),
+  );
+  add(
+    'feed_paused',
+    '1 while the feed is paused',
+    byFeed((feed) => Number(feed.paused)),
+  );
+  add(
+    'feed_sent_articles_total',
+    'Articles acknowledged',
+    byFeed((feed) => feed.sent),
+  );
+  add(
+    'feed_dropped_articles_total',
+    'Articles that left the queue unsent',
+    byFeed((feed) => feed.dropped),
+  );
+  add('last_expire_timestamp_seconds', 'When the last expire began; 0 if never', seconds(lastExpire?.started));
+  add('last_expire_failed', '1 if it met trouble', Number(Boolean(lastExpire?.error)));
+  add('last_backup_timestamp_seconds', 'When the last whole backup began; 0 if never', seconds(backup.last?.taken));
+  add('last_backup_failed', '1 if the latest try failed', Number(Boolean(backup.error)));
+  return registry;
+}
+
+export function metricsOf(site: Site): { contentType: string; scrape(): Promise<string> } {
+  const lasting = new Registry();
+  countRuns(site, lasting);
+  let watchingProcess = false;
+  return {
+    contentType: lasting.contentType,
+    async scrape() {
+      // Watching the event loop takes a timer, which a site that nobody scrapes need not pay for.
+      if (!watchingProcess) collectDefaultMetrics({ register: lasting });
+      watchingProcess = true;
+      return Registry.merge([lasting, await readings(site)]).metrics();
+    },
+  };
+}

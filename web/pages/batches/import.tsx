@@ -1,0 +1,120 @@
+import { useState } from 'preact/hooks';
+import type { ImportReport, ImportState } from '../../../server/schema/transfer';
+import { Field, Form, Option, type Values } from '../../parts/forms';
+import { Card, Stats } from '../../parts/page';
+import { Notice, Problem, Progress } from '../../parts/states';
+import { Table } from '../../parts/table';
+import { send } from '../../shell/api';
+import { counted, number, sentence } from '../../shell/format';
+import { useAction, useGet } from '../../shell/hooks';
+
+const SKIPPED_SHOWN = 200;
+
+function Outcome({ report }: { report: ImportReport }) {
+  const { files, filesSkipped, links, accepted, duplicate, rejected, mended, renumbered, remembered, skipped } = report;
+  const notes = [
+    mended > 0 && `${counted(mended, 'article')} had missing headers supplied.`,
+    renumbered > 0 && `${counted(renumbered, 'article')} got a new number.`,
+    remembered > 0 && `${counted(remembered, 'ID')} came from history.`,
+    report.policy.length > 0 && `Policy files: ${report.policy.map((one) => one.file).join(', ')}.`,
+  ].filter(Boolean);
+  return (
+    <Card
+      title={report.dryRun ? 'What an import would do' : 'What was imported'}
+      note={report.dryRun && 'Nothing was changed.'}
+    >
+      <Stats
+        items={[
+          ['Files', number(files), `${number(filesSkipped)} skipped, ${counted(links, 'link')}`],
+          ['Accepted', number(accepted)],
+          ['Duplicate', number(duplicate)],
+          ['Rejected', number(rejected)],
+        ]}
+      />
+      {notes.length > 0 && <p>{notes.join(' ')}</p>}
+      {report.warnings.map((warning) => (
+        <Notice key={warning} tone="warn">
+          {sentence(warning)}
+        </Notice>
+      ))}
+      <Table
+        label="Left out"
+        rows={skipped.slice(0, SKIPPED_SHOWN)}
+        columns={[
+          { head: 'Left out', kind: 'code', cell: (one) => `${one.file} ${one.id}` },
+          { head: 'Why', cell: (one) => sentence(one.cause) },
+        ]}
+      />
+      {skipped.length > SKIPPED_SHOWN && (
+        <small>And {number(skipped.length - SKIPPED_SHOWN)} more, which the tidings command lists in full.</small>
+      )}
+    </Card>
+  );
+}
+
+export function Import() {
+  const action = useAction();
+  const state = useGet<ImportState>('/imports', {}, { every: action.busy ? 400 : 3000 }).data;
+  const [file, setFile] = useState<File>();
+  const [report, setReport] = useState<ImportReport>();
+  const start = async ({ path, dryRun, keepNumbers, keepArrival }: Values): Promise<void> => {
+    if (!file && !path) throw new Error('choose a file, or give a path');
+    setReport(undefined);
+    const query = { ...(path ? { path } : { name: file?.name.slice(-200) }), dryRun, keepNumbers, keepArrival };
+    setReport(await send<ImportReport>('POST', '/imports', { query, body: path ? undefined : file }));
+  };
+  const running = state?.running;
+  return (
+    <>
+      <Card
+        title="Bring an old site in"
+        note="Nothing is fed on, nothing is too old, and Path is left alone. If it is cut short, start it again and it goes on."
+      >
+        <Form class="stack narrow" onSubmit={(values) => action.run(() => start(values))}>
+          <Field label="A file" hint="A tar of a spool, a batch, an mbox or a history file; plain or compressed.">
+            <input type="file" onChange={(event) => setFile(event.currentTarget.files?.[0])} />
+          </Field>
+          <Field
+            label="Or a path on the server"
+            hint={
+              state?.root
+                ? `Beneath ${state.root}. A spool, any folder of articles, or a C News control folder.`
+                : 'Set TIDINGS_IMPORT_ROOT to allow this, or run tidings import there.'
+            }
+          >
+            <input name="path" class="mono" disabled={!state?.root} />
+          </Field>
+          <Option
+            type="checkbox"
+            name="keepNumbers"
+            value="true"
+            label="Keep article numbers"
+            hint="So that readers keep their place."
+          />
+          <Option
+            type="checkbox"
+            name="keepArrival"
+            value="true"
+            label="Keep arrival times"
+            hint="Articles then expire when they would have on the old site."
+          />
+          <Option type="checkbox" name="dryRun" value="true" label="Only a dry run" />
+          {(action.busy || running) && (
+            <Progress
+              label={running?.offered ? `${counted(running.offered, 'article')} so far` : 'Sending and listing'}
+              done={running?.filesRead}
+              total={running && running.files > 1 ? running.files : undefined}
+            />
+          )}
+          <Problem error={action.error} />
+          <div class="row">
+            <button type="submit" class="primary" disabled={action.busy || Boolean(running)}>
+              Import
+            </button>
+          </div>
+        </Form>
+      </Card>
+      {report && <Outcome report={report} />}
+    </>
+  );
+}

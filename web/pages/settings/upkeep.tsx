@@ -1,0 +1,103 @@
+import { useState } from 'preact/hooks';
+import type { BackupState, CheckReport } from '../../../server/schema/upkeep';
+import { Card, Facts } from '../../parts/page';
+import { Loaded, Notice, Problem, Progress } from '../../parts/states';
+import { Table } from '../../parts/table';
+import { mayChange, send } from '../../shell/api';
+import { counted, fromNow, sentence, size, when } from '../../shell/format';
+import { useAction, useGet } from '../../shell/hooks';
+
+function Backup() {
+  const action = useAction();
+  const state = useGet<BackupState>('/backup', {}, { every: 2000 });
+  const button = mayChange() && state.data?.folder && (
+    <button
+      type="button"
+      class="primary"
+      disabled={action.busy}
+      onClick={() => action.run(() => send('POST', '/backup').finally(state.reload))}
+    >
+      Back up now
+    </button>
+  );
+  return (
+    <Card title="Backup" note="The site keeps working, and a repeat copies only what is new." actions={button}>
+      <Loaded of={state}>
+        {({ folder, running, next, last, error }) => (
+          <>
+            {!folder && (
+              <Notice>
+                To back up from here and on a schedule, start the server with <code>TIDINGS_BACKUP_FOLDER</code>.{' '}
+                <code>tidings backup DEST</code> works without it.
+              </Notice>
+            )}
+            {error && !action.error && <Notice tone="bad">The last try failed. {sentence(error)}</Notice>}
+            <Facts
+              items={[
+                ['Folder', folder],
+                [
+                  'Last',
+                  last
+                    ? `${when(last.taken)}: ${size(last.bytes)}, of which ${size(last.copiedBytes)} was new`
+                    : 'never',
+                ],
+                ['Next', next && `${when(next)}, ${fromNow(next)}`],
+              ]}
+            />
+            {(running || action.busy) && <Progress label="Copying" />}
+          </>
+        )}
+      </Loaded>
+      <Problem error={action.error} />
+    </Card>
+  );
+}
+
+function Check() {
+  const action = useAction();
+  const [report, setReport] = useState<CheckReport>();
+  const button = (
+    <button
+      type="button"
+      disabled={action.busy}
+      onClick={() => action.run(async () => setReport(await send<CheckReport>('POST', '/check')))}
+    >
+      Check now
+    </button>
+  );
+  return (
+    <Card title="Check" note="Reads every record, and compares the indexes with them." actions={button}>
+      {action.busy && <Progress label="Checking" />}
+      <Problem error={action.error} />
+      {report && (
+        <Notice tone={report.flaws.length > 0 ? 'bad' : 'good'}>
+          {counted(report.records, 'record')} ({size(report.bytes)}) were checked.{' '}
+          {report.flaws.length === 0 ? (
+            'All are sound.'
+          ) : (
+            <>
+              Stop the server and run <code>tidings check --repair</code>.
+            </>
+          )}
+        </Notice>
+      )}
+      <Table
+        label="Flaws"
+        rows={report?.flaws ?? []}
+        columns={[
+          { head: 'File', kind: 'code', cell: (flaw) => flaw.file },
+          { head: 'Flaw', cell: (flaw) => `${sentence(flaw.cause)} ${flaw.id}` },
+        ]}
+      />
+    </Card>
+  );
+}
+
+export function Upkeep() {
+  return (
+    <>
+      <Backup />
+      {mayChange() && <Check />}
+    </>
+  );
+}
