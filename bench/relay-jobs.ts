@@ -1,5 +1,7 @@
 // One round of Tidings's jobs, through HTTP, each checked.
+import { execFile } from 'node:child_process';
 import { buffer } from 'node:stream/consumers';
+import { promisify } from 'node:util';
 import { quantile } from '../server/news/spread.js';
 import type { Receipt } from '../server/schema/batches.js';
 import type { Status } from '../server/schema/site.js';
@@ -35,17 +37,15 @@ export async function upload(server: TidingsServer, load: Load, accepted = load.
   expect('duplicates in Tidings', receipt.duplicate, load.articles - accepted);
 }
 
+// By curl, since this process would collect garbage for longer than the server takes to send.
 async function drain(server: TidingsServer, site: string): Promise<number> {
-  const response = await server.open('GET', `/feeds/${site}/${WHOLE_FEED}`);
-  let bytes = 0;
-  await new Promise((resolve, reject) => {
-    const count = (piece: Buffer): void => {
-      bytes += piece.length;
-    };
-    response.on('data', count).on('end', resolve).on('error', reject);
-  });
-  await server.call('POST', `/feeds/${site}/ack`, JSON.stringify({ cursor: response.headers['tidings-cursor'] }));
-  return bytes;
+  const { stdout } = await promisify(execFile)('curl', [
+    ...['-sSf', '--noproxy', '*', '-D', '-', '-o', '/dev/null', '-w', '%{size_download}'],
+    ...['-H', `Authorization: Bearer ${server.token}`, `${server.url}/api/v1/feeds/${site}/${WHOLE_FEED}`],
+  ]);
+  const cursor = /^Tidings-Cursor: (\S+)/im.exec(stdout)?.[1];
+  await server.call('POST', `/feeds/${site}/ack`, JSON.stringify({ cursor }));
+  return Number(stdout.split('\n').at(-1));
 }
 
 async function batchOut(server: TidingsServer, { distinct }: Load, results: Results): Promise<void> {

@@ -21,6 +21,7 @@ TEST(Date, ReadsWhatPeopleReallySent) {
   const std::vector<std::pair<const char*, const char*>> cases = {
       {"Mon, 29 Mar 1993 11:57:19 GMT", "1993-03-29 11:57:19"},
       {"29 Mar 1993 11:57:19 -0430", "1993-03-29 16:27:19"},
+      {"1996/05/21", "1996-05-21 00:00:00"},
       {"Thursday, 1 April 1993 01:02 EST", "1993-04-01 06:02:00"},
       {"1 apr 93 01:02:03 pdt", "1993-04-01 08:02:03"},
       {"Sunday, 23-Nov-86 10:00:00 EDT", "1986-11-23 14:00:00"},
