@@ -40,8 +40,9 @@ std::string HistoryPage::encode() const {
 std::string HistoryPage::summarise() const {
   std::string bits(kSlots / 4, '\0');
   for (const Entry& entry : entries_) {
-    if (entry.stored())
-      bits[entry.slot / 4] |= static_cast<char>((entry.state == State::live ? 1 : 2) << (2 * (entry.slot % 4)));
+    if (!entry.stored()) continue;
+    char& four = bits[entry.slot / 4];
+    four = static_cast<char>(four | ((entry.state == State::live ? 1 : 2) << (2 * (entry.slot % 4))));
   }
   if (bits.find_first_not_of('\0') == std::string::npos) return {};
   return bits.find_first_not_of('\x55') == std::string::npos ? bits.substr(0, 1) : bits;

@@ -42,22 +42,23 @@ Exporter::Exporter(Relay& relay, const Selection& selection)
       chosen_(groupsMatching(relay, selection.groups)),
       reader_(relay.store) {}
 
+void Exporter::chooseFromNextPage() {
+  sequences_.clear();
+  const uint64_t from = std::exchange(next_, std::min(end_, History::firstOfPage(next_) + HistoryPage::kSlots));
+  Store::Access(relay_.store)->history.forEach(from, next_, [this](const Found& found) {
+    const int64_t dateMs = int64_t{found->date} * 1000;
+    const bool wanted = std::ranges::any_of(found.links(), std::bind_front(&Exporter::chosen, this));
+    if (wanted && dateMs >= selection_.sinceMs && dateMs < selection_.untilMs) sequences_.push_back(found.sequence());
+    return true;
+  });
+  unread_ = sequences_;
+}
+
 // Empty only at the end.
 std::vector<Exporter::Exported> Exporter::nextArticles() {
   std::vector<Exported> articles;
   while (articles.empty() && (!unread_.empty() || next_ < end_)) {
-    if (unread_.empty()) {
-      sequences_.clear();
-      const uint64_t from = std::exchange(next_, std::min(end_, History::firstOfPage(next_) + HistoryPage::kSlots));
-      Store::Access(relay_.store)->history.forEach(from, next_, [this](const Found& found) {
-        const int64_t dateMs = int64_t{found->date} * 1000;
-        const bool wanted = std::ranges::any_of(found.links(), std::bind_front(&Exporter::chosen, this));
-        if (wanted && dateMs >= selection_.sinceMs && dateMs < selection_.untilMs)
-          sequences_.push_back(found.sequence());
-        return true;
-      });
-      unread_ = sequences_;
-    }
+    if (unread_.empty()) chooseFromNextPage();
     const std::span<const ArticleRecord> records = reader_.read(unread_);
     const Store::Access catalog(relay_.store);
     for (const ArticleRecord& record : records) {

@@ -30,6 +30,7 @@ class Exporter {
     std::vector<TreeLink> links;  // in the chosen groups
   };
 
+  void chooseFromNextPage();
   std::vector<Exported> nextArticles();
   [[nodiscard]] bool chosen(const Link& link) const { return !link.gone() && chosen_[link.group()]; }
 

@@ -25,6 +25,7 @@ std::string setAside(FileSystem& disk, const std::string& folder, const Flaw& fl
 void giveUp(Relay& relay, const CheckReport& report) {
   relay.store.view([&](Store::Access& catalog) {
     std::vector<Mark> marks;
+    marks.reserve(report.unsound.size());
     for (const uint64_t sequence : report.unsound) marks.push_back({sequence, State::lost, 0});
     catalog.mark(marks);
     for (const Flaw& flaw : report.flaws) {
