@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ImportReport } from '../server/schema/transfer.js';
-import { expect, measure, peakResidentBytes } from './measure.js';
+import { expect, measure, memoryBytes } from './measure.js';
 import { upload, withTidings } from './relay-jobs.js';
 import type { Results } from './results.js';
 import type { TidingsServer } from './tidings-server.js';
@@ -79,7 +79,7 @@ export async function importRounds(
     });
     await inFreshSite([], async (server) => {
       await take(server, 'files', main.articles);
-      results.note(`Peak resident memory importing ${main.articles} files, MB`, peakResidentBytes(server.pid) / 1e6);
+      results.note(`Peak resident memory importing ${main.articles} files, MB`, memoryBytes(server.pid, 'VmHWM') / 1e6);
     });
   }
 }

@@ -2,12 +2,13 @@
 import { Inn, type InnSetup } from './inn.js';
 import { expect, measure } from './measure.js';
 import type { Results } from './results.js';
+import { openStreamer } from './streamer.js';
 import { activeOf, type Load, type Workload } from './workload.js';
 
 export async function withInn(
   folder: string,
   workload: Workload,
-  storage: Pick<InnSetup, 'store' | 'cnfsMegabytes'>,
+  storage: Pick<InnSetup, 'store' | 'cnfsMegabytes' | 'feedTo'>,
   work: (inn: Inn, send: (load: Load, wanted?: number) => Promise<number>) => Promise<void>,
 ): Promise<void> {
   const feeds = workload.feeds.map(
@@ -21,7 +22,7 @@ export async function withInn(
     ...storage,
   });
   try {
-    const connection = await inn.streaming();
+    const connection = await openStreamer(inn.port);
     const send = async (load: Load, wanted = load.distinct): Promise<number> => {
       const taken = await connection.send(load.stream, load.articles);
       expect('accepted by INN', taken, wanted, wanted / 200); // it refuses a few real articles for their syntax

@@ -1,8 +1,8 @@
 // Debian's INN as a throw-away peer on loopback, through the inn-peer script.
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
-import { type AddressInfo, connect, createServer } from 'node:net';
+import { closeSync, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
@@ -15,7 +15,7 @@ async function innPeer(words: string[], input?: Buffer, env: NodeJS.ProcessEnv =
   return (await running).stdout;
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address() as AddressInfo;
@@ -28,9 +28,15 @@ export interface InnSetup {
   newsfeeds: string;
   store: 'cnfs' | 'tradspool';
   cnfsMegabytes?: number;
+  /** With overview data, it serves readers. */
+  readers?: boolean;
+  /** The port on loopback that innfeed sends everything to. */
+  feedTo?: number;
 }
 
 export class Inn {
+  private readonly logged = { bytes: 0, taken: 0 };
+
   private constructor(
     readonly folder: string,
     readonly port: number,
@@ -52,6 +58,8 @@ export class Inn {
     writeFileSync(active, setup.active);
     writeFileSync(newsfeeds, setup.newsfeeds);
     const words = ['start', folder, `${port}`, '--store', setup.store, '--active', active, '--newsfeeds', newsfeeds];
+    if (setup.readers) words.push('--overview', 'tradindexed');
+    if (setup.feedTo) words.push('--feed-to', `${setup.feedTo}`);
     await innPeer(words, undefined, { INN_PEER_CNFS_MB: `${setup.cnfsMegabytes ?? 2048}` });
     return new Inn(folder, port, Number(await innPeer(['pid', folder])));
   }
@@ -61,29 +69,16 @@ export class Inn {
     return innPeer(['run', this.folder, 'sh', '-c', command], input);
   }
 
-  /** Opens a streaming connection. `send` pipelines TAKETHIS commands, and returns how many were answered 239. */
-  async streaming(): Promise<{ send(commands: Buffer, count: number): Promise<number>; close(): void }> {
-    const socket = connect({ port: this.port, host: '127.0.0.1', noDelay: true }).setEncoding('latin1');
-    const replies: AsyncIterator<string> = socket[Symbol.asyncIterator]();
-    let rest = '';
-    const send = async (commands: Buffer, count: number): Promise<number> => {
-      socket.write(commands);
-      let taken = 0;
-      for (let answered = 0; answered < count; ) {
-        const { value, done } = await replies.next();
-        if (done) throw new Error('INN closed the connection');
-        const lines = (rest + value).split('\n');
-        rest = lines.pop() ?? '';
-        answered += lines.length;
-        for (const line of lines) if (line.startsWith('239')) taken++;
-        // innd holds its last replies until the earlier ones are acknowledged, which an idle client puts off
-        // for 40 ms. A blank line, which it ignores, carries the acknowledgement at once.
-        if (socket.writableLength === 0) socket.write('\r\n');
-      }
-      return taken;
-    };
-    await send(Buffer.from('MODE STREAM\r\n'), 2);
-    return { send, close: () => socket.destroy() };
+  /** By the lines of its log that are new since the last call, so that asking often costs it nothing. */
+  taken(): number {
+    const file = openSync(`${this.folder}/log/news`, 'r');
+    const fresh = Buffer.allocUnsafe(fstatSync(file).size - this.logged.bytes);
+    const lines = fresh.toString('latin1', 0, readSync(file, fresh, 0, fresh.length, this.logged.bytes));
+    closeSync(file);
+    const whole = lines.slice(0, lines.lastIndexOf('\n') + 1);
+    this.logged.bytes += whole.length;
+    this.logged.taken += whole.match(/^.{19} [+j] /gm)?.length ?? 0;
+    return this.logged.taken;
   }
 
   async stop(): Promise<void> {

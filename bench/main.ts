@@ -17,12 +17,13 @@ import { importRounds } from './import-jobs.js';
 import { Inn } from './inn.js';
 import { innRound } from './inn-jobs.js';
 import { hierarchies } from './likeness.js';
+import { chainRound, idleRound, innChainRound, innStreamRound, streamRound } from './nntp-jobs.js';
 import { healthRound, policyRound, relayRound } from './relay-jobs.js';
 import { report } from './report.js';
 import { Results } from './results.js';
 import { buildWorkload } from './workload.js';
 
-const JOBS = ['relay', 'spool', 'scan', 'console', 'import'];
+const JOBS = ['relay', 'nntp', 'spool', 'scan', 'console', 'import'];
 
 const options = new Command('npm run bench --')
   .option(
@@ -93,6 +94,13 @@ try {
     (folder) => floorRound(folder, results),
     (folder) => healthRound(folder, workload, results),
     (folder) => policyRound(folder, bigActive(), results),
+  ]);
+  await inRounds('nntp', [
+    (folder) => streamRound(folder, workload, results),
+    !withoutInn && ((folder) => innStreamRound(join(folder, 'inn'), workload, results)),
+    (folder) => chainRound(folder, workload, results),
+    !withoutInn && ((folder) => innChainRound(folder, workload, results)),
+    (folder) => idleRound(folder, workload, results),
   ]);
   const plan = { entries: options.copies * 200_000, rounds: options.rounds, inn: !withoutInn };
   if (options.jobs.includes('console')) {

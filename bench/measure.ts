@@ -35,8 +35,9 @@ export async function measure(
   return { articles, real, user: after[0] - before[0], sys: after[1] - before[1] };
 }
 
-export function peakResidentBytes(pid: number): number {
-  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'latin1'))?.[1]) * 1024;
+/** The peak of resident memory, its present size, or the anonymous or mapped part of that. */
+export function memoryBytes(pid: number, which: 'VmHWM' | 'VmRSS' | 'RssAnon' | 'RssFile'): number {
+  return Number(new RegExp(`${which}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'latin1'))?.[1]) * 1024;
 }
 
 /** A result that is not right is not worth timing. */

@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { quantile } from '../server/news/spread.js';
 import type { Receipt } from '../server/schema/batches.js';
 import type { Status } from '../server/schema/site.js';
-import { expect, measure, peakResidentBytes } from './measure.js';
+import { expect, measure, memoryBytes } from './measure.js';
 import { probeDuring } from './prober.js';
 import type { Results } from './results.js';
 import { TidingsServer } from './tidings-server.js';
@@ -73,7 +73,7 @@ export function relayRound(folder: string, workload: Workload, results: Results)
       results.add(job, 'Tidings', sample);
     };
     await timed('Accept', main.articles, () => upload(server, main));
-    results.note('Peak resident memory while accepting, MB', peakResidentBytes(server.pid) / 1e6);
+    results.note('Peak resident memory while accepting, MB', memoryBytes(server.pid, 'VmHWM') / 1e6);
     await timed('Reject all', main.articles, () => upload(server, main, 0));
     await batchOut(server, main, results);
     await timed("The paper's batch", small.length * (small[0]?.articles ?? 0), async () => {

@@ -15,6 +15,7 @@ export class TidingsServer {
     private readonly child: ChildProcess,
     readonly url: string,
     readonly token: string,
+    readonly nntpPort: number,
   ) {}
 
   static async start(folder: string, flags: string[] = []): Promise<TidingsServer> {
@@ -28,10 +29,10 @@ export class TidingsServer {
       messages += text;
     });
     for await (const line of createInterface(child.stdout)) {
-      const { msg, url } = JSON.parse(line);
+      const { msg, url, nntpPort } = JSON.parse(line);
       if (msg !== 'ready') continue;
       setImmediate(() => child.stdout.resume());
-      return new TidingsServer(child, url, token);
+      return new TidingsServer(child, url, token, nntpPort);
     }
     throw new Error(`Tidings did not start: ${messages}`);
   }

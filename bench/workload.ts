@@ -33,7 +33,7 @@ function framed(article: string): string {
   return `#! rnews ${article.length}\n${article}`;
 }
 
-function takethis(article: string): string {
+export function takethis(article: string): string {
   const lines = article.replace(/\n$/, '').split('\n');
   const stuffed = lines.map((line) => (line.startsWith('.') ? `.${line}` : line));
   return `TAKETHIS ${header(article, 'Message-ID')}\r\n${stuffed.join('\r\n')}\r\n.\r\n`;

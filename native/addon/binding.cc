@@ -1,5 +1,7 @@
 #include "addon/binding.h"
 
+#include "relay/policy_change.h"
+
 namespace tidings {
 namespace {
 
@@ -20,17 +22,7 @@ class Job final : public Napi::AsyncWorker {
     work_ = nullptr;
   }
 
-  void OnOK() override {
-    if (failure_) {
-      deferred_.Reject(errorOf(Env(), failure_));
-    } else if (const auto* json = std::get_if<Json>(&answer_)) {
-      deferred_.Resolve(Napi::String::New(Env(), json->text));
-    } else if (const auto* bytes = std::get_if<std::string>(&answer_)) {
-      deferred_.Resolve(Napi::Buffer<char>::Copy(Env(), bytes->data(), bytes->size()));
-    } else {
-      deferred_.Resolve(std::get<2>(answer_)(Env()));
-    }
-  }
+  void OnOK() override { settlePromise(deferred_, answer_, failure_); }
 
  private:
   Napi::Promise::Deferred deferred_;
@@ -41,7 +33,7 @@ class Job final : public Napi::AsyncWorker {
 
 Napi::Object bindAll(Napi::Env /*env*/, Napi::Object exports) {
   for (const auto group : {bindSite, bindUploads, bindPolicy, bindFeeds, bindReading, bindExpire, bindGroups,
-                           bindTrials, bindTransfer, bindUpkeep})
+                           bindTrials, bindTransfer, bindUpkeep, bindLines, bindTransit, bindReaders})
     group(exports);
   return exports;
 }
@@ -58,6 +50,18 @@ uint64_t numberOf(const Napi::Value& value) {
   bool lossless = false;
   if (value.IsBigInt()) return value.As<Napi::BigInt>().Uint64Value(&lossless);
   return static_cast<uint64_t>(value.As<Napi::Number>().Int64Value());
+}
+
+Origin originOf(const Napi::Value& value) {
+  const auto given = value.As<Napi::Object>();
+  Origin origin{numberOf(given.Get("run")), textOf(given.Get("source")), textOf(given.Get("peer")),
+                given.Get("admin").ToBoolean()};
+  try {
+    if (given.Get("groups").IsString()) origin.groups = requirePatterns(textOf(given.Get("groups")));
+  } catch (const BadRequest&) {
+    throw Napi::Error(value.Env(), errorOf(value.Env(), std::current_exception()));
+  }
+  return origin;
 }
 
 Napi::Value errorOf(Napi::Env env, const std::exception_ptr& failure) {
@@ -78,6 +82,19 @@ Napi::Value errorOf(Napi::Env env, const std::exception_ptr& failure) {
     return coded(error.what(), "BAD_REQUEST");
   } catch (const std::exception& error) {
     return coded(error.what(), "INTERNAL");
+  }
+}
+
+void settlePromise(const Napi::Promise::Deferred& deferred, const Answer& answer, const std::exception_ptr& failure) {
+  const Napi::Env env = deferred.Env();
+  if (failure) {
+    deferred.Reject(errorOf(env, failure));
+  } else if (const auto* json = std::get_if<Json>(&answer)) {
+    deferred.Resolve(Napi::String::New(env, json->text));
+  } else if (const auto* bytes = std::get_if<std::string>(&answer)) {
+    deferred.Resolve(Napi::Buffer<char>::Copy(env, bytes->data(), bytes->size()));
+  } else {
+    deferred.Resolve(std::get<2>(answer)(env));
   }
 }
 

@@ -12,7 +12,7 @@
 #include <variant>
 
 #include "addon/json.h"
-#include "relay/relay.h"
+#include "relay/candidate.h"
 #include "system/stopwatch.h"
 
 namespace tidings {
@@ -38,12 +38,15 @@ std::shared_ptr<T>& unwrap(const Napi::Value& handle) {
 // A string as UTF-8, or the bytes of a Buffer.
 std::string textOf(const Napi::Value& value);
 uint64_t numberOf(const Napi::Value& value);
+Origin originOf(const Napi::Value& value);
 
 // An Error whose code is TRY_LATER, BAD_DATA or BAD_REQUEST, if the failure is one of those.
 Napi::Value errorOf(Napi::Env env, const std::exception_ptr& failure);
 
 // JSON text, a Buffer, or whatever a function makes on the event loop.
 using Answer = std::variant<Json, std::string, std::function<Napi::Value(Napi::Env)>>;
+
+void settlePromise(const Napi::Promise::Deferred& deferred, const Answer& answer, const std::exception_ptr& failure);
 
 // Runs `work` on the thread pool, and settles a promise with its answer.
 Napi::Value later(Napi::Env env, std::function<Answer()> work);
@@ -69,5 +72,8 @@ void bindGroups(Napi::Object exports);
 void bindTrials(Napi::Object exports);
 void bindTransfer(Napi::Object exports);
 void bindUpkeep(Napi::Object exports);
+void bindLines(Napi::Object exports);
+void bindTransit(Napi::Object exports);
+void bindReaders(Napi::Object exports);
 
 }  // namespace tidings

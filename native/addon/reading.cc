@@ -57,6 +57,9 @@ Napi::Value traceArticle(Call call) {
   return withRelay(call, [id = textOf(call[1]), sys = textOf(call[2])](Relay& relay) {
     return jsonObject([found = trace(relay, id, sys)](Json& json) {
       if (found.acceptance) json.key("acceptance").object([&] { writeAcceptance(json, *found.acceptance); });
+      json.objects("remarks", found.remarks, [&json](const Refusal& remark) {
+        json.field("time", remark.occasion.timeMs).field("source", remark.occasion.source).field("text", remark.detail);
+      });
       json.objects("refusals", found.refusals, [&json](const Refusal& refusal) {
         json.field("verdict", nameOf(refusal.verdict)).field("detail", refusal.detail);
         writeOccasion(json, refusal.occasion);

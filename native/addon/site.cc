@@ -100,6 +100,7 @@ Napi::Value status(Call call) {
       if (site.treeBehind) json.field("treeBehind", *site.treeBehind);
       json.field("remembered", site.remembered).field("groups", site.groups).field("freeBytes", site.room.freeBytes);
       json.field("sysRevision", site.sysRevision).field("activeRevision", site.activeRevision);
+      json.key("highest").object([&] { json.field("group", site.highestGroup).field("number", site.highestNumber); });
       json.field("lastRun", site.lastRun).values("problems", site.problems);
     });
   });

@@ -67,9 +67,7 @@ void take(Upload& upload, Relay& relay, const Origin& origin, bool everyArticle)
 Napi::Value startUpload(Call call) {
   const Napi::Env env = call.Env();
   const std::shared_ptr<Relay> relay = unwrap<Relay>(call[0]);
-  const auto given = call[1].As<Napi::Object>();
-  const Origin origin{numberOf(given.Get("run")), textOf(given.Get("source")), textOf(given.Get("peer")),
-                      given.Get("admin").ToBoolean()};
+  const Origin origin = originOf(call[1]);
   const bool everyArticle = call[2].ToBoolean();
   const auto upload = std::make_shared<Upload>(relay->scratch());
   const Napi::Promise::Deferred deferred(env);

@@ -145,6 +145,26 @@ void Headers::complain(std::string problem) {
   if (problem_.empty()) problem_ = std::move(problem);
 }
 
+std::string_view findHeader(std::string_view article, std::string_view name) {
+  while (!atBodySeparator(article)) {
+    const std::string_view header = firstHeader(article);
+    article.remove_prefix(header.size());
+    if (header.size() > name.size() && header[name.size()] == ':' &&
+        equalsIgnoringCase(header.substr(0, name.size()), name)) {
+      return trim(header.substr(name.size() + 1));
+    }
+  }
+  return {};
+}
+
+std::pair<std::string_view, std::string_view> splitArticle(std::string_view article) {
+  std::string_view rest = article;
+  while (!atBodySeparator(rest)) rest.remove_prefix(firstHeader(rest).size());
+  const std::string_view head = article.substr(0, article.size() - rest.size());
+  takeUntil(rest, '\n');
+  return {head, rest};
+}
+
 std::string_view findMessageId(std::string_view start) {
   while (!atBodySeparator(start) && !start.starts_with("#!")) {
     const std::string_view header = firstHeader(start);

@@ -63,6 +63,12 @@ class Headers {
   std::string problem_;
 };
 
+// The trimmed, still folded value of the first header of that name; its data() is null if there is none.
+std::string_view findHeader(std::string_view article, std::string_view name);
+
+// The headers with their line ends, and the body. The empty line between is in neither.
+std::pair<std::string_view, std::string_view> splitArticle(std::string_view article);
+
 // The Message-ID in the first bytes of an article that may be broken; empty if none is readable.
 std::string_view findMessageId(std::string_view start);
 

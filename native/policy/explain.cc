@@ -51,6 +51,14 @@ Decision explain(const SysEntry& entry, std::span<const std::string_view> groups
     const std::string most = std::to_string(*entry.maxHops);
     return {false, "flags", "L" + most, "its Path has " + std::to_string(hops) + " hops, more than " + most};
   }
+  if (entry.maxBytes && routing.bytes > *entry.maxBytes) {
+    const std::string most = std::to_string(*entry.maxBytes);
+    return {false, "flags", "<" + most, "it is " + std::to_string(routing.bytes) + " bytes, more than " + most};
+  }
+  if (entry.maxGroups && routing.groups > *entry.maxGroups) {
+    const std::string most = std::to_string(*entry.maxGroups);
+    return {false, "flags", "G" + most, "it names " + std::to_string(routing.groups) + " groups, more than " + most};
+  }
   return {true, "groups", ruleOf(wanted), describe(wanted, groups)};
 }
 

@@ -54,6 +54,8 @@ void Router::compileEntry(const SysEntry& entry, size_t column) {
   if (entry.moderatedOnly) setBit(moderatedOnly_, column);
   if (entry.unmoderatedOnly) setBit(unmoderatedOnly_, column);
   if (entry.maxHops) hopLimits_.emplace_back(*entry.maxHops, column);
+  if (entry.maxBytes || entry.maxGroups)
+    caps_.push_back({entry.maxBytes.value_or(UINT64_MAX), entry.maxGroups.value_or(UINT64_MAX), column});
   std::vector<std::string> names = entry.aliases;
   names.push_back(entry.name);
   for (const std::string& name : names) {
@@ -85,6 +87,9 @@ ConstBits Router::sites(const Routing& routing) {
   removeBits(columns, routing.moderated ? unmoderatedOnly_ : moderatedOnly_);
   limitByDistribution(routing.distribution, columns);
   limitByPath(routing.path, columns);
+  for (const Cap& cap : caps_) {
+    if (routing.bytes > cap.bytes || routing.groups > cap.groups) clearBit(columns, cap.column);
+  }
   if (!routing.peer.empty()) removeNamed(routing.peer, columns);
   return asSites(columns);
 }

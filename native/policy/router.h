@@ -17,6 +17,8 @@ struct Routing {
   std::string_view distribution;
   std::string_view peer;  // the neighbour that delivered it, if one did
   bool moderated = false;
+  uint64_t bytes = 0;  // as it is stored
+  uint64_t groups = 0;
 };
 
 class Router {
@@ -77,7 +79,13 @@ class Router {
   Mask moderatedOnly_;
   Mask unmoderatedOnly_;
   std::vector<std::pair<uint64_t, size_t>> hopLimits_;  // most hops, and column
-  NameMap names_;                                       // of sites and their aliases, in lower case
+  struct Cap {
+    uint64_t bytes;
+    uint64_t groups;
+    size_t column;
+  };
+  std::vector<Cap> caps_;
+  NameMap names_;  // of sites and their aliases, in lower case
   std::vector<Mask> named_;
   std::array<uint64_t, 32> nameLengths_{};  // by first letter: spares most Path entries a lookup
 

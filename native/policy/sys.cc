@@ -164,6 +164,14 @@ class SysReader {
     }
   }
 
+  // Moves `at` to its last digit.
+  static std::optional<uint64_t> numberAfter(std::string_view flags, size_t& at) {
+    const size_t from = at + 1;
+    while (at + 1 < flags.size() && isDigit(flags[at + 1])) ++at;
+    if (at < from) return std::nullopt;
+    return parseNumber(flags.substr(from, at + 1 - from)).value_or(UINT64_MAX);
+  }
+
   void readFlags(std::string_view flags, SysEntry& entry) {
     for (size_t i = 0; i < flags.size(); ++i) {
       const char flag = flags[i];
@@ -172,14 +180,16 @@ class SysReader {
       } else if (flag == 'u') {
         entry.unmoderatedOnly = true;
       } else if (flag == 'L') {
-        const size_t from = i + 1;
-        while (i + 1 < flags.size() && isDigit(flags[i + 1])) ++i;
-        entry.maxHops = i < from ? 0 : parseNumber(flags.substr(from, i + 1 - from)).value_or(UINT64_MAX);
+        entry.maxHops = numberAfter(flags, i).value_or(0);
+      } else if (flag == '<' || flag == 'G') {
+        std::optional<uint64_t>& cap = flag == '<' ? entry.maxBytes : entry.maxGroups;
+        cap = numberAfter(flags, i);
+        if (!cap) error(flags.substr(i), "this flag needs a number, as in <100000 for bytes and G10 for groups");
       } else if (flag == 'I') {
         warn(flags.substr(i), "UUCP ihave/sendme is not spoken; this entry is an ordinary queue of articles");
       } else if (std::string_view("FfnBU \t").find(flag) == std::string_view::npos) {
         error(flags.substr(i),
-              "unknown flag " + quoted(flags.substr(i, 1)) + "; the flags are F, f, n, I, m, u and Ln");
+              "unknown flag " + quoted(flags.substr(i, 1)) + "; the flags are F, f, n, I, m, u, Ln, Gn and <n");
       }
     }
     if (entry.moderatedOnly && entry.unmoderatedOnly) entry.moderatedOnly = entry.unmoderatedOnly = false;

@@ -20,6 +20,8 @@ struct SysEntry {
   bool moderatedOnly = false;
   bool unmoderatedOnly = false;
   std::optional<uint64_t> maxHops;
+  std::optional<uint64_t> maxBytes;   // of the article as it is sent
+  std::optional<uint64_t> maxGroups;  // that it names
 };
 
 struct Sys {

@@ -67,7 +67,8 @@ void applyActive(Relay& relay, std::string_view text, uint32_t revision) {
   requireSound(diagnostics, "active");
   const std::scoped_lock one(relay.policyChange);
   const bool changed = relay.store.view([&](Store::Access& catalog) {
-    const Definitions changes{revision, differences(catalog->groups, active)};
+    Definitions changes{revision, differences(catalog->groups, active)};
+    for (Definition& change : changes.changes) change.created = relay.options.clock() / 1000;
     if (changes.changes.empty() && revision == catalog->groups.revision) return false;
     catalog.defineGroups(changes);
     relay.policy.addMissingRows(catalog->groups);

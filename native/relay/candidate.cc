@@ -25,4 +25,10 @@ void Candidate::refuse(const Relay& relay, std::string_view messageId, Verdict w
   detail = std::move(words);
 }
 
+void Candidate::refuseForSize(const Relay& relay, std::string_view messageId, uint64_t size) {
+  refuse(relay, messageId, Verdict::tooBig,
+         "it is " + std::to_string(size) + " bytes; the limit is " + std::to_string(relay.options.limits.articleBytes) +
+             " (max-article-bytes)");
+}
+
 }  // namespace tidings

@@ -23,6 +23,7 @@ struct Origin {
   std::string peer;    // its name in sys, if it is a neighbour
   bool admin = false;  // only an admin's articles may create groups
   std::optional<ImportMode> import = std::nullopt;
+  Patterns groups = Patterns();  // that a peer may send; empty for any
 };
 
 // Reused from one article to the next, so that its lists keep their memory.
@@ -31,6 +32,8 @@ struct Candidate {
   void read(const Relay& relay, std::string_view article, bool wasSalvaged);
   // For an article that was not read at all.
   void refuse(const Relay& relay, std::string_view messageId, Verdict why, std::string words);
+
+  void refuseForSize(const Relay& relay, std::string_view messageId, uint64_t size);
 
   [[nodiscard]] std::string_view id() const { return bytes.empty() ? ownId : headers[Field::messageId]; }
   // About what it will take in the log.

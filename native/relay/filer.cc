@@ -51,9 +51,11 @@ bool Filer::take(Store::Access& catalog, Candidate& candidate, int64_t nowMs, in
     return true;
   }
   const Headers& headers = candidate.headers;
-  const Routing routing{headers[Field::path], headers[Field::distribution], origin_.peer, !listing_.moderated.empty()};
+  const Rewrite rewrite{candidate.bytes, headers.edits(), xref_, pathPrefix_};
+  const Routing routing{headers[Field::path], headers[Field::distribution], origin_.peer, !listing_.moderated.empty(),
+                        rewrite.size(),       headers.groups().size()};
   if (!importing_) sites_ = relay_.policy.router->sites(routing);
-  append(catalog, candidate);
+  append(catalog, candidate, rewrite);
   return true;
 }
 
@@ -149,8 +151,15 @@ bool Filer::isApproved(Candidate& candidate) const {
 }
 
 bool Filer::isWanted(Candidate& candidate) const {
-  if (relay_.policy.router->wanted()) return true;
   const auto& names = candidate.headers.groups();
+  if (!origin_.groups.empty()) {
+    const Match match = ngmatch(origin_.groups, names);
+    if (!match.yes) {
+      return refuse(candidate, Verdict::unwanted,
+                    "among the groups that " + origin_.peer + " may send, " + describe(match, names));
+    }
+  }
+  if (relay_.policy.router->wanted()) return true;
   return refuse(candidate, Verdict::unwanted,
                 "on the ME line of sys, " + describe(ngmatch(relay_.policy.sys->accepted, names), names));
 }
@@ -181,7 +190,7 @@ void Filer::createGroups(Store::Access& catalog) {
   for (const std::string_view name : std::exchange(listing_.toCreate, {})) {
     if (groups.findActive(name) || groups.activeCount() >= relay_.options.limits.groups) continue;
     const uint32_t id = groups.idOf(name).value_or(groups.size());
-    catalog.defineGroups({groups.revision, {{id, std::string(name), "y", 0}}});
+    catalog.defineGroups({groups.revision, {{id, std::string(name), "y", 0, relay_.options.clock() / 1000}}});
     relay_.policy.addMissingRows(groups);
     addHome(groups, id);
   }
@@ -210,7 +219,7 @@ void Filer::number(const Groups& groups, const Candidate& candidate) {
   xref_.push_back('\n');
 }
 
-void Filer::append(Store::Access& catalog, const Candidate& candidate) {
+void Filer::append(Store::Access& catalog, const Candidate& candidate, const Rewrite& rewrite) {
   ArticleRecord record;
   ArticleHead& head = record.head;
   head.sequence = catalog->totals.nextSequence;
@@ -229,7 +238,7 @@ void Filer::append(Store::Access& catalog, const Candidate& candidate) {
   record.links = links_;
   record.source = origin_.source;
   record.peer = origin_.peer;
-  catalog.file(record, {candidate.bytes, candidate.headers.edits(), xref_, pathPrefix_});
+  catalog.file(record, rewrite);
 }
 
 }  // namespace tidings

@@ -46,7 +46,7 @@ class Filer {
   void createGroups(Store::Access& catalog);
   void addHome(const Groups& groups, std::optional<uint32_t> id);
   void number(const Groups& groups, const Candidate& candidate);
-  void append(Store::Access& catalog, const Candidate& candidate);
+  void append(Store::Access& catalog, const Candidate& candidate, const Rewrite& rewrite);
 
   Relay& relay_;
   const Origin& origin_;

@@ -16,11 +16,7 @@ class Intake final : public BatchSink {
 
   void article(std::string_view bytes, bool salvaged) override { next().read(relay_, bytes, salvaged); }
 
-  void oversize(std::string_view id, uint64_t size) override {
-    const std::string limit = std::to_string(relay_.options.limits.articleBytes);
-    next().refuse(relay_, id, Verdict::tooBig,
-                  "it is " + std::to_string(size) + " bytes; the limit is " + limit + " (max-article-bytes)");
-  }
+  void oversize(std::string_view id, uint64_t size) override { next().refuseForSize(relay_, id, size); }
 
   void damage(Damage damage) override {
     next().refuse(relay_, damage.id, Verdict::damaged, damage.cause);

@@ -49,6 +49,11 @@ SiteStatus describeSite(Relay& relay) {
     status.held = catalog->held;
     status.remembered = catalog->history.ids().size();
     status.groups = catalog->groups.activeCount();
+    for (uint32_t id = 0; id < catalog->groups.size(); ++id) {
+      if (!catalog->groups[id].active() || catalog->groups[id].high <= status.highestNumber) continue;
+      status.highestNumber = catalog->groups[id].high;
+      status.highestGroup = catalog->groups.name(id);
+    }
     status.lastRun = std::max(catalog->totals.lastRun, relay.refusals.lastRunAtStart());
     status.sysRevision = catalog->feeds.revision;
     status.activeRevision = catalog->groups.revision;

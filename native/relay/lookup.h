@@ -39,6 +39,8 @@ struct SiteStatus {
   std::optional<uint64_t> treeBehind;  // articles that the spool tree has yet to reach, if there is one
   uint64_t remembered = 0;
   uint64_t groups = 0;
+  std::string highestGroup;  // the active one with the highest mark
+  uint64_t highestNumber = 0;
   uint64_t lastRun = 0;
   uint32_t sysRevision = 0;
   uint32_t activeRevision = 0;

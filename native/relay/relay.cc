@@ -8,7 +8,8 @@ Relay::Relay(FileSystem& fileSystem, RelayOptions settings)
     : disk(fileSystem),
       options(std::move(settings)),
       store(disk, options.folder, options.store),
-      refusals(disk, options.folder + "/refusals", options.refusalFileBytes) {
+      refusals(disk, options.folder + "/refusals", options.refusalFileBytes),
+      remarks(disk, options.folder + "/remarks", options.refusalFileBytes) {
   policy.sys = std::make_shared<Sys>();
   policy.router = std::make_unique<Router>(*policy.sys, std::vector<uint32_t>());
   addRequiredGroups();

@@ -8,6 +8,7 @@
 
 #include "policy/explist.h"
 #include "policy/router.h"
+#include "relay/claims.h"
 #include "store/refusals.h"
 #include "store/store.h"
 #include "system/clock.h"
@@ -80,6 +81,8 @@ class Relay {
   const RelayOptions options;
   Store store;
   Refusals refusals;
+  Refusals remarks;  // what happened to accepted articles later: the source is the neighbour that replied
+  Claims claims;
   Policy policy;
   std::shared_ptr<const Explist> explist = std::make_shared<Explist>();  // also under the store's lock
   std::mutex policyChange;                                               // taken before the store's lock

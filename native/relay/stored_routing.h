@@ -16,7 +16,12 @@ struct StoredRouting {
     headers.parse(record.article, kUnlimited);
     std::string_view path = headers[Field::path];
     if ((record.head.flags & ArticleHead::kImported) == 0) siteName = takeUntil(path, '!');
-    routing = {path, headers[Field::distribution], record.peer, (record.head.flags & ArticleHead::kModerated) != 0};
+    routing = {path,
+               headers[Field::distribution],
+               record.peer,
+               (record.head.flags & ArticleHead::kModerated) != 0,
+               record.head.size,
+               headers.groups().size()};
   }
 
   Headers headers;

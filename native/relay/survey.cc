@@ -69,7 +69,8 @@ PolicyTest testPolicy(Relay& relay, std::string_view input, std::string_view sys
   const Match match = ngmatch(sys.accepted, names);
   test.wanted = match.yes;
   test.reason = sys.acceptedLine == 0 ? "sys has no ME entry, so everything is accepted" : describe(match, names);
-  test.sites = decisions(sys, names, {headers[Field::path], headers[Field::distribution], "", moderated});
+  test.sites = decisions(
+      sys, names, {headers[Field::path], headers[Field::distribution], "", moderated, article.size(), names.size()});
   return test;
 }
 

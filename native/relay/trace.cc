@@ -10,6 +10,7 @@ namespace tidings {
 namespace {
 
 constexpr size_t kRefusalsShown = 20;
+constexpr size_t kRemarksShown = 2000;
 
 const ArticleRecord* readById(Relay& relay, ArticleReader& reader, const Hash128& hash) {
   return reader.read(relay.store.view([&hash](Store::Access& catalog) {
@@ -103,6 +104,7 @@ Trace trace(Relay& relay, std::string_view id, std::string_view sysText) {
   Trace result;
   result.refusals = relay.refusals.find(hash, kRefusalsShown);
   result.acceptance = relay.store.view([&hash](Store::Access& catalog) { return recall(*catalog, hash); });
+  if (result.acceptance) result.remarks = relay.remarks.find(hash, kRemarksShown);
   if (result.acceptance && record != nullptr) explainRouting(*result.acceptance, *record, sysText);
   return result;
 }

@@ -36,6 +36,7 @@ struct Acceptance {
 struct Trace {
   std::optional<Acceptance> acceptance;
   std::vector<Refusal> refusals;  // the latest, oldest first
+  std::vector<Refusal> remarks;   // likewise
 };
 
 // One for each site of `sys`, in its order. Of two entries with one name, one that takes the article counts.

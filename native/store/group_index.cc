@@ -112,6 +112,19 @@ std::vector<uint64_t> GroupIndex::before(uint64_t number, size_t limit) const {
   return numbers;
 }
 
+std::vector<uint64_t> GroupIndex::from(uint64_t number, size_t limit) const {
+  std::vector<uint64_t> numbers;
+  auto block = std::ranges::upper_bound(blocks_, number, {}, &Block::number);
+  for (block -= block == blocks_.begin() ? 0 : 1; block != blocks_.end(); ++block) {
+    for (const Step step : block->steps) {
+      if (numbers.size() == limit) return numbers;
+      if (step.sequence != kErased && block->number + step.number >= number)
+        numbers.push_back(block->number + step.number);
+    }
+  }
+  return numbers;
+}
+
 std::optional<uint64_t> GroupIndex::lowest() const {
   if (blocks_.empty()) return std::nullopt;
   const Block& block = blocks_.front();

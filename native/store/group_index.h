@@ -16,6 +16,8 @@ class GroupIndex {
   [[nodiscard]] std::optional<uint64_t> lowest() const;
   // Up to `limit` numbers below `number`, highest first.
   [[nodiscard]] std::vector<uint64_t> before(uint64_t number, size_t limit) const;
+  // Up to `limit` numbers from `number` on, lowest first.
+  [[nodiscard]] std::vector<uint64_t> from(uint64_t number, size_t limit) const;
   [[nodiscard]] uint64_t count() const { return count_; }
 
  private:

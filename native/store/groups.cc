@@ -16,6 +16,7 @@ void Groups::define(const Definition& definition) {
     nameOfId_[definition.id] = number;
   }
   Group& group = groups_[definition.id];
+  if (!group.active()) group.created = definition.created;
   activeCount_ -= group.active() ? 1U : 0U;
   group.flag = definition.flag;
   activeCount_ += group.active() ? 1U : 0U;
@@ -26,7 +27,7 @@ Definitions Groups::definitions() const {
   Definitions all{revision, {}};
   all.changes.reserve(size());
   for (uint32_t id = 0; id < size(); ++id) {
-    all.changes.push_back({id, std::string(name(id)), groups_[id].flag, groups_[id].high});
+    all.changes.push_back({id, std::string(name(id)), groups_[id].flag, groups_[id].high, groups_[id].created});
   }
   return all;
 }

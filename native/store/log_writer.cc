@@ -109,18 +109,33 @@ Position LogWriter::durable() {
   return durable_;
 }
 
+size_t LogWriter::spareBytes() {
+  const std::scoped_lock lock(mutex_);
+  return spare_.size() * kBufferBytes;
+}
+
 void LogWriter::awaitRoom() {
   std::unique_lock lock(mutex_);
   progress_.wait(lock, [this] { return queuedBytes_ <= kMostQueued || !failure_.empty(); });
   check();
 }
 
-void LogWriter::awaitDurable(Position position) {
+void LogWriter::requestDurable(Position position) {
+  const std::scoped_lock lock(mutex_);
+  if (position <= wanted_) return;
+  wanted_ = position;
+  work_.notify_one();
+}
+
+void LogWriter::awaitProgress(Position seen, std::chrono::milliseconds longest) {
   std::unique_lock lock(mutex_);
-  if (position > wanted_) {
-    wanted_ = position;
-    work_.notify_one();
-  }
+  progress_.wait_for(lock, longest, [&] { return durable_ > seen || !failure_.empty(); });
+  check();
+}
+
+void LogWriter::awaitDurable(Position position) {
+  requestDurable(position);
+  std::unique_lock lock(mutex_);
   progress_.wait(lock, [&] { return durable_ >= position || !failure_.empty(); });
   if (durable_ < position) check();
 }

@@ -46,9 +46,16 @@ class LogWriter {
   [[nodiscard]] uint64_t written() const { return written_; }
   [[nodiscard]] uint64_t syncs() const { return syncs_; }
   [[nodiscard]] double syncSeconds() const { return static_cast<double>(syncNanoseconds_) / 1e9; }
+  // Of the buffers kept for reuse, whose number depends on how far the disk has ever lagged.
+  size_t spareBytes();
+
   // Back-pressure: waits while too much is unwritten.
   void awaitRoom();
   void awaitDurable(Position position);
+  // Starts the sync without waiting for it.
+  void requestDurable(Position position);
+  // Waits until more is durable than `seen`, or for `longest`.
+  void awaitProgress(Position seen, std::chrono::milliseconds longest);
   // Empty unless the log has failed or been stopped.
   std::string failure();
   // Drops what has not been written.

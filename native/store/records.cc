@@ -73,6 +73,7 @@ std::string Definitions::encode() const {
     writer.addText(change.name);
     writer.addText(change.flag);
     writer.add(change.high);
+    writer.add(change.created);
   }
   return std::move(writer.bytes);
 }
@@ -82,7 +83,7 @@ Definitions Definitions::decode(std::string_view payload) {
   Definitions definitions{reader.take<uint32_t>(), {}};
   while (!reader.done()) {
     definitions.changes.push_back({reader.take<uint32_t>(), std::string(reader.takeText()),
-                                   std::string(reader.takeText()), reader.take<uint64_t>()});
+                                   std::string(reader.takeText()), reader.take<uint64_t>(), reader.take<int64_t>()});
   }
   return definitions;
 }

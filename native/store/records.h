@@ -46,6 +46,7 @@ struct Definition {
   std::string name;
   std::string flag;  // empty if it was removed; for a site, otherwise "y"
   uint64_t high = 0;
+  int64_t created = 0;  // in seconds; it counts only for a group that was not active
 };
 
 struct Definitions {

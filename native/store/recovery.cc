@@ -183,7 +183,7 @@ Identity openIdentity(FileSystem& disk, const std::string& folder) {
     disk.syncFolder(folder);  // the start that made it may not have got this far
     return *identity;
   }
-  for (const char* name : {"", "/log", "/history", "/refusals", "/scratch"}) disk.makeFolder(folder + name);
+  for (const char* name : {"", "/log", "/history", "/refusals", "/remarks", "/scratch"}) disk.makeFolder(folder + name);
   if (!disk.list(folder + "/log").empty()) throw BadData(path + " is missing; run \"tidings check --repair\"");
   disk.syncFolder(folder + "/..");
   disk.syncFolder(folder);

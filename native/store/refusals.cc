@@ -34,6 +34,7 @@ Refusals::Refusals(FileSystem& disk, const std::string& folder, uint64_t fileByt
     : disk_(disk), fileBytes_(fileBytes) {
   rings_[0].prefix = folder + "/refused-";
   rings_[1].prefix = folder + "/duplicate-";
+  disk_.makeFolder(folder);
   for (const std::string& name : disk_.list(folder)) {
     std::string_view number = name;
     Ring& ring = rings_[takeUntil(number, '-') == "duplicate" ? 1 : 0];
@@ -59,7 +60,7 @@ void Refusals::reopen(Ring& ring) {
 
 void Refusals::note(uint64_t beforeSequence, Verdict verdict, const Hash128& hash, std::string_view id,
                     std::string_view detail) {
-  Ring& ring = rings_[verdict == Verdict::duplicate ? 1 : 0];
+  Ring& ring = rings_[verdict == Verdict::duplicate || verdict == Verdict::accepted ? 1 : 0];
   if (ring.pending.bytes.empty()) ring.firstPending = nextSerial_;
   ring.pending.add(std::array<uint64_t, 3>{nextSerial_++, beforeSequence, hash.low});
   ring.pending.add(verdict);

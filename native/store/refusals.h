@@ -1,5 +1,5 @@
-// Recent refusals, for traces and the news log, in files of bounded total size. Duplicates have files
-// of their own, so that a flood of them does not push the telling refusals out.
+// Recent refusals, for traces and the news log, in files of bounded total size. Routine notes
+// (duplicate, accepted) have files of their own, so that a flood of them does not push the telling ones out.
 // Nothing here is synced, and a failed write loses only the notes in it. Thread-safe.
 #pragma once
 

@@ -127,7 +127,7 @@ class Checker {
       auto& [count, names] = bySegment[found->position.segment];
       const Link& link = found.links().front();
       if (++count <= 10)
-        names += " " + std::string(catalog_.groups.name(link.group())) + ":" + std::to_string(link.number());
+        names.append(" ").append(catalog_.groups.name(link.group())).append(":").append(std::to_string(link.number()));
     }
     for (const auto& [segment, lost] : bySegment) {
       flaw(logName(segment), "articles with no sound record: " + std::to_string(lost.first) + " (" +

@@ -2,14 +2,16 @@
 import { type Logger, pino } from 'pino';
 import { buildApp } from '../http/app.js';
 import { Listeners } from '../http/listen.js';
-import { credentialsOf } from '../http/tls.js';
 import { startJobs } from '../jobs/jobs.js';
+import { credentialsOf } from '../news/certificates.js';
 import { defaults, type Settings } from '../news/settings.js';
 import { Site } from '../news/site.js';
+import { NntpServer } from '../nntp/server.js';
 
 export interface OpenServer {
   site: Site;
   listeners: Listeners;
+  nntp: NntpServer;
   logger: Logger;
   close(): Promise<void>;
 }
@@ -24,13 +26,15 @@ export async function openServer(given: Partial<Settings>, serving: boolean): Pr
   const site = await Site.open({ given, serving, journal: logger });
   if (!site) return undefined;
   const listeners = new Listeners(await buildApp(site, logger, credentials), site);
+  const nntp = new NntpServer(site, logger);
   const stopJobs = serving ? startJobs(site, logger) : undefined;
   return {
     site,
     listeners,
+    nntp,
     logger,
     async close() {
-      await listeners.close();
+      await Promise.all([listeners.close(), nntp.close(), site.neighbours.stop()]);
       stopJobs?.();
       // With no server running, nobody else would bring the tree up to date.
       if (!serving && site.settings.spoolTree) await site.core.ask('checkpoint').catch(() => {});

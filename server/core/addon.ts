@@ -10,6 +10,7 @@ import type { Timing } from '../schema/runs.js';
 import type { Status } from '../schema/site.js';
 import type { ImportReport, ImportSums } from '../schema/transfer.js';
 import type { CheckReport } from '../schema/upkeep.js';
+import type { CorePosted, NntpCalls } from './nntp-calls.js';
 
 declare const kind: unique symbol;
 export type Handle<Kind extends string> = { readonly [kind]: Kind };
@@ -53,6 +54,8 @@ export interface Origin {
   source: string;
   peer: string;
   admin: boolean;
+  /** Patterns for the groups that a peer may send. */
+  groups?: string;
 }
 
 export interface CoreReceipt {
@@ -71,6 +74,8 @@ export interface CoreTrace {
     junked?: boolean;
   };
   refusals: InMilliseconds<Refusal>[];
+  /** The source is the neighbour that replied. */
+  remarks: { time: number; source: string; text: string }[];
 }
 
 export interface CoreExpiry extends Pick<ExpireReport, 'groups' | 'lines' | 'errors'> {
@@ -139,6 +144,7 @@ export interface Selection {
 
 export type CoreLogPage = Omit<LogPage, 'lines'> & { lines: InMilliseconds<LogLine>[] };
 export type CoreStatus = Omit<Status, 'site' | 'version' | 'feeds'> & {
+  highest: { group: string; number: number };
   lastRun: number;
   syncs: number;
   syncSeconds: number;
@@ -186,6 +192,7 @@ export interface Queries {
   outline(file: PolicyFile, text: Buffer): Outline;
   testPolicy(input: string, sys: Buffer): PolicyTest;
   routingMap(under: string, limit: number): RoutingMap;
+  post(origin: Origin, poster: string, trusted: boolean, text: Buffer): CorePosted;
   routingRevision(id: string): number | null;
   trace(id: string, sys: Buffer): CoreTrace;
   logFrom(sequence: number, serial: number, limit: number): CoreLogPage;
@@ -199,7 +206,7 @@ export type QueryCalls = {
   ) => Promise<Json<ReturnType<Queries[Name]>>>;
 };
 
-interface Addon extends QueryCalls {
+interface Addon extends QueryCalls, NntpCalls {
   lock(path: string): Handle<'lock'> | null;
   unlock(lock: Handle<'lock'>): void;
   releaseReserve(folder: string): Promise<unknown>;

@@ -15,6 +15,7 @@ import {
   type RelayOptions,
   type Selection,
 } from './addon.js';
+import type { Column, ListCalls, Lists, Place, Retrieved } from './nntp-calls.js';
 import { OutgoingBatch } from './outgoing-batch.js';
 import { Upload } from './upload.js';
 
@@ -116,6 +117,21 @@ export class Core {
 
   async articleByNumber(group: string, number: bigint): Promise<Fetched> {
     return addon.articleByNumber(await this.ready(), group, number);
+  }
+
+  async retrieve(place: Place, column: Column): Promise<Retrieved | undefined> {
+    return addon.retrieve(await this.ready(), place, column);
+  }
+
+  /** A list for a newsreader, in pieces that are ready for the wire. */
+  async *list<Name extends keyof Lists>(name: Name, from: number, ...args: Lists[Name]): AsyncGenerator<Buffer> {
+    const calls: ListCalls = addon;
+    let next = from;
+    do {
+      const page = await calls[name](await this.ready(), next, ...args);
+      if (page.lines.length > 0) yield page.lines;
+      next = page.next;
+    } while (next > 0);
   }
 
   async startUpload(origin: Origin, everyArticle: boolean): Promise<Upload> {

@@ -5,6 +5,7 @@ import cookies from '@fastify/cookie';
 import swagger from '@fastify/swagger';
 import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox';
 import Fastify, { type FastifyBaseLogger, LogController } from 'fastify';
+import { type Credentials, followRenewals } from '../news/certificates.js';
 import type { Site } from '../news/site.js';
 import { version } from '../news/version.js';
 import { Problem } from '../schema/basics.js';
@@ -18,8 +19,10 @@ import { batchRoutes } from './routes/batches.js';
 import { expireRoutes } from './routes/expire.js';
 import { feedRoutes } from './routes/feeds.js';
 import { groupRoutes } from './routes/groups.js';
+import { peerRoutes } from './routes/peers.js';
 import { policyRoutes } from './routes/policy.js';
 import { policyToolRoutes } from './routes/policy-tools.js';
+import { postRoutes } from './routes/posts.js';
 import { queueRoutes } from './routes/queues.js';
 import { runRoutes } from './routes/runs.js';
 import { sessionRoutes } from './routes/session.js';
@@ -32,7 +35,6 @@ import { userRoutes } from './routes/users.js';
 import { watchingRoutes } from './routes/watching.js';
 import { SessionCookie } from './session-cookie.js';
 import { limitSilence } from './silence.js';
-import { type Credentials, followRenewals } from './tls.js';
 
 async function describeApi(app: Api): Promise<void> {
   const problem = { description: 'A problem', content: { 'application/problem+json': { schema: Problem } } };
@@ -73,6 +75,8 @@ const resources = [
   policyToolRoutes,
   feedRoutes,
   queueRoutes,
+  peerRoutes,
+  postRoutes,
   expireRoutes,
   runRoutes,
   trialRoutes,

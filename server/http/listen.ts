@@ -2,9 +2,8 @@
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
-import { Failure } from '../news/failure.js';
+import { listenOn } from '../news/listening.js';
 import type { Site } from '../news/site.js';
 import type { Api } from './api.js';
 import { localSockets } from './auth.js';
@@ -24,18 +23,9 @@ export class Listeners {
   /** Returns the base URL. */
   async onTcp(host: string, port: number): Promise<string> {
     const server = this.app.server;
-    try {
-      await once(server.listen(port, host), 'listening');
-    } catch (error) {
-      const { code, message } = error as NodeJS.ErrnoException;
-      const cause = code === 'EADDRINUSE' ? 'something else is using it; choose another with --port' : message;
-      throw new Failure(
-        code === 'EADDRINUSE' ? 'TRY_LATER' : 'BAD_REQUEST',
-        `cannot listen on ${host}:${port}: ${cause}`,
-      );
-    }
+    const chosen = await listenOn(server, host, port, '--port');
     this.servers.push(server);
-    return `${this.site.settings.tlsCert ? 'https' : 'http'}://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+    return `${this.site.settings.tlsCert ? 'https' : 'http'}://${host.includes(':') ? `[${host}]` : host}:${chosen}`;
   }
 
   /** Whoever connects is an admin, so the socket is made for its owner alone. */

@@ -29,11 +29,11 @@ export class SessionCookie {
   callerOf(request: FastifyRequest): Caller | undefined {
     if (!request.cookies[this.name]) return undefined;
     const { user, csrf = '' } = this.sessionOf(request);
-    if (!user) return undefined;
+    if (!user || user.role === 'news') return undefined;
     if (request.method !== 'GET' && !sameSecret(`${request.headers['tidings-csrf']}`, csrf)) {
       throw new Failure('FORBIDDEN', 'the Tidings-CSRF header is missing or stale; reload the page');
     }
-    return { role: user.role, label: `user:${user.name}`, site: null };
+    return { role: user.role, label: `user:${user.name}`, site: null, mayPost: user.mayPost };
   }
 
   begin(reply: FastifyReply, user: User): Session {

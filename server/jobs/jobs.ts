@@ -4,6 +4,7 @@ import { OFF } from '../news/calendar.js';
 import type { Journal } from '../news/journal.js';
 import type { Site } from '../news/site.js';
 import { keepBooks } from './bookkeeping.js';
+import { lookUpNames, watchLinks } from './link-watch.js';
 import { onSchedule } from './schedule.js';
 import { watchSpace } from './space-watch.js';
 
@@ -29,6 +30,8 @@ function jobsOf(site: Site): Record<string, Job> {
     }),
     space: watchSpace(site),
     books: keepBooks(site),
+    links: watchLinks(site),
+    names: lookUpNames(site),
   };
 }
 

@@ -10,6 +10,8 @@ export interface Caller {
   /** For traces, runs and revisions. */
   label: string;
   site: string | null;
+  /** Of a user. An admin always may. */
+  mayPost?: boolean;
 }
 
 /** Whoever can reach the socket in the data folder owns the site anyway. */

@@ -92,6 +92,9 @@ export class Articles {
     }
     // It arrived between the two questions.
     if ((found.acceptance.sysRevision ?? revision) !== revision) return this.traceExactly(id);
+    const replies = new Map(
+      found.remarks.map(({ source, ...reply }) => [source.toLowerCase(), withIsoTime<{ text: string }>(reply)]),
+    );
     const { control: _control, junked: _junked, ...facts } = found.acceptance;
     return {
       id,
@@ -99,7 +102,11 @@ export class Articles {
       detail: detailOf(found.acceptance),
       ...facts,
       time: new Date(facts.time).toISOString(),
-      sites: facts.sites.map((site) => ({ ...site, revision: facts.sysRevision })),
+      sites: facts.sites.map((site) => ({
+        ...site,
+        revision: facts.sysRevision,
+        reply: replies.get(site.site.toLowerCase()),
+      })),
       refusals,
     };
   }

@@ -1,32 +1,14 @@
-// Fetches a URL for an admin: http and https only, and never a link-local address, where clouds keep their secrets.
-import { lookup } from 'node:dns';
+// Fetches a URL for an admin: http and https only.
 import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
-import { BlockList, isIP, type LookupFunction } from 'node:net';
+import type { BlockList } from 'node:net';
 import { Failure } from './failure.js';
+import { causeOf, checkedLookup, linkLocal, refuseLinkLocal } from './reach.js';
 import { version } from './version.js';
 
 const MOST_REDIRECTS = 10;
 const SILENCE_MS = 60_000;
-
-export const linkLocal = new BlockList();
-linkLocal.addSubnet('169.254.0.0', 16, 'ipv4');
-linkLocal.addSubnet('fe80::', 10, 'ipv6');
-
-function refusal(address: string, refused: BlockList): Failure | null {
-  const blocked = isIP(address) !== 0 && refused.check(address, isIP(address) === 6 ? 'ipv6' : 'ipv4');
-  return blocked ? new Failure('BAD_REQUEST', `${address} is a link-local address, which is never fetched`) : null;
-}
-
-// The check is part of the connection's own look-up, so a name cannot change its address in between.
-function checkedLookup(refused: BlockList): LookupFunction {
-  return (host, options, done) =>
-    lookup(host, options, (error, found, family) => {
-      const addresses = Array.isArray(found) ? found.map((one) => one.address) : [found];
-      done(error ?? addresses.map((address) => refusal(address, refused)).find(Boolean) ?? null, found, family);
-    });
-}
 
 /** Without the user name, password and query, which may be secrets. */
 export function nameOfUrl(url: URL): string {
@@ -36,8 +18,7 @@ export function nameOfUrl(url: URL): string {
 async function get(url: URL, refused: BlockList): Promise<IncomingMessage> {
   const client = { 'http:': http, 'https:': https }[url.protocol];
   if (!client) throw new Failure('BAD_REQUEST', `only http and https are fetched, not ${url.protocol}`);
-  const literal = refusal(url.hostname.replace(/^\[|\]$/g, ''), refused);
-  if (literal) throw literal;
+  refuseLinkLocal(url, refused);
   const headers = { 'user-agent': `Tidings/${version}` };
   const request = client.get(url, { lookup: checkedLookup(refused), timeout: SILENCE_MS, agent: false, headers });
   request.on('timeout', () => request.destroy(new Error(`nothing came for ${SILENCE_MS / 1000} seconds`)));
@@ -46,8 +27,7 @@ async function get(url: URL, refused: BlockList): Promise<IncomingMessage> {
     return (await once(request, 'response'))[0];
   } catch (error) {
     if (error instanceof Failure) throw error;
-    const { message, code } = error as NodeJS.ErrnoException;
-    throw new Failure('TRY_LATER', `cannot fetch ${nameOfUrl(url)}: ${message || code}`);
+    throw new Failure('TRY_LATER', `cannot fetch ${nameOfUrl(url)}: ${causeOf(error)}`);
   }
 }
 

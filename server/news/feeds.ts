@@ -46,14 +46,18 @@ export class Feeds {
     const { feeds } = await this.core.ask('feeds');
     return feeds.map((feed) => ({
       ...feed,
-      paused: this.paused.has(feed.site.toLowerCase()),
+      paused: this.isPaused(feed.site),
       oldest: feed.oldest === null ? null : new Date(feed.oldest).toISOString(),
     }));
   }
 
+  isPaused(site: string): boolean {
+    return this.paused.has(site.toLowerCase());
+  }
+
   /** Returns false, without calling the receiver, if nothing is queued or the feed is paused. */
   async send({ site, maxBytes, compression, caller }: Pull, receiver: Receiver): Promise<boolean> {
-    if (this.paused.has(site.toLowerCase())) return false;
+    if (this.isPaused(site)) return false;
     const run = this.meter.start('batch', site, caller.label);
     const batch = await this.core.openBatch(site, maxBytes, compression).catch((error: Error) => {
       run.abandon();

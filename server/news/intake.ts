@@ -101,6 +101,8 @@ export class Intake {
     private readonly core: Core,
     private readonly meter: Meter,
     private readonly settings: Settings,
+    /** The patterns that a neighbour's articles are held to, if any. */
+    private readonly groupsOf: (site: string) => string | undefined,
   ) {
     setMaxListeners(0, this.stopping.signal);
   }
@@ -130,7 +132,14 @@ export class Intake {
   }
 
   private async run({ caller, everyArticle, parts }: Delivery, run: Running): Promise<Taken> {
-    const origin = { run: run.id, source: caller.label, peer: caller.site ?? '', admin: caller.role === 'admin' };
+    const peer = caller.site ?? '';
+    const origin = {
+      run: run.id,
+      source: caller.label,
+      peer,
+      admin: caller.role === 'admin',
+      groups: this.groupsOf(peer),
+    };
     const uploads: Upload[] = [];
     const release = (): void => {
       for (const upload of uploads.splice(0)) upload.release();

@@ -38,9 +38,14 @@ export class Meter {
     private lastId: number,
   ) {}
 
-  start(kind: RunKind, label: string, source: string): Running {
+  /** For a run that is timed in parts, each started with this id and abandoned. */
+  reserveId(): number {
+    return ++this.lastId;
+  }
+
+  start(kind: RunKind, label: string, source: string, reserved?: number): Running {
     this.apportion();
-    const [id, started, since] = [++this.lastId, new Date().toISOString(), performance.now()];
+    const [id, started, since] = [reserved ?? ++this.lastId, new Date().toISOString(), performance.now()];
     const share: Share = { run: { id, kind, label, bytes: 0 }, bytes: 0, user: 0, sys: 0, estimated: false };
     this.shares.add(share);
     const stop = (stages: Timing['stages']): Timing => {
@@ -53,7 +58,7 @@ export class Meter {
     return {
       id,
       abandon: (stages = {}) => {
-        if (this.shares.has(share) && id === this.lastId) this.lastId--;
+        if (this.shares.has(share) && id === this.lastId && !reserved) this.lastId--;
         return stop(stages);
       },
       progress(bytes) {
@@ -74,7 +79,7 @@ export class Meter {
   }
 
   underWay(): UnderWay[] {
-    return [...this.shares].map((share) => share.run);
+    return [...new Map([...this.shares].map(({ run }) => [run.id, run])).values()];
   }
 
   /** For a run that was timed in another process. */
@@ -97,7 +102,8 @@ export class Meter {
     }
   }
 
-  private record(run: Run): void {
+  /** Never throws. */
+  record(run: Run): void {
     const { id, kind, label, source, counts, error } = run;
     this.journal.info({ run: id, label, source, ...counts, real: run.timing.real, error }, kind);
     this.rollups.add(run);

@@ -85,6 +85,20 @@ async function readings(site: Site): Promise<Registry> {
     'Articles that left the queue unsent',
     byFeed((feed) => feed.dropped),
   );
+  const links = site.neighbours.all().map(({ setup, ledger }) => ({ name: setup.site, ...ledger.books }));
+  add(
+    'peer_connections',
+    'Open connections with a neighbour, either way',
+    links.map(({ name, inbound, outbound, pull }) => [
+      name,
+      inbound.connections + outbound.connections + pull.connections,
+    ]),
+  );
+  add(
+    'peer_failing',
+    '1 while pushing to it or pulling from it fails',
+    links.map(({ name, outbound, pull }) => [name, Number(Boolean(outbound.error?.current || pull.error?.current))]),
+  );
   add('last_expire_timestamp_seconds', 'When the last expire began; 0 if never', seconds(lastExpire?.started));
   add('last_expire_failed', '1 if it met trouble', Number(Boolean(lastExpire?.error)));
   add('last_backup_timestamp_seconds', 'When the last whole backup began; 0 if never', seconds(backup.last?.taken));

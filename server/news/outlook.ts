@@ -4,6 +4,7 @@ import type { Status } from '../schema/site.js';
 import { OFF } from './calendar.js';
 import type { Site } from './site.js';
 
+const NNTP_HIGHEST = 2 ** 31 - 1;
 const [HOUR_MS, DAY_MS] = [3_600_000, 86_400_000];
 
 /** Nightly expiry makes the size a sawtooth, so where it can, it compares with the same hour of an earlier day. */
@@ -71,6 +72,22 @@ async function warningsOf(site: Site, status: Status, daysLeft: number | null): 
       `${Math.round((100 * junk) / status.articles)}% of the articles are in junk.`,
       'Add the groups that they name to active, or leave those out of the ME line.',
     );
+  }
+  const { group, number } = (await site.core.ask('status')).highest;
+  if (number > NNTP_HIGHEST * 0.95) {
+    warn(
+      'numbers',
+      number >= NNTP_HIGHEST,
+      `${group} has reached article ${number.toLocaleString('en-US')}, and NNTP cannot carry numbers above ${NNTP_HIGHEST.toLocaleString('en-US')}.`,
+      'Newsreaders will not see articles beyond that; feeds are not affected. Give readers a new group, and make this one an alias of it.',
+    );
+  }
+  for (const { setup, ledger } of site.neighbours.all()) {
+    const error = [setup.outbound && ledger.books.outbound.error, setup.pull && ledger.books.pull.error].find(
+      (one) => one?.current,
+    );
+    if (error && warnings.length < 20)
+      warn('feeds', false, `The link to ${setup.site} is failing: ${error.message}.`, 'It is tried again by itself.');
   }
   return [...warnings, ...feedWarnings(status, site.settings.holdDays)];
 }

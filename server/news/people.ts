@@ -1,7 +1,7 @@
 // The console's users and their sessions, and the one-time key that makes the first of them.
 import type { User, UserChange } from '../schema/people.js';
 import type { Sessions } from '../state/sessions.js';
-import type { Users } from '../state/users.js';
+import { type Users, userOf } from '../state/users.js';
 import { Failure } from './failure.js';
 import { hashOf, hashPassword, newSecret, passwordFits, sameSecret } from './secrets.js';
 
@@ -48,22 +48,23 @@ export class People {
   }
 
   /** Makes the user if need be. A new password ends all of that user's sessions. */
-  async put(name: string, { role, password }: UserChange): Promise<User> {
+  async put(name: string, { role, mayPost, password }: UserChange): Promise<User> {
     if (password !== undefined) requireLongEnough(password);
     const newHash = password === undefined ? undefined : await hashPassword(password);
     const before = this.users.find(name);
     const hash = newHash ?? before?.hash;
     if (hash === undefined)
       throw new Failure('BAD_REQUEST', `there is no user named ${name}, and a new one needs a password`);
-    if (role === 'read') this.requireAnotherAdmin(before);
+    if (role && role !== 'admin') this.requireAnotherAdmin(before);
     const user = {
       name: before?.name ?? name,
       role: role ?? before?.role ?? 'admin',
+      mayPost: mayPost ?? (before?.role !== 'admin' && Boolean(before?.mayPost)),
       created: before?.created ?? new Date().toISOString(),
     };
-    if (newHash) this.sessions.removeAllOf(name);
+    if (newHash || role === 'news') this.sessions.removeAllOf(name);
     this.users.put({ ...user, hash });
-    return user;
+    return userOf(user);
   }
 
   remove(name: string): void {
@@ -78,9 +79,16 @@ export class People {
   async check(name: string, password: string): Promise<User | undefined> {
     const found = this.users.find(name);
     const fits = await passwordFits(password, found?.hash);
-    return found && fits && this.users.find(name)?.hash === found.hash
-      ? { name: found.name, role: found.role, created: found.created }
-      : undefined;
+    return found && fits && this.users.find(name)?.hash === found.hash ? userOf(found) : undefined;
+  }
+
+  /** For a connection that has given a user's password: gives that user as they now are, until the password changes. */
+  follow({ name }: User): () => User | undefined {
+    const hash = this.users.find(name)?.hash;
+    return () => {
+      const now = this.users.find(name);
+      return now && now.hash === hash ? userOf(now) : undefined;
+    };
   }
 
   /** Returns the session's secret. */
@@ -95,7 +103,8 @@ export class People {
   }
 
   signedIn(secret: string): User | undefined {
-    return this.sessions.userOf(hashOf(secret));
+    const found = this.users.find(this.sessions.ownerOf(hashOf(secret)) ?? '');
+    return found && userOf(found);
   }
 
   private requireAnotherAdmin(user: User | undefined): void {

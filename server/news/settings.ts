@@ -54,6 +54,11 @@ const size = ranged(parseSize, showSize);
 const whole = ranged(parseWhole);
 const decimal = ranged(parseDecimal);
 
+function port(meaning: string): Definition<number | 'off'> {
+  const number = whole(0, 0, 65535, meaning);
+  return { fallback: 'off', meaning, parse: (given) => (given.trim() === 'off' ? 'off' : number.parse(given)) };
+}
+
 function folder(meaning: string): Definition<string> {
   return { fallback: '', meaning, parse: (given) => (['', 'off'].includes(given) ? '' : resolve(given)) };
 }
@@ -87,6 +92,10 @@ const processSettings = {
   data: text('./data', 'the one folder to keep'),
   host: text('127.0.0.1', 'the address to listen on'),
   port: whole(8119, 0, 65535, 'the HTTP port; 0 picks a free one'),
+  nntpPort: port('the NNTP port, on the same address; 0 picks a free one'),
+  nntpsPort: port('the port for NNTP within TLS'),
+  nntpsCert: text('', 'a PEM certificate chain for it (default: that of --tls-cert)'),
+  nntpsKey: text('', 'its private key (default: in the same file)'),
   basePath: text(
     '',
     'the sub-path that a proxy serves the site under and does not strip',
@@ -141,6 +150,8 @@ const siteSettings = {
   importReaders: whole(8, 1, 64, 'how many files an import reads at once'),
   maxUploads: whole(32, 1, 1024, 'the most uploads at once'),
   httpIdleSeconds: whole(60, 1, 86400, 'how long an HTTP connection may stay silent'),
+  maxNntpConnections: whole(500, 1, 10_000, 'the most NNTP connections that others may have open'),
+  nntpIdleSeconds: whole(600, 1, 86400, 'how long an NNTP connection may stay silent'),
   segmentBytes: size(64 * MiB, 64 * KiB, GiB, 'the size of each file of the article log'),
 };
 

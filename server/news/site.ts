@@ -8,6 +8,7 @@ import { Audit } from '../state/audit.js';
 import { type Database, openDatabase } from '../state/database.js';
 import { DiskSamples } from '../state/disk-samples.js';
 import { Facts } from '../state/facts.js';
+import { PeerRecords } from '../state/peers.js';
 import { Revisions } from '../state/revisions.js';
 import { Rollups } from '../state/rollups.js';
 import { Runs } from '../state/runs.js';
@@ -26,6 +27,7 @@ import { Intake } from './intake.js';
 import type { Journal } from './journal.js';
 import type { Known } from './known.js';
 import { Meter } from './meter.js';
+import { Neighbours } from './neighbours/neighbours.js';
 import { People } from './people.js';
 import { Policy, savedPolicy } from './policy.js';
 import { clearScratch, withScratch } from './scratch.js';
@@ -79,6 +81,7 @@ export class Site {
   readonly trials: Trials;
   readonly imports: Imports;
   readonly backups: Backups;
+  readonly neighbours: Neighbours;
 
   private constructor(
     readonly settings: Settings,
@@ -100,7 +103,7 @@ export class Site {
     this.people = new People(new Users(database), new Sessions(database));
     this.expiry = new Expiry(core, this.meter, this.runs, settings);
     this.policy = new Policy(core, this.revisions, this.expiry, opening.journal);
-    this.intake = new Intake(core, this.meter, settings);
+    this.intake = new Intake(core, this.meter, settings, (name) => this.neighbours.find(name)?.setup.inbound?.groups);
     this.feeds = new Feeds(core, this.meter, this.facts);
     this.articles = new Articles(core, this.policy);
     this.groups = new Groups(core, this.policy, settings);
@@ -114,6 +117,7 @@ export class Site {
     this.trials = new Trials(settings, core, this.facts, this.meter);
     this.imports = new Imports(this);
     this.backups = new Backups(this, database);
+    this.neighbours = new Neighbours(this, new PeerRecords(database), opening.journal);
   }
 
   /** Undefined if another process has the folder. */
@@ -152,7 +156,13 @@ export class Site {
   }
 
   async status(): Promise<Status> {
-    const { lastRun: _, syncs: _syncs, syncSeconds: _seconds, ...totals } = await this.core.ask('status');
+    const {
+      lastRun: _,
+      highest: _highest,
+      syncs: _syncs,
+      syncSeconds: _seconds,
+      ...totals
+    } = await this.core.ask('status');
     return { site: this.settings.site, version, ...totals, feeds: await this.feeds.list() };
   }
 
@@ -166,9 +176,18 @@ export class Site {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.intake.stop(), this.trials.stop(), this.imports.stop(), this.backups.stop()]);
+    await Promise.all([
+      this.intake.stop(),
+      this.trials.stop(),
+      this.imports.stop(),
+      this.backups.stop(),
+      this.neighbours.stop(),
+    ]);
     await this.core.close();
     await this.expiry.idle();
+    try {
+      this.neighbours.saveBooks(true);
+    } catch {} // on a full disk, only the last second's counts are lost
     this.rollups.flush();
     this.database.close();
     this.unlock();

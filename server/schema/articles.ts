@@ -21,6 +21,12 @@ export const SiteTrace = Type.Object({
   test: Type.Optional(Type.Enum(['path', 'peer', 'groups', 'distribution', 'flags', 'import'])),
   rule: Type.Optional(Type.String({ description: 'The pattern, name or flag that decided; empty if none applied' })),
   reason: Type.Optional(Type.String()),
+  reply: Type.Optional(
+    Type.Object(
+      { time: Time, text: Type.String() },
+      { description: "The neighbour's latest by NNTP, if it is recent" },
+    ),
+  ),
 });
 export type SiteTrace = Static<typeof SiteTrace>;
 
@@ -42,6 +48,14 @@ export const Trace = Type.Object({
   refusals: Type.Array(Refusal, { description: 'The latest times it was offered and not taken, oldest first' }),
 });
 export type Trace = Static<typeof Trace>;
+
+export const Posted = Type.Object({
+  id: Type.String(),
+  verdict: Verdict,
+  detail: Type.String(),
+  links: Type.Array(Type.String()),
+});
+export type Posted = Static<typeof Posted>;
 
 export const LogLine = Type.Object({
   ...Refusal.properties,

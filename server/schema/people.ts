@@ -3,13 +3,19 @@ import { Count, Nullable, Time } from './basics.js';
 
 export const UserName = Type.String({ pattern: '^[\\w.@+-]{1,64}$', description: 'Letters, digits and . _ @ + -' });
 export const Password = Type.String({ maxLength: 1000 });
-export const UserRole = Type.Enum(['admin', 'read']);
+export const UserRole = Type.Enum(['admin', 'read', 'news'], {
+  description: 'Every user may read by NNTP. One of the role news may do nothing else',
+});
 export type UserRole = Static<typeof UserRole>;
 
-export const User = Type.Object({ name: Type.String(), role: UserRole, created: Time });
+export const User = Type.Object({ name: Type.String(), role: UserRole, mayPost: Type.Boolean(), created: Time });
 export type User = Static<typeof User>;
 
-export const UserChange = Type.Object({ role: Type.Optional(UserRole), password: Type.Optional(Password) });
+export const UserChange = Type.Object({
+  role: Type.Optional(UserRole),
+  mayPost: Type.Optional(Type.Boolean({ description: 'An admin always may' })),
+  password: Type.Optional(Password),
+});
 export type UserChange = Static<typeof UserChange>;
 
 export const Session = Type.Object({

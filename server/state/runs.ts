@@ -24,9 +24,12 @@ export class Runs {
 
   constructor(private readonly database: Database) {
     this.insert = database.prepare(`INSERT INTO runs VALUES (@id, @kind, @label, @source, @started, @articles,
-      @bytes, @counts, @real, @user, @sys, @estimated, @stages, @error, @note)`);
+      @bytes, @counts, @real, @user, @sys, @estimated, @stages, @error, @note)
+      ON CONFLICT DO UPDATE SET articles = @articles, bytes = @bytes, counts = @counts, real = @real, user = @user,
+        sys = @sys, estimated = @estimated, stages = @stages`);
   }
 
+  /** A run that is still going on may be added again. */
   add({ counts, timing, error, note, ...rest }: Run): void {
     this.insert.run({
       ...rest,

@@ -1,5 +1,4 @@
 // Who is signed in. Only a hash of each cookie is kept.
-import type { User } from '../schema/people.js';
 import { type Database, durably } from './database.js';
 
 export class Sessions {
@@ -10,10 +9,9 @@ export class Sessions {
     this.database.prepare('INSERT INTO sessions VALUES (?, ?, ?)').run(hash, user, ends.toISOString());
   }
 
-  userOf(hash: Buffer): User | undefined {
-    const query =
-      'SELECT name, role, created FROM sessions JOIN users ON user = name WHERE sessions.hash = ? AND ends > ?';
-    return this.database.prepare<[Buffer, string], User>(query).get(hash, new Date().toISOString());
+  ownerOf(hash: Buffer): string | undefined {
+    const query = 'SELECT user FROM sessions WHERE hash = ? AND ends > ?';
+    return this.database.prepare<[Buffer, string], string>(query).pluck().get(hash, new Date().toISOString());
   }
 
   remove(hash: Buffer): void {

@@ -4,20 +4,29 @@ import { type Database, durably } from './database.js';
 
 export type StoredUser = User & { hash: string };
 
+type Row = Omit<StoredUser, 'mayPost'> & { mayPost: number };
+
+export function userOf({ name, role, mayPost, created }: Omit<Row, 'hash'> | User): User {
+  return { name, role, mayPost: role === 'admin' || Boolean(mayPost), created };
+}
+
 export class Users {
   constructor(private readonly database: Database) {}
 
   find(name: string): StoredUser | undefined {
-    return this.database.prepare<[string], StoredUser>('SELECT * FROM users WHERE name = ?').get(name);
+    const row = this.database.prepare<[string], Row>('SELECT * FROM users WHERE name = ?').get(name);
+    return row && { ...userOf(row), hash: row.hash };
   }
 
   list(): User[] {
-    return this.database.prepare<[], User>('SELECT name, role, created FROM users ORDER BY name').all();
+    return this.database.prepare<[], Row>('SELECT * FROM users ORDER BY name').all().map(userOf);
   }
 
   put(user: StoredUser): void {
     durably(this.database, () =>
-      this.database.prepare('REPLACE INTO users VALUES (@name, @role, @created, @hash)').run(user),
+      this.database
+        .prepare('REPLACE INTO users VALUES (@name, @role, @created, @hash, @mayPost)')
+        .run({ ...user, mayPost: Number(user.mayPost) }),
     );
   }
 

@@ -183,7 +183,7 @@ TEST(SixtyDays, OfSteadyIntakeLevelOffOnDiskAndInMemory) {
     site.upload(batchOf(articles));
     EXPECT_EQ(site.expireOn(static_cast<double>(day) + 0.5).kept, std::min<uint64_t>(day + 1, 7) * kDaily);
     disk.push_back(site.disk.bytesUnder("/store"));
-    heap.push_back(heapBytes());
+    heap.push_back(heapBytes() - site.relay().store.log().spareBytes());
   }
   EXPECT_EQ(describeSite(site.relay()).remembered, 14 * kDaily);
   for (const std::vector<uint64_t>& daily : {disk, heap}) {

@@ -6,7 +6,8 @@ import { BlockList } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { download, linkLocal } from '../../dist/server/news/download.js';
+import { download } from '../../dist/server/news/download.js';
+import { linkLocal } from '../../dist/server/news/reach.js';
 import { article, asStored, batchOf, idIn, idOf, unbatched } from '../support/articles.js';
 import {
   ADMIN,
@@ -162,9 +163,9 @@ test('a download refuses listed addresses by number, by name and after a redirec
   );
   const [url, refused] = [await serveFiles(t), new BlockList()];
   refused.addAddress('127.0.0.2');
-  await assert.rejects(download(new URL(`${url}/next-door`), refused), /127\.0\.0\.2 .* never fetched/);
+  await assert.rejects(download(new URL(`${url}/next-door`), refused), /127\.0\.0\.2 .* never called/);
   refused.addAddress('127.0.0.1');
-  await assert.rejects(download(new URL(`${url.replace('127.0.0.1', 'localhost')}/batch`), refused), /never fetched/);
+  await assert.rejects(download(new URL(`${url.replace('127.0.0.1', 'localhost')}/batch`), refused), /never called/);
 });
 
 test('log --follow prints each verdict as one line of text, across a restart', async (t) => {

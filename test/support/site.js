@@ -78,7 +78,8 @@ async function answerOf(response) {
 
 export class Server {
   constructor(running, folder, url) {
-    Object.assign(this, { running, folder, url });
+    const { nntpPort, nntpsPort } = JSON.parse(/^.*"ready".*$/m.exec(running.stdout)?.[0] ?? '{}');
+    Object.assign(this, { running, folder, url, nntpPort, nntpsPort });
   }
 
   /** Begins a request whose body the caller writes. */
@@ -116,6 +117,8 @@ export class Server {
   trace = (id) => this.get(`/articles/${encodeURIComponent(id)}/trace`);
   token = async (body) => (await this.ok('POST', '/tokens', body)).json.token;
   feed = async (site) => (await this.get('/feeds')).feeds.find((feed) => feed.site === site);
+  setPeer = async (site, body) => (await this.ok('PUT', `/peers/${site}`, body)).json;
+  count = async () => (await this.get('/status')).articles;
   peek = async (site, query = 'maxBytes=9999999999') => this.ok('GET', `/feeds/${site}/batch?${query}`);
   acknowledge = (site, batch) => this.ok('POST', `/feeds/${site}/ack`, { cursor: batch.headers['tidings-cursor'] });
 

@@ -19,8 +19,9 @@ function occasionOf({ time, source, run }: Trace | Refusal): string {
   return source === undefined ? time : `${time}, from ${source} in run ${run}`;
 }
 
-function siteRow({ site, delivery, reason, line, revision }: SiteTrace): string[] {
-  return [' ', site, delivery.replace('-', ' '), reason ? `${reason} (sys revision ${revision}, line ${line})` : ''];
+function siteRow({ site, delivery, reason, line, revision, reply }: SiteTrace): string[] {
+  const why = reason ? `${reason} (sys revision ${revision}, line ${line})` : '';
+  return [' ', site, delivery.replace('-', ' '), why + (reply ? `; at ${reply.time} it replied: ${reply.text}` : '')];
 }
 
 function inWords(trace: Trace): string[] {

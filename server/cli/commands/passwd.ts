@@ -31,8 +31,8 @@ async function readPassword(name: string): Promise<string> {
   }
 }
 
-async function passwd(name: string, options: Reach & { role?: UserRole }): Promise<void> {
-  const body = { role: options.role, password: await readPassword(name) };
+async function passwd(name: string, options: Reach & { role?: UserRole; post?: boolean }): Promise<void> {
+  const body = { role: options.role, mayPost: options.post, password: await readPassword(name) };
   const user = await withSite(options, 'refuse', (client) =>
     client.json<User>(`/users/${encodeURIComponent(name)}`, { method: 'PUT', body }),
   );
@@ -43,10 +43,16 @@ export function addPasswd(program: Command): void {
   withReachOptions(
     program
       .command('passwd')
-      .description("set a console user's password, making the user if need be")
+      .description("set a user's password, making the user if need be")
       .argument('[name]', 'the user', 'admin')
       .addOption(
-        new Option('--role <role>', 'what they may do (default for a new user: admin)').choices(['admin', 'read']),
-      ),
+        new Option('--role <role>', 'what they may do (default for a new user: admin)').choices([
+          'admin',
+          'read',
+          'news',
+        ]),
+      )
+      .option('--post', 'let them post')
+      .option('--no-post', 'do not'),
   ).action(passwd);
 }

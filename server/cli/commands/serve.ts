@@ -58,15 +58,19 @@ function untilSignal(): Promise<string> {
 
 async function serve(flags: Record<string, unknown>): Promise<void> {
   const server = await openWhenFree(readSettings(flags, process.env));
-  const { site, listeners, logger } = server;
+  const { site, listeners, nntp, logger } = server;
   const signal = untilSignal();
   // The relay matters more than its log.
   for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners('error').on('error', () => {});
   try {
     await listeners.onSocket(socketPath(site.settings.data));
     const url = await listeners.onTcp(site.settings.host, site.settings.port);
+    const ports = await nntp.listen();
+    await site.neighbours.start();
     sayHowToGetIn(site, url.replace(/\/\/(0\.0\.0\.0|\[::\]):/, '//localhost:'));
-    logger.info({ url, site: site.settings.site }, 'ready');
+    for (const [name, port] of Object.entries(ports))
+      say(`${name === 'nntpPort' ? 'NNTP' : 'NNTP within TLS'} is on port ${port}`);
+    logger.info({ url, site: site.settings.site, ...ports }, 'ready');
     logger.info({ signal: await signal }, 'stopping');
   } finally {
     await server.close();

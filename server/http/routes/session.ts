@@ -45,6 +45,7 @@ export const sessionRoutes: Routes = async (api, { site, cookie }) => {
         request.log.warn({ address: request.ip }, 'a sign-in failed');
         throw new Failure('FORBIDDEN', 'the name or the password is wrong');
       }
+      if (user.role === 'news') throw new Failure('FORBIDDEN', 'this user may only read news, with a newsreader');
       await site.core.ask('tendSpace').catch(() => {}); // a full disk must not lock the operator out
       audit(site, request, `signed in from ${request.ip}`, `user:${user.name}`);
       return cookie.begin(reply, user);

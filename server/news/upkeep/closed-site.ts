@@ -41,8 +41,8 @@ export function checkClosedSite(
 }
 
 async function unpack(source: string, { files }: Manifest, into: string): Promise<void> {
-  const folders = ['store/log', 'store/history', 'store/refusals', 'store/scratch', 'store'].map((part) =>
-    join(into, part),
+  const folders = ['store/log', 'store/history', 'store/refusals', 'store/remarks', 'store/scratch', 'store'].map(
+    (part) => join(into, part),
   );
   for (const folder of folders) await mkdir(folder, { recursive: true });
   for (const { path, name, pieces } of files) {

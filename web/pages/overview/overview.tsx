@@ -22,6 +22,7 @@ const remedies: Record<Warning['about'], [string, string]> = {
   sys: ['Edit sys', '#/policy/sys'],
   feeds: ['Open Feeds', '#/feeds'],
   groups: ['Look in junk', '#/articles/group/junk'],
+  numbers: ['Edit active', '#/policy/active'],
   backup: ['Open Backups', '#/settings/upkeep'],
   store: ['Check the store', '#/settings/upkeep'],
 };

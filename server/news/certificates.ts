@@ -1,10 +1,9 @@
-// HTTPS from certificate files, which are read again when they change.
+// TLS from certificate files, which are read again when they change.
 import { readFileSync } from 'node:fs';
-import type { Server } from 'node:https';
-import { createSecureContext } from 'node:tls';
-import { Failure } from '../news/failure.js';
-import type { Journal } from '../news/journal.js';
-import type { Settings } from '../news/settings.js';
+import { createSecureContext, type Server } from 'node:tls';
+import { Failure } from './failure.js';
+import type { Journal } from './journal.js';
+import type { Settings } from './settings.js';
 
 const POLL_MS = 2000;
 
@@ -13,12 +12,14 @@ export interface Credentials {
   key: string;
 }
 
-function read({ tlsCert, tlsKey }: Settings): Credentials {
+export type CertificateFiles = Pick<Settings, 'tlsCert' | 'tlsKey'>;
+
+function read({ tlsCert, tlsKey }: CertificateFiles): Credentials {
   return { cert: readFileSync(tlsCert, 'latin1'), key: readFileSync(tlsKey || tlsCert, 'latin1') };
 }
 
-/** Undefined if the site speaks plain HTTP. */
-export function credentialsOf(settings: Settings): Credentials | undefined {
+/** Undefined if there is no certificate. */
+export function credentialsOf(settings: CertificateFiles): Credentials | undefined {
   if (!settings.tlsCert && settings.tlsKey) throw new Failure('BAD_REQUEST', '--tls-key needs --tls-cert');
   if (!settings.tlsCert) return undefined;
   try {
@@ -34,7 +35,7 @@ export function credentialsOf(settings: Settings): Credentials | undefined {
 }
 
 // Contents are compared, since renewals often swap a symbolic link, and one file may change before the other.
-export function followRenewals(server: Server, settings: Settings, first: Credentials, journal: Journal): void {
+export function followRenewals(server: Server, settings: CertificateFiles, first: Credentials, journal: Journal): void {
   let [tried, lastCause] = [first, ''];
   const look = (): void => {
     try {

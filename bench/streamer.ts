@@ -1,0 +1,35 @@
+// A streaming NNTP client that sends bytes encoded beforehand, so that it costs either server the same.
+import { connect } from 'node:net';
+
+export interface Streamer {
+  /** Pipelines `count` commands, and returns how many replies had that code. */
+  send(commands: Buffer, count: number, code?: string): Promise<number>;
+  close(): void;
+}
+
+export async function openStreamer(port: number): Promise<Streamer> {
+  const socket = connect({ port, host: '127.0.0.1', noDelay: true }).setEncoding('latin1');
+  const replies: AsyncIterator<string> = socket[Symbol.asyncIterator]();
+  let rest = '';
+  const send = async (commands: Buffer, count: number, code = '239'): Promise<number> => {
+    socket.write(commands);
+    let found = 0;
+    for (let answered = 0; answered < count; ) {
+      const { value, done } = await replies.next();
+      if (done) throw new Error('the server closed the connection');
+      const text = rest + value;
+      let at = 0;
+      for (let end = text.indexOf('\n'); end >= 0; at = end + 1, end = text.indexOf('\n', at)) {
+        answered++;
+        if (text.startsWith(code, at)) found++;
+      }
+      rest = text.slice(at);
+      // innd holds its last replies until the earlier ones are acknowledged, which an idle client puts off
+      // for 40 ms. A blank line, which both servers ignore, carries the acknowledgement at once.
+      if (socket.writableLength === 0) socket.write('\r\n');
+    }
+    return found;
+  };
+  await send(Buffer.from('MODE STREAM\r\n'), 2);
+  return { send, close: () => socket.destroy() };
+}

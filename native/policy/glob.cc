@@ -1,0 +1,73 @@
+#include "policy/glob.h"
+
+#include <algorithm>
+
+#include "article/ascii.h"
+#include "system/bits.h"
+#include "system/errors.h"
+
+namespace tidings {
+namespace {
+
+constexpr size_t kGlobWords = 8;
+
+constexpr bool continuesCharacter(unsigned byte) { return (byte & 0xC0) == 0x80; }
+
+}  // namespace
+
+Glob::Glob(std::string_view pattern, bool anyCase)
+    : words_(wordsFor(pattern.size() + 1)), advance_(256 * words_), stars_(words_), singles_(words_) {
+  if (words_ > kGlobWords) throw BadRequest("a pattern may have 511 bytes at most");
+  for (size_t i = 0; i < pattern.size(); ++i) {
+    if (pattern[i] == '*') {
+      setBit(stars_, places_);
+      continue;
+    }
+    ++places_;
+    if (pattern[i] == '?') {
+      for (unsigned byte = 0; byte < 256; ++byte) {
+        if (!continuesCharacter(byte)) allow(places_, static_cast<uint8_t>(byte));
+      }
+      setBit(singles_, places_);
+      continue;
+    }
+    if (pattern[i] == '\\' && i + 1 < pattern.size()) ++i;
+    allow(places_, static_cast<uint8_t>(pattern[i]));
+    if (anyCase && isLetter(pattern[i])) allow(places_, static_cast<uint8_t>(pattern[i] ^ 32));
+  }
+}
+
+void Glob::allow(size_t place, uint8_t byte) { setBit(Bits(advance_).subspan(byte * words_, words_), place); }
+
+bool Glob::matches(std::string_view text) const {
+  std::array<uint64_t, kGlobWords> at{1};
+  for (const char c : text) {
+    const auto byte = static_cast<uint8_t>(c);
+    uint64_t carry = 0;
+    uint64_t any = 0;
+    for (size_t i = 0; i < words_; ++i) {
+      const uint64_t stay = stars_[i] | (continuesCharacter(byte) ? singles_[i] : 0);
+      const uint64_t next = (((at[i] << 1) | carry) & advance_[(byte * words_) + i]) | (at[i] & stay);
+      carry = at[i] >> 63;
+      any |= at[i] = next;
+    }
+    if (any == 0) return false;
+  }
+  return testBit(at, places_);
+}
+
+Wildmat::Wildmat(std::string_view list) {
+  while (!list.empty()) {
+    const std::string_view pattern = takeUntil(list, ',');
+    const bool yes = !pattern.starts_with('!');
+    patterns_.emplace_back(yes, Glob(pattern.substr(yes ? 0 : 1), false));
+  }
+}
+
+bool Wildmat::matches(std::string_view name) const {
+  const auto last =
+      std::find_if(patterns_.rbegin(), patterns_.rend(), [name](const auto& one) { return one.second.matches(name); });
+  return last != patterns_.rend() && last->first;
+}
+
+}  // namespace tidings

@@ -1,0 +1,40 @@
+// Patterns with * and ?, matched in one pass over the text: every place in the pattern is tried at once, a bit each.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace tidings {
+
+class Glob {
+ public:
+  // `?` is one UTF-8 character, and a backslash makes the next byte plain.
+  Glob(std::string_view pattern, bool anyCase);
+
+  // The whole of `text` must fit.
+  [[nodiscard]] bool matches(std::string_view text) const;
+
+ private:
+  void allow(size_t place, uint8_t byte);
+
+  size_t words_;
+  size_t places_ = 0;
+  std::vector<uint64_t> advance_;  // by byte: the places that it leads to from the one before
+  std::vector<uint64_t> stars_;    // the places that any byte may stay at
+  std::vector<uint64_t> singles_;  // and those that the rest of a UTF-8 character may
+};
+
+// RFC 3977 section 4: patterns with commas between, of which the last that fits decides; ! makes it say no.
+class Wildmat {
+ public:
+  explicit Wildmat(std::string_view list);
+
+  [[nodiscard]] bool matches(std::string_view name) const;
+
+ private:
+  std::vector<std::pair<bool, Glob>> patterns_;
+};
+
+}  // namespace tidings

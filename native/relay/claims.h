@@ -1,0 +1,44 @@
+// Which connection has been asked for, or is sending, each Message-ID. The table is fixed in size, and a claim that is
+// pushed out only lets the article come twice. Used under the store's lock.
+#pragma once
+
+#include <vector>
+
+#include "system/siphash.h"
+
+namespace tidings {
+
+class Claims {
+ public:
+  // Returns false if another connection has it.
+  bool claim(const Hash128& id, uint32_t connection, int64_t nowMs, int64_t forMs) {
+    if (slots_.empty()) slots_.resize(kSlots);
+    Slot& slot = slots_[id.high % kSlots];
+    const auto now = static_cast<uint32_t>(nowMs / 1000);
+    if (slot.id == id.low && slot.connection != connection && slot.until > now) return false;
+    slot = {id.low, connection, now + static_cast<uint32_t>(forMs / 1000)};
+    return true;
+  }
+
+  void release(const Hash128& id) {
+    if (!slots_.empty() && slots_[id.high % kSlots].id == id.low) slots_[id.high % kSlots] = {};
+  }
+
+  void releaseAll(uint32_t connection) {
+    for (Slot& slot : slots_) {
+      if (slot.connection == connection) slot = {};
+    }
+  }
+
+ private:
+  static constexpr size_t kSlots = 65536;
+  struct Slot {
+    uint64_t id = 0;
+    uint32_t connection = 0;
+    uint32_t until = 0;  // in seconds
+  };
+
+  std::vector<Slot> slots_;
+};
+
+}  // namespace tidings

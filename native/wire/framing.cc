@@ -1,0 +1,118 @@
+#include "wire/framing.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "system/errors.h"
+
+namespace tidings {
+namespace {
+
+constexpr size_t kSmallestInbox = size_t{8} << 10;
+constexpr size_t kFullRead = size_t{256} << 10;  // small enough to be parsed from the cache that it was read into
+
+}  // namespace
+
+void appendStuffed(std::string& out, std::string_view text) {
+  while (!text.empty()) {
+    const size_t length = std::min(text.find('\n'), text.size());
+    if (text.front() == '.') out.push_back('.');
+    out.append(text.data(), length).append("\r\n", 2);
+    text.remove_prefix(std::min(length + 1, text.size()));
+  }
+}
+
+std::span<char> Inbox::room() {
+  const size_t decoded = written_ - start_;
+  const size_t held = decoded + (end_ - read_);
+  const size_t wanted = std::max({kSmallestInbox, 2 * held, filled_ ? std::min(4 * buffer_.size(), kFullRead) : 0});
+  const bool grow = wanted > buffer_.size();
+  if (grow || start_ > 0 || buffer_.size() - end_ < buffer_.size() / 4) {
+    Buffer larger = grow ? Buffer(std::max(wanted, 2 * buffer_.size())) : Buffer();
+    char* to = grow ? larger.data() : buffer_.data();
+    if (decoded > 0) std::memmove(to, buffer_.data() + start_, decoded);
+    if (held > decoded) std::memmove(to + decoded, buffer_.data() + read_, held - decoded);
+    if (grow) buffer_ = std::move(larger);
+    start_ = 0;
+    written_ = read_ = decoded;
+    end_ = held;
+  }
+  return buffer_.span().subspan(end_);
+}
+
+void Inbox::added(size_t count) {
+  end_ += count;
+  filled_ = end_ == buffer_.size();
+}
+
+void Inbox::shrink() {
+  if (start_ != end_) return;
+  buffer_ = Buffer();
+  start_ = written_ = read_ = end_ = 0;
+  filled_ = false;
+}
+
+std::optional<std::string_view> Inbox::peekLine() const {
+  const std::string_view rest(buffer_.data() + read_, std::min(end_ - read_, kLongestLine));
+  const size_t length = rest.find('\n');
+  if (length != std::string_view::npos)
+    return rest.substr(0, length > 0 && rest[length - 1] == '\r' ? length - 1 : length);
+  if (rest.size() < kLongestLine) return std::nullopt;
+  throw BadRequest("a line passes the limit of " + std::to_string(kLongestLine) + " bytes");
+}
+
+void Inbox::dropLine() {
+  read_ += peekLine().value_or("").size();
+  bareEnds_ = buffer_.data()[read_] == '\n';
+  start_ = written_ = read_ += bareEnds_ ? 1 : 2;
+}
+
+// Takes a stuffed dot too, once it is known to be one.
+bool Inbox::atLastLine() {
+  const std::string_view rest(buffer_.data() + read_, end_ - read_);
+  if (rest.starts_with(".\r\n") || (bareEnds_ && rest.starts_with(".\n"))) {
+    read_ += rest.find('\n') + 1;
+    return true;
+  }
+  if (rest == "." || rest == ".\r") return false;
+  ++read_;
+  atLineStart_ = false;
+  return false;
+}
+
+// Returns false if the line's end has not come.
+bool Inbox::decodeLine() {
+  char* const base = buffer_.data();
+  const auto* end = static_cast<const char*>(std::memchr(base + read_, '\n', end_ - read_));
+  size_t length = end == nullptr ? end_ - read_ : static_cast<size_t>(end - base) - read_;
+  const bool carriage = length > 0 && base[read_ + length - 1] == '\r';
+  length -= carriage ? 1 : 0;
+  std::memmove(base + written_, base + read_, length);
+  written_ += length;
+  read_ += length;
+  atLineStart_ = end != nullptr && (carriage || bareEnds_);
+  if (end == nullptr) return false;
+  base[written_++] = '\n';
+  read_ += carriage ? 2 : 1;
+  return true;
+}
+
+std::optional<Inbox::Block> Inbox::takeBlock(size_t limit) {
+  bool ended = false;
+  while (read_ < end_) {
+    if (atLineStart_ && buffer_.data()[read_] == '.') {
+      ended = atLastLine();
+      if (atLineStart_) break;
+    } else if (!decodeLine()) {
+      break;
+    }
+  }
+  if (dropped_ + (written_ - start_) > limit) dropped_ += std::exchange(written_, start_) - start_;
+  if (!ended) return std::nullopt;
+  const Block block{{buffer_.data() + start_, written_ - start_}, std::exchange(dropped_, 0) + (written_ - start_)};
+  start_ = written_ = read_;
+  return block;
+}
+
+}  // namespace tidings

@@ -1,0 +1,117 @@
+#include "wire/wire.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+namespace tidings {
+namespace {
+
+using Steady = std::chrono::steady_clock;
+
+constexpr Wire::Duration kLastWords{2000};
+constexpr Wire::Duration kIdleAfter{1000};
+
+bool wouldBlock() { return errno == EAGAIN || errno == EINTR; }
+
+[[noreturn]] void broke() { throw Hangup("the connection broke: " + std::generic_category().message(errno)); }
+
+std::string inSeconds(Wire::Duration time) { return std::to_string(time.count() / 1000) + " seconds"; }
+
+}  // namespace
+
+Wire::Wire(int socket, Duration patience) : socket_(socket), patience_(patience) {
+  fcntl(socket_, F_SETFL, fcntl(socket_, F_GETFL) | O_NONBLOCK);
+}
+
+Wire::~Wire() { ::close(socket_); }
+
+bool Wire::ready(bool reading, Duration wait) const {
+  pollfd watched{socket_, static_cast<int16_t>((reading ? POLLIN : 0) | (unsent() > 0 ? POLLOUT : 0)), 0};
+  return poll(&watched, 1, static_cast<int>(std::max<int64_t>(wait.count(), 0))) != 0;
+}
+
+bool Wire::sendSome() {
+  if (unsent() == 0) return false;
+  const ssize_t count = ::send(socket_, out.data() + sent_, unsent(), MSG_NOSIGNAL);
+  if (count < 0 && !wouldBlock()) broke();
+  if (count <= 0) return false;
+  sent_ += static_cast<size_t>(count);
+  if (sent_ >= unsent()) out.erase(0, std::exchange(sent_, 0));
+  return true;
+}
+
+bool Wire::receive() {
+  if (stopped_) throw Hangup("the server is stopping");
+  const std::span<char> room = in.room();
+  const ssize_t count = recv(socket_, room.data(), room.size(), 0);
+  if (count == 0) throw Hangup("the other side closed the connection");
+  if (count < 0 && !wouldBlock()) broke();
+  if (count > 0) in.added(static_cast<size_t>(count));
+  return count > 0;
+}
+
+bool Wire::fill(Duration wait) {
+  for (auto deadline = Steady::now() + wait;;) {
+    const bool received = receive();  // first, since the other side may have said why it no longer reads
+    if (received) return true;
+    if (sendSome()) deadline = Steady::now() + wait;
+    const auto left = std::chrono::ceil<Duration>(deadline - Steady::now());
+    if (left.count() <= 0 || !ready(true, left)) return false;
+  }
+}
+
+void Wire::need() {
+  if (fill(std::min(kIdleAfter, patience_))) return;
+  in.shrink();
+  if (out.empty()) out.shrink_to_fit();
+  if (patience_ > kIdleAfter && ready(true, patience_ - kIdleAfter) && fill(patience_)) return;
+  throw Hangup("nothing came for " + inSeconds(patience_) + " (nntp-idle-seconds)");
+}
+
+std::string_view Wire::awaitLine() {
+  for (;; need()) {
+    if (const auto line = in.peekLine()) return *line;
+  }
+}
+
+Inbox::Block Wire::awaitBlock(size_t limit) {
+  for (;; need()) {
+    if (const auto block = in.takeBlock(limit)) return *block;
+  }
+}
+
+void Wire::send(size_t mostLeft) {
+  for (sendSome(); unsent() > mostLeft; sendSome()) {
+    if (!ready(false, patience_)) throw Hangup("the other side read nothing for " + inSeconds(patience_));
+  }
+}
+
+void Wire::finish() {
+  const auto deadline = Steady::now() + kLastWords;
+  const auto left = [deadline] { return std::chrono::ceil<Duration>(deadline - Steady::now()); };
+  std::array<char, 4096> unwanted{};
+  while (unsent() > 0 && left().count() > 0 && ready(false, left())) sendSome();
+  shutdown(socket_, SHUT_WR);
+  while (unsent() == 0 && left().count() > 0 && ready(true, left())) {
+    if (recv(socket_, unwanted.data(), unwanted.size(), 0) <= 0) break;
+  }
+}
+
+void Wire::stopReading() {
+  stopped_ = true;
+  shutdown(socket_, SHUT_RD);
+}
+
+void Wire::abort() {
+  stopped_ = true;
+  shutdown(socket_, SHUT_RDWR);
+}
+
+}  // namespace tidings

@@ -1,0 +1,58 @@
+// One connected socket with its buffers, for a thread that may block. Whatever waits for input also sends what it
+// can, so two sides that both pipeline never wait for each other.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <stdexcept>
+
+#include "wire/framing.h"
+
+namespace tidings {
+
+// The connection is of no more use.
+struct Hangup : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+class Wire {
+ public:
+  using Duration = std::chrono::milliseconds;
+
+  // Owns `socket` from now on. No wait lasts longer than `patience` without a byte moving.
+  Wire(int socket, Duration patience);
+  Wire(const Wire&) = delete;
+  Wire& operator=(const Wire&) = delete;
+  ~Wire();
+
+  // Returns whether more came within `wait`. Views of the inbox are no longer good. Throws Hangup at the end.
+  bool fill(Duration wait);
+  void need();
+  std::string_view awaitLine();  // not yet dropped
+  Inbox::Block awaitBlock(size_t limit);
+
+  // Sends what it can of `out` at once, and waits only while more than `mostLeft` bytes are unsent.
+  void send(size_t mostLeft);
+  [[nodiscard]] size_t unsent() const { return out.size() - sent_; }
+  // Sends the rest, and reads on for a moment: closing with unread input would reset the connection and lose it.
+  void finish();
+
+  // These two are for any thread. After the first, it can still write.
+  void stopReading();
+  void abort();
+
+  Inbox in;
+  std::string out;
+
+ private:
+  [[nodiscard]] bool ready(bool reading, Duration wait) const;
+  bool sendSome();
+  bool receive();
+
+  const int socket_;
+  const Duration patience_;
+  size_t sent_ = 0;
+  std::atomic<bool> stopped_ = false;
+};
+
+}  // namespace tidings

@@ -1,0 +1,39 @@
+import Type from 'typebox';
+import { Failure } from '../../news/failure.js';
+import { post } from '../../news/posting.js';
+import { Posted } from '../../schema/articles.js';
+import { Bytes, Problem } from '../../schema/basics.js';
+import type { Routes } from '../api.js';
+import { bufferBodies } from '../bodies.js';
+import { handleError, sendProblem } from '../problems.js';
+
+export const postRoutes: Routes = async (api, { site }) => {
+  const { maxArticleBytes } = site.settings;
+  bufferBodies(api, maxArticleBytes);
+  api.setErrorHandler((error: Parameters<typeof handleError>[0], request, reply) =>
+    error.code === 'FST_ERR_CTP_BODY_TOO_LARGE'
+      ? sendProblem(reply, 413, `the article passes the limit of ${maxArticleBytes} bytes (max-article-bytes)`)
+      : handleError(error, request, reply),
+  );
+
+  api.post(
+    '/posts',
+    {
+      config: { allow: ['read'], documented: { consumes: ['text/plain'], body: Bytes } },
+      schema: {
+        summary: 'Post an article, as an admin or a user who may. It needs From, Newsgroups and Subject',
+        response: {
+          200: Posted,
+          422: Type.Object({ ...Problem.properties, ...Posted.properties }, { description: 'It was refused' }),
+        },
+      },
+    },
+    async ({ caller, body }, reply) => {
+      const admin = caller.role === 'admin';
+      if (!admin && !caller.mayPost) throw new Failure('FORBIDDEN', 'this token or user may not post');
+      const posted = await post(site, { label: caller.label, admin }, Buffer.isBuffer(body) ? body : Buffer.alloc(0));
+      if (posted.verdict === 'accepted') return posted;
+      return sendProblem(reply, 422, '', { ...posted, detail: `it was not posted: ${posted.detail}` }) as never;
+    },
+  );
+};

@@ -1,0 +1,49 @@
+// LIST, NEWGROUPS and NEWNEWS (RFC 3977 sections 7.3, 7.4 and 7.6; RFC 6048).
+import { parseInstant } from '../news/calendar.js';
+import type { Site } from '../news/site.js';
+import { type Command, lines, listed, SYNTAX } from './responses.js';
+
+export const LIST_KEYWORDS = ['ACTIVE', 'ACTIVE.TIMES', 'COUNTS', 'HEADERS', 'NEWSGROUPS', 'OVERVIEW.FMT'];
+
+const OVERVIEW = ['Subject:', 'From:', 'Date:', 'Message-ID:', 'References:', ':bytes', ':lines', 'Xref:full'];
+const forms = new Map(Object.entries({ ACTIVE: 'active', COUNTS: 'counts', 'ACTIVE.TIMES': 'times' } as const));
+
+/** Seconds since 1970. The server's own time zone is taken to be UTC. */
+function sinceOf([date = '', time = '', zone = 'GMT', ...rest]: string[]): number | undefined {
+  const [, century, year, month, day, ...clock] =
+    /^(\d\d)?(\d\d)(\d\d)(\d\d) (\d\d)(\d\d)(\d\d)$/.exec(`${date} ${time}`) ?? [];
+  if (!year || !/^(GMT|UTC)$/i.test(zone) || rest.length > 0) return undefined;
+  const now = new Date().getUTCFullYear();
+  const hundreds = century ?? Math.floor(now / 100) - (Number(year) > now % 100 ? 1 : 0);
+  const instant = parseInstant(`${hundreds}${year}-${month}-${day}T${clock.join(':').replace(/60$/, '59')}`);
+  return instant === undefined ? undefined : Math.max(instant / 1000, 0);
+}
+
+export function listCommands({ core, policy }: Site): Record<'LIST' | 'NEWGROUPS' | 'NEWNEWS' | 'XGTITLE', Command> {
+  const descriptions = async (status: string, wildmat: string) =>
+    listed(status, core.list('listDescriptions', 0, wildmat, (await policy.read('newsgroups')).text));
+  return {
+    LIST([asked = 'ACTIVE', wildmat = '*', ...rest]) {
+      const keyword = asked.toUpperCase();
+      const form = forms.get(keyword);
+      if (rest.length > 0) return SYNTAX;
+      if (form) return listed('215 Groups follow', core.list('listActive', 0, wildmat, form, 0));
+      if (keyword === 'NEWSGROUPS') return descriptions('215 Descriptions follow', wildmat);
+      if (keyword === 'OVERVIEW.FMT') return lines('215 Fields follow', OVERVIEW);
+      if (keyword === 'HEADERS') return lines('215 Fields follow', [':', ':bytes', ':lines']);
+      const elsewhere = /^(DISTRIB\.PATS|DISTRIBUTIONS|MODERATORS|MOTD|SUBSCRIPTIONS)$/.test(keyword);
+      return elsewhere ? '503 This site keeps no such list' : SYNTAX;
+    },
+    XGTITLE: ([wildmat = '*']) => descriptions('282 Descriptions follow', wildmat),
+    NEWGROUPS(words) {
+      const since = sinceOf(words);
+      return since === undefined
+        ? SYNTAX
+        : listed('231 Groups follow', core.list('listActive', 0, '*', 'active', since));
+    },
+    NEWNEWS([wildmat = '', ...words]) {
+      const since = sinceOf(words);
+      return since === undefined ? SYNTAX : listed('230 Message-IDs follow', core.list('listNew', 0, wildmat, since));
+    },
+  };
+}

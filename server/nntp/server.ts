@@ -1,0 +1,108 @@
+// Listens for NNTP, plain and within TLS, and keeps the number of connections in bounds.
+import { createServer, type Server, type Socket } from 'node:net';
+import { setTimeout as delay } from 'node:timers/promises';
+import { createServer as createTlsServer } from 'node:tls';
+import { Line } from '../core/line.js';
+import { credentialsOf, followRenewals } from '../news/certificates.js';
+import { Failure } from '../news/failure.js';
+import type { Journal } from '../news/journal.js';
+import { listenOn } from '../news/listening.js';
+import { flagOf } from '../news/settings.js';
+import type { Site } from '../news/site.js';
+import { Door, Visitor } from './admission.js';
+import { Session } from './session.js';
+
+const GRACE_MS = 4000;
+const HANDSHAKE_MS = 20_000;
+
+export class NntpServer {
+  private readonly servers: Server[] = [];
+  private readonly sessions = new Map<Session, Promise<void>>();
+  private readonly door: Door;
+  private closing = false;
+
+  constructor(
+    private readonly site: Site,
+    private readonly journal: Journal,
+  ) {
+    this.door = new Door(site, journal);
+  }
+
+  /** Returns the ports in use, which become the settings too. */
+  async listen(): Promise<{ nntpPort?: number; nntpsPort?: number }> {
+    const { settings } = this.site;
+    const ports: Record<string, number> = {};
+    for (const name of ['nntpPort', 'nntpsPort'] as const) {
+      const wanted = settings[name];
+      if (wanted === 'off') continue;
+      const server =
+        name === 'nntpPort'
+          ? createServer({ pauseOnConnect: true }, (socket) => this.admit(socket))
+          : this.secureServer();
+      server.maxConnections = 2 * settings.maxNntpConnections;
+      settings[name] = ports[name] = await listenOn(server, settings.host, wanted, flagOf(name));
+      this.servers.push(
+        server.on('error', (error) => this.journal.warn({ cause: error.message }, 'a connection was lost')),
+      );
+    }
+    return ports;
+  }
+
+  /** What has come in whole is synced and answered. Everyone is then told 400. */
+  async close(): Promise<void> {
+    this.closing = true;
+    for (const server of this.servers) server.close();
+    for (const { line } of this.sessions.keys()) line.interrupt(false);
+    const ended = Promise.all(this.sessions.values());
+    await Promise.race([ended, delay(GRACE_MS, undefined, { ref: false })]);
+    for (const { line } of this.sessions.keys()) line.interrupt(true);
+    await ended;
+  }
+
+  private secureServer(): Server {
+    const { settings } = this.site;
+    const files = settings.nntpsCert ? { tlsCert: settings.nntpsCert, tlsKey: settings.nntpsKey } : settings;
+    const credentials = credentialsOf(files);
+    if (!credentials) throw new Failure('BAD_REQUEST', '--nntps-port needs --nntps-cert or --tls-cert');
+    const server = createTlsServer({ ...credentials, handshakeTimeout: HANDSHAKE_MS, allowHalfOpen: true }, (socket) =>
+      this.admit(socket),
+    );
+    followRenewals(server, files, credentials, this.journal);
+    return server
+      .on('connection', (socket) => socket.unref())
+      .on('tlsClientError', (_error, socket) => socket.destroy());
+  }
+
+  // Strangers may take only half of the connections, so that they cannot keep the neighbours out.
+  private objectionTo(visitor: Visitor): string | undefined {
+    const most = this.site.settings.maxNntpConnections;
+    if (this.closing) return '400 The server is stopping';
+    if (!visitor.known && !this.door.takesPasswords()) return `502 This site does not know ${visitor.address}`;
+    const strangers = visitor.known ? 0 : [...this.sessions.keys()].filter((one) => !one.visitor.known).length;
+    return this.sessions.size >= most || strangers >= most / 2
+      ? '400 Too many connections (max-nntp-connections)'
+      : undefined;
+  }
+
+  private admit(socket: Socket): void {
+    socket.on('error', () => {});
+    try {
+      const visitor = new Visitor(this.site, this.door, socket.remoteAddress?.replace(/^::ffff:(?=\d+\.)/, '') ?? '');
+      const objection = this.objectionTo(visitor);
+      if (objection) {
+        this.door.turnedAway(visitor.address, objection);
+        socket.resume().end(`${objection}\r\n`);
+        setTimeout(() => socket.destroy(), 1000).unref();
+        return;
+      }
+      const session = new Session(this.site, new Line(socket, this.site.settings.nntpIdleSeconds), visitor);
+      this.sessions.set(
+        session,
+        session.run().finally(() => this.sessions.delete(session)),
+      );
+    } catch (error) {
+      socket.destroy();
+      this.journal.warn({ cause: (error as Error).message }, 'a connection was lost');
+    }
+  }
+}

@@ -1,0 +1,183 @@
+// One caller's conversation. The core takes over for IHAVE, CHECK and TAKETHIS, and hands back at any other command.
+import type { Line } from '../core/line.js';
+import { failureCodeOf } from '../news/failure.js';
+import type { Neighbour } from '../news/neighbours/neighbours.js';
+import { post } from '../news/posting.js';
+import type { Site } from '../news/site.js';
+import { version } from '../news/version.js';
+import type { Visitor } from './admission.js';
+import { LIST_KEYWORDS, listCommands } from './lists.js';
+import { Reading } from './reading.js';
+import { type Commands, lines, type Response, SYNTAX } from './responses.js';
+
+const STRANGER_MS = 60_000;
+const MOST_WRONG_PASSWORDS = 3;
+const TRANSIT = ['IHAVE', 'CHECK', 'TAKETHIS'];
+const SIGN_IN = '480 Sign in with AUTHINFO first';
+
+class Farewell extends Error {}
+
+const inOneLine = (text: string): string => `${text.replace(/\p{Cc}+/gu, ' ').slice(0, 400)}\r\n`;
+
+export class Session {
+  private readonly readerCommands: Commands;
+  private readonly commands: Commands;
+  private login: string | undefined;
+  private wrongPasswords = 0;
+  private uncount: (() => void) | undefined;
+
+  constructor(
+    private readonly site: Site,
+    readonly line: Line,
+    readonly visitor: Visitor,
+  ) {
+    const lists = listCommands(site);
+    this.readerCommands = { ...new Reading(site).commands(), ...lists, POST: (words) => this.post(words) };
+    this.commands = {
+      CAPABILITIES: () => lines('101 Capabilities follow', this.capabilities()),
+      HELP: () =>
+        lines('100 Commands follow', [...TRANSIT, ...Object.keys({ ...this.commands, ...this.readerCommands })].sort()),
+      DATE: () => `111 ${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}`,
+      MODE: (words) => this.mode(words.join(' ').toUpperCase()),
+      AUTHINFO: (_words, text) => this.authinfo(text),
+      LIST: (words, text) => (visitor.known ? lists.LIST(words, text) : SIGN_IN),
+      QUIT: () => {
+        throw new Farewell('205 Goodbye');
+      },
+    };
+  }
+
+  /** Never throws. */
+  async run(): Promise<void> {
+    const patience = setTimeout(() => this.visitor.known || this.line.interrupt(true), STRANGER_MS);
+    this.uncount = this.visitor.peer?.ledger.connected('inbound');
+    try {
+      await this.send(this.greeting());
+      for (;;) await this.obey(await this.line.peek());
+    } catch (error) {
+      clearTimeout(patience);
+      this.uncount?.();
+      const { message } = error as Error;
+      await this.line.close(inOneLine(error instanceof Farewell ? message : `400 ${message}`));
+    }
+  }
+
+  private greeting(): string {
+    const { known, user } = this.visitor;
+    return `${!known || user?.mayPost ? 200 : 201} ${this.site.settings.site} Tidings ${version} ready`;
+  }
+
+  // A stranger is shown what signing in may open, or newsreaders would not try.
+  private capabilities(): string[] {
+    const { known, peer, user, mayRead, signedIn } = this.visitor;
+    return [
+      'VERSION 2',
+      `IMPLEMENTATION Tidings ${version}`,
+      ...(signedIn ? [] : ['AUTHINFO USER']),
+      ...(peer || !known ? ['IHAVE', 'STREAMING'] : []),
+      ...(mayRead || !known ? ['READER', 'OVER MSGID', 'HDR', 'NEWNEWS', 'XPAT'] : []),
+      ...(user?.mayPost || !known ? ['POST'] : []),
+      `LIST ${LIST_KEYWORDS.join(' ')}`,
+    ];
+  }
+
+  private async obey(text: string): Promise<void> {
+    const [first = '', ...words] = text.split(/[ \t\r]+/).filter(Boolean);
+    const verb = first.replace(/[a-z]/g, (letter) => letter.toUpperCase());
+    if (!this.visitor.stillWelcome()) throw new Farewell('400 Your access has been changed; connect again');
+    if (TRANSIT.includes(verb)) return this.transit(verb, words[0]);
+    await this.line.read();
+    if (verb === '') return;
+    await this.send(await this.answer(verb, words, text));
+  }
+
+  private async answer(verb: string, words: string[], text: string): Promise<Response> {
+    const command = this.commands[verb] ?? this.readerCommands[verb];
+    if (!command) return '500 Unknown command';
+    if (!this.commands[verb] && !this.visitor.mayRead)
+      return this.visitor.signedIn ? '502 You may not read here' : SIGN_IN;
+    try {
+      return await command(words, text);
+    } catch (error) {
+      const code = failureCodeOf(error);
+      if (!code) throw error;
+      return `${code === 'BAD_REQUEST' ? 501 : 403} ${(error as Error).message}`;
+    }
+  }
+
+  private async send(response: Response): Promise<void> {
+    if (typeof response === 'string') return this.line.write(inOneLine(response));
+    let unsent: Buffer[] = [Buffer.from(inOneLine(response.status))];
+    for await (const piece of response.pieces) {
+      if (unsent.length > 1) await this.line.write(Buffer.concat(unsent.splice(0)));
+      unsent = [Buffer.concat(unsent), piece];
+    }
+    await this.line.write(Buffer.concat([...unsent, Buffer.from('.\r\n')]));
+  }
+
+  private async transit(verb: string, id: string | undefined): Promise<void> {
+    const { peer, signedIn } = this.visitor;
+    const usable = id !== undefined || verb === 'TAKETHIS';
+    const trouble = peer && usable ? await this.receive(peer) : '';
+    if (trouble === undefined) return;
+    if (trouble && verb === 'TAKETHIS') throw new Farewell(`400 ${trouble}`);
+    await this.line.read();
+    if (verb === 'TAKETHIS') await this.line.readBlock(0);
+    if (!peer) return this.send(signedIn ? '502 Only a neighbour may offer articles' : SIGN_IN);
+    if (!usable) return this.send(SYNTAX);
+    return this.send(verb === 'CHECK' ? `431 ${id}` : `436 ${trouble}`);
+  }
+
+  /** Returns why the store cannot be used, if it cannot. */
+  private async receive({ setup: { site: name }, ledger }: Neighbour): Promise<string | undefined> {
+    const { core, neighbours } = this.site;
+    const relay = await core.ready().catch((error: Error) => error);
+    if (relay instanceof Error) return relay.message;
+    const spell = await neighbours.minutes.during('ingest', 'NNTP', `peer:${name}`, (run) =>
+      this.line.receive(relay, neighbours.originOf(name, run)),
+    );
+    ledger.count('inbound', spell);
+    if (!spell.ended) return undefined;
+    if (!/closed the connection|is stopping/.test(spell.ended)) ledger.failed('inbound', spell.ended);
+    throw new Farewell(`400 ${spell.ended}`);
+  }
+
+  private mode(which: string): Response {
+    const { mayRead, peer, signedIn } = this.visitor;
+    if (which === 'READER') return mayRead || !signedIn ? this.greeting() : '502 You may not read here';
+    if (which !== 'STREAM') return SYNTAX;
+    if (peer) return '203 Streaming permitted';
+    return signedIn ? '502 Only a neighbour may offer articles' : SIGN_IN;
+  }
+
+  private async authinfo(text: string): Promise<Response> {
+    const [, kind = '', value = ''] = /^\s*\S+\s+(USER|PASS)\s+(\S.*?)\s*$/i.exec(text) ?? [];
+    if (this.visitor.signedIn) return '502 You have signed in already';
+    if (!kind) return SYNTAX;
+    const login = this.login;
+    this.login = kind.toUpperCase() === 'USER' ? value : undefined;
+    if (this.login) return '381 Send the password';
+    if (!login) return '482 Send AUTHINFO USER first';
+    const passed = await this.visitor.signIn(login, value);
+    if (passed === undefined) throw new Farewell('400 Too many wrong passwords; wait a minute');
+    if (!passed && ++this.wrongPasswords === MOST_WRONG_PASSWORDS) throw new Farewell('481 Wrong name or password');
+    if (!passed) return '481 Wrong name or password';
+    this.uncount?.();
+    this.uncount = this.visitor.peer?.ledger.connected('inbound');
+    return '281 Welcome';
+  }
+
+  private async post(words: string[]): Promise<Response> {
+    const { user } = this.visitor;
+    const { maxArticleBytes } = this.site.settings;
+    if (words.length > 0) return SYNTAX;
+    if (!user?.mayPost) return '440 You may not post';
+    await this.send('340 Send the article');
+    const text = await this.line.readBlock(maxArticleBytes);
+    if (!text) return `441 It passes the limit of ${maxArticleBytes} bytes (max-article-bytes)`;
+    return post(this.site, { label: `user:${user.name}`, admin: user.role === 'admin' }, text).then(
+      ({ verdict, id, detail }) => (verdict === 'accepted' ? `240 ${id} Posted` : `441 Not posted: ${detail}`),
+      (error: Error) => `441 Try again later: ${error.message}`,
+    );
+  }
+}

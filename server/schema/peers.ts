@@ -1,0 +1,89 @@
+import Type, { type Static, type TProperties } from 'typebox';
+import { Count, Nullable, Time } from './basics.js';
+
+const text = (description: string, maxLength = 2000) => Type.Optional(Type.String({ description, maxLength }));
+
+function Closed<Fields extends TProperties>(fields: Fields) {
+  return Type.Object(fields, { propertyNames: { enum: Object.keys(fields) } });
+}
+
+const password = text('Never given back. Left out, it stays; empty, it goes. For HTTP, a peer token', 1000);
+const hasPassword = Type.Optional(Type.Boolean({ description: 'Ignored when sent' }));
+
+const inbound = {
+  addresses: Type.Optional(
+    Type.Array(Type.String({ maxLength: 2000 }), { maxItems: 100, description: 'Addresses, ranges and host names' }),
+  ),
+  username: text('For AUTHINFO; by default the name of the site', 200),
+  groups: text('Patterns for what it may send; by default, anything', 100_000),
+  read: Type.Optional(Type.Boolean({ description: 'It may read as a newsreader does' })),
+  hasPassword,
+};
+
+const remote = {
+  url: Type.String({ maxLength: 2000, description: 'nntp, nntps, http or https. It may hold the name and password' }),
+  username: text('For AUTHINFO', 200),
+  ca: text('PEM certificates to trust in place of the usual ones', 100_000),
+  hasPassword,
+};
+const outbound = {
+  ...remote,
+  connections: Type.Optional(Type.Integer({ minimum: 1, maximum: 16, description: 'Of NNTP, at most; by default 2' })),
+};
+const pull = {
+  ...remote,
+  schedule: text('A cron pattern, or off; by default every ten minutes'),
+  groups: text('Of NNTP: patterns for the groups to pull; by default those in active', 100_000),
+};
+
+export const PeerEntry = Closed({
+  aliases: text('Its other names in Path, with commas between'),
+  groups: Type.String({ minLength: 1, maxLength: 100_000, description: 'Patterns for what it is sent' }),
+  distributions: text('By default, all'),
+  maxBytes: Type.Optional(Count),
+  maxGroups: Type.Optional(Count),
+});
+export type PeerEntry = Static<typeof PeerEntry>;
+
+const patternList = Type.Optional(
+  Type.Union([Type.Array(Type.String()), Type.String()], { description: 'Patterns for what it may send' }),
+);
+
+export const PeerChange = Closed({
+  inbound: Type.Optional(Closed({ ...inbound, groups: patternList, password })),
+  outbound: Type.Optional(Closed({ ...outbound, password })),
+  pull: Type.Optional(Closed({ ...pull, password })),
+  sys: Type.Optional(PeerEntry),
+});
+export type PeerChange = Static<typeof PeerChange>;
+
+export const Traffic = Type.Object({
+  connections: Count,
+  offered: Count,
+  taken: Count,
+  refused: Type.Integer({ description: 'By Message-ID, or once it had been sent' }),
+  deferred: Count,
+  last: Nullable(Time),
+  error: Nullable(Type.Object({ time: Time, message: Type.String(), current: Type.Boolean() })),
+});
+export type Traffic = Static<typeof Traffic>;
+
+export const Peer = Type.Object({
+  site: Type.String(),
+  inbound: Type.Optional(Type.Object(inbound)),
+  outbound: Type.Optional(Type.Object(outbound)),
+  pull: Type.Optional(Type.Object(pull)),
+  sys: Type.Optional(PeerEntry),
+  traffic: Type.Object({ inbound: Traffic, outbound: Traffic, pull: Traffic }),
+  parked: Type.Object({ count: Count, first: Type.Array(Type.Object({ id: Type.String(), reply: Type.String() })) }),
+  nextPull: Nullable(Time),
+  warnings: Type.Array(Type.String()),
+});
+export type Peer = Static<typeof Peer>;
+export type Way = keyof Peer['traffic'];
+
+export const PeerTest = Type.Object({
+  ok: Type.Boolean(),
+  transcript: Type.Array(Type.String(), { description: 'Lines sent start with >, and lines received with <' }),
+});
+export type PeerTest = Static<typeof PeerTest>;

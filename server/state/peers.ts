@@ -1,0 +1,78 @@
+// How each neighbour connects, what has passed between us, and how far each of its groups has been pulled.
+import type { Traffic, Way } from '../schema/peers.js';
+import { type Database, durably } from './database.js';
+
+export interface Inbound {
+  addresses: string[];
+  username?: string;
+  hash?: string;
+  groups?: string;
+  read?: boolean;
+}
+
+/** The password has to be sent, so it is kept as it is. */
+export interface Remote {
+  url: string;
+  username?: string;
+  password?: string;
+  ca?: string;
+}
+
+export interface PeerSetup {
+  site: string;
+  inbound?: Inbound;
+  outbound?: Remote & { connections?: number };
+  pull?: Remote & { schedule?: string; groups?: string };
+}
+
+export type Books = Record<Way, Traffic> & { pathName?: string };
+
+/** The last article dealt with. Its ID tells whether the number still means the same. */
+export interface PullMark {
+  number: number;
+  id: string;
+}
+
+export class PeerRecords {
+  constructor(private readonly database: Database) {}
+
+  list(): { setup: PeerSetup; books?: Books }[] {
+    return this.database
+      .prepare<[], { setup: string; books: string | null }>('SELECT setup, books FROM peers')
+      .all()
+      .map(({ setup, books }) => ({ setup: JSON.parse(setup), books: books ? JSON.parse(books) : undefined }));
+  }
+
+  put(setup: PeerSetup, keepMarks: boolean): void {
+    const upsert = 'INSERT INTO peers VALUES (?, ?, NULL) ON CONFLICT DO UPDATE SET setup = excluded.setup';
+    durably(this.database, () => {
+      this.database.prepare(upsert).run(setup.site, JSON.stringify(setup));
+      if (!keepMarks) this.forgetMarks(setup.site);
+    });
+  }
+
+  remove(site: string): void {
+    durably(this.database, () => {
+      this.database.prepare('DELETE FROM peers WHERE site = ?').run(site);
+      this.forgetMarks(site);
+    });
+  }
+
+  saveBooks(site: string, books: Books): void {
+    this.database.prepare('UPDATE peers SET books = ? WHERE site = ?').run(JSON.stringify(books), site);
+  }
+
+  mark(site: string, group: string): PullMark | undefined {
+    const query = 'SELECT number, id FROM pull_marks WHERE site = ? AND name = ?';
+    return this.database.prepare<[string, string], PullMark>(query).get(site, group);
+  }
+
+  setMark(site: string, group: string, { number, id }: PullMark): void {
+    const replace = this.database.prepare('REPLACE INTO pull_marks VALUES (?, ?, ?, ?)');
+    durably(this.database, () => replace.run(site, group, number, id));
+  }
+
+  private forgetMarks(site: string): void {
+    this.database.prepare('DELETE FROM pull_marks WHERE site = ?').run(site);
+  }
+}

@@ -1,0 +1,61 @@
+import assert from 'node:assert/strict';
+import { execFile, spawnSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { promisify } from 'node:util';
+import { article, batchOf } from '../support/articles.js';
+import { startNntp } from '../support/nntp.js';
+import { needsProgram, PASSWORD, scratchFolder } from '../support/site.js';
+
+const run = promisify(execFile);
+const python = ['python3', '/usr/bin/python3'].find((name) => spawnSync(name, ['-c', 'import nntplib']).status === 0);
+const PROTO = 'From: Paul <paul@test.example>\nNewsgroups: misc.test\nSubject: from a reader\n\n.Hello.\n';
+
+async function smallSite(t) {
+  const server = await startNntp(t);
+  await server.ok('PUT', '/users/paul', { role: 'news', mayPost: true, password: PASSWORD });
+  await server.upload(batchOf([article(1), article(2, { body: '.The second.\n' })]));
+  return server;
+}
+
+test("Python's nntplib reads and posts", { skip: !python && 'no Python here has nntplib' }, async (t) => {
+  const server = await smallSite(t);
+  const script = `
+import datetime, json, nntplib, sys
+with nntplib.NNTP('127.0.0.1', ${server.nntpPort}, 'paul', '${PASSWORD}', readermode=True) as s:
+    s.post(sys.argv[1].encode())
+    count = s.group('misc.test')[1]
+    print(json.dumps([count, [g.group for g in s.list('m*')[1]], [o['subject'] for _, o in s.over((1, None))[1]],
+        s.body(3)[1].lines[0].decode(), s.xhdr('from', '2')[1], len(s.newnews('*', datetime.date(2020, 1, 1))[1])]))`;
+  const { stdout } = await run(python, ['-W', 'ignore', '-c', script, PROTO]);
+  assert.deepEqual(JSON.parse(stdout), [
+    3,
+    ['misc.test'],
+    ['test', 'test', 'from a reader'],
+    '.Hello.',
+    [['2', 'a@test.example']],
+    3,
+  ]);
+});
+
+test('tin reads and posts', needsProgram('tin'), async (t) => {
+  const [server, home] = [await smallSite(t), scratchFolder(t)];
+  const options = {
+    env: { PATH: process.env.PATH, HOME: home, TIN_HOMEDIR: home, TERM: 'vt100', LANG: 'C.UTF-8' },
+    timeout: 30_000,
+  };
+  const tin = `tin -A -r -g 127.0.0.1 -p ${server.nntpPort}`;
+  writeFileSync(join(home, '.newsrc'), 'misc.test:\n');
+  writeFileSync(
+    join(home, '.newsauth'),
+    `127.0.0.1:${server.nntpPort} "${PASSWORD}" paul\n127.0.0.1 "${PASSWORD}" paul\n`,
+    { mode: 0o600 },
+  );
+  await run('sh', ['-c', `${tin} -S -s ${home}/saved`], options);
+  assert.match(readFileSync(join(home, 'saved/misc/test/2'), 'latin1'), /\n\n\.The second\.\n/);
+
+  writeFileSync(join(home, '.tin/postponed.articles'), `From paul Thu Jan  1 00:00:00 2026\n${PROTO}\n`);
+  await run('script', ['-qec', `${tin} -o`, '/dev/null'], options);
+  assert.match((await server.ok('GET', '/groups/misc.test/3')).text, /User-Agent: tin[\s\S]*\n\n\.Hello\.\n/);
+});
