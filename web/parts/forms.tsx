@@ -11,8 +11,8 @@ interface FormProps {
   children: ComponentChildren;
 }
 
-function valuesOf(form: HTMLFormElement): Values {
-  return Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, `${value}`]));
+function valuesOf(form: HTMLFormElement, pressed?: HTMLElement | null): Values {
+  return Object.fromEntries([...new FormData(form, pressed)].map(([name, value]) => [name, `${value}`]));
 }
 
 export function Form({ onSubmit, onInput, class: layout, children }: FormProps) {
@@ -23,7 +23,7 @@ export function Form({ onSubmit, onInput, class: layout, children }: FormProps) 
       onSubmit={(event) => {
         event.preventDefault();
         event.stopPropagation();
-        onSubmit(valuesOf(event.currentTarget), event.currentTarget);
+        onSubmit(valuesOf(event.currentTarget, event.submitter), event.currentTarget);
       }}
     >
       {children}

@@ -6,12 +6,17 @@ import { number } from '../../shell/format';
 import { href, useRoute } from '../../shell/route';
 import { OneArticle } from './one-article';
 import { OneGroup } from './one-group';
+import { Post } from './post';
 
 function Groups() {
   const { search, empty } = useRoute().query;
   const page = useGroups({ search, withArticles: !empty });
   return (
-    <Page title="Articles" note="Paste a Message-ID anywhere in the console to see what became of it.">
+    <Page
+      title="Articles"
+      note="Paste a Message-ID anywhere in the console to see what became of it."
+      actions={<Post />}
+    >
       <div class="card stack">
         <div class="row">
           <SearchBox name="search" label="Search groups" />

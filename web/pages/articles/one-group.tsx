@@ -7,6 +7,7 @@ import { path } from '../../shell/api';
 import { counted, size, when } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
 import { href, useRoute } from '../../shell/route';
+import { Post } from './post';
 
 const PAGE = 50;
 
@@ -21,7 +22,7 @@ export function OneGroup({ name }: { name: string }) {
     </>
   );
   return (
-    <Page title={name} note={note}>
+    <Page title={name} note={note} actions={<Post group={name} />}>
       <div class="card stack">
         <Loaded of={list}>
           {({ articles }) => (

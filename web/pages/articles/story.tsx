@@ -79,6 +79,13 @@ function Neighbours({ trace, reload }: { trace: Trace; reload(): void }) {
               <>
                 {site.site}
                 {why(site)}
+                {site.reply && (
+                  <div>
+                    <small>
+                      On {when(site.reply.time)} it said: <code>{site.reply.text}</code>
+                    </small>
+                  </div>
+                )}
               </>
             ),
           },

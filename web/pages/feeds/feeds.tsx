@@ -1,65 +1,109 @@
 import type { Feed } from '../../../server/schema/feeds';
+import type { Peer } from '../../../server/schema/peers';
 import { Page } from '../../parts/page';
-import { Empty, Loaded } from '../../parts/states';
+import { Loaded, Tag } from '../../parts/states';
 import { Table } from '../../parts/table';
+import { get, mayChange } from '../../shell/api';
 import { fromNow, number, size } from '../../shell/format';
-import { useGet } from '../../shell/hooks';
+import { useLoad } from '../../shell/hooks';
 import { href, useRoute } from '../../shell/route';
-import { FeedTags, OneFeed } from './one-feed';
+import { wayNames, waysOf } from './connection';
+import { NeighbourForm } from './neighbour-form';
+import { OneNeighbour } from './one-neighbour';
+import { FeedTags } from './queue';
 
-function FeedList({ feeds }: { feeds: Feed[] }) {
+interface Row {
+  site: string;
+  feed?: Feed;
+  peer?: Peer;
+}
+
+async function neighbours(): Promise<Row[]> {
+  const [{ feeds }, { peers }] = await Promise.all([
+    get<{ feeds: Feed[] }>('/feeds'),
+    get<{ peers: Peer[] }>('/peers'),
+  ]);
+  const rows = new Map<string, Row>(feeds.map((feed) => [feed.site.toLowerCase(), { site: feed.site, feed }]));
+  for (const peer of peers)
+    rows.set(peer.site.toLowerCase(), { site: peer.site, ...rows.get(peer.site.toLowerCase()), peer });
+  return [...rows.values()];
+}
+
+function Links({ peer }: { peer: Peer }) {
+  return (
+    <div class="row">
+      {waysOf(peer).map((way) => {
+        const { error, connections } = peer.traffic[way];
+        return (
+          <Tag key={way} tone={error?.current ? 'bad' : connections > 0 ? 'good' : 'plain'}>
+            {wayNames[way].toLowerCase()}
+            {error?.current && ' failing'}
+          </Tag>
+        );
+      })}
+    </div>
+  );
+}
+
+function FeedList({ rows }: { rows: Row[] }) {
+  const figure = (head: string, shown: (feed: Feed) => string | null, wide = false) =>
+    ({ head, kind: 'number', wide, cell: ({ feed }: Row) => (feed && shown(feed)) ?? '–' }) as const;
   return (
     <div class="card">
       <Table
         label="Feeds"
-        rows={feeds}
-        empty={
-          <>
-            There are no neighbours. <a href="#/policy/sys">Add one to sys</a>.
-          </>
-        }
+        rows={rows}
+        empty="There are no neighbours yet."
         columns={[
           {
             head: 'Site',
-            cell: (feed) => (
+            cell: ({ site, feed }) => (
               <>
-                <a href={href(['feeds', feed.site])}>{feed.site}</a> <FeedTags feed={feed} />
+                <a href={href(['feeds', site])}>{site}</a> {feed && <FeedTags feed={feed} />}
               </>
             ),
           },
-          { head: 'Queued', kind: 'number', cell: (feed) => number(feed.queued) },
-          { head: 'Size', kind: 'number', wide: true, cell: (feed) => size(feed.queuedBytes) },
-          { head: 'Oldest', kind: 'number', cell: (feed) => (feed.oldest ? fromNow(feed.oldest) : '–') },
-          { head: 'Sent', kind: 'number', wide: true, cell: (feed) => number(feed.sent) },
-          { head: 'Dropped', kind: 'number', wide: true, cell: (feed) => number(feed.dropped) },
+          { head: 'Links', cell: ({ peer }) => peer && <Links peer={peer} /> },
+          figure('Queued', (feed) => number(feed.queued)),
+          figure('Size', (feed) => size(feed.queuedBytes), true),
+          figure('Oldest', (feed) => feed.oldest && fromNow(feed.oldest), true),
+          figure('Sent', (feed) => number(feed.sent), true),
+          figure('Dropped', (feed) => number(feed.dropped), true),
         ]}
       />
     </div>
   );
 }
 
-export function Feeds() {
-  const [, site] = useRoute().parts;
-  const list = useGet<{ feeds: Feed[] }>('/feeds', {}, { every: 2000 });
-  const chosen = (feeds: Feed[]) => {
-    const feed = feeds.find((one) => one.site === site);
-    return feed ? (
-      <OneFeed key={site} feed={feed} reload={list.reload} />
-    ) : (
-      <Empty>sys has no site of that name, and nothing is queued for it.</Empty>
+function AllFeeds({ adding }: { adding: boolean }) {
+  const list = useLoad(neighbours, '', { every: 2000 });
+  if (adding)
+    return (
+      <Page title="Add a neighbour">
+        <NeighbourForm taken={list.data?.map((row) => row.site) ?? []} />
+      </Page>
     );
-  };
-  return (
-    <Page
-      title={site ?? 'Feeds'}
-      note={site ? <a href="#/feeds">All feeds</a> : 'An article leaves a queue when the neighbour confirms it.'}
-      actions={
-        <a class="button" href="#/policy/sys">
-          Edit sys
+  const actions = (
+    <>
+      <a class="button" href="#/policy/sys">
+        Edit sys
+      </a>
+      {mayChange() && (
+        <a class="button primary" href="#/feeds?form=open">
+          Add a neighbour
         </a>
-      }
-    >
-      <Loaded of={list}>{({ feeds }) => (site === undefined ? <FeedList feeds={feeds} /> : chosen(feeds))}</Loaded>
+      )}
+    </>
+  );
+  return (
+    <Page title="Feeds" note="An article leaves a queue when the neighbour confirms it." actions={actions}>
+      <Loaded of={list}>{(rows) => <FeedList rows={rows} />}</Loaded>
     </Page>
   );
+}
+
+export function Feeds() {
+  const { parts, query } = useRoute();
+  const [site, form] = [parts[1], Boolean(query.form) && mayChange()];
+  return site === undefined ? <AllFeeds adding={form} /> : <OneNeighbour key={site} site={site} editing={form} />;
 }

@@ -42,7 +42,7 @@ export const entryKinds: Record<'sys' | 'explist', EntryKind> = {
       },
       {
         label: 'Flags',
-        hint: 'm for moderated only, u for unmoderated only, L2 for at most two hops. f changes nothing.',
+        hint: 'm for moderated only, u for unmoderated only, L2 for at most two hops, <50000 caps bytes and G5 groups. f changes nothing.',
         fresh: 'f',
         listed: 'wide',
       },

@@ -17,10 +17,18 @@ function NewPassword({ label, required }: { label: string; required?: boolean })
   );
 }
 
-function Roles({ chosen }: { chosen: User['role'] }) {
+function Roles({ chosen, mayPost }: { chosen: User['role']; mayPost?: boolean }) {
   return (
     <fieldset class="stack tight">
       <legend>Role</legend>
+      <Option
+        type="radio"
+        name="role"
+        value="news"
+        chosen={chosen === 'news'}
+        label="Newsreader"
+        hint="Reads by NNTP, and cannot sign in here."
+      />
       <Option
         type="radio"
         name="role"
@@ -37,6 +45,7 @@ function Roles({ chosen }: { chosen: User['role'] }) {
         label="Admin"
         hint="May do everything."
       />
+      <Option type="checkbox" name="mayPost" chosen={mayPost} label="May post" hint="An admin always may." />
     </fieldset>
   );
 }
@@ -65,8 +74,10 @@ function OwnAccount() {
 
 function Everyone() {
   const list = useGet<{ users: User[] }>('/users');
-  const save = (name: string, { role, password }: Values): Promise<void> =>
-    send('PUT', path`/users/${name}`, { body: { role, password: password || undefined } }).then(list.reload);
+  const save = (name: string, { role, password, mayPost }: Values): Promise<void> =>
+    send('PUT', path`/users/${name}`, {
+      body: { role, mayPost: Boolean(mayPost), password: password || undefined },
+    }).then(list.reload);
   const create = async ({ name = '', ...rest }: Values): Promise<void> => {
     if (list.data?.users.some((user) => user.name.toLowerCase() === name.toLowerCase()))
       throw new Error(`there is already a user named ${name}`);
@@ -81,12 +92,12 @@ function Everyone() {
       <Roles chosen="read" />
     </Ask>
   );
-  const controls = ({ name, role }: User) =>
+  const controls = ({ name, role, mayPost }: User) =>
     name !== session.value?.user?.name && (
       <>
         <Ask label="Edit" look="quiet" title={`Edit ${name}`} verb="Save" onSubmit={(values) => save(name, values)}>
           <NewPassword label="New password" />
-          <Roles chosen={role} />
+          <Roles chosen={role} mayPost={mayPost} />
         </Ask>
         <Ask
           label="Remove"
@@ -110,7 +121,16 @@ function Everyone() {
             keyOf={(user) => user.name}
             columns={[
               { head: 'Name', cell: (user) => user.name },
-              { head: 'Role', kind: 'fit', cell: (user) => <Tag>{user.role}</Tag> },
+              {
+                head: 'Role',
+                kind: 'fit',
+                cell: (user) => (
+                  <Tag>
+                    {user.role}
+                    {user.mayPost && user.role !== 'admin' && ', may post'}
+                  </Tag>
+                ),
+              },
               { head: 'Since', kind: 'fit', wide: true, cell: (user) => when(user.created) },
               { head: 'Change', kind: 'controls', cell: controls },
             ]}

@@ -7,8 +7,6 @@ import { toast } from '../../parts/toast';
 import { mayChange, path, send } from '../../shell/api';
 import { counted, fromNow, number, size } from '../../shell/format';
 import { useAction } from '../../shell/hooks';
-import { HandOut } from './hand-out';
-import { PeerToken } from './peer-token';
 
 export function FeedTags({ feed }: { feed: Feed }) {
   return (
@@ -62,27 +60,23 @@ function Controls({
   );
 }
 
-export function OneFeed({ feed, reload }: { feed: Feed; reload(): void }) {
+export function Queue({ feed, reload }: { feed: Feed; reload(): void }) {
   const action = useAction();
   return (
-    <>
-      <Card
-        title="Queue"
-        note={(feed.paused || !feed.inSys) && <FeedTags feed={feed} />}
-        actions={mayChange() && <Controls feed={feed} act={action.run} reload={reload} />}
-      >
-        <Problem error={action.error} />
-        <Stats
-          items={[
-            ['Queued', number(feed.queued), size(feed.queuedBytes)],
-            ['Oldest', feed.oldest ? fromNow(feed.oldest) : '–'],
-            ['Sent', number(feed.sent)],
-            ['Dropped', number(feed.dropped)],
-          ]}
-        />
-      </Card>
-      {mayChange() && <HandOut feed={feed} reload={reload} />}
-      {mayChange() && <PeerToken site={feed.site} />}
-    </>
+    <Card
+      title="Queue"
+      note={(feed.paused || !feed.inSys) && <FeedTags feed={feed} />}
+      actions={mayChange() && <Controls feed={feed} act={action.run} reload={reload} />}
+    >
+      <Problem error={action.error} />
+      <Stats
+        items={[
+          ['Queued', number(feed.queued), size(feed.queuedBytes)],
+          ['Oldest', feed.oldest ? fromNow(feed.oldest) : '–'],
+          ['Sent', number(feed.sent)],
+          ['Dropped', number(feed.dropped)],
+        ]}
+      />
+    </Card>
   );
 }

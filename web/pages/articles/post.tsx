@@ -1,0 +1,49 @@
+import type { Posted } from '../../../server/schema/articles';
+import { Ask } from '../../parts/dialog';
+import { Field, type Values } from '../../parts/forms';
+import { mayChange, send, session } from '../../shell/api';
+import { go, href } from '../../shell/route';
+
+/** RFC 2047 words of at most 75 characters, each of whole characters. */
+function encodedWords(text: string): string {
+  if (/^[ -~]*$/.test(text)) return text;
+  const base64 = (part: string): string => btoa(String.fromCharCode(...new TextEncoder().encode(part)));
+  return (text.match(/.{1,11}/gsu) ?? []).map((part) => `=?UTF-8?B?${base64(part)}?=`).join('\n ');
+}
+
+async function post({ from = '', groups = '', subject = '', body = '' }: Values): Promise<void> {
+  const [, name = '', address = ''] = /^(.*?)\s*(<[^<>]*>|\S*)$/.exec(from.trim()) ?? [];
+  const lines = [
+    `From: ${encodedWords(name)} ${address}`.replace('  ', ' '),
+    `Newsgroups: ${groups.match(/[^\s,]+/g)?.join(',')}`,
+    `Subject: ${encodedWords(subject.trim())}`,
+    'MIME-Version: 1.0',
+    'Content-Type: text/plain; charset=UTF-8',
+    'Content-Transfer-Encoding: 8bit',
+    '',
+    body.replace(/\r\n/g, '\n').replace(/\n?$/, '\n'),
+  ];
+  const { id } = await send<Posted>('POST', '/posts', { body: new Blob([lines.join('\n')]) });
+  localStorage.setItem('from', from);
+  go(href(['articles', 'id', id]));
+}
+
+export function Post({ group }: { group?: string }) {
+  if (!mayChange() && !session.value?.user?.mayPost) return null;
+  return (
+    <Ask label="Post an article" title="Post an article" verb="Post" wide onSubmit={post}>
+      <Field label="From" hint="Such as Ada Example <ada@example.org>.">
+        <input name="from" required defaultValue={localStorage.getItem('from') ?? ''} />
+      </Field>
+      <Field label="Newsgroups" hint="It goes to every neighbour that takes them.">
+        <input name="groups" class="mono" required defaultValue={group} />
+      </Field>
+      <Field label="Subject">
+        <input name="subject" required autocomplete="off" />
+      </Field>
+      <Field label="Text">
+        <textarea name="body" rows={10} required />
+      </Field>
+    </Ask>
+  );
+}

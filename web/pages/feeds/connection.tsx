@@ -1,0 +1,136 @@
+// How a neighbour's links are doing.
+import { useState } from 'preact/hooks';
+import type { Peer, PeerTest, Way } from '../../../server/schema/peers';
+import { Ask } from '../../parts/dialog';
+import { Field, type Values } from '../../parts/forms';
+import { Card } from '../../parts/page';
+import { Notice, Problem } from '../../parts/states';
+import { Table } from '../../parts/table';
+import { toast } from '../../parts/toast';
+import { mayChange, path, request, send } from '../../shell/api';
+import { counted, fromNow, number, sentence } from '../../shell/format';
+import { useAction } from '../../shell/hooks';
+import { href } from '../../shell/route';
+import { ReviewDialog } from '../policy/review';
+import { Transcript } from './transcript';
+
+export const wayNames: Record<Way, string> = { outbound: 'Push', inbound: 'Inbound', pull: 'Pull' };
+
+export function waysOf(peer: Peer): Way[] {
+  return (Object.keys(wayNames) as Way[]).filter((way) => peer[way]);
+}
+
+function GroupList({ site }: { site: string }) {
+  const [proposed, setProposed] = useState<{ text: Blob }>();
+  const fetchList = async ({ patterns }: Values): Promise<void> =>
+    setProposed({ text: await (await request('POST', path`/peers/${site}/groups`, { query: { patterns } })).blob() });
+  const close = (): void => setProposed(undefined);
+  return (
+    <>
+      <Ask label="Fetch its groups" title={`Fetch the groups of ${site}`} verb="Fetch" onSubmit={fetchList}>
+        <Field label="Groups" hint="Patterns as in sys. You see what would be added before anything is saved.">
+          <input name="patterns" class="mono" defaultValue="all" required />
+        </Field>
+      </Ask>
+      {proposed && (
+        <ReviewDialog
+          file="active"
+          body={proposed.text}
+          title={`Add groups of ${site}`}
+          onSaved={close}
+          onClose={close}
+        />
+      )}
+    </>
+  );
+}
+
+function Troubles({ peer }: { peer: Peer }) {
+  return (
+    <>
+      {waysOf(peer).map((way) => {
+        const { error } = peer.traffic[way];
+        return (
+          error && (
+            <Notice key={way} tone={error.current ? 'bad' : 'plain'}>
+              <strong>
+                {wayNames[way]}, {error.current ? 'failing' : 'last error'} {fromNow(error.time)}:
+              </strong>{' '}
+              {error.message}
+            </Notice>
+          )
+        );
+      })}
+      {peer.parked.count > 0 && (
+        <Notice tone="warn">It chokes on {counted(peer.parked.count, 'article')}, parked while the rest flow.</Notice>
+      )}
+      <Table
+        label="Parked articles"
+        rows={peer.parked.first}
+        columns={[
+          { head: 'Parked', cell: ({ id }) => <a href={href(['articles', 'id', id])}>{id}</a> },
+          { head: 'Its reply', cell: ({ reply }) => reply },
+        ]}
+      />
+    </>
+  );
+}
+
+export function Connection({ peer, reload }: { peer: Peer; reload(): void }) {
+  const action = useAction();
+  const [tested, setTested] = useState<PeerTest>();
+  const route = path`/peers/${peer.site}`;
+  const test = async (): Promise<void> => setTested(await send<PeerTest>('POST', `${route}/test`, { body: {} }));
+  const retry = async (): Promise<void> => {
+    await send('POST', `${route}/retry`);
+    toast(`Calling ${peer.site}.`);
+    reload();
+  };
+  const controls = mayChange() && (peer.outbound || peer.pull) && (
+    <>
+      <button type="button" disabled={action.busy} onClick={() => action.run(retry)}>
+        Retry now
+      </button>
+      <button type="button" disabled={action.busy} onClick={() => action.run(test)}>
+        Test
+      </button>
+      <GroupList site={peer.site} />
+    </>
+  );
+  const count = (head: string, field: 'connections' | 'offered' | 'taken' | 'refused' | 'deferred', wide = false) =>
+    ({ head, kind: 'number', wide, cell: (way: Way) => number(peer.traffic[way][field]) }) as const;
+  const last = (way: Way): string | null => peer.traffic[way].last;
+  const place = (way: Way) => (way === 'inbound' ? peer.inbound?.addresses?.join(', ') : peer[way]?.url);
+  return (
+    <Card title="Links" note={peer.nextPull && `The next pull is ${fromNow(peer.nextPull)}.`} actions={controls}>
+      <Problem error={action.error} />
+      {peer.warnings.map((warning) => (
+        <Notice key={warning} tone="warn">
+          {sentence(warning)}
+        </Notice>
+      ))}
+      <Table
+        label="Links"
+        rows={waysOf(peer)}
+        columns={[
+          {
+            head: 'Link',
+            cell: (way) => (
+              <>
+                {wayNames[way]} <small class="wide-only">{place(way)}</small>
+              </>
+            ),
+          },
+          count('Connections', 'connections', true),
+          count('Offered', 'offered'),
+          count('Taken', 'taken'),
+          count('Refused', 'refused'),
+          count('Deferred', 'deferred', true),
+          { head: 'Last', kind: 'number', wide: true, cell: (way) => (last(way) ? fromNow(last(way) ?? '') : '–') },
+        ]}
+      />
+      <Troubles peer={peer} />
+      {tested && <Transcript test={tested} />}
+    </Card>
+  );
+}

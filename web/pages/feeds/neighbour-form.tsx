@@ -1,0 +1,163 @@
+// One form for a neighbour: its entry in sys, and the three ways in which it may connect.
+import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Peer, PeerTest } from '../../../server/schema/peers';
+import { Field, Form, Option, type Values } from '../../parts/forms';
+import { Card } from '../../parts/page';
+import { Problem } from '../../parts/states';
+import { toast } from '../../parts/toast';
+import { path, send } from '../../shell/api';
+import { useAction } from '../../shell/hooks';
+import { go, href } from '../../shell/route';
+import { changeOf } from './neighbour-values';
+import { Transcript } from './transcript';
+
+function Text({
+  label,
+  hint,
+  value,
+  ...input
+}: {
+  label: string;
+  name: string;
+  hint?: string;
+  value?: string | number;
+  required?: boolean;
+  readOnly?: boolean;
+  pattern?: string;
+}) {
+  return (
+    <Field label={label} hint={hint}>
+      <input {...input} defaultValue={`${value ?? ''}`} autocomplete="off" spellcheck={false} />
+    </Field>
+  );
+}
+
+function Way({ name, title, on, children }: { name: string; title: string; on: boolean; children: ComponentChildren }) {
+  const [open, setOpen] = useState(on);
+  return (
+    <fieldset class="card stack" aria-label={title}>
+      <label class="choice">
+        <input type="checkbox" name={name} checked={open} onChange={() => setOpen(!open)} />
+        <strong>{title}</strong>
+      </label>
+      {open && <div class="columns">{children}</div>}
+    </fieldset>
+  );
+}
+
+function Login({ part, saved, hint }: { part: string; saved?: Peer['inbound' | 'outbound']; hint: string }) {
+  return (
+    <>
+      <Text label="User name" name={`${part}.username`} value={saved?.username} hint={hint} />
+      <div class="stack tight">
+        <Field label="Password" hint={saved?.hasPassword ? 'Leave it empty to keep the saved one.' : undefined}>
+          <input name={`${part}.password`} type="password" autocomplete="new-password" />
+        </Field>
+        {saved?.hasPassword && <Option type="checkbox" name={`${part}.forget`} label="Forget the saved one" />}
+      </div>
+    </>
+  );
+}
+
+function Remote({ part, saved }: { part: string; saved?: Peer['outbound' | 'pull'] }) {
+  const hint = "nntp://host, nntps://host, or another Tidings' https:// address.";
+  return (
+    <>
+      <Text label="URL" name={`${part}.url`} value={saved?.url} required hint={hint} />
+      <Login part={part} saved={saved} hint="If it asks for one. Over HTTP, the password is a token that it made." />
+      <Field label="Certificate to trust" hint="PEM. Only if no public authority signed it.">
+        <textarea name={`${part}.ca`} rows={1} defaultValue={saved?.ca} />
+      </Field>
+    </>
+  );
+}
+
+function Subscription({ peer }: { peer?: Peer }) {
+  const sys = peer ? peer.sys : { groups: 'all,!control,!junk,!local', distributions: 'all,!local' };
+  const whole = { pattern: '\\d*', hint: 'Empty for no cap.' };
+  return (
+    <Card title="What it is sent" note="This is its entry in sys.">
+      <div class="columns">
+        <Text label="Name" name="site" value={peer?.site} readOnly={!!peer} required hint="As it appears in Path." />
+        <Text label="Aliases" name="aliases" value={peer?.sys?.aliases} hint="Its other names in Path." />
+        <Text
+          label="Groups"
+          name="groups"
+          value={sys?.groups}
+          hint={`Patterns, such as comp,!comp.sys. ${peer?.sys ? '!all sends nothing.' : 'Empty sends nothing.'}`}
+          required={!!peer?.sys}
+        />
+        <Text label="Distributions" name="distributions" value={sys?.distributions} />
+        <Text label="Smaller than, in bytes" name="maxBytes" value={peer?.sys?.maxBytes} {...whole} />
+        <Text label="In at most this many groups" name="maxGroups" value={peer?.sys?.maxGroups} {...whole} />
+      </div>
+    </Card>
+  );
+}
+
+function Ways({ peer: { inbound, outbound, pull } = {} }: { peer?: Partial<Peer> }) {
+  return (
+    <>
+      <Way name="outbound" title="We push to it" on={!!outbound}>
+        <Remote part="outbound" saved={outbound} />
+        <Text label="Connections" name="outbound.connections" value={outbound?.connections ?? 2} pattern="\d*" />
+      </Way>
+      <Way name="inbound" title="It pushes to us, by NNTP" on={!!inbound}>
+        <Text
+          label="Addresses"
+          name="inbound.addresses"
+          value={inbound?.addresses?.join(', ')}
+          hint="Host names, addresses or ranges. With a password too, it needs both."
+        />
+        <Login part="inbound" saved={inbound} hint="By default, its name." />
+        <Text label="Groups it may send" name="inbound.groups" value={inbound?.groups} hint="Empty for any." />
+        <Option type="checkbox" name="inbound.read" label="It may read too" chosen={inbound?.read} />
+      </Way>
+      <Way name="pull" title="We pull from it" on={!!pull}>
+        <Remote part="pull" saved={pull} />
+        <Text label="Schedule" name="pull.schedule" value={pull?.schedule} hint="Cron. Empty for every ten minutes." />
+        <Text label="Groups to pull" name="pull.groups" value={pull?.groups} hint="Empty for those in active." />
+      </Way>
+    </>
+  );
+}
+
+export function NeighbourForm({ peer, taken }: { peer?: Peer; taken: string[] }) {
+  const action = useAction();
+  const [tested, setTested] = useState<PeerTest>();
+  const nameOf = (values: Values): string => values.site?.trim() ?? '';
+  const save = async (values: Values): Promise<void> => {
+    const site = nameOf(values);
+    if (!peer && taken.some((name) => name.toLowerCase() === site.toLowerCase()))
+      throw new Error(`there is already a neighbour named ${site}`);
+    await send('PUT', path`/peers/${site}`, { body: changeOf(values) });
+    toast(`Saved ${site}. It is in force.`);
+    go(href(['feeds', site]));
+  };
+  const test = async (values: Values): Promise<void> => {
+    setTested(undefined);
+    if (!values.outbound && !values.pull)
+      throw new Error('only a neighbour that we push to or pull from can be called');
+    setTested(await send<PeerTest>('POST', path`/peers/${nameOf(values)}/test`, { body: changeOf(values) }));
+  };
+  return (
+    <Form class="stack narrow" onSubmit={(values) => action.run(() => (values.test ? test : save)(values))}>
+      <Subscription peer={peer} />
+      <Ways peer={peer} />
+      {tested && <Transcript test={tested} />}
+      <Problem error={action.error} />
+      <div class="row">
+        <button type="submit" class="primary" disabled={action.busy}>
+          Save
+        </button>
+        <button type="submit" name="test" value="yes" disabled={action.busy}>
+          Test
+        </button>
+        <a class="button" href={href(peer ? ['feeds', peer.site] : ['feeds'])}>
+          Cancel
+        </a>
+      </div>
+    </Form>
+  );
+}

@@ -1,0 +1,66 @@
+import type { Feed } from '../../../server/schema/feeds';
+import type { Peer } from '../../../server/schema/peers';
+import { Ask } from '../../parts/dialog';
+import { Page } from '../../parts/page';
+import { Empty, Loaded } from '../../parts/states';
+import { get, mayChange, path, send } from '../../shell/api';
+import { useLoad } from '../../shell/hooks';
+import { go, hrefWith } from '../../shell/route';
+import { Connection, waysOf } from './connection';
+import { HandOut } from './hand-out';
+import { InnSide } from './inn-side';
+import { NeighbourForm } from './neighbour-form';
+import { PeerToken } from './peer-token';
+import { Queue } from './queue';
+
+async function lookUp(site: string): Promise<{ feed?: Feed; peer?: Peer }> {
+  const named = (one: { site: string }): boolean => one.site.toLowerCase() === site.toLowerCase();
+  const [{ feeds }, { peers }] = await Promise.all([
+    get<{ feeds: Feed[] }>('/feeds'),
+    get<{ peers: Peer[] }>('/peers'),
+  ]);
+  const feed = feeds.find(named);
+  return { feed, peer: peers.find(named) ?? (feed?.inSys ? await get<Peer>(path`/peers/${site}`) : undefined) };
+}
+
+function Changes({ site }: { site: string }) {
+  const remove = (): Promise<void> =>
+    send('DELETE', path`/peers/${site}`, { query: { sys: true } }).then(() => go('#/feeds'));
+  return (
+    <>
+      <a class="button" href={hrefWith({ form: 'open' })}>
+        Edit
+      </a>
+      <Ask label="Remove" title={`Remove ${site}?`} verb="Remove" danger onSubmit={remove}>
+        <p>Its connections close and its entry leaves sys. What is queued for it stays until you drop it.</p>
+      </Ask>
+    </>
+  );
+}
+
+export function OneNeighbour({ site, editing }: { site: string; editing: boolean }) {
+  const found = useLoad(() => lookUp(site), editing, { every: editing ? undefined : 2000 });
+  const view = ({ feed, peer }: { feed?: Feed; peer?: Peer }) => {
+    if (!feed && !peer) return <Empty>No neighbour has that name, and nothing is queued for it.</Empty>;
+    if (editing && peer) return <NeighbourForm peer={peer} taken={[]} />;
+    const byHand = mayChange() && feed && !peer?.outbound;
+    return (
+      <>
+        {peer && waysOf(peer).length > 0 && <Connection peer={peer} reload={found.reload} />}
+        {feed && <Queue feed={feed} reload={found.reload} />}
+        {peer && <InnSide peer={peer} />}
+        {byHand && <HandOut feed={feed} reload={found.reload} />}
+        {mayChange() && <PeerToken site={feed?.site ?? site} />}
+      </>
+    );
+  };
+  return (
+    <Page
+      title={site}
+      note={<a href="#/feeds">All feeds</a>}
+      actions={mayChange() && !editing && found.data?.peer && <Changes site={site} />}
+    >
+      <Loaded of={found}>{view}</Loaded>
+    </Page>
+  );
+}
