@@ -1,6 +1,8 @@
 #include "wire/wire.h"
 
 #include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -68,6 +70,11 @@ bool Wire::fill(Duration wait) {
 }
 
 void Wire::need() {
+#ifdef TCP_QUICKACK
+  // A sender such as pullnews holds back the end of an article until its start has been acknowledged.
+  const int yes = 1;
+  setsockopt(socket_, IPPROTO_TCP, TCP_QUICKACK, &yes, sizeof yes);
+#endif
   if (fill(std::min(kIdleAfter, patience_))) return;
   in.shrink();
   if (out.empty()) out.shrink_to_fit();

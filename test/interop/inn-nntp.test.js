@@ -88,11 +88,13 @@ test('articles arrive whole to and from INN, by every way', needsInn, async (t) 
     await assertHolds(site, passable);
   });
   await t.test('pullnews from Tidings', async () => {
-    const other = await startInn(t, { active, newsfeeds: 'out:*:Tf,Wnb:\n' });
     const marks = `127.0.0.1:${source.nntpPort}\n${active.replace(/^(\S+).*/gm, '\t$1')}`;
-    await other.run(`cat >~/marks && pullnews -q -c ~/marks -s 127.0.0.1:${other.port}`, Buffer.from(marks));
-    await other.run('ctlinnd -s flush out');
-    const held = byId([...unbatched(await other.run('batcher -b 0 out <~/spool/outgoing/out'))]);
+    // To a file: feeding innd, pullnews waits 40 ms for a TCP acknowledgement within each article.
+    const batch = await inn.run(
+      'cat >~/marks && pullnews -q -c ~/marks -r ~/batch >&2 && cat ~/batch',
+      Buffer.from(marks),
+    );
+    const held = byId([...unbatched(batch)]);
     assert.deepEqual(
       [...passable].filter(([id, text]) => held.get(id) !== text).map(([id]) => id),
       [],

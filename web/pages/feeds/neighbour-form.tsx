@@ -52,7 +52,7 @@ function Login({ part, saved, hint }: { part: string; saved?: Peer['inbound' | '
       <Text label="User name" name={`${part}.username`} value={saved?.username} hint={hint} />
       <div class="stack tight">
         <Field label="Password" hint={saved?.hasPassword ? 'Leave it empty to keep the saved one.' : undefined}>
-          <input name={`${part}.password`} type="password" autocomplete="new-password" />
+          <input name={`${part}.password`} class="secret" autocomplete="off" spellcheck={false} />
         </Field>
         {saved?.hasPassword && <Option type="checkbox" name={`${part}.forget`} label="Forget the saved one" />}
       </div>
