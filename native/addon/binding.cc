@@ -33,7 +33,7 @@ class Job final : public Napi::AsyncWorker {
 
 Napi::Object bindAll(Napi::Env /*env*/, Napi::Object exports) {
   for (const auto group : {bindSite, bindUploads, bindPolicy, bindFeeds, bindReading, bindExpire, bindGroups,
-                           bindTrials, bindTransfer, bindUpkeep, bindLines, bindTransit, bindReaders})
+                           bindTrials, bindTransfer, bindUpkeep, bindLines, bindTransit, bindReaders, bindHousekeeping})
     group(exports);
   return exports;
 }

@@ -39,6 +39,7 @@ std::shared_ptr<T>& unwrap(const Napi::Value& handle) {
 std::string textOf(const Napi::Value& value);
 uint64_t numberOf(const Napi::Value& value);
 Origin originOf(const Napi::Value& value);
+FilterRule filterRuleOf(const Napi::Value& value);
 
 // An Error whose code is TRY_LATER, BAD_DATA or BAD_REQUEST, if the failure is one of those.
 Napi::Value errorOf(Napi::Env env, const std::exception_ptr& failure);
@@ -75,5 +76,6 @@ void bindUpkeep(Napi::Object exports);
 void bindLines(Napi::Object exports);
 void bindTransit(Napi::Object exports);
 void bindReaders(Napi::Object exports);
+void bindHousekeeping(Napi::Object exports);
 
 }  // namespace tidings

@@ -50,6 +50,8 @@ void writeAcceptance(Json& json, const Acceptance& acceptance) {
   json.field("sysRevision", head.sysRevision).field("activeRevision", head.activeRevision);
   json.field("salvaged", (head.flags & ArticleHead::kSalvaged) != 0);
   json.field("control", (head.flags & ArticleHead::kControl) != 0);
+  json.field("imported", (head.flags & ArticleHead::kImported) != 0).field("note", acceptance.note);
+  json.field("groupControl", (head.flags & ArticleHead::kGroupControl) != 0);
   json.field("junked", (head.flags & ArticleHead::kJunked) != 0);
 }
 

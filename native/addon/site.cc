@@ -28,6 +28,17 @@ Conduct conductOf(const Napi::Object& given) {
   if (unknownGroups == "create") conduct.unknownGroups = UnknownGroups::create;
   if (unknownGroups == "junk") conduct.unknownGroups = UnknownGroups::junk;
   conduct.holdMs = std::llround(given.Get("holdDays").As<Napi::Number>().DoubleValue() * kMsPerDay);
+  const std::string cancels = textOf(given.Get("cancels"));
+  if (cancels == "all") conduct.cancels = Cancels::all;
+  if (cancels == "none") conduct.cancels = Cancels::none;
+  const auto filters = given.Get("filters").As<Napi::Array>();
+  std::vector<FilterRule> rules(filters.Length());
+  for (uint32_t i = 0; i < rules.size(); ++i) rules[i] = filterRuleOf(filters.Get(i));
+  try {
+    if (!rules.empty()) conduct.filters = std::make_shared<Filters>(rules);
+  } catch (const BadRequest&) {
+    throw Napi::Error(given.Env(), errorOf(given.Env(), std::current_exception()));
+  }
   return conduct;
 }
 
@@ -101,7 +112,7 @@ Napi::Value status(Call call) {
       json.field("remembered", site.remembered).field("groups", site.groups).field("freeBytes", site.room.freeBytes);
       json.field("sysRevision", site.sysRevision).field("activeRevision", site.activeRevision);
       json.key("highest").object([&] { json.field("group", site.highestGroup).field("number", site.highestNumber); });
-      json.field("lastRun", site.lastRun).values("problems", site.problems);
+      json.field("nextSequence", site.nextSequence).field("lastRun", site.lastRun).values("problems", site.problems);
     });
   });
 }

@@ -12,8 +12,8 @@ namespace tidings {
 namespace {
 
 constexpr std::array<std::string_view, static_cast<size_t>(Field::other)> kNames = {
-    "Message-ID", "Newsgroups",     "Path",     "From",         "Date",    "Subject", "Control",
-    "Supersedes", "Injection-Date", "Approved", "Distribution", "Expires", "Xref"};
+    "Message-ID",     "Newsgroups", "Path",         "From",    "Date", "Subject",    "Control",    "Supersedes",
+    "Injection-Date", "Approved",   "Distribution", "Expires", "Xref", "Cancel-Key", "Cancel-Lock"};
 
 constexpr size_t slotOf(std::string_view name) {
   return ((static_cast<size_t>(static_cast<uint8_t>(name.front())) & 31) * 16) + (name.size() & 15);
@@ -101,7 +101,14 @@ size_t Headers::readBlock(std::string_view article, size_t limit) {
     readHeader(article, header);
     length += header.size();
   }
+  body_ = article.substr(length);
+  body_.remove_prefix(std::min<size_t>(body_.size(), body_.starts_with('\r') ? 2 : 1));
   return length;
+}
+
+std::string_view Headers::find(std::string_view article, std::string_view name) const {
+  const Field field = name.empty() ? Field::other : fieldNamed(name);
+  return field == Field::other ? findHeader(article, name) : (*this)[field];
 }
 
 void Headers::readHeader(std::string_view article, std::string_view header) {

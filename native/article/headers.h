@@ -28,6 +28,8 @@ enum class Field : uint8_t {
   distribution,
   expires,
   xref,
+  cancelKey,
+  cancelLock,
   other,
 };
 
@@ -46,6 +48,9 @@ class Headers {
   [[nodiscard]] bool has(Field field) const { return (*this)[field].data() != nullptr; }
   // The first value, trimmed but still folded; empty if absent.
   std::string_view operator[](Field field) const { return values_[static_cast<size_t>(field)]; }
+  // The same for any header of the article that was parsed.
+  [[nodiscard]] std::string_view find(std::string_view article, std::string_view name) const;
+  [[nodiscard]] std::string_view body() const { return body_; }
   // As written, so repeats are possible.
   [[nodiscard]] const std::vector<std::string_view>& groups() const { return groups_; }
   [[nodiscard]] const std::vector<Edit>& edits() const { return edits_; }
@@ -58,6 +63,7 @@ class Headers {
   void complain(std::string problem);
 
   std::array<std::string_view, static_cast<size_t>(Field::other)> values_;
+  std::string_view body_;
   std::vector<std::string_view> groups_;
   std::vector<Edit> edits_;
   std::string problem_;

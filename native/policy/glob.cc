@@ -40,14 +40,20 @@ Glob::Glob(std::string_view pattern, bool anyCase)
 void Glob::allow(size_t place, uint8_t byte) { setBit(Bits(advance_).subspan(byte * words_, words_), place); }
 
 bool Glob::matches(std::string_view text) const {
-  std::array<uint64_t, kGlobWords> at{1};
+  return words_ == 1 ? matchesIn<1>(text) : matchesIn<kGlobWords>(text);
+}
+
+template <size_t kWords>
+bool Glob::matchesIn(std::string_view text) const {
+  const size_t words = kWords == 1 ? 1 : words_;
+  std::array<uint64_t, kWords> at{1};
   for (const char c : text) {
     const auto byte = static_cast<uint8_t>(c);
     uint64_t carry = 0;
     uint64_t any = 0;
-    for (size_t i = 0; i < words_; ++i) {
+    for (size_t i = 0; i < words; ++i) {
       const uint64_t stay = stars_[i] | (continuesCharacter(byte) ? singles_[i] : 0);
-      const uint64_t next = (((at[i] << 1) | carry) & advance_[(byte * words_) + i]) | (at[i] & stay);
+      const uint64_t next = (((at[i] << 1) | carry) & advance_[(byte * words) + i]) | (at[i] & stay);
       carry = at[i] >> 63;
       any |= at[i] = next;
     }

@@ -17,6 +17,8 @@ class Glob {
   [[nodiscard]] bool matches(std::string_view text) const;
 
  private:
+  template <size_t kWords>
+  [[nodiscard]] bool matchesIn(std::string_view text) const;
   void allow(size_t place, uint8_t byte);
 
   size_t words_;

@@ -8,6 +8,7 @@
 #include "article/limits.h"
 #include "policy/ngmatch.h"
 #include "policy/text.h"
+#include "system/errors.h"
 
 namespace tidings {
 
@@ -48,6 +49,14 @@ Patterns parsePatterns(std::string_view list, Diagnostics& diagnostics, Place pl
       diagnostics.warn(place(text), std::move(problem.message));
     }
   }
+  return patterns;
+}
+
+// A list of patterns from a request. Throws BadRequest if it has an error.
+inline Patterns requirePatterns(std::string_view list) {
+  Diagnostics diagnostics(list);
+  Patterns patterns = parsePatterns(list, diagnostics, [](std::string_view place) { return place; });
+  if (!diagnostics.errors.empty()) throw BadRequest(diagnostics.errors.front().message);
   return patterns;
 }
 

@@ -2,7 +2,9 @@
 
 #include <ctime>
 
+#include "article/cancel_lock.h"
 #include "article/date.h"
+#include "relay/lookup.h"
 #include "relay/naming.h"
 #include "relay/turns.h"
 
@@ -38,6 +40,28 @@ std::string cleaned(std::string_view text) {
 
 bool hasHeader(std::string_view article, std::string_view name) { return findHeader(article, name).data() != nullptr; }
 
+// After whatever the poster's own newsreader has put in that header.
+void extendHeader(std::string& head, const std::string& name, const std::string& words) {
+  const std::string_view value = findHeader(head, name);
+  if (value.data() == nullptr) {
+    head += name + ": " + words + "\n";
+  } else {
+    head.insert(static_cast<size_t>(value.data() - head.data()) + value.size(), "\n\t" + words);
+  }
+}
+
+// A post has two locks: its poster's, and one that any admin opens.
+void addLocks(const Relay& relay, const Poster& poster, std::string& head) {
+  const Hash128& secret = relay.store.identity().key;
+  Headers headers;
+  headers.parse(head, relay.options.limits);
+  const Hash128 own = relay.hashOf(headers[Field::messageId]);
+  if (const std::string_view target = targetOf(headers); !target.empty())
+    extendHeader(head, "Cancel-Key", keyFor(secret, poster.trusted ? "" : poster.name, relay.hashOf(target)));
+  extendHeader(head, "Cancel-Lock",
+               lockFor(keyFor(secret, poster.name, own)) + "\n\t" + lockFor(keyFor(secret, "", own)));
+}
+
 std::string completed(Relay& relay, const Poster& poster, std::string_view proto) {
   const std::string site = relay.conduct().site;
   const std::string now = dateText(relay.options.clock() / 1000);
@@ -60,6 +84,7 @@ std::string completed(Relay& relay, const Poster& poster, std::string_view proto
     article += "Injection-Date: " + now + "\n";
   const Hash128 account = siphash(relay.store.identity().key, "account " + poster.name);
   article += "Injection-Info: " + site + "; posting-account=\"" + inHex(account.low) + "\"\n";
+  addLocks(relay, poster, article);
   return article.append("\n").append(body);
 }
 
@@ -84,6 +109,15 @@ Objection toHeaders(std::string_view proto, const Candidate& candidate, const Po
   if (headers.has(Field::control) && !equalsIgnoringCase(takeWord(control), "cancel"))
     return {{Verdict::unwanted, "only an admin may post a control message other than a cancel"}};
   return std::nullopt;
+}
+
+// Other sites may obey any cancel, so one that is known to be false is not let out.
+Objection toCancel(Relay& relay, const Candidate& candidate, const Poster& poster) {
+  if (poster.trusted || candidate.target.empty()) return std::nullopt;
+  const Fetched target = fetchArticle(relay, candidate.target);
+  const auto locks = printsOfLocks(relay.store.identity().key, findHeader(target.bytes, "Cancel-Lock"));
+  if (target.status != Fetched::Status::found || opensAny(candidate.keys, locks)) return std::nullopt;
+  return {{Verdict::unwanted, "only its poster may cancel or supersede " + std::string(candidate.target)}};
 }
 
 Objection toGroups(const Groups& groups, const Headers& headers) {
@@ -121,6 +155,7 @@ Posted post(Relay& relay, const Origin& origin, const Poster& poster, std::strin
   if (candidate.verdict == Verdict::accepted) {
     Objection objection = toHeaders(proto, candidate, poster, relay.options.clock() / 1000);
     if (!objection) objection = toGroups(Store::Access(relay.store)->groups, candidate.headers);
+    if (!objection) objection = toCancel(relay, candidate, poster);
     if (objection) std::tie(candidate.verdict, candidate.detail) = *objection;
   }
   turns.flush();

@@ -1,5 +1,6 @@
 #include "relay/candidate.h"
 
+#include "article/cancel_lock.h"
 #include "article/date.h"
 
 namespace tidings {
@@ -14,6 +15,11 @@ void Candidate::read(const Relay& relay, std::string_view article, bool wasSalva
   date = parseDate(headers[headers.has(Field::injectionDate) ? Field::injectionDate : Field::date]);
   const auto explicitExpiry = headers.has(Field::expires) ? parseDate(headers[Field::expires]) : std::nullopt;
   expires = explicitExpiry ? std::max<int64_t>(*explicitExpiry, 1) : 0;
+  target = headers.has(Field::control) || headers.has(Field::supersedes) ? targetOf(headers) : std::string_view();
+  if (target.empty()) return;
+  targetHash = relay.hashOf(target);
+  keys = printsOfKeys(relay.store.identity().key, headers[Field::cancelKey]);
+  targetSequence = 0;
 }
 
 void Candidate::refuse(const Relay& relay, std::string_view messageId, Verdict why, std::string words) {

@@ -48,6 +48,14 @@ struct Candidate {
   Verdict verdict = Verdict::accepted;  // so far
   std::string detail;
   std::string ownId;
+  Suspicion suspicion;
+
+  // Only of a cancel, or an article that supersedes another.
+  std::string_view target;
+  Hash128 targetHash;
+  std::vector<uint64_t> keys;         // the prints of the locks that it opens
+  std::vector<uint64_t> targetLocks;  // once they have been read
+  uint64_t targetSequence = 0;        // that they were read from, or 0
 
   // Only of an import.
   std::vector<TreeLink> oldLinks;  // where the old site had it

@@ -22,6 +22,12 @@ std::optional<uint32_t> controlGroup(const Groups& groups, std::string_view cont
   return own ? own : groups.findActive("control");
 }
 
+bool isGroupControl(std::string_view control) {
+  const std::string_view verb = takeWord(control);
+  return std::ranges::any_of(std::array{"newgroup", "rmgroup", "checkgroups"},
+                             [verb](const char* known) { return equalsIgnoringCase(verb, known); });
+}
+
 }  // namespace
 
 Filer::Filer(Relay& relay, const Origin& origin)
@@ -30,32 +36,64 @@ Filer::Filer(Relay& relay, const Origin& origin)
       conduct_(relay.conduct()),
       pathPrefix_(origin.import ? "" : conduct_.site + "!"),
       importing_(origin.import),
-      mode_(origin.import.value_or(ImportMode{})) {}
+      mode_(origin.import.value_or(ImportMode{})),
+      canceller_(relay, conduct_.cancels) {}
 
-bool Filer::take(Store::Access& catalog, Candidate& candidate, int64_t nowMs, int64_t limit) {
-  if (candidate.verdict != Verdict::accepted) return true;
-  if (!isNew(catalog, candidate, nowMs) || !isTimely(*catalog, candidate, nowMs / 1000)) return true;
-  if (!mode_.dryRun && static_cast<int64_t>(relay_.store.log().appended() + candidate.room()) > limit) return false;
-  listGroups(catalog->groups, candidate);
-  if (!candidate.oldLinks.empty()) {
-    findOldHomes(catalog, candidate);
-    if (listing_.homes.empty() && listing_.toCreate.empty())
-      refuse(candidate, Verdict::unwanted, "active excludes its groups");
-  } else if (isApproved(candidate) && isWanted(candidate)) {
-    findHomes(catalog, candidate);
-  }
-  if (candidate.verdict != Verdict::accepted) return true;
+void Filer::inspect(Candidate& candidate) const {
+  const bool filtered = conduct_.filters && !importing_ && candidate.verdict == Verdict::accepted;
+  candidate.suspicion = filtered ? conduct_.filters->inspect(candidate.bytes, candidate.headers) : Suspicion{};
+}
+
+Filer::Need Filer::take(Store::Access& catalog, Candidate& candidate, int64_t nowMs, int64_t limit) {
+  if (candidate.verdict != Verdict::accepted) return Need::nothing;
+  if (!isNew(catalog, candidate, nowMs) || !isTimely(*catalog, candidate, nowMs / 1000)) return Need::nothing;
+  if (!mode_.dryRun && static_cast<int64_t>(relay_.store.log().appended() + candidate.room()) > limit)
+    return Need::room;
+  awaited_ = importing_ ? 0 : canceller_.mustRead(*catalog, candidate);
+  if (awaited_ != 0) return Need::target;
+  extras_ = {};
+  judge(catalog, candidate, nowMs);
+  if (candidate.verdict != Verdict::accepted) return Need::nothing;
   number(catalog->groups, candidate);
   if (mode_.dryRun) {
     pretended_.insert(candidate.hash.low);
-    return true;
+    return Need::nothing;
   }
+  if (!importing_) canceller_.decide(*catalog, candidate, nowMs, extras_);
   const Headers& headers = candidate.headers;
   const Rewrite rewrite{candidate.bytes, headers.edits(), xref_, pathPrefix_};
   const Routing routing{headers[Field::path], headers[Field::distribution], origin_.peer, !listing_.moderated.empty(),
                         rewrite.size(),       headers.groups().size()};
   if (!importing_) sites_ = relay_.policy.router->sites(routing);
   append(catalog, candidate, rewrite);
+  return Need::nothing;
+}
+
+void Filer::judge(Store::Access& catalog, Candidate& candidate, int64_t nowMs) {
+  listGroups(catalog->groups, candidate);
+  if (!candidate.oldLinks.empty()) {
+    findOldHomes(catalog, candidate);
+    if (listing_.homes.empty() && listing_.toCreate.empty())
+      refuse(candidate, Verdict::unwanted, "active excludes its groups");
+  } else if (isApproved(candidate) && isWanted(candidate)) {
+    // What is filtered makes no group.
+    const bool creates = !listing_.toCreate.empty();
+    if (creates && !passesFilters(candidate, nowMs)) return;
+    if (findHomes(catalog, candidate) && !creates) passesFilters(candidate, nowMs);
+  }
+}
+
+bool Filer::passesFilters(Candidate& candidate, int64_t nowMs) {
+  for (uint64_t rules = candidate.suspicion.rules; rules != 0; rules &= rules - 1) {
+    Filter& filter = conduct_.filters->all[static_cast<size_t>(std::countr_zero(rules))];
+    if (!filter.confirms(candidate.suspicion, nowMs)) continue;
+    ++relay_.filterHits[filter.rule.name];
+    const std::string complaint = filter.complaint(candidate.bytes, candidate.headers);
+    if (filter.rule.refuses)
+      return refuse(candidate, Verdict::filtered, "by the filter " + quoted(filter.rule.name) + ": " + complaint);
+    extras_.note.append(extras_.note.empty() ? "" : "; ");
+    extras_.note += "the filter " + quoted(filter.rule.name) + " would refuse it: " + complaint;
+  }
   return true;
 }
 
@@ -234,6 +272,12 @@ void Filer::append(Store::Access& catalog, const Candidate& candidate, const Rew
                (listing_.moderated.empty() ? 0 : ArticleHead::kModerated) |
                (candidate.headers.has(Field::control) ? ArticleHead::kControl : 0) |
                (listing_.junked ? ArticleHead::kJunked : 0) | (importing_ ? ArticleHead::kImported : 0);
+  if (candidate.headers.has(Field::control) && !importing_ && !candidate.salvaged &&
+      isGroupControl(candidate.headers[Field::control])) {
+    head.flags |= ArticleHead::kGroupControl;
+  }
+  extras_.encode(extraBytes_);
+  record.extras = extraBytes_;
   record.sites = sites_;
   record.links = links_;
   record.source = origin_.source;

@@ -5,7 +5,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "relay/candidate.h"
+#include "relay/cancels.h"
 
 namespace tidings {
 
@@ -14,9 +14,17 @@ class Filer {
  public:
   Filer(Relay& relay, const Origin& origin);
 
-  // Leaves the verdict and its detail in the candidate. Returns false, with no verdict given, if the article
-  // is wanted but would take the log's count of appended bytes past `limit`.
-  bool take(Store::Access& catalog, Candidate& candidate, int64_t nowMs, int64_t limit);
+  enum class Need : uint8_t {
+    nothing,
+    room,    // it would take the log's count of appended bytes past the limit
+    target,  // the locks of the article at awaited() must be read
+  };
+
+  // This alone is called without the lock, before take().
+  void inspect(Candidate& candidate) const;
+  // Leaves the verdict and its detail in the candidate, unless it needs something first.
+  Need take(Store::Access& catalog, Candidate& candidate, int64_t nowMs, int64_t limit);
+  [[nodiscard]] uint64_t awaited() const { return awaited_; }
 
   // Of the article last accepted.
   [[nodiscard]] std::span<const Link> links() const { return links_; }
@@ -42,6 +50,8 @@ class Filer {
   void listGroup(const Groups& groups, std::string_view name, bool mayCreate);
   bool isApproved(Candidate& candidate) const;
   bool isWanted(Candidate& candidate) const;
+  bool passesFilters(Candidate& candidate, int64_t nowMs);
+  void judge(Store::Access& catalog, Candidate& candidate, int64_t nowMs);
   bool findHomes(Store::Access& catalog, Candidate& candidate);
   void createGroups(Store::Access& catalog);
   void addHome(const Groups& groups, std::optional<uint32_t> id);
@@ -55,6 +65,10 @@ class Filer {
   const bool importing_;
   const ImportMode mode_;
   std::unordered_set<uint64_t> pretended_;  // halves of the hashes that a dry run would have accepted
+  Canceller canceller_;
+  uint64_t awaited_ = 0;
+  Extras extras_;
+  std::string extraBytes_;
   int64_t arrivalMs_ = 0;
   Listing listing_;
   std::vector<Link> links_;

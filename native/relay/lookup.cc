@@ -55,6 +55,7 @@ SiteStatus describeSite(Relay& relay) {
       status.highestGroup = catalog->groups.name(id);
     }
     status.lastRun = std::max(catalog->totals.lastRun, relay.refusals.lastRunAtStart());
+    status.nextSequence = catalog->totals.nextSequence;
     status.sysRevision = catalog->feeds.revision;
     status.activeRevision = catalog->groups.revision;
     status.problems = catalog->problems;

@@ -42,6 +42,7 @@ struct SiteStatus {
   std::string highestGroup;  // the active one with the highest mark
   uint64_t highestNumber = 0;
   uint64_t lastRun = 0;
+  uint64_t nextSequence = 0;
   uint32_t sysRevision = 0;
   uint32_t activeRevision = 0;
   std::vector<std::string> problems;

@@ -37,7 +37,8 @@ std::vector<std::pair<uint64_t, LogLine>> acceptedLines(Relay& relay, std::span<
           head.sequence,
           LogLine{Verdict::accepted,
                   std::string(findMessageId(record.article)),
-                  (head.flags & ArticleHead::kSalvaged) != 0 ? "salvaged from a damaged batch" : "",
+                  (head.flags & ArticleHead::kSalvaged) != 0 ? "salvaged from a damaged batch"
+                                                             : Extras::decode(record.extras).note,
                   {head.arrivalMs, head.run, head.sysRevision, head.activeRevision, std::string(record.source)},
                   linkNames(*catalog, record.links),
                   {sites.begin(), sites.end()}});

@@ -61,12 +61,4 @@ inline void requireSound(const Diagnostics& diagnostics, const std::string& file
   throw BadRequest(file + ", line " + std::to_string(first.line) + ": " + first.message);
 }
 
-// A list of patterns from a request. Throws BadRequest if it has an error.
-inline Patterns requirePatterns(std::string_view list) {
-  Diagnostics diagnostics(list);
-  Patterns patterns = parsePatterns(list, diagnostics, [](std::string_view place) { return place; });
-  if (!diagnostics.errors.empty()) throw BadRequest(diagnostics.errors.front().message);
-  return patterns;
-}
-
 }  // namespace tidings

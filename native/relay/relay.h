@@ -7,6 +7,7 @@
 #include <string>
 
 #include "policy/explist.h"
+#include "policy/filter.h"
 #include "policy/router.h"
 #include "relay/claims.h"
 #include "store/refusals.h"
@@ -19,12 +20,15 @@
 namespace tidings {
 
 enum class UnknownGroups : uint8_t { automatic, create, junk };
+enum class Cancels : uint8_t { locked, all, none };
 
 // The settings that may change while the site runs, besides the budget.
 struct Conduct {
   std::string site;
   UnknownGroups unknownGroups = UnknownGroups::automatic;
   int64_t holdMs = 14 * kMsPerDay;
+  Cancels cancels = Cancels::locked;
+  std::shared_ptr<Filters> filters;  // null if none is on
 };
 
 struct RelayOptions {
@@ -81,9 +85,10 @@ class Relay {
   const RelayOptions options;
   Store store;
   Refusals refusals;
-  Refusals remarks;  // what happened to accepted articles later: the source is the neighbour that replied
+  Refusals remarks;  // what happened to accepted articles later: the source is the neighbour that replied, if any
   Claims claims;
   Policy policy;
+  std::map<std::string, uint64_t> filterHits;  // by name, since they were last collected; under the store's lock
   std::shared_ptr<const Explist> explist = std::make_shared<Explist>();  // also under the store's lock
   std::mutex policyChange;                                               // taken before the store's lock
   std::mutex expiring;                                                   // likewise

@@ -71,6 +71,7 @@ void explainRouting(Acceptance& acceptance, const ArticleRecord& record, std::st
   acceptance.arrivalMs = record.head.arrivalMs;
   acceptance.source = record.source;
   acceptance.peer = record.peer;
+  acceptance.note = Extras::decode(record.extras).note;
   acceptance.path = stored.routing.path;
 }
 

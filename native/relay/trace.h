@@ -31,6 +31,7 @@ struct Acceptance {
   std::string source;
   std::string peer;
   std::string path;  // as it arrived
+  std::string note;  // from filters and cancels
 };
 
 struct Trace {

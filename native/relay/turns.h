@@ -25,7 +25,8 @@ class Turns {
  private:
   static constexpr size_t kTurnArticles = 256;
 
-  size_t takeTurn(size_t from, size_t to);
+  Filer::Need takeTurn(size_t& done, size_t count);
+  void readTarget(size_t at);
   void awaitSpace(const Candidate& candidate);
 
   Relay& relay_;

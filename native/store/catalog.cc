@@ -16,6 +16,7 @@ uint32_t asTime(int64_t seconds) { return static_cast<uint32_t>(std::clamp<int64
 Entry entryFor(const ArticleHead& head, Position position, size_t recordBytes) {
   Entry entry{};
   entry.id = head.id;
+  entry.flags = static_cast<uint16_t>(head.flags);
   entry.arrival = asTime(head.arrivalMs / 1000);
   entry.date = asTime(head.date);
   entry.expires = head.expires == 0 ? 0 : asTime(head.expires);
@@ -91,6 +92,16 @@ void Catalog::addArticle(const ArticleRecord& record, Position position, size_t 
   index(entry, record.links, head.sequence);
   totals.nextSequence = head.sequence + 1;
   totals.lastRun = std::max(totals.lastRun, head.run);
+  if (!record.extras.empty()) obey(head, Extras::decode(record.extras));
+}
+
+void Catalog::obey(const ArticleHead& head, const Extras& extras) {
+  if (extras.cancels != 0) mark({extras.cancels, State::cancelled});
+  if (extras.cancelled) mark({head.sequence, State::cancelled});
+  for (const EarlyKey& key : extras.keys) earlyKeys.add(key);
+  if (!extras.blocks || history.find(*extras.blocks)) return;
+  remember({head.sequence + 1, *extras.blocks, head.arrivalMs / 1000});
+  mark({head.sequence + 1, State::cancelled});
 }
 
 void Catalog::remember(const Remembered& remembered) {

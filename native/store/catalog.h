@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "store/early_keys.h"
 #include "store/feeds.h"
 #include "store/groups.h"
 #include "store/history.h"
@@ -59,6 +60,7 @@ class Catalog {
   History history;
   Groups groups;
   Feeds feeds{history};
+  EarlyKeys earlyKeys;
   Totals totals;
   Occupancy occupancy;
   Amount live;
@@ -67,6 +69,7 @@ class Catalog {
 
  private:
   void recoverGroups(const ArticleRecord& record);
+  void obey(const ArticleHead& head, const Extras& extras);
   void index(const Entry& entry, std::span<const Link> links, uint64_t sequence);
   void unlink(Link& link);
   Amount& amountOf(const Entry& entry) { return entry.state == State::live ? live : held; }

@@ -36,6 +36,7 @@ std::optional<LoadedCheckpoint> Checkpoint::load(FileSystem& disk, const std::st
   catalog.defineGroups(Definitions::decode(reader.takeText()));
   for (uint32_t id = 0; id < catalog.groups.size(); ++id) catalog.groups[id].highestGone = reader.take<uint64_t>();
   catalog.feeds.decode(reader);
+  catalog.earlyKeys.decode(reader);
   for (auto count = reader.take<uint32_t>(); count > 0; --count) catalog.report(std::string(reader.takeText()));
   for (auto count = reader.take<uint32_t>(); count > 0; --count)
     catalog.occupancy.tainted.insert(reader.take<uint32_t>());
@@ -62,6 +63,7 @@ void Checkpoint::capture(const Catalog& catalog, Position position) {
   writer.addText(catalog.groups.definitions().encode());
   for (uint32_t id = 0; id < catalog.groups.size(); ++id) writer.add(catalog.groups[id].highestGone);
   catalog.feeds.encode(writer);
+  catalog.earlyKeys.encode(writer);
   writer.add(static_cast<uint32_t>(catalog.problems.size()));
   for (const std::string& problem : catalog.problems) writer.addText(problem);
   writer.add(static_cast<uint32_t>(catalog.occupancy.tainted.size()));

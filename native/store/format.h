@@ -87,7 +87,8 @@ struct ArticleHead {
   static constexpr uint32_t kModerated = 2;
   static constexpr uint32_t kControl = 4;
   static constexpr uint32_t kJunked = 8;
-  static constexpr uint32_t kImported = 16;  // so its Path was left alone, and it was not fed on
+  static constexpr uint32_t kImported = 16;      // so its Path was left alone, and it was not fed on
+  static constexpr uint32_t kGroupControl = 32;  // a newgroup, rmgroup or checkgroups that is to be considered
 
   uint64_t sequence;
   Hash128 id;
@@ -103,7 +104,7 @@ struct ArticleHead {
   uint16_t linkCount;
   uint8_t sourceBytes;
   uint8_t peerBytes;
-  uint16_t extraBytes;  // room for later fields, which a reader of this version skips
+  uint16_t extraBytes;  // see Extras
 };
 static_assert(sizeof(ArticleHead) == 80);
 
@@ -123,21 +124,22 @@ struct Acknowledgement {
 };
 static_assert(sizeof(Acknowledgement) == 24);
 
-enum class State : uint32_t {
+enum class State : uint16_t {
   live = 0,       // in at least one group
   lost = 1,       // its record is damaged, so its ID may be accepted again
   forgotten = 2,  // dropped from history at the next checkpoint
   held = 3,       // in no group, but kept for a feed
   expired = 4,
-  removed = 5,  // by an operator
-  evicted = 6,  // before its time, to make room
+  removed = 5,    // by an operator
+  evicted = 6,    // before its time, to make room
+  cancelled = 7,  // or superseded
 };
 
 constexpr bool keepsBytes(State state) { return state == State::live || state == State::held; }
 
 constexpr std::string_view nameOf(State state) {
-  constexpr std::array<std::string_view, 7> kNames = {"live",    "lost",    "forgotten", "held",
-                                                      "expired", "removed", "evicted"};
+  constexpr std::array<std::string_view, 8> kNames = {"live",    "lost",    "forgotten", "held",
+                                                      "expired", "removed", "evicted",   "cancelled"};
   return kNames.at(static_cast<size_t>(state));
 }
 
@@ -145,9 +147,13 @@ constexpr std::string_view nameOf(State state) {
 struct Mark {
   static constexpr uint32_t kByAge = 1;  // in place of a group, with `forgotten`: its date is too old from now on
 
-  uint64_t sequence;
-  State state;
-  uint32_t group;
+  Mark() = default;
+  Mark(uint64_t entry, State becomes, uint32_t in = 0) : sequence(entry), state(becomes), group(in) {}
+
+  uint64_t sequence = 0;
+  State state = State::live;
+  uint16_t unused = 0;
+  uint32_t group = 0;
 };
 static_assert(sizeof(Mark) == 16);
 
@@ -157,6 +163,7 @@ struct Entry {
   uint16_t slot;  // the sequence number, less the page's first
   uint16_t linkCount;
   State state;
+  uint16_t flags;  // the low half of its ArticleHead's
   uint32_t arrival;
   uint32_t date;
   uint32_t expires;  // 0 if none
@@ -170,6 +177,14 @@ struct Entry {
   [[nodiscard]] bool stored() const { return keepsBytes(state); }
 };
 static_assert(sizeof(Entry) == 64);
+
+// A Cancel-Key that came before its target.
+struct EarlyKey {
+  Hash128 target;
+  uint64_t opens;  // the print of the lock
+  int64_t arrivalMs;
+};
+static_assert(sizeof(EarlyKey) == 32);
 
 // Followed by the entries, the words of the sets, and the links.
 struct PageHead {

@@ -14,6 +14,10 @@ uint32_t checksumOf(const RecordHead& head, uint32_t salt, uint32_t offset) {
   return crc32c(bytesOf(words), salt);
 }
 
+enum class ExtraTag : uint8_t { note = 1, cancels = 2, blocks = 3, key = 4, cancelled = 5 };
+
+constexpr size_t kLongestNote = 1000;
+
 }  // namespace
 
 void sealRecord(char* record, RecordType type, size_t payloadBytes, uint32_t salt, uint32_t offset) {
@@ -34,6 +38,32 @@ std::optional<Record> readRecord(std::string_view bytes, uint32_t salt, uint32_t
   return Record{head.type, payload};
 }
 
+void Extras::encode(std::string& bytes) const {
+  const auto add = [&bytes](ExtraTag tag, std::string_view value) {
+    bytes.append(bytesOf(tag)).append(bytesOf(static_cast<uint16_t>(value.size()))).append(value);
+  };
+  bytes.clear();
+  if (!note.empty()) add(ExtraTag::note, std::string_view(note).substr(0, kLongestNote));
+  if (cancels != 0) add(ExtraTag::cancels, bytesOf(cancels));
+  if (blocks) add(ExtraTag::blocks, bytesOf(*blocks));
+  for (const EarlyKey& key : keys) add(ExtraTag::key, bytesOf(key));
+  if (cancelled) add(ExtraTag::cancelled, "");
+}
+
+Extras Extras::decode(std::string_view bytes) {
+  Extras extras;
+  for (ByteReader reader(bytes); !reader.done();) {
+    const auto tag = reader.take<ExtraTag>();
+    const std::string_view value = reader.takeBytes(reader.take<uint16_t>());
+    if (tag == ExtraTag::note) extras.note = value;
+    if (tag == ExtraTag::cancels) extras.cancels = ByteReader(value).take<uint64_t>();
+    if (tag == ExtraTag::blocks) extras.blocks = ByteReader(value).take<Hash128>();
+    if (tag == ExtraTag::key) extras.keys.push_back(ByteReader(value).take<EarlyKey>());
+    if (tag == ExtraTag::cancelled) extras.cancelled = true;
+  }
+  return extras;
+}
+
 size_t ArticleRecord::measure() {
   source = source.substr(0, UINT8_MAX);
   peer = peer.substr(0, UINT8_MAX);
@@ -41,11 +71,13 @@ size_t ArticleRecord::measure() {
   head.linkCount = static_cast<uint16_t>(links.size());
   head.sourceBytes = static_cast<uint8_t>(source.size());
   head.peerBytes = static_cast<uint8_t>(peer.size());
-  return sizeof head + sites.size_bytes() + links.size_bytes() + source.size() + peer.size() + head.size;
+  head.extraBytes = static_cast<uint16_t>(extras.size());
+  return sizeof head + sites.size_bytes() + links.size_bytes() + source.size() + peer.size() + extras.size() +
+         head.size;
 }
 
 char* ArticleRecord::encode(char* to) const {
-  for (const std::string_view part : {bytesOf(head), bytesIn(sites), bytesIn(links), source, peer}) {
+  for (const std::string_view part : {bytesOf(head), bytesIn(sites), bytesIn(links), source, peer, extras}) {
     to = put(to, part);
   }
   return to;
@@ -60,7 +92,7 @@ ArticleRecord ArticleRecord::decode(std::string_view payload) {
   record.links = reader.takeArray<Link>(record.head.linkCount);
   record.source = reader.takeBytes(record.head.sourceBytes);
   record.peer = reader.takeBytes(record.head.peerBytes);
-  reader.takeBytes(record.head.extraBytes);
+  record.extras = reader.takeBytes(record.head.extraBytes);
   record.article = reader.takeBytes(record.head.size);
   return record;
 }

@@ -23,6 +23,19 @@ void sealRecord(char* record, RecordType type, size_t payloadBytes, uint32_t sal
 // The record at the start of `bytes`, which lie at `offset` of a segment; nothing if it fails a checksum.
 std::optional<Record> readRecord(std::string_view bytes, uint32_t salt, uint32_t offset);
 
+// What filing an article does besides. It is part of the article's record, so a crash keeps both or neither.
+// On disk, each field that is there is a tag (8 bits), a length (16 bits) and its bytes; unknown tags are skipped.
+struct Extras {
+  std::string note;               // for its trace
+  uint64_t cancels = 0;           // the sequence number of its target
+  std::optional<Hash128> blocks;  // an ID that has not come, and takes the next sequence number as cancelled
+  std::vector<EarlyKey> keys;
+  bool cancelled = false;  // by a key that came first
+
+  void encode(std::string& bytes) const;
+  static Extras decode(std::string_view bytes);
+};
+
 // Views into memory that the caller keeps.
 struct ArticleRecord {
   ArticleHead head{};
@@ -30,6 +43,7 @@ struct ArticleRecord {
   std::span<const Link> links;
   std::string_view source;
   std::string_view peer;
+  std::string_view extras;
   std::string_view article;  // set by decode(); a writer puts the article in place itself
   std::string_view payload;  // likewise: the whole of it
 

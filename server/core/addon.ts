@@ -4,6 +4,7 @@ import type { LogLine, LogPage, Refusal, SiteTrace, Trace } from '../schema/arti
 import type { Damage, Verdict } from '../schema/batches.js';
 import type { ExpireCounts, ExpireProgress, ExpireReport } from '../schema/expire.js';
 import type { Compression, Feed } from '../schema/feeds.js';
+import type { Filter, FilterTrial } from '../schema/filters.js';
 import type { Group, GroupChoice, Heading } from '../schema/groups.js';
 import type { Outline, PolicyFile, PolicyTest, Review, RoutingMap } from '../schema/policy.js';
 import type { Timing } from '../schema/runs.js';
@@ -30,6 +31,9 @@ export interface RelayOptions {
   folder: string;
   site: string;
   unknownGroups: 'auto' | 'create' | 'junk';
+  cancels: 'locked' | 'all' | 'none';
+  /** Those that are on. */
+  filters: Filter[];
   maxArticleBytes: number;
   maxHeaderBytes: number;
   maxGroupsPerArticle: number;
@@ -71,10 +75,14 @@ export interface CoreTrace {
   acceptance?: InMilliseconds<Omit<Trace, 'id' | 'verdict' | 'detail' | 'refusals' | 'sites'>> & {
     sites: Omit<SiteTrace, 'revision'>[];
     control?: boolean;
+    groupControl?: boolean;
     junked?: boolean;
+    imported?: boolean;
+    /** From filters and cancels. */
+    note?: string;
   };
   refusals: InMilliseconds<Refusal>[];
-  /** The source is the neighbour that replied. */
+  /** The source is the neighbour that replied, or empty for a cancel. */
   remarks: { time: number; source: string; text: string }[];
 }
 
@@ -145,11 +153,18 @@ export interface Selection {
 export type CoreLogPage = Omit<LogPage, 'lines'> & { lines: InMilliseconds<LogLine>[] };
 export type CoreStatus = Omit<Status, 'site' | 'version' | 'feeds'> & {
   highest: { group: string; number: number };
+  nextSequence: number;
   lastRun: number;
   syncs: number;
   syncSeconds: number;
 };
 export type Fetched = Buffer | 'unknown' | 'gone';
+
+export interface GroupControls {
+  messages: { sequence: number; source: string; article: Buffer }[];
+  next: number;
+  more: boolean;
+}
 
 export interface OpenBatch {
   batch: Handle<'batch'>;
@@ -193,6 +208,9 @@ export interface Queries {
   testPolicy(input: string, sys: Buffer): PolicyTest;
   routingMap(under: string, limit: number): RoutingMap;
   post(origin: Origin, poster: string, trusted: boolean, text: Buffer): CorePosted;
+  tryFilter(filter: Filter, count: number): FilterTrial;
+  /** Since the last call. */
+  collectFilterHits(): { filters: { name: string; hits: number }[] };
   routingRevision(id: string): number | null;
   trace(id: string, sys: Buffer): CoreTrace;
   logFrom(sequence: number, serial: number, limit: number): CoreLogPage;
@@ -218,6 +236,7 @@ interface Addon extends QueryCalls, NntpCalls {
   readActive(relay: Relay, saved: Buffer): Promise<{ text: Buffer; tag: string }>;
   editActive(relay: Relay, live: Buffer, edit: CoreActiveEdit): Promise<Buffer>;
   filterGroups(list: Buffer, patterns: string): Promise<Buffer>;
+  groupControls(relay: Relay, from: number): Promise<GroupControls>;
   articleById(relay: Relay, id: string): Promise<Fetched>;
   articleByNumber(relay: Relay, group: string, number: bigint): Promise<Fetched>;
 

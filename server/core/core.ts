@@ -7,6 +7,7 @@ import {
   type CoreImportProgress,
   type CoreImportRequest,
   type Fetched,
+  type GroupControls,
   type Origin,
   parse,
   type Queries,
@@ -109,6 +110,10 @@ export class Core {
   /** Only the settings that can change while the site runs take effect before the store is next opened. */
   async configure(changes: Partial<RelayOptions>): Promise<void> {
     await this.ask('configure', Object.assign(this.options, changes));
+  }
+
+  async groupControls(from: number): Promise<GroupControls> {
+    return addon.groupControls(await this.ready(), from);
   }
 
   async articleById(id: string): Promise<Fetched> {

@@ -16,8 +16,11 @@ import { consoleRoutes } from './console.js';
 import { handleError, sendProblem } from './problems.js';
 import { articleRoutes } from './routes/articles.js';
 import { batchRoutes } from './routes/batches.js';
+import { controlFileRoutes, controlRuleRoutes } from './routes/control-rules.js';
+import { controlRoutes } from './routes/controls.js';
 import { expireRoutes } from './routes/expire.js';
 import { feedRoutes } from './routes/feeds.js';
+import { filterRoutes } from './routes/filters.js';
 import { groupRoutes } from './routes/groups.js';
 import { peerRoutes } from './routes/peers.js';
 import { policyRoutes } from './routes/policy.js';
@@ -77,6 +80,10 @@ const resources = [
   queueRoutes,
   peerRoutes,
   postRoutes,
+  filterRoutes,
+  controlRoutes,
+  controlRuleRoutes,
+  controlFileRoutes,
   expireRoutes,
   runRoutes,
   trialRoutes,

@@ -1,4 +1,4 @@
-// Writes the sums of runs out every few seconds. Once an hour, notes the size of the spool and drops old records.
+// Writes the sums of runs and of filters' hits out every few seconds. Once an hour, notes the size of the spool and drops old records.
 import type { Site } from '../news/site.js';
 import type { Job } from './jobs.js';
 
@@ -11,6 +11,7 @@ export function keepBooks(site: Site): Job {
     if (Math.abs(Date.now() - flushedAt) >= FLUSH_MS) {
       flushedAt = Date.now();
       site.rollups.flush();
+      await site.filters.saveHits();
     }
     if (Math.abs(Date.now() - sampledAt) < HOUR_MS) return;
     sampledAt = Date.now();

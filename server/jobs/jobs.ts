@@ -30,6 +30,7 @@ function jobsOf(site: Site): Record<string, Job> {
     }),
     space: watchSpace(site),
     books: keepBooks(site),
+    controls: () => site.controls.catchUp(),
     links: watchLinks(site),
     names: lookUpNames(site),
   };

@@ -2,6 +2,8 @@
 import type { CoreTrace, Fetched, InMilliseconds } from '../core/addon.js';
 import type { Core } from '../core/core.js';
 import type { LogPage, Trace } from '../schema/articles.js';
+import type { ControlMessage } from '../schema/controls.js';
+import type { Controls } from './controls/controls.js';
 import { Failure } from './failure.js';
 import type { Policy } from './policy.js';
 
@@ -29,16 +31,32 @@ const fates = {
   expired: 'it has expired, and its ID is remembered',
   removed: 'an operator removed it, and its ID is remembered',
   evicted: 'it was removed before its time to make room, and its ID is remembered',
+  cancelled: 'it was cancelled, and its ID is remembered',
   lost: 'its stored copy was damaged, so it will be accepted if it is sent again',
 };
 
-function detailOf(acceptance: NonNullable<CoreTrace['acceptance']>): string {
+type Acceptance = NonNullable<CoreTrace['acceptance']>;
+
+function controlNote({ control, groupControl, imported, note }: Acceptance, decided?: ControlMessage): string | false {
+  if (decided)
+    return `it is a control message, and ${decided.state === 'waiting' ? 'waits for the operator' : `was ${decided.state}`}: ${decided.reason}`;
+  if (groupControl) return 'it is a group control message; what was decided is no longer kept';
+  const why = imported ? 'an import obeys none' : 'it is not of a kind that is obeyed';
+  return Boolean(control) && !note?.includes('it asks to') && `it is a control message, but ${why}`;
+}
+
+function detailOf(acceptance: Acceptance, remarks: CoreTrace['remarks'], decided?: ControlMessage): string {
   const { state = 'live', goneLinks } = acceptance;
   const notes = [
     fates[state],
     state === 'live' && goneLinks.length > 0 && `it has expired from ${goneLinks.join(', ')}`,
     acceptance.junked && 'it is in junk, since active has none of its groups to file it in',
-    acceptance.control && 'it is a control message, filed and fed on but not obeyed',
+    controlNote(acceptance, decided),
+    acceptance.note,
+    ...remarks
+      .filter(({ source }) => source === '')
+      .slice(-3)
+      .map(({ text }) => text),
     acceptance.salvaged && 'it was salvaged from within a damaged article, and may be a quotation',
   ];
   return notes.filter(Boolean).join('; ');
@@ -48,6 +66,7 @@ export class Articles {
   constructor(
     private readonly core: Core,
     private readonly policy: Policy,
+    private readonly controls: Controls,
   ) {}
 
   async byId(given: string): Promise<Buffer> {
@@ -95,11 +114,19 @@ export class Articles {
     const replies = new Map(
       found.remarks.map(({ source, ...reply }) => [source.toLowerCase(), withIsoTime<{ text: string }>(reply)]),
     );
-    const { control: _control, junked: _junked, ...facts } = found.acceptance;
+    const {
+      control: _control,
+      groupControl,
+      junked: _junked,
+      imported: _imported,
+      note: _note,
+      ...facts
+    } = found.acceptance;
+    if (groupControl) await this.controls.catchUp();
     return {
       id,
       verdict: 'accepted',
-      detail: detailOf(found.acceptance),
+      detail: detailOf(found.acceptance, found.remarks, this.controls.inbox.find('id', id)),
       ...facts,
       time: new Date(facts.time).toISOString(),
       sites: facts.sites.map((site) => ({

@@ -1,5 +1,8 @@
+import type { ControlRules } from '../schema/controls.js';
+import type { FilterChange } from '../schema/filters.js';
 import type { Benchmark, Experiment, Probe } from '../schema/trials.js';
 import type { BackupReport } from '../schema/upkeep.js';
+import { Failure } from './failure.js';
 import type { Settings } from './settings.js';
 
 /** The single values that a site keeps in its database. */
@@ -22,7 +25,17 @@ export interface Known {
   importMark: { key: string; listing: number; filesDone: number } | null;
   /** In lower case. */
   pausedFeeds: string[];
+  filters: Required<FilterChange>;
+  filterHits: [name: string, hits: number][];
+  controlRules: Required<ControlRules>;
   experiment: Experiment;
   probe: Probe;
   benchmark: Benchmark;
+}
+
+/** For a list that is saved whole. `expected` is the edition that the change was made to, if that is given. */
+export function nextEdition(what: string, current: number, expected: number | undefined): number {
+  if (expected !== undefined && expected !== current)
+    throw new Failure('STALE', `the ${what} have changed since they were read; read them again and repeat the edit`);
+  return current + 1;
 }

@@ -99,6 +99,15 @@ async function readings(site: Site): Promise<Registry> {
     '1 while pushing to it or pulling from it fails',
     links.map(({ name, outbound, pull }) => [name, Number(Boolean(outbound.error?.current || pull.error?.current))]),
   );
+  add('controls_waiting', 'Requests to change the group list that wait', site.controls.inbox.waiting().length);
+  const { filters, hits } = await site.filters.list();
+  const counter = new Counter({
+    name: 'tidings_filter_hits_total',
+    help: 'Articles that a filter hit',
+    labelNames: ['filter'],
+    registers: [registry],
+  });
+  for (const [index, { name }] of filters.entries()) counter.inc({ filter: name }, hits[index]);
   add('last_expire_timestamp_seconds', 'When the last expire began; 0 if never', seconds(lastExpire?.started));
   add('last_expire_failed', '1 if it met trouble', Number(Boolean(lastExpire?.error)));
   add('last_backup_timestamp_seconds', 'When the last whole backup began; 0 if never', seconds(backup.last?.taken));

@@ -73,6 +73,14 @@ async function warningsOf(site: Site, status: Status, daysLeft: number | null): 
       'Add the groups that they name to active, or leave those out of the ME line.',
     );
   }
+  const waiting = site.controls.inbox.waiting().length;
+  if (waiting > 0) {
+    const message =
+      waiting === 1
+        ? 'A request to change the group list waits.'
+        : `${waiting} requests to change the group list wait.`;
+    warn('controls', false, message, 'Nothing changes until you decide.');
+  }
   const { group, number } = (await site.core.ask('status')).highest;
   if (number > NNTP_HIGHEST * 0.95) {
     warn(

@@ -123,6 +123,7 @@ const siteSettings = {
     'letters, digits, dots and dashes, as in news.example.org',
   ),
   unknownGroups: oneOf(['auto', 'create', 'junk'], 'for a group not in active: auto, create or junk'),
+  cancels: oneOf(['locked', 'all', 'none'], 'which cancels are obeyed: those that open a Cancel-Lock, all, or none'),
   spoolTree: folder('a folder in which to keep a traditional spool as well (default: off)'),
   archive: folder('the archive root (default: archive in the data folder)'),
   importRoot: folder('the folder that an import through the web may read (default: none)'),
@@ -164,6 +165,7 @@ export const settingNames = Object.keys(definitions) as SettingName[];
 export const changeable = [
   'site',
   'unknownGroups',
+  'cancels',
   'expireSchedule',
   'backupSchedule',
   'timeZone',

@@ -1,10 +1,13 @@
 // One data folder, opened: its lock, its database, its store, and what an operator can do with them.
 import { randomBytes } from 'node:crypto';
 import { join, resolve } from 'node:path';
+import type { CoreStatus } from '../core/addon.js';
 import { Core, releaseReserve, tryLock } from '../core/core.js';
 import type { Status } from '../schema/site.js';
 import type { CheckReport } from '../schema/upkeep.js';
 import { Audit } from '../state/audit.js';
+import { ControlInbox } from '../state/control-inbox.js';
+import { ControlKeys } from '../state/control-keys.js';
 import { type Database, openDatabase } from '../state/database.js';
 import { DiskSamples } from '../state/disk-samples.js';
 import { Facts } from '../state/facts.js';
@@ -18,10 +21,13 @@ import { Users } from '../state/users.js';
 import { Access } from './access.js';
 import { Articles } from './articles.js';
 import { Configuration } from './configuration.js';
+import { Authority } from './controls/authority.js';
+import { Controls } from './controls/controls.js';
 import { makeDataFolder } from './data-folder.js';
 import { Expiry } from './expiry.js';
 import { Failure } from './failure.js';
 import { Feeds } from './feeds.js';
+import { Filters, filtersInForce } from './filters.js';
 import { Groups } from './groups.js';
 import { Intake } from './intake.js';
 import type { Journal } from './journal.js';
@@ -82,14 +88,16 @@ export class Site {
   readonly imports: Imports;
   readonly backups: Backups;
   readonly neighbours: Neighbours;
+  readonly filters: Filters;
+  readonly controls: Controls;
 
   private constructor(
     readonly settings: Settings,
     readonly core: Core,
     private readonly database: Database,
     private readonly unlock: () => void,
-    opening: Opening,
-    lastRun: number,
+    private readonly opening: Opening,
+    { lastRun, nextSequence }: CoreStatus,
   ) {
     this.facts = new Facts(database);
     this.runs = new Runs(database);
@@ -105,7 +113,10 @@ export class Site {
     this.policy = new Policy(core, this.revisions, this.expiry, opening.journal);
     this.intake = new Intake(core, this.meter, settings, (name) => this.neighbours.find(name)?.setup.inbound?.groups);
     this.feeds = new Feeds(core, this.meter, this.facts);
-    this.articles = new Articles(core, this.policy);
+    this.filters = new Filters(core, this.facts);
+    const authority = new Authority(this.facts, new ControlKeys(database));
+    this.controls = new Controls(this, new ControlInbox(database), authority, nextSequence);
+    this.articles = new Articles(core, this.policy, this.controls);
     this.groups = new Groups(core, this.policy, settings);
     this.configuration = new Configuration(
       settings,
@@ -135,7 +146,7 @@ export class Site {
       const [facts, revisions] = [new Facts<Known>(database), new Revisions(database)];
       const settings = settle(facts, opening, folder);
       core = await Core.open(
-        { ...settings, folder: join(folder, 'store'), expiresEarly: opening.serving },
+        { ...settings, folder: join(folder, 'store'), expiresEarly: opening.serving, filters: filtersInForce(facts) },
         {
           saved: (file) => savedPolicy(revisions, file),
           failed: (cause) => opening.journal.warn({ cause }, 'the store failed, and is being recovered'),
@@ -144,9 +155,9 @@ export class Site {
       facts.set('siteName', settings.site);
       facts.set('cookieSuffix', facts.get('cookieSuffix') ?? randomBytes(4).toString('hex'));
       if (opening.serving) facts.set('lastServed', siteSettingsIn(opening.given));
-      const { lastRun, problems } = await core.ask('status');
-      for (const problem of problems) opening.journal.warn({}, problem);
-      return new Site(settings, core, database, unlock, opening, lastRun);
+      const status = await core.ask('status');
+      for (const problem of status.problems) opening.journal.warn({}, problem);
+      return new Site(settings, core, database, unlock, opening, status);
     } catch (error) {
       await core?.close();
       database?.close();
@@ -158,6 +169,7 @@ export class Site {
   async status(): Promise<Status> {
     const {
       lastRun: _,
+      nextSequence: _sequence,
       highest: _highest,
       syncs: _syncs,
       syncSeconds: _seconds,
@@ -176,13 +188,17 @@ export class Site {
   }
 
   async close(): Promise<void> {
+    // A site that is only ever opened by commands obeys its control messages here. What fails is done the next time.
+    if (!this.opening.serving) await this.controls.catchUp(60_000).catch(() => {});
     await Promise.all([
+      this.controls.stop(),
       this.intake.stop(),
       this.trials.stop(),
       this.imports.stop(),
       this.backups.stop(),
       this.neighbours.stop(),
     ]);
+    await this.filters.saveHits().catch(() => {});
     await this.core.close();
     await this.expiry.idle();
     try {

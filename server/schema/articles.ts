@@ -35,7 +35,9 @@ export const Trace = Type.Object({
   verdict: Verdict,
   detail: Type.String(),
   state: Type.Optional(
-    Type.Enum(['live', 'held', 'expired', 'removed', 'evicted', 'lost'], { description: 'Of an accepted article' }),
+    Type.Enum(['live', 'held', 'expired', 'removed', 'evicted', 'cancelled', 'lost'], {
+      description: 'Of an accepted article',
+    }),
   ),
   ...Type.Partial(Type.Object(occasion)).properties,
   time: Time,

@@ -1,6 +1,6 @@
 // The schemas in this folder are the API: they validate requests, type the server and its clients,
 // and make the OpenAPI document.
-import Type, { type Static, type TSchema } from 'typebox';
+import Type, { type Static, type TProperties, type TSchema } from 'typebox';
 
 export const Count = Type.Integer({ minimum: 0 });
 export const Time = Type.String({ format: 'date-time' });
@@ -9,6 +9,13 @@ export const Bytes = Type.Unsafe<Buffer>({ type: 'string', format: 'binary' });
 export function Nullable<T extends TSchema>(schema: T) {
   return Type.Union([schema, Type.Null()]);
 }
+
+/** An object in which a misspelt field is an error. */
+export function Closed<Fields extends TProperties>(fields: Fields) {
+  return Type.Object(fields, { propertyNames: { enum: Object.keys(fields) } });
+}
+
+export const Edition = Type.Integer({ description: 'Rises with each save. If it is sent and is not the latest: 412' });
 
 export const Problem = Type.Object(
   { type: Type.String(), title: Type.String(), status: Type.Integer(), detail: Type.String() },

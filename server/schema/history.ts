@@ -37,7 +37,7 @@ export const Warning = Type.Object({
   grave: Type.Boolean(),
   message: Type.String(),
   advice: Type.String(),
-  about: Type.Enum(['disk', 'expire', 'explist', 'sys', 'feeds', 'groups', 'store', 'backup', 'numbers']),
+  about: Type.Enum(['disk', 'expire', 'explist', 'sys', 'feeds', 'groups', 'store', 'backup', 'numbers', 'controls']),
 });
 export type Warning = Static<typeof Warning>;
 

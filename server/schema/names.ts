@@ -5,3 +5,7 @@ export const ranges = ['hour', 'day', 'week', 'month', 'year'] as const;
 export const series = ['ingest', 'reject', 'batch', 'expire'] as const;
 export const exportForms = ['batch', 'mbox', 'history', 'tree'] as const;
 export const roles = ['admin', 'read', 'peer'] as const;
+export const filterKinds = ['size', 'crossposts', 'binaries', 'path', 'header', 'flood'] as const;
+export const filterModes = ['off', 'log', 'refuse'] as const;
+export const controlVerbs = ['newgroup', 'rmgroup', 'checkgroups'] as const;
+export const controlActions = ['apply', 'ask', 'ignore'] as const;

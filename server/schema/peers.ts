@@ -1,11 +1,7 @@
-import Type, { type Static, type TProperties } from 'typebox';
-import { Count, Nullable, Time } from './basics.js';
+import Type, { type Static } from 'typebox';
+import { Closed, Count, Nullable, Time } from './basics.js';
 
 const text = (description: string, maxLength = 2000) => Type.Optional(Type.String({ description, maxLength }));
-
-function Closed<Fields extends TProperties>(fields: Fields) {
-  return Type.Object(fields, { propertyNames: { enum: Object.keys(fields) } });
-}
 
 const password = text('Never given back. Left out, it stays; empty, it goes. For HTTP, a peer token', 1000);
 const hasPassword = Type.Optional(Type.Boolean({ description: 'Ignored when sent' }));

@@ -53,6 +53,31 @@ export const migrations: readonly string[] = [
      id TEXT NOT NULL,
      PRIMARY KEY (site, name)
    ) STRICT, WITHOUT ROWID;
+   CREATE TABLE control_cursor (sequence INTEGER NOT NULL) STRICT;
+   INSERT INTO control_cursor VALUES (1);
+   CREATE TABLE control_messages (
+     number INTEGER PRIMARY KEY AUTOINCREMENT,
+     id TEXT NOT NULL,
+     time TEXT NOT NULL,
+     source TEXT NOT NULL,
+     sender TEXT NOT NULL,
+     command TEXT NOT NULL,
+     signature TEXT NOT NULL,
+     state TEXT NOT NULL,
+     reason TEXT NOT NULL,
+     revision INTEGER,
+     approver TEXT,
+     removals INTEGER NOT NULL,
+     print TEXT NOT NULL,
+     bytes INTEGER NOT NULL,
+     request TEXT
+   ) STRICT;
+   CREATE INDEX control_messages_by_state ON control_messages (state, number, bytes, print);
+   CREATE INDEX control_messages_by_id ON control_messages (id);
+   CREATE TABLE control_serials (scope TEXT NOT NULL, signed INTEGER NOT NULL, serial TEXT NOT NULL,
+     PRIMARY KEY (scope, signed)) STRICT, WITHOUT ROWID;
+   CREATE TABLE control_keys (fingerprint TEXT PRIMARY KEY, userIds TEXT NOT NULL, added TEXT NOT NULL,
+     armored TEXT NOT NULL) STRICT;
    CREATE TABLE sessions (hash BLOB PRIMARY KEY, user TEXT NOT NULL COLLATE NOCASE, ends TEXT NOT NULL) STRICT;
    CREATE TABLE audit (id INTEGER PRIMARY KEY AUTOINCREMENT, time TEXT NOT NULL, who TEXT NOT NULL, what TEXT NOT NULL) STRICT;`,
 ];

@@ -20,6 +20,11 @@ export class Revisions {
     return this.database.prepare<[string], number | null>(query).pluck().get(file) ?? 0;
   }
 
+  latestBy(file: PolicyFile, author: string): number | null {
+    const query = 'SELECT max(id) FROM revisions WHERE file = ? AND author = ?';
+    return this.database.prepare<string[], number | null>(query).pluck().get(file, author) ?? null;
+  }
+
   /** Revision 0 is empty. */
   async text(file: PolicyFile, id: number): Promise<Buffer | undefined> {
     if (id === 0) return Buffer.alloc(0);

@@ -59,5 +59,9 @@ test('a neighbour is set up on one form, gives its groups and gets a post', need
   await page.reload();
   await sees(/it said: 239/);
   assert.match((await far.ok('GET', '/groups/misc.test/1')).text, /\n\n\.\nA first post\.\n$/);
+  await press('Cancel the post');
+  await press('Send the cancel');
+  await sees('It was cancelled');
+  await eventually(async () => (await far.get('/groups/misc.test')).count === 0);
   browser.assertClean();
 });

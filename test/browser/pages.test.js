@@ -6,6 +6,7 @@ import { createServer } from 'node:https';
 import { test } from 'node:test';
 import { article, batchOf, idOf } from '../support/articles.js';
 import { needsChromium, openBrowser } from '../support/browser.js';
+import { control } from '../support/signing.js';
 import { atEnd, needsProgram, startServer } from '../support/site.js';
 
 const MARKUP = '<img/src=x/onerror=alert(1)>';
@@ -32,6 +33,11 @@ const views = {
   articles: MARKUP,
   [`articles/group/${encoded(MARKUP)}`]: `${MARKUP} café`,
   [`articles/id/${encoded(idOf(1))}`]: 'Привет <script>',
+  filters: MARKUP,
+  controls: 'newgroup de.new',
+  'controls/decided': `newgroup ${MARKUP}`,
+  'controls/rules': MARKUP,
+  'controls/keys': 'There are no keys',
   expire: 'by hand',
   timings: 'in 3 runs',
   'timings/runs?compare=1,2': 'Whole run',
@@ -59,7 +65,15 @@ async function busySite(t) {
     'Subject: test',
     `Subject: ${MARKUP} =?iso-8859-1?Q?caf=E9?=`,
   );
-  await server.ok('POST', `/batches?label=${encoded(MARKUP)}`, batchOf([marked]));
+  await server.ok(
+    'POST',
+    `/batches?label=${encoded(MARKUP)}`,
+    batchOf([marked, control(2, 'newgroup de.new'), control(3, `newgroup ${MARKUP}`)]),
+  );
+  await server.ok('PUT', '/filters', { filters: [{ name: MARKUP, kind: 'path', mode: 'log', pattern: MARKUP }] });
+  await server.ok('PUT', '/controls/rules', {
+    rules: [{ verbs: ['rmgroup'], groups: MARKUP, sender: '*', action: 'ask' }],
+  });
   await server.ok('POST', '/sample');
   await server.token({ role: 'read', name: MARKUP });
   await server.expire();

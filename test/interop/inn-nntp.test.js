@@ -133,5 +133,6 @@ test('in a ring with INN, each site ends with every article once, though one is 
   await sending;
   const revived = await startNntp(t, { site: 'second', port, folder: second.folder });
   for (const site of [first, revived]) await assertHolds(site, all);
-  await eventually(() => inn.taken() === all.size, 'INN');
+  const checks = Buffer.from([...all.keys()].map((id) => `CHECK ${id}\r\n`).join(''));
+  await eventually(async () => (await client.send(checks, all.size, '438')) === all.size, 'INN');
 });

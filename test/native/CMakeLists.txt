@@ -7,6 +7,7 @@ set(SANITIZE "" CACHE STRING "A value for -fsanitize, such as address,undefined"
 
 find_package(GTest REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(Threads REQUIRED)
 
 get_filename_component(root ../.. ABSOLUTE)
@@ -19,7 +20,7 @@ target_include_directories(core PUBLIC ${root}/native)
 target_compile_definitions(core PUBLIC _GLIBCXX_ASSERTIONS)
 target_compile_options(core PUBLIC -g1 -Wall -Wextra -Wno-missing-field-initializers PRIVATE -O1 -Wconversion)
 add_executable(native_tests ${tests})
-target_link_libraries(native_tests core GTest::gtest_main ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(native_tests core GTest::gtest_main ZLIB::ZLIB OpenSSL::Crypto Threads::Threads ${CMAKE_DL_LIBS})
 # A folder is compiled as one unit, since most of the time goes on the standard headers.
 set_target_properties(core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 foreach(source ${core})

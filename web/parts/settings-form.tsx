@@ -11,6 +11,7 @@ import { toast } from './toast';
 const labels: Record<string, string> = {
   site: 'Site name',
   unknownGroups: 'Unknown groups',
+  cancels: 'Cancels',
   expireSchedule: 'Expire schedule',
   backupSchedule: 'Backup schedule',
   timeZone: 'Time zone',

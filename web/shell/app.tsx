@@ -18,6 +18,8 @@ const pages = new Map<string, () => Promise<ComponentType>>([
   ['policy', async () => (await import('../pages/policy/policy')).Policy],
   ['feeds', async () => (await import('../pages/feeds/feeds')).Feeds],
   ['articles', async () => (await import('../pages/articles/articles')).Articles],
+  ['filters', async () => (await import('../pages/filters/filters')).Filters],
+  ['controls', async () => (await import('../pages/controls/controls')).Controls],
   ['expire', async () => (await import('../pages/expire/expire')).Expire],
   ['timings', async () => (await import('../pages/timings/timings')).Timings],
   ['settings', async () => (await import('../pages/settings/settings')).Settings],

@@ -11,7 +11,18 @@ import { go, href } from './route';
 import { dark, toggleTheme } from './theme';
 import { useWatched } from './watched';
 
-const sections = ['Overview', 'Batches', 'Policy', 'Feeds', 'Articles', 'Expire', 'Timings', 'Settings'];
+const sections = [
+  'Overview',
+  'Batches',
+  'Policy',
+  'Feeds',
+  'Articles',
+  'Filters',
+  'Controls',
+  'Expire',
+  'Timings',
+  'Settings',
+];
 
 function trace(id: string): void {
   if (id.trim()) go(href(['articles', 'id', id.trim().replace(/^(Message-ID:\s*|news:)/i, '')]));

@@ -3,16 +3,17 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ImportReport } from '../../schema/transfer.js';
+import { translateRules } from '../controls/foreign-rules.js';
 import type { Site } from '../site.js';
 
 const LOADED = ['active', 'sys', 'explist', 'newsgroups'] as const;
+const RULES = ['controlperm', 'control.ctl'];
 
 const substitutes: [RegExp, string][] = [
   [/^batchparms$/, 'give each neighbour\'s size and compression to "tidings batch"'],
-  [/^(controlperm|control\.ctl)$/, 'control messages are filed and fed on, not obeyed'],
   [
     /^(mailpaths|mailname|organization|postdefltdist|postdefltgroup)$/,
-    'it is for posting and mail, which this site does not do',
+    'this site sends no mail, and gives posts no defaults',
   ],
   [/^history\./, 'it is an index or an old copy of history'],
   [/^(log|errlog|batchlog)(\.|$)/, 'it is a log'],
@@ -39,6 +40,16 @@ async function adoptName(site: Site, path: string, report: ImportReport): Promis
   }
 }
 
+function adoptRules({ controls: { authority } }: Site, file: Buffer, name: string, report: ImportReport): void {
+  const { rules, notes } = translateRules(file);
+  const before = authority.rules().rules;
+  const known = new Set(before.map((rule) => JSON.stringify(rule)));
+  if (!report.dryRun)
+    authority.saveRules({ rules: [...before, ...rules.filter((rule) => !known.has(JSON.stringify(rule)))] });
+  report.warnings.push(...notes.map((note) => `in ${name}, ${note}`));
+  report.filesRead++;
+}
+
 /** Returns the path of its history, if it has one, which is left for the core to read. */
 export async function importControlFolder(
   site: Site,
@@ -52,7 +63,7 @@ export async function importControlFolder(
     report.filesSkipped++;
     report.skipped.push({ file: join(folder, name), id: '', cause });
   };
-  const known: string[] = [...LOADED, 'whoami', 'history'];
+  const known: string[] = [...LOADED, ...RULES, 'whoami', 'history'];
   for (const { name } of entries.filter((entry) => !plain.has(entry.name) || !known.includes(entry.name))) {
     const why = substitutes.find(([shape]) => shape.test(name))?.[1];
     skip(
@@ -76,6 +87,11 @@ export async function importControlFolder(
     report.policy.push({ file, errors, warnings });
     if (errors[0]) skip(file, `it was not saved; line ${errors[0].line}: ${errors[0].message}`);
     else report.filesRead++;
+  }
+  for (const name of RULES.filter((one) => plain.has(one))) {
+    await readFile(join(folder, name))
+      .then((file) => adoptRules(site, file, name, report))
+      .catch((error: Error) => skip(name, `it was not saved; ${error.message}`));
   }
   return plain.has('history') ? join(folder, 'history') : undefined;
 }

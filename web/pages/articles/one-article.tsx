@@ -6,6 +6,7 @@ import { Empty, Loaded } from '../../parts/states';
 import { toast } from '../../parts/toast';
 import { ApiError, mayChange, path, send } from '../../shell/api';
 import { useGet } from '../../shell/hooks';
+import { cancelPost, mayPost } from './post';
 import { Reader } from './reader';
 import { Story } from './story';
 
@@ -30,9 +31,30 @@ export function OneArticle({ id }: { id: string }) {
       />
     </Ask>
   );
+  const local = trace.data?.state === 'live' && trace.data.path?.startsWith('.POSTED!');
+  const cancel = mayPost() && local && (
+    <Ask
+      label="Cancel the post"
+      title="Cancel this post?"
+      verb="Send the cancel"
+      danger
+      onSubmit={() => cancelPost(id).then(trace.reload)}
+    >
+      <p>It goes from this site, and from every site that obeys the cancel.</p>
+    </Ask>
+  );
   const unknown = trace.error instanceof ApiError && trace.error.status === 404;
   return (
-    <Page title="Article" note={<code>{trace.data?.id ?? id}</code>} actions={removal}>
+    <Page
+      title="Article"
+      note={<code>{trace.data?.id ?? id}</code>}
+      actions={
+        <>
+          {cancel}
+          {removal}
+        </>
+      }
+    >
       {unknown ? (
         <div class="card">
           <Empty>

@@ -1,7 +1,7 @@
 import type { Posted } from '../../../server/schema/articles';
 import { Ask } from '../../parts/dialog';
 import { Field, type Values } from '../../parts/forms';
-import { mayChange, send, session } from '../../shell/api';
+import { mayChange, path, request, send, session } from '../../shell/api';
 import { go, href } from '../../shell/route';
 
 /** RFC 2047 words of at most 75 characters, each of whole characters. */
@@ -28,8 +28,20 @@ async function post({ from = '', groups = '', subject = '', body = '' }: Values)
   go(href(['articles', 'id', id]));
 }
 
+export function mayPost(): boolean {
+  return mayChange() || Boolean(session.value?.user?.mayPost);
+}
+
+/** The server adds the key, if it is this user's to give. */
+export async function cancelPost(id: string): Promise<void> {
+  const [head = ''] = (await (await request('GET', path`/articles/${id}`)).text()).split('\n\n');
+  const kept = head.match(/^(From|Newsgroups|Distribution):.*(\n[ \t].*)*/gim) ?? [];
+  const lines = [...kept, `Subject: cmsg cancel ${id}`, `Control: cancel ${id}`, '', 'Cancelled by its poster.\n'];
+  await send('POST', '/posts', { body: new Blob([lines.join('\n')]) });
+}
+
 export function Post({ group }: { group?: string }) {
-  if (!mayChange() && !session.value?.user?.mayPost) return null;
+  if (!mayPost()) return null;
   return (
     <Ask label="Post an article" title="Post an article" verb="Post" wide onSubmit={post}>
       <Field label="From" hint="Such as Ada Example <ada@example.org>.">

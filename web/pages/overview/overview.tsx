@@ -23,6 +23,7 @@ const remedies: Record<Warning['about'], [string, string]> = {
   feeds: ['Open Feeds', '#/feeds'],
   groups: ['Look in junk', '#/articles/group/junk'],
   numbers: ['Edit active', '#/policy/active'],
+  controls: ['Open the inbox', '#/controls'],
   backup: ['Open Backups', '#/settings/upkeep'],
   store: ['Check the store', '#/settings/upkeep'],
 };

@@ -1,0 +1,85 @@
+import Type from 'typebox';
+import { translateRules } from '../../news/controls/foreign-rules.js';
+import { Bytes } from '../../schema/basics.js';
+import { AddedKeys, ControlKey, ControlRules, TranslatedRules } from '../../schema/controls.js';
+import type { Routes } from '../api.js';
+import { audit } from '../audit.js';
+import { bufferBodies } from '../bodies.js';
+
+const LONGEST_FILE = 4 * 2 ** 20;
+const config = { documented: { consumes: ['text/plain'], body: Bytes } };
+const bytesOf = (body: unknown): Buffer => (Buffer.isBuffer(body) ? body : Buffer.alloc(0));
+
+export const controlRuleRoutes: Routes = async (api, { site }) => {
+  const { authority } = site.controls;
+
+  api.get(
+    '/controls/rules',
+    {
+      config: { allow: ['read'] },
+      schema: { summary: 'Who may change the group list', response: { 200: ControlRules } },
+    },
+    async () => authority.rules(),
+  );
+
+  api.put(
+    '/controls/rules',
+    { schema: { summary: 'Save all the rules', body: ControlRules, response: { 200: ControlRules } } },
+    async (request) => {
+      authority.saveRules(request.body);
+      audit(site, request, `saved ${request.body.rules.length} control rules`);
+      return authority.rules();
+    },
+  );
+
+  api.get(
+    '/controls/keys',
+    {
+      config: { allow: ['read'] },
+      schema: { summary: 'The public keys', response: { 200: Type.Object({ keys: Type.Array(ControlKey) }) } },
+    },
+    async () => ({ keys: authority.keys() }),
+  );
+
+  api.delete(
+    '/controls/keys/:fingerprint',
+    {
+      schema: {
+        summary: 'Remove a key',
+        params: Type.Object({ fingerprint: Type.String() }),
+        response: { 204: Type.Null({ description: 'Done' }) },
+      },
+    },
+    async (request, reply) => {
+      authority.removeKey(request.params.fingerprint);
+      audit(site, request, `removed the key ${request.params.fingerprint}`);
+      return reply.code(204).send(null);
+    },
+  );
+};
+
+export const controlFileRoutes: Routes = async (api, { site }) => {
+  bufferBodies(api, LONGEST_FILE);
+
+  api.post(
+    '/controls/rules/translate',
+    {
+      config,
+      schema: {
+        summary: "INN's control.ctl or C News's controlperm, as rules. Saves nothing",
+        response: { 200: TranslatedRules },
+      },
+    },
+    async (request) => translateRules(bytesOf(request.body)),
+  );
+
+  api.post(
+    '/controls/keys',
+    { config, schema: { summary: 'Add the armoured public keys in a text', response: { 200: AddedKeys } } },
+    async (request) => {
+      const added = await site.controls.authority.addKeys(bytesOf(request.body));
+      audit(site, request, `added the keys ${added.keys.map((key) => key.fingerprint).join(', ')}`);
+      return added;
+    },
+  );
+};

@@ -1,0 +1,62 @@
+import Type, { type Static } from 'typebox';
+import { Closed, Count, Edition, Nullable, Time } from './basics.js';
+import { controlActions, controlVerbs } from './names.js';
+import { Diff } from './policy.js';
+
+export const ControlRule = Closed({
+  verbs: Type.Array(Type.Enum([...controlVerbs]), { minItems: 1, maxItems: 3 }),
+  groups: Type.String({
+    pattern: '\\S',
+    maxLength: 2000,
+    description: 'Patterns as in sys, which may hold * and ? too',
+  }),
+  sender: Type.String({ pattern: '\\S', maxLength: 2000, description: 'Addresses with * and ?, with commas between' }),
+  key: Type.Optional(Type.String({ maxLength: 200, description: 'The user ID or fingerprint that must have signed' })),
+  action: Type.Enum([...controlActions]),
+});
+export type ControlRule = Static<typeof ControlRule>;
+
+const rules = Type.Array(ControlRule, {
+  maxItems: 5000,
+  description: 'The first that fits decides; with none, it asks',
+});
+
+export const ControlRules = Type.Object({ rules, edition: Type.Optional(Edition) });
+export type ControlRules = Static<typeof ControlRules>;
+
+export const TranslatedRules = Type.Object({ rules, notes: Type.Array(Type.String()) });
+export type TranslatedRules = Static<typeof TranslatedRules>;
+
+export const ControlKey = Type.Object({ fingerprint: Type.String(), userIds: Type.Array(Type.String()), added: Time });
+export type ControlKey = Static<typeof ControlKey>;
+
+export const AddedKeys = Type.Object({ keys: Type.Array(ControlKey), refused: Type.Array(Type.String()) });
+export type AddedKeys = Static<typeof AddedKeys>;
+
+export const Signature = Type.Object({
+  status: Type.Enum(['none', 'good', 'bad', 'unknown-key', 'too-old']),
+  detail: Type.String(),
+  fingerprint: Type.Optional(Type.String({ description: 'Of a good one' })),
+  made: Type.Optional(Time),
+});
+export type Signature = Static<typeof Signature>;
+
+export const ControlMessage = Type.Object({
+  number: Count,
+  id: Type.String(),
+  time: Time,
+  source: Type.String(),
+  sender: Type.String(),
+  command: Type.String({ description: 'Its Control header' }),
+  signature: Signature,
+  state: Type.Enum(['waiting', 'applying', 'applied', 'ignored', 'dismissed']),
+  reason: Type.String(),
+  revision: Nullable(Type.Integer({ description: 'Of active, if it changed that' })),
+});
+export type ControlMessage = Static<typeof ControlMessage>;
+
+export const ControlPage = Type.Object({ messages: Type.Array(ControlMessage), waiting: Count });
+export type ControlPage = Static<typeof ControlPage>;
+
+export const ControlEffect = Type.Object({ active: Diff, newsgroups: Diff });
+export type ControlEffect = Static<typeof ControlEffect>;

@@ -1,0 +1,43 @@
+import Type, { type Static } from 'typebox';
+import { Closed, Count, Edition } from './basics.js';
+import { filterKinds, filterModes } from './names.js';
+
+export const Filter = Closed({
+  name: Type.String({ pattern: '^[ -~]{1,60}$' }),
+  kind: Type.Enum([...filterKinds]),
+  mode: Type.Enum([...filterModes]),
+  groups: Type.Optional(Type.String({ maxLength: 2000, description: 'Patterns as in sys; by default, all' })),
+  limit: Type.Optional(
+    Type.Integer({
+      minimum: 0,
+      maximum: 2 ** 31,
+      description: 'The most bytes, groups, encoded bytes or copies that pass',
+    }),
+  ),
+  minutes: Type.Optional(Type.Integer({ minimum: 1, maximum: 10_080, description: 'Of a flood' })),
+  header: Type.Optional(Type.String({ pattern: '^[!-9;-~]{1,100}$', description: 'Its name' })),
+  pattern: Type.Optional(
+    Type.String({ maxLength: 10_000, description: 'With * and ?, in any case. For Path, several with commas between' }),
+  ),
+});
+export type Filter = Static<typeof Filter>;
+
+export const FilterChange = Type.Object({
+  filters: Type.Array(Filter, { maxItems: 64 }),
+  edition: Type.Optional(Edition),
+});
+export type FilterChange = Static<typeof FilterChange>;
+
+export const FilterList = Type.Object({
+  filters: Type.Array(Filter),
+  edition: Edition,
+  hits: Type.Array(Count, { description: 'Of each filter, in the same order' }),
+});
+export type FilterList = Static<typeof FilterList>;
+
+export const FilterTrial = Type.Object({
+  tried: Count,
+  hits: Count,
+  first: Type.Array(Type.Object({ id: Type.String(), subject: Type.String(), detail: Type.String() })),
+});
+export type FilterTrial = Static<typeof FilterTrial>;

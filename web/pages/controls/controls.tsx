@@ -1,0 +1,15 @@
+import { type Tab, Tabbed } from '../../parts/tabbed';
+import { Keys } from './keys';
+import { Decided, Inbox } from './messages';
+import { Rules } from './rules';
+
+const tabs: Tab[] = [
+  { name: 'inbox', label: 'Inbox', View: Inbox },
+  { name: 'decided', label: 'Decided', View: Decided },
+  { name: 'rules', label: 'Rules', View: Rules },
+  { name: 'keys', label: 'Keys', View: Keys },
+];
+
+export function Controls() {
+  return <Tabbed title="Controls" note="Requests from the network to make, remove and check groups." tabs={tabs} />;
+}

@@ -1,0 +1,182 @@
+import { useState } from 'preact/hooks';
+import type { ControlEffect, ControlMessage, ControlPage } from '../../../server/schema/controls';
+import { Ask, Dialog } from '../../parts/dialog';
+import { Card, Facts } from '../../parts/page';
+import { Loaded, Notice, Problem, Tag } from '../../parts/states';
+import { type Column, OlderPager, Table } from '../../parts/table';
+import { toast } from '../../parts/toast';
+import { mayChange, send } from '../../shell/api';
+import { counted, sentence, when } from '../../shell/format';
+import { useAction, useGet } from '../../shell/hooks';
+import { href, useRoute } from '../../shell/route';
+import { DiffView } from '../policy/diff-view';
+
+const PAGE = 50;
+
+const signatures = {
+  none: ['plain', 'unsigned'],
+  good: ['good', 'signed'],
+  bad: ['bad', 'bad signature'],
+  'unknown-key': ['warn', 'unknown key'],
+  'too-old': ['warn', 'too old to verify'],
+} as const;
+
+const columns: Column<ControlMessage>[] = [
+  {
+    head: 'Request',
+    cell: ({ id, command, reason }) => (
+      <>
+        <a href={href(['articles', 'id', id])}>{command}</a>
+        <div class="faint">{sentence(reason)}</div>
+      </>
+    ),
+  },
+  {
+    head: 'Sender',
+    wide: true,
+    cell: ({ sender, signature: { status } }) => (
+      <>
+        <bdi>{sender}</bdi> <Tag tone={signatures[status][0]}>{signatures[status][1]}</Tag>
+      </>
+    ),
+  },
+  { head: 'Came', kind: 'fit', wide: true, cell: ({ time }) => <small>{when(time)}</small> },
+];
+
+function Review({ message, onClose }: { message: ControlMessage; onClose(): void }) {
+  const action = useAction();
+  const route = `/controls/${message.number}`;
+  const effect = useGet<ControlEffect>(`${route}/effect`);
+  const decide = (verb: string, done: string) => () =>
+    action.run(async () => {
+      await send('POST', `${route}/${verb}`);
+      toast(done);
+      onClose();
+    });
+  const good = message.signature.status === 'good';
+  return (
+    <Dialog title={message.command} wide onClose={onClose}>
+      <Notice tone={good ? 'good' : 'warn'}>
+        {sentence(message.signature.detail)} {!good && 'Anyone could have sent it.'}
+      </Notice>
+      <Facts
+        items={[
+          ['Sender', message.sender],
+          ['Came', `${when(message.time)}, from ${message.source}`],
+          ['It waits since', message.reason],
+        ]}
+      />
+      <Loaded of={effect}>
+        {(diffs) =>
+          Object.entries(diffs).map(([file, diff]) => (
+            <div key={file} class="stack tight">
+              <h3>{file}</h3>
+              {diff.lines.some(({ kind }) => kind === 'added' || kind === 'removed') ? (
+                <DiffView diff={diff} />
+              ) : (
+                <small>No change.</small>
+              )}
+            </div>
+          ))
+        }
+      </Loaded>
+      <Problem error={action.error} />
+      <div class="row right">
+        <button type="button" onClick={onClose}>
+          Close
+        </button>
+        {mayChange() && (
+          <>
+            <button type="button" disabled={action.busy} onClick={decide('dismiss', 'Dismissed.')}>
+              Dismiss
+            </button>
+            <button
+              type="button"
+              class="primary"
+              disabled={action.busy || !effect.data}
+              onClick={decide('apply', 'Applied, as a revision that can be reverted.')}
+            >
+              Apply
+            </button>
+          </>
+        )}
+      </div>
+    </Dialog>
+  );
+}
+
+function Messages({ page, last, empty }: { page: ControlPage; last: Column<ControlMessage>; empty: string }) {
+  const { before } = useRoute().query;
+  return (
+    <>
+      <Table
+        label="Control messages"
+        rows={page.messages}
+        keyOf={(one) => one.number}
+        empty={empty}
+        columns={[...columns, last]}
+      />
+      <OlderPager before={before} ids={page.messages.map((one) => one.number)} limit={PAGE} />
+    </>
+  );
+}
+
+function usePage(waiting: boolean) {
+  return useGet<ControlPage>('/controls', { waiting, before: useRoute().query.before, limit: PAGE }, { every: 3000 });
+}
+
+export function Inbox() {
+  const list = usePage(true);
+  const [open, setOpen] = useState<ControlMessage>();
+  const waiting = list.data?.waiting ?? 0;
+  const review: Column<ControlMessage> = {
+    head: 'Review',
+    kind: 'controls',
+    cell: (message) => (
+      <button type="button" class="quiet" onClick={() => setOpen(message)}>
+        Review<span class="unseen"> {message.command}</span>
+      </button>
+    ),
+  };
+  const clear = mayChange() && waiting > 1 && (
+    <Ask
+      label="Dismiss all"
+      title="Dismiss all that wait?"
+      verb="Dismiss"
+      danger
+      onSubmit={() => send('POST', '/controls/dismiss').then(list.reload)}
+    >
+      <p>{counted(waiting, 'request')} will be turned down, and the group list stays as it is.</p>
+    </Ask>
+  );
+  const close = (): void => {
+    setOpen(undefined);
+    list.reload();
+  };
+  return (
+    <Card title="Waiting for you" note={waiting > 0 && counted(waiting, 'request')} actions={clear}>
+      <Loaded of={list}>{(page) => <Messages page={page} last={review} empty="No request is waiting." />}</Loaded>
+      {open && <Review message={open} onClose={close} />}
+    </Card>
+  );
+}
+
+export function Decided() {
+  const outcome: Column<ControlMessage> = {
+    head: 'Outcome',
+    kind: 'fit',
+    cell: ({ state, revision }) => (
+      <>
+        <Tag tone={state === 'applied' ? 'good' : 'plain'}>{state}</Tag>{' '}
+        {revision && <a href={href(['policy', 'active', 'revisions', revision])}>revision {revision}</a>}
+      </>
+    ),
+  };
+  return (
+    <Card title="Decided">
+      <Loaded of={usePage(false)}>
+        {(page) => <Messages page={page} last={outcome} empty="None has been decided yet." />}
+      </Loaded>
+    </Card>
+  );
+}

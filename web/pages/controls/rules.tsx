@@ -1,0 +1,178 @@
+import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
+import type { ControlRule, ControlRules, TranslatedRules } from '../../../server/schema/controls';
+import { controlActions, controlVerbs } from '../../../server/schema/names';
+import { Ask, FormDialog } from '../../parts/dialog';
+import { Field, FilePicker, Option, type Values } from '../../parts/forms';
+import { Card } from '../../parts/page';
+import { Loaded, Notice, Problem, Tag } from '../../parts/states';
+import { type Column, Table } from '../../parts/table';
+import { toast } from '../../parts/toast';
+import { mayChange, send } from '../../shell/api';
+import { counted, sentence } from '../../shell/format';
+import { useAction, useGet } from '../../shell/hooks';
+
+const tones = { apply: 'good', ask: 'warn', ignore: 'plain' } as const;
+const FRESH: ControlRule = { verbs: [...controlVerbs], groups: '', sender: '*', action: 'ask' };
+
+function ruleOf({ groups = '', sender = '', key, action, ...verbs }: Values): ControlRule {
+  const chosen = controlVerbs.filter((verb) => verbs[verb]);
+  if (chosen.length === 0) throw new Error('choose at least one kind of message');
+  return { verbs: chosen, groups, sender, key: key?.trim() || undefined, action: action as ControlRule['action'] };
+}
+
+function RuleFields({ rule }: { rule: ControlRule }) {
+  return (
+    <>
+      <Field label="Groups" hint="Patterns as in sys, such as de,!de.alt.">
+        <input name="groups" class="mono" required defaultValue={rule.groups} />
+      </Field>
+      <Field label="Sender" hint="Addresses, with * for anything. Anyone can forge one.">
+        <input name="sender" class="mono" required defaultValue={rule.sender} />
+      </Field>
+      <Field label="Key" hint="The user ID or fingerprint that must have signed. Empty for none.">
+        <input name="key" class="mono" defaultValue={rule.key} />
+      </Field>
+      <fieldset class="row">
+        <legend>Messages</legend>
+        {controlVerbs.map((verb) => (
+          <Option key={verb} type="checkbox" name={verb} label={verb} chosen={rule.verbs.includes(verb)} />
+        ))}
+      </fieldset>
+      <fieldset class="row">
+        <legend>Action</legend>
+        {controlActions.map((action) => (
+          <Option
+            key={action}
+            type="radio"
+            name="action"
+            value={action}
+            label={action}
+            chosen={rule.action === action}
+          />
+        ))}
+      </fieldset>
+    </>
+  );
+}
+
+type Save = (rules: ControlRule[]) => Promise<void>;
+
+function Import({ rules, save }: { rules: ControlRule[]; save: Save }) {
+  const action = useAction();
+  const [found, setFound] = useState<TranslatedRules>();
+  const read = async (body?: File): Promise<void> =>
+    setFound(await send<TranslatedRules>('POST', '/controls/rules/translate', { body }));
+  return (
+    <>
+      <FilePicker label="Import control.ctl or controlperm" onFiles={([file]) => action.run(() => read(file))} />
+      <Problem error={action.error} />
+      {found && (
+        <FormDialog
+          title="Import these rules?"
+          verb="Import"
+          onClose={() => setFound(undefined)}
+          onSubmit={({ replace }) => save([...(replace ? [] : rules), ...found.rules])}
+        >
+          <p>The file comes to {counted(found.rules.length, 'rule')}, which go after your own.</p>
+          {found.notes.map((note) => (
+            <Notice key={note}>{sentence(note)}</Notice>
+          ))}
+          {rules.length > 0 && <Option type="checkbox" name="replace" label="Remove the present rules" />}
+        </FormDialog>
+      )}
+    </>
+  );
+}
+
+function RuleTable({ rules, save }: { rules: ControlRule[]; save: Save }) {
+  const action = useAction();
+  const controls: Column<number> = {
+    head: 'Change',
+    kind: 'controls',
+    cell: (at) => (
+      <>
+        <button
+          type="button"
+          class="quiet"
+          disabled={at === 0 || action.busy}
+          onClick={() => action.run(() => save(rules.toSpliced(at - 1, 2, ...rules.slice(at - 1, at + 1).reverse())))}
+        >
+          Up<span class="unseen"> rule {at + 1}</span>
+        </button>
+        <Ask
+          label="Edit"
+          look="quiet"
+          title={`Edit rule ${at + 1}`}
+          verb="Save"
+          onSubmit={async (values) => save(rules.with(at, ruleOf(values)))}
+        >
+          <RuleFields rule={rules[at] ?? FRESH} />
+        </Ask>
+        <Ask
+          label="Remove"
+          look="quiet"
+          title={`Remove rule ${at + 1}?`}
+          verb="Remove"
+          danger
+          onSubmit={() => save(rules.toSpliced(at, 1))}
+        >
+          <p>What it covers goes to the next rule that fits, or to the inbox.</p>
+        </Ask>
+      </>
+    ),
+  };
+  const of = (show: (rule: ControlRule) => ComponentChildren) => (at: number) => show(rules[at] ?? FRESH);
+  return (
+    <>
+      <Problem error={action.error} />
+      <Table
+        label="Rules"
+        rows={[...rules.keys()]}
+        empty="There are no rules, so every request waits in the inbox."
+        columns={[
+          { head: 'Rule', kind: 'fit', wide: true, cell: (at) => <span class="faint">{at + 1}</span> },
+          { head: 'Groups', kind: 'code', cell: of((rule) => rule.groups) },
+          {
+            head: 'Messages',
+            wide: true,
+            cell: of((rule) => (rule.verbs.length === 3 ? 'all' : rule.verbs.join(', '))),
+          },
+          { head: 'Sender', kind: 'code', wide: true, cell: of((rule) => rule.sender) },
+          { head: 'Key', kind: 'code', wide: true, cell: of((rule) => rule.key) },
+          { head: 'Action', kind: 'fit', cell: of((rule) => <Tag tone={tones[rule.action]}>{rule.action}</Tag>) },
+          ...(mayChange() ? [controls] : []),
+        ]}
+      />
+    </>
+  );
+}
+
+export function Rules() {
+  const list = useGet<ControlRules>('/controls/rules');
+  const rules = list.data?.rules ?? [];
+  const save: Save = async (changed) => {
+    await send('PUT', '/controls/rules', { body: { rules: changed, edition: list.data?.edition } }).finally(
+      list.reload,
+    );
+    toast('Saved, and in force.');
+  };
+  const actions = mayChange() && list.data && (
+    <>
+      <Import rules={rules} save={save} />
+      <Ask
+        label="Add a rule"
+        title="Add a rule, before the others"
+        verb="Add"
+        onSubmit={async (values) => save([ruleOf(values), ...rules])}
+      >
+        <RuleFields rule={FRESH} />
+      </Ask>
+    </>
+  );
+  return (
+    <Card title="Rules" note="For each group, the first that fits decides. With none, it asks." actions={actions}>
+      <Loaded of={list}>{() => <RuleTable rules={rules} save={save} />}</Loaded>
+    </Card>
+  );
+}
