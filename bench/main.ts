@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, release, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { Command, Option } from 'commander';
 import { bounded } from '../server/cli/arguments.js';
 import { number, print, say } from '../server/cli/output.js';
@@ -21,9 +21,11 @@ import { chainRound, idleRound, innChainRound, innStreamRound, streamRound } fro
 import { healthRound, policyRound, relayRound } from './relay-jobs.js';
 import { report } from './report.js';
 import { Results } from './results.js';
+import { scaleRounds } from './scale-jobs.js';
+import { variantRounds } from './variant-jobs.js';
 import { buildWorkload } from './workload.js';
 
-const JOBS = ['relay', 'nntp', 'spool', 'scan', 'console', 'import'];
+const JOBS = ['relay', 'variants', 'nntp', 'scale', 'spool', 'scan', 'console', 'import'];
 
 const options = new Command('npm run bench --')
   .option(
@@ -95,6 +97,11 @@ try {
     (folder) => healthRound(folder, workload, results),
     (folder) => policyRound(folder, bigActive(), results),
   ]);
+  let gzipped: Buffer | undefined;
+  await inRounds(
+    'variants',
+    variantRounds(workload, () => (gzipped ??= gzipSync(workload.main.batch)), results),
+  );
   await inRounds('nntp', [
     (folder) => streamRound(folder, workload, results),
     !withoutInn && ((folder) => innStreamRound(join(folder, 'inn'), workload, results)),
@@ -103,6 +110,10 @@ try {
     (folder) => idleRound(folder, workload, results),
   ]);
   const plan = { entries: options.copies * 200_000, rounds: options.rounds, inn: !withoutInn };
+  if (options.jobs.includes('scale')) {
+    say(`scale: ${number(5 * plan.entries)} articles`);
+    await inTurn((folder) => scaleRounds(folder, workload, { ...plan, entries: 5 * plan.entries }, results));
+  }
   if (options.jobs.includes('console')) {
     say(
       chromiumPath ? `console: ${number(plan.entries)} articles` : 'The console is left out: Chromium is not installed',

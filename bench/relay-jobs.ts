@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { quantile } from '../server/news/spread.js';
 import type { Receipt } from '../server/schema/batches.js';
 import type { Status } from '../server/schema/site.js';
-import { expect, measure, memoryBytes } from './measure.js';
+import { expect, measure, memoryBytes, type Sample } from './measure.js';
 import { probeDuring } from './prober.js';
 import type { Results } from './results.js';
 import { TidingsServer } from './tidings-server.js';
@@ -37,6 +37,14 @@ export async function upload(server: TidingsServer, load: Load, accepted = load.
   expect('duplicates in Tidings', receipt.duplicate, load.articles - accepted);
 }
 
+/** To the end of a checkpoint, so that no work is left owing. */
+export function timedAccept(server: TidingsServer, articles: number, send: () => Promise<void>): Promise<Sample> {
+  return measure(server.pid, articles, async () => {
+    await send();
+    await server.call('POST', '/checkpoint');
+  });
+}
+
 // By curl, since this process would collect garbage for longer than the server takes to send.
 async function drain(server: TidingsServer, site: string): Promise<number> {
   const { stdout } = await promisify(execFile)('curl', [
@@ -65,13 +73,8 @@ async function batchOut(server: TidingsServer, { distinct }: Load, results: Resu
 export function relayRound(folder: string, workload: Workload, results: Results): Promise<void> {
   const { main, small } = workload;
   return withTidings(folder, workload, [], async (server) => {
-    const timed = async (job: string, articles: number, work: () => Promise<void>): Promise<void> => {
-      const sample = await measure(server.pid, articles, async () => {
-        await work();
-        await server.call('POST', '/checkpoint');
-      });
-      results.add(job, 'Tidings', sample);
-    };
+    const timed = async (job: string, articles: number, work: () => Promise<void>): Promise<void> =>
+      results.add(job, 'Tidings', await timedAccept(server, articles, work));
     await timed('Accept', main.articles, () => upload(server, main));
     results.note('Peak resident memory while accepting, MB', memoryBytes(server.pid, 'VmHWM') / 1e6);
     await timed('Reject all', main.articles, () => upload(server, main, 0));

@@ -54,8 +54,8 @@ export class TidingsServer {
     return (response.statusCode === 204 ? once(response.resume(), 'end') : json(response)) as Promise<T>;
   }
 
-  async stop(): Promise<void> {
+  async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
     this.agent.destroy();
-    if (this.child.kill('SIGTERM')) await once(this.child, 'exit');
+    if (this.child.kill(signal)) await once(this.child, 'exit');
   }
 }

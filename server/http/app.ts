@@ -13,6 +13,7 @@ import type { Api } from './api.js';
 import { requireCredentials } from './auth.js';
 import { ignoreContentTypes } from './bodies.js';
 import { consoleRoutes } from './console.js';
+import { lateCompilers } from './late-compilers.js';
 import { handleError, sendProblem } from './problems.js';
 import { articleRoutes } from './routes/articles.js';
 import { batchRoutes } from './routes/batches.js';
@@ -114,6 +115,7 @@ export async function buildApp(site: Site, logger: FastifyBaseLogger, https?: Cr
     exposeHeadRoutes: false,
     routerOptions: { maxParamLength: 2000 },
     frameworkErrors: handleError,
+    schemaController: lateCompilers,
   }).withTypeProvider<TypeBoxTypeProvider>();
   if (https) followRenewals(app.server as unknown as Server, site.settings, https, logger);
   app.setErrorHandler(handleError);

@@ -44,7 +44,7 @@ test('a filter is tried and saved, a request applied, and rules imported', needs
   await press('Add a rule');
   await fill('Groups', 'de');
   await press('Add');
-  await press('Up rule 2');
+  await page.getByRole('button', { name: 'Up rule 2' }).click();
   await page.locator('tbody tr').first().getByText('ignore').waitFor();
   assert.deepEqual(
     (await server.get('/controls/rules')).rules.map(({ groups }) => groups),

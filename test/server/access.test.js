@@ -4,7 +4,13 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { eventually, scratchFolder, startServer } from '../support/site.js';
 
-const FOR_PEERS = ['post /batches', 'get /feeds', 'get /feeds/{site}/batch', 'post /feeds/{site}/ack'];
+const FOR_PEERS = [
+  'get /feeds/{site}/groups',
+  'post /batches',
+  'get /feeds',
+  'get /feeds/{site}/batch',
+  'post /feeds/{site}/ack',
+];
 const NOT_FOR_READERS = ['get /feeds/{site}/batch', 'get /tokens', 'get /users', 'get /audit', 'get /imports'];
 const ALSO_FOR_READERS = ['post /policy/{file}/check', 'post /policy/test', 'delete /session', 'put /password'];
 const OPEN = ['get /healthz', 'get /readyz', 'get /session', 'post /session', 'post /setup'];

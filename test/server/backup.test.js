@@ -146,7 +146,7 @@ test('the site stored in format 1 opens whole', async (t) => {
   assert.deepEqual((await json('check', '--data', folder)).flaws, []);
   const server = await startServer(t, { folder, flags: ['--expire-schedule', 'off'] });
   const { articles, held, remembered, feeds, problems } = await server.get('/status');
-  assert.deepEqual([articles, held, remembered, problems], [4, 1, 9, []]);
+  assert.deepEqual([articles, held, remembered, problems], [7, 1, 12, []]);
   assert.deepEqual(
     feeds.map(({ site, queued, sent, dropped, paused }) => [site, queued, sent, dropped, paused]),
     [
@@ -169,4 +169,12 @@ test('the site stored in format 1 opens whole', async (t) => {
   assert.equal((await server.signIn('ada', PASSWORD)).json.user.role, 'admin');
   assert.match((await server.ok('GET', '/policy/explist')).text, /^short x 1 -/);
   assert.equal((await server.get('/runs?ids=1')).runs[0].note, 'the first upload');
+  assert.deepEqual((await server.get('/peers/north')).inbound.addresses, ['192.0.2.1']);
+  assert.equal((await server.get('/filters')).filters[0].limit, 9000);
+  assert.equal((await server.get('/controls?waiting=true')).messages[0].command, 'newgroup long.new');
+  for (const name of ['early', 'later']) {
+    const headers = 'Cancel-Lock: sha1:bNXHc6ohSmeHaRHHW56BIWZJt+4=\n';
+    await server.upload(batchOf([article(name, { groups: 'long.g', headers })]));
+    assert.equal((await server.trace(idOf(name))).state, 'cancelled');
+  }
 });

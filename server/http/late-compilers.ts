@@ -1,0 +1,33 @@
+// Fastify's own schema compilers, put off until a route is first called. Compiling them all takes half of a start.
+import AjvCompiler from '@fastify/ajv-compiler';
+import { SerializerSelector } from '@fastify/fast-json-stringify-compiler';
+import type { FastifyServerOptions } from 'fastify';
+
+const [validators, serializers] = [AjvCompiler(), SerializerSelector()];
+
+function buildValidator(...options: Parameters<typeof validators>) {
+  return (route: Parameters<ReturnType<typeof validators>>[0]) => {
+    let validate: ReturnType<ReturnType<typeof validators>> | undefined;
+    const late = (data: unknown): boolean => {
+      validate ??= validators(...options)(route);
+      const valid = validate(data) === true;
+      Object.assign(late, { errors: validate.errors });
+      return valid;
+    };
+    return late;
+  };
+}
+
+function buildSerializer(...options: Parameters<typeof serializers>) {
+  return (route: Parameters<ReturnType<typeof serializers>>[0]) => {
+    let serialize: ((data: unknown) => string) | undefined;
+    return (data: unknown): string => {
+      serialize ??= serializers(...options)(route);
+      return serialize(data);
+    };
+  };
+}
+
+export const lateCompilers = {
+  compilersFactory: { buildValidator, buildSerializer },
+} as FastifyServerOptions['schemaController'];
