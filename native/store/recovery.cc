@@ -20,7 +20,7 @@ class Recovery {
   Recovered run() {
     loadCheckpoint();
     if (numbers_.empty() && result_.checkpoint == Position{}) {
-      segments_.create(1)->sync();
+      segments_.create(1);
       return std::move(result_);
     }
     if (result_.checkpoint == Position{} && numbers_.front() != 1) {
@@ -130,7 +130,7 @@ class Recovery {
   void loseTail(uint32_t segment, uint32_t size, bool last) {
     report(segments_.pathOf(segment) + " was cut short after it had been synced; " + loseBeyond(segment, size));
     if (!last) return;
-    segments_.create(segment + 1)->sync();
+    segments_.create(segment + 1);
     result_.end = {segment + 1, kFirstRecordOffset};
   }
 

@@ -35,6 +35,8 @@ class ScratchSite {
     return *relay_;
   }
 
+  [[nodiscard]] bool isOpen() const { return relay_ != nullptr; }
+
   void crash(SimulatedDisk::Loss loss = SimulatedDisk::Loss::everything, unsigned seed = 0) {
     relay_.reset();
     disk.restart(loss, seed);

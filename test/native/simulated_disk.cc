@@ -37,7 +37,7 @@ class SimulatedDisk::OpenFile final : public File {
 
   void write(uint64_t offset, std::string_view bytes) override {
     const std::scoped_lock lock(disk_.mutex_);
-    const bool fails = disk_.nextStepFails();
+    const bool fails = disk_.nextStepFails(offset + bytes.size() > inode_->cached.size());
     if (fails) bytes = bytes.substr(0, disk_.steps_ > disk_.cutAt_ ? 0 : bytes.size() / 2);
     if (!bytes.empty()) {
       inode_->cached.resize(std::max<size_t>(inode_->cached.size(), offset + bytes.size()));
@@ -83,13 +83,13 @@ class SimulatedDisk::OpenFile final : public File {
   std::shared_ptr<Inode> inode_;
 };
 
-bool SimulatedDisk::nextStepFails() {
+bool SimulatedDisk::nextStepFails(bool needsRoom) {
   ++steps_;
-  return steps_ >= cutAt_ || steps_ == failAt_;
+  return steps_ >= cutAt_ || steps_ == failAt_ || (needsRoom && steps_ >= fullAt_);
 }
 
-void SimulatedDisk::step() {
-  if (nextStepFails()) throw TryLater("simulated: the disk failed");
+void SimulatedDisk::step(bool needsRoom) {
+  if (nextStepFails(needsRoom)) throw TryLater("simulated: the disk failed");
 }
 
 void SimulatedDisk::cutPowerAt(uint64_t step) {
@@ -100,6 +100,17 @@ void SimulatedDisk::cutPowerAt(uint64_t step) {
 void SimulatedDisk::failOnceAt(uint64_t step) {
   const std::scoped_lock lock(mutex_);
   failAt_ = step;
+}
+
+void SimulatedDisk::fillAt(uint64_t step) {
+  const std::scoped_lock lock(mutex_);
+  fullAt_ = step;
+}
+
+void SimulatedDisk::mend() {
+  const std::scoped_lock lock(mutex_);
+  cutAt_ = fullAt_ = UINT64_MAX;
+  failAt_ = 0;
 }
 
 uint64_t SimulatedDisk::steps() {
@@ -120,8 +131,7 @@ void SimulatedDisk::loseBytes(Inode& inode, Loss loss, std::mt19937& random) {
 }
 
 void SimulatedDisk::restart(Loss loss, unsigned seed) {
-  cutAt_ = UINT64_MAX;
-  failAt_ = 0;
+  mend();
   if (loss == Loss::nothing) return;
   std::mt19937 random(seed);
   if (loss == Loss::atRandom) {
@@ -169,7 +179,7 @@ std::unique_ptr<File> SimulatedDisk::open(const std::string& path) {
 
 std::unique_ptr<File> SimulatedDisk::create(const std::string& path) {
   const std::scoped_lock lock(mutex_);
-  step();
+  step(true);
   find(parentOf(path));
   return std::make_unique<OpenFile>(*this, path, names_[path] = std::make_shared<Inode>());
 }

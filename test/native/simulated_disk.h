@@ -20,6 +20,10 @@ class SimulatedDisk final : public FileSystem {
   void cutPowerAt(uint64_t step);
   // Only that step fails. A write that fails is half done, and a sync that fails forgets what it had to write.
   void failOnceAt(uint64_t step);
+  // From `step` on, whatever needs room fails, as on a full disk.
+  void fillAt(uint64_t step);
+  // Ends all of these without a restart.
+  void mend();
   // Syncs of the paths that `match` then do nothing.
   void ignoreSyncs(std::function<bool(const std::string&)> match) { ignored_ = std::move(match); }
   // Turns the power on again. No file may be open.
@@ -58,8 +62,8 @@ class SimulatedDisk final : public FileSystem {
   };
   using Names = std::map<std::string, std::shared_ptr<Inode>>;
 
-  bool nextStepFails();
-  void step();
+  bool nextStepFails(bool needsRoom = false);
+  void step(bool needsRoom = false);
   std::shared_ptr<Inode> find(const std::string& path);
   static void loseBytes(Inode& inode, Loss loss, std::mt19937& random);
 
@@ -69,6 +73,7 @@ class SimulatedDisk final : public FileSystem {
   uint64_t steps_ = 0;
   uint64_t cutAt_ = UINT64_MAX;
   uint64_t failAt_ = 0;
+  uint64_t fullAt_ = UINT64_MAX;
   std::function<bool(const std::string&)> ignored_;
 };
 
