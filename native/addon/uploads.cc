@@ -3,6 +3,7 @@
 
 #include "addon/binding.h"
 #include "addon/chunk_queue.h"
+#include "addon/socket_source.h"
 #include "relay/intake.h"
 
 namespace tidings {
@@ -13,6 +14,7 @@ struct Upload {
 
   Napi::ThreadSafeFunction notify;
   ChunkQueue input{[this] { notify.NonBlockingCall(); }};
+  std::unique_ptr<SocketSource> socket;
   std::thread thread;
   Spill verdicts;  // the items of a JSON array, which may be too long for memory
   Json receipt;
@@ -109,11 +111,25 @@ Napi::Value pushChunk(Call call) {
   return Napi::Boolean::New(call.Env(), upload.input.push({chunk.Data(), chunk.Length()}));
 }
 
+Napi::Value readFromSocket(Call call) {
+  Upload& upload = *unwrap<Upload>(call[0]);
+  upload.socket = std::make_unique<SocketSource>(static_cast<int>(numberOf(call[1])), numberOf(call[2]),
+                                                 std::chrono::seconds(numberOf(call[3])));
+  upload.input.goOnWith(*upload.socket);
+  return call.Env().Undefined();
+}
+
+Napi::Value unreadFromSocket(Call call) {
+  return Napi::Number::New(call.Env(), static_cast<double>(unwrap<Upload>(call[0])->socket->left()));
+}
+
 // With a fault, the input is known to be cut.
 Napi::Value endUpload(Call call) {
   std::string fault = textOf(call[1]);
   const bool cut = !fault.empty();
-  unwrap<Upload>(call[0])->input.end({std::move(fault), cut});
+  Upload& upload = *unwrap<Upload>(call[0]);
+  upload.input.end({std::move(fault), cut});
+  if (upload.socket) upload.socket->stop();
   return call.Env().Undefined();
 }
 
@@ -135,6 +151,8 @@ Napi::Value releaseUpload(Call call) {
 void bindUploads(Napi::Object exports) {
   bind(exports, "startUpload", startUpload);
   bind(exports, "pushChunk", pushChunk);
+  bind(exports, "readFromSocket", readFromSocket);
+  bind(exports, "unreadFromSocket", unreadFromSocket);
   bind(exports, "endUpload", endUpload);
   bind(exports, "readVerdicts", readVerdicts);
   bind(exports, "releaseUpload", releaseUpload);

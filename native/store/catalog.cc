@@ -1,6 +1,8 @@
 #include "store/catalog.h"
 
 #include <algorithm>
+#include <future>
+#include <utility>
 
 #include "article/ascii.h"
 
@@ -195,18 +197,13 @@ void Catalog::move(uint64_t sequence, Position position) {
   occupancy.add(entry, sequence);
 }
 
+// The two have nothing in common, so each gets a thread.
 void Catalog::buildIndexes() {
-  size_t count = 0;
-  for (const auto& [first, page] : history.pages()) count += page.entries().size();
-  history.ids().reserve(count);
-  for (const auto& [first, page] : history.pages()) {
-    const std::span<const Entry> entries = page.entries();
-    for (size_t i = 0; i < entries.size(); ++i) {
-      if (i + 16 < entries.size()) history.ids().prefetch(entries[i + 16].id);
-      history.ids().insert(entries[i].id, page.sequenceOf(entries[i]));
-      index(entries[i], page.linksOf(entries[i]), page.sequenceOf(entries[i]));
-    }
+  auto ofIds = std::async(std::launch::async, [this] { history.indexIds(); });
+  for (const auto& [first, page] : std::as_const(history).pages()) {
+    for (const Entry& entry : page.entries()) index(entry, page.linksOf(entry), page.sequenceOf(entry));
   }
+  ofIds.get();
 }
 
 void Catalog::report(std::string problem) {

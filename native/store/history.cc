@@ -25,6 +25,19 @@ HistoryPage& History::pageOf(uint64_t sequence) {
   return pages_.try_emplace(first, first).first->second;
 }
 
+void History::indexIds() {
+  size_t count = 0;
+  for (const auto& [first, page] : pages_) count += page.entries().size();
+  ids_.reserve(count);
+  for (const auto& [first, page] : pages_) {
+    const std::span<const Entry> entries = page.entries();
+    for (size_t i = 0; i < entries.size(); ++i) {
+      if (i + 16 < entries.size()) ids_.prefetch(entries[i + 16].id);
+      ids_.insert(entries[i].id, page.sequenceOf(entries[i]));
+    }
+  }
+}
+
 void History::add(uint64_t sequence, Entry entry, std::span<const Link> links, ConstBits sites) {
   entry.slot = static_cast<uint16_t>(sequence % HistoryPage::kSlots);
   pageOf(sequence).add(entry, links, sites);

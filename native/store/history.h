@@ -39,6 +39,8 @@ class History {
   }
 
   void add(uint64_t sequence, Entry entry, std::span<const Link> links, ConstBits sites);
+  // Once the pages have been loaded.
+  void indexIds();
   // Makes the page if there is none.
   HistoryPage& pageOf(uint64_t sequence);
 

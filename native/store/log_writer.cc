@@ -11,25 +11,29 @@ namespace {
 constexpr size_t kChunkBytes = size_t{1} << 20;
 constexpr size_t kBufferBytes = kChunkBytes + (size_t{128} << 10);
 // Together these bound what a small upload's sync has to wait for.
-constexpr size_t kMostQueued = size_t{2} << 20;
-constexpr size_t kMostInFlight = size_t{6} << 20;
+constexpr size_t kMostQueued = size_t{4} << 20;
+constexpr size_t kMostUnsynced = size_t{16} << 20;
+constexpr size_t kSyncsPerSegment = 16;
 
 }  // namespace
 
 LogWriter::LogWriter(Segments& segments, Position end, uint32_t segmentBytes)
     : segments_(segments),
       segmentBytes_(segmentBytes),
-      current_{Buffer(kBufferBytes), end},
+      current_{Buffer(kBufferBytes), end, 0, {}, {}},
       salt_(segments.saltOf(end.segment)),
       next_(end),
       end_(end),
       wanted_(end),
+      flushed_(end),
+      due_(end),
+      committed_(end),
       durable_(end),
       file_(segments.open(end.segment)),
       fileNumber_(end.segment),
       started_(end.offset / kChunkBytes * kChunkBytes),
-      awaited_(started_),
-      thread_([this] { run(); }) {}
+      writer_([this] { guard(&LogWriter::keepWriting); }),
+      syncer_([this] { guard(&LogWriter::keepSyncing); }) {}
 
 void LogWriter::check() const {
   if (!failure_.empty()) throw TryLater(failure_);
@@ -80,12 +84,19 @@ Position LogWriter::seal(char* record, RecordType type, size_t payloadBytes) {
   next_.offset += static_cast<uint32_t>(recordSize(payloadBytes));
   const size_t boundary = next_.offset / kChunkBytes * kChunkBytes;
   if (boundary > current_.start.offset) handOver(boundary - current_.start.offset, 0);
+  // The buffer is cold, and the next record's place can be fetched while its article is being routed.
+  for (size_t at = current_.used; at < std::min(current_.used + 2048, current_.buffer.size()); at += 64)
+    __builtin_prefetch(current_.buffer.data() + at, 1, 2);
   return position;
 }
 
 // Queues the first `bytes` of the current chunk; the rest starts the next one.
 void LogWriter::handOver(size_t bytes, size_t nextRoom) {
-  Chunk next{{}, {current_.start.segment, current_.start.offset + static_cast<uint32_t>(bytes)}, current_.used - bytes};
+  Chunk next{{},
+             {current_.start.segment, current_.start.offset + static_cast<uint32_t>(bytes)},
+             current_.used - bytes,
+             {},
+             {}};
   if (!spare_.empty() && nextRoom <= kBufferBytes) {
     next.buffer = std::move(spare_.back());
     spare_.pop_back();
@@ -145,85 +156,113 @@ std::string LogWriter::failure() {
   return failure_;
 }
 
+void LogWriter::fail(std::string cause) {
+  if (failure_.empty()) failure_ = std::move(cause);
+  work_.notify_one();
+  syncWork_.notify_one();
+  progress_.notify_all();
+}
+
 void LogWriter::stop() {
   {
     const std::scoped_lock lock(mutex_);
-    if (failure_.empty()) failure_ = "the store is closed";
+    fail("the store is closed");
   }
-  work_.notify_one();
-  progress_.notify_all();
-  if (thread_.joinable()) thread_.join();
+  if (writer_.joinable()) writer_.join();
+  if (syncer_.joinable()) syncer_.join();
 }
 
-void LogWriter::run() {
+void LogWriter::guard(void (LogWriter::*loop)(std::unique_lock<std::mutex>&)) {
   std::unique_lock lock(mutex_);
   try {
-    for (;;) {
-      work_.wait(lock, [this] { return !queue_.empty() || wanted_ > durable_ || !failure_.empty(); });
-      if (!failure_.empty()) return;
-      if (wanted_ > durable_) {
-        commit(lock);
-      } else {
-        writeQueued(lock);
-      }
-    }
+    (this->*loop)(lock);
   } catch (const std::exception& error) {
     if (!lock.owns_lock()) lock.lock();
-    failure_ = error.what();
-    progress_.notify_all();
+    fail(error.what());
   }
 }
 
-// The marker is written before anyone is told, but rides on the next sync. It is how recovery
-// tells rot in what was synced from a torn tail.
-void LogWriter::commit(std::unique_lock<std::mutex>& lock) {
-  const Position synced = next_;
+// Queues all that has been appended.
+void LogWriter::flush(std::optional<Position> publishes) {
+  if (wanted_ > flushed_) current_.commits = flushed_ = next_;
+  current_.publishes = publishes;
   handOver(current_.used, 0);
-  writeQueued(lock);
-  lock.unlock();
-  const auto start = std::chrono::steady_clock::now();
-  file_->sync();
-  syncNanoseconds_ += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
-  ++syncs_;
-  lock.lock();
-  appendMarker(synced);
-  handOver(current_.used, 0);
-  writeQueued(lock);
-  durable_ = synced;
-  progress_.notify_all();
 }
 
-// Writes the chunks that are queued now, and none that come meanwhile.
-void LogWriter::writeQueued(std::unique_lock<std::mutex>& lock) {
-  for (size_t count = queue_.size(); count > 0; --count) {
+// Those who come while a commit is under way are flushed together, with its marker.
+void LogWriter::keepWriting(std::unique_lock<std::mutex>& lock) {
+  const auto flushIsDue = [this] { return wanted_ > flushed_ && flushed_ == committed_; };
+  for (;;) {
+    work_.wait(lock, [&] { return !queue_.empty() || flushIsDue() || !failure_.empty(); });
+    check();
+    if (flushIsDue()) flush(std::nullopt);
     Chunk chunk = std::move(queue_.front());
     queue_.pop_front();
-    lock.unlock();
-    if (chunk.used > 0) write(chunk);
-    lock.lock();
-    queuedBytes_ -= chunk.used;
+    if (chunk.used > 0) write(chunk, lock);
+    const bool madeRoom = std::exchange(queuedBytes_, queuedBytes_ - chunk.used) > kMostQueued;
+    due_ = chunk.commits.value_or(due_);
+    durable_ = chunk.publishes.value_or(durable_);
+    if (syncIsDue()) syncWork_.notify_one();
+    if (madeRoom || chunk.publishes) progress_.notify_all();
     if (chunk.buffer.size() == kBufferBytes && spare_.size() < 8) spare_.push_back(std::move(chunk.buffer));
-    if (chunk.used > 0 && queuedBytes_ + chunk.used > kMostQueued) progress_.notify_all();
   }
 }
 
-void LogWriter::write(const Chunk& chunk) {
+void LogWriter::write(const Chunk& chunk, std::unique_lock<std::mutex>& lock) {
   if (chunk.start.segment != fileNumber_) {
-    file_->sync();  // only the last segment may ever be torn
-    file_ = segments_.create(chunk.start.segment);
-    fileNumber_ = chunk.start.segment;
-    started_ = awaited_ = 0;
+    awaitSynced(written_, lock);  // only the last segment may ever be torn
+    lock.unlock();
+    std::shared_ptr<File> next = segments_.create(fileNumber_ = chunk.start.segment);
+    lock.lock();
+    file_ = std::move(next);
+    started_ = 0;
     written_ += kFirstRecordOffset;
   }
+  awaitSynced(written_ - std::min<uint64_t>(written_, kMostUnsynced), lock);
+  lock.unlock();
   file_->write(chunk.start.offset, {chunk.buffer.data(), chunk.used});
   segments_.resized(fileNumber_, chunk.start.offset + chunk.used);
-  written_ += chunk.used;
   const uint64_t whole = (chunk.start.offset + chunk.used) / kChunkBytes * kChunkBytes;
   if (whole > started_) file_->startWriteback(started_, whole - started_);
   started_ = std::max(started_, whole);
-  if (started_ - awaited_ > kMostInFlight) {
-    file_->awaitWriteback(awaited_, started_ - kMostInFlight - awaited_);
-    awaited_ = started_ - kMostInFlight;
+  lock.lock();
+  written_ += chunk.used;
+}
+
+void LogWriter::awaitSynced(uint64_t bytes, std::unique_lock<std::mutex>& lock) {
+  if (syncedBytes_ >= bytes) return;
+  neededBytes_ = bytes;
+  syncWork_.notify_one();
+  work_.wait(lock, [&] { return syncedBytes_ >= bytes || !failure_.empty(); });
+  check();
+}
+
+// A long upload is synced as it goes, so that the device works alongside it and little is left for the end.
+bool LogWriter::syncIsDue() const {
+  return due_ > committed_ || neededBytes_ > syncedBytes_ ||
+         written_ - syncedBytes_ >= segmentBytes_ / kSyncsPerSegment;
+}
+
+// Only this thread syncs, since the kernel tells a failure to just one caller. The marker is written before anyone
+// is told, but rides on the next sync. It is how recovery tells rot in what was synced from a torn tail.
+void LogWriter::keepSyncing(std::unique_lock<std::mutex>& lock) {
+  for (;;) {
+    syncWork_.wait(lock, [this] { return syncIsDue() || !failure_.empty(); });
+    check();
+    const Position covered = due_;
+    const uint64_t bytes = written_;
+    const std::shared_ptr<File> file = file_;
+    lock.unlock();
+    const auto start = std::chrono::steady_clock::now();
+    file->sync();
+    syncNanoseconds_ += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+    ++syncs_;
+    lock.lock();
+    syncedBytes_ = bytes;
+    work_.notify_one();
+    if (std::exchange(committed_, covered) == covered) continue;
+    appendMarker(covered);
+    flush(covered);
   }
 }
 

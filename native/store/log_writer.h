@@ -1,5 +1,5 @@
-// Appends to the article log. Records gather in memory; one thread writes them out, and one sync
-// serves everyone who is waiting. After any failed write or sync, every call throws TryLater.
+// Appends to the article log. Records gather in memory; one thread writes them out, and another syncs meanwhile.
+// One sync serves everyone who is waiting. After any failed write or sync, every call throws TryLater.
 #pragma once
 
 #include <atomic>
@@ -66,6 +66,8 @@ class LogWriter {
     Buffer buffer;
     Position start;
     size_t used = 0;
+    std::optional<Position> commits;    // once it is written, a sync is owed up to there
+    std::optional<Position> publishes;  // it has the marker for that position
   };
 
   char* reserve(size_t size);
@@ -73,10 +75,14 @@ class LogWriter {
   void startSegment(size_t room);
   void appendMarker(Position synced);
   void handOver(size_t bytes, size_t nextRoom);
-  void run();
-  void commit(std::unique_lock<std::mutex>& lock);
-  void writeQueued(std::unique_lock<std::mutex>& lock);
-  void write(const Chunk& chunk);
+  void flush(std::optional<Position> publishes);
+  void guard(void (LogWriter::*loop)(std::unique_lock<std::mutex>&));
+  void keepWriting(std::unique_lock<std::mutex>& lock);
+  void write(const Chunk& chunk, std::unique_lock<std::mutex>& lock);
+  void awaitSynced(uint64_t bytes, std::unique_lock<std::mutex>& lock);
+  void keepSyncing(std::unique_lock<std::mutex>& lock);
+  [[nodiscard]] bool syncIsDue() const;
+  void fail(std::string cause);
   void check() const;
 
   Segments& segments_;
@@ -88,6 +94,7 @@ class LogWriter {
   std::mutex mutex_;
   uint32_t segmentBytes_;
   std::condition_variable work_;
+  std::condition_variable syncWork_;
   std::condition_variable progress_;
   Chunk current_;
   std::deque<Chunk> queue_;
@@ -96,16 +103,22 @@ class LogWriter {
   uint32_t salt_;
   Position next_;  // where the next record goes; past end_ by any commit markers
   Position end_;
+  // A wish for durability passes these in turn.
   Position wanted_;
-  Position durable_;
+  Position flushed_;          // queued
+  Position due_;              // written
+  Position committed_;        // synced
+  Position durable_;          // and its marker written
+  uint64_t syncedBytes_ = 0;  // of written_
+  uint64_t neededBytes_ = 0;  // the writing thread waits for this many to be synced
   std::string failure_;
+  std::shared_ptr<File> file_;
 
   // The writing thread's own.
-  std::shared_ptr<File> file_;
   uint32_t fileNumber_;
   uint64_t started_;  // write-back has been started up to here
-  uint64_t awaited_;
-  std::thread thread_;
+  std::thread writer_;
+  std::thread syncer_;
 };
 
 }  // namespace tidings

@@ -20,9 +20,8 @@ class File {
   // Fills `into` unless the file ends first; returns the count.
   virtual size_t read(uint64_t offset, std::span<char> into) = 0;
   virtual void write(uint64_t offset, std::string_view bytes) = 0;
-  // Hints that move a range toward the device early. Neither makes anything durable.
+  // A hint that moves a range toward the device early. It makes nothing durable.
   virtual void startWriteback(uint64_t offset, uint64_t length) = 0;
-  virtual void awaitWriteback(uint64_t offset, uint64_t length) = 0;
   // Makes the contents and length durable, but not the file's name.
   virtual void sync() = 0;
   virtual void truncate(uint64_t length) = 0;

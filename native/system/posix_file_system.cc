@@ -55,9 +55,10 @@ class PosixFile final : public File, public FileLock {
   }
 
 #ifdef __linux__
-  void startWriteback(uint64_t offset, uint64_t length) override { syncRange(offset, length, SYNC_FILE_RANGE_WRITE); }
-  void awaitWriteback(uint64_t offset, uint64_t length) override {
-    syncRange(offset, length, SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER);
+  void startWriteback(uint64_t offset, uint64_t length) override {
+    if (::sync_file_range(fd_, static_cast<off_t>(offset), static_cast<off_t>(length), SYNC_FILE_RANGE_WRITE) == 0)
+      return;
+    if (errno != ENOSYS && errno != EINTR && errno != ESPIPE) fail("write back", path_);
   }
   void uncache() override { ::posix_fadvise(fd_, 0, 0, POSIX_FADV_DONTNEED); }
   void sync() override {
@@ -65,7 +66,6 @@ class PosixFile final : public File, public FileLock {
   }
 #else
   void startWriteback(uint64_t /*offset*/, uint64_t /*length*/) override {}
-  void awaitWriteback(uint64_t /*offset*/, uint64_t /*length*/) override {}
   void uncache() override { ::fcntl(fd_, F_NOCACHE, 1); }
   void sync() override { syncAll(); }
 #endif
@@ -100,14 +100,6 @@ class PosixFile final : public File, public FileLock {
   }
 
  private:
-#ifdef __linux__
-  // A write error reported here is not reported again by fdatasync, so it must not be dropped.
-  void syncRange(uint64_t offset, uint64_t length, unsigned flags) {
-    if (::sync_file_range(fd_, static_cast<off_t>(offset), static_cast<off_t>(length), flags) == 0) return;
-    if (errno != ENOSYS && errno != EINTR && errno != ESPIPE) fail("write back", path_);
-  }
-#endif
-
   int fd_;
   std::string path_;
 };

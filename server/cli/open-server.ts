@@ -1,7 +1,6 @@
 // Opens a data folder and builds the API over it, ready to listen.
 import { type Logger, pino } from 'pino';
-import { buildApp } from '../http/app.js';
-import { Listeners } from '../http/listen.js';
+import type { Listeners } from '../http/listen.js';
 import { startJobs } from '../jobs/jobs.js';
 import { credentialsOf } from '../news/certificates.js';
 import { defaults, type Settings } from '../news/settings.js';
@@ -16,6 +15,9 @@ export interface OpenServer {
   close(): Promise<void>;
 }
 
+// Fastify and the schemas take about as long to load as a large store does, so the two load side by side.
+const loadHttp = () => Promise.all([import('../http/app.js'), import('../http/listen.js')]);
+
 /** Undefined if another process has the folder. A server logs on standard output; a command only its own errors. */
 export async function openServer(given: Partial<Settings>, serving: boolean): Promise<OpenServer | undefined> {
   const logger = pino(
@@ -23,8 +25,9 @@ export async function openServer(given: Partial<Settings>, serving: boolean): Pr
     serving ? process.stdout : process.stderr,
   );
   const credentials = serving ? credentialsOf({ ...defaults, ...given }) : undefined;
-  const site = await Site.open({ given, serving, journal: logger });
+  const site = await Site.open({ given, serving, journal: logger, meanwhile: loadHttp });
   if (!site) return undefined;
+  const [{ buildApp }, { Listeners }] = await loadHttp();
   const listeners = new Listeners(await buildApp(site, logger, credentials), site);
   const nntp = new NntpServer(site, logger);
   const stopJobs = serving ? startJobs(site, logger) : undefined;

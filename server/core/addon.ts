@@ -248,6 +248,9 @@ interface Addon extends QueryCalls, NntpCalls {
   ): { upload: Handle<'upload'>; receipt: Promise<Json<CoreReceipt>> };
   /** Returns false when the caller should wait for onDrain. */
   pushChunk(upload: Handle<'upload'>, chunk: Buffer): boolean;
+  /** In place of further chunks. */
+  readFromSocket(upload: Handle<'upload'>, descriptor: number, bytes: number, idleSeconds: number): void;
+  unreadFromSocket(upload: Handle<'upload'>): number;
   endUpload(upload: Handle<'upload'>, fault: string): void;
   readVerdicts(upload: Handle<'upload'>, offset: number): Promise<Buffer>;
   releaseUpload(upload: Handle<'upload'>): void;

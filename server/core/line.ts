@@ -1,16 +1,13 @@
 // An NNTP connection, worked by a thread of the core. It does one thing at a time.
 import { Socket } from 'node:net';
 import { addon, type Origin, parse, type Relay } from './addon.js';
+import { descriptorOf } from './descriptor.js';
 import type { LineHandle, Offers, Spell } from './nntp-calls.js';
 
 const LINGER_MS = 2000;
 let lastNumber = 0;
 
-// Node has no public way to a socket's descriptor. Without it, the bytes go through a pair of sockets as for TLS.
-function descriptorOf(socket: Socket): number {
-  return 'encrypted' in socket ? -1 : ((socket as { _handle?: { fd?: number } })._handle?.fd ?? -1);
-}
-
+// Without a descriptor, the bytes go through a pair of sockets.
 function bridge(socket: Socket, descriptor: number): () => void {
   const far = new Socket({ fd: descriptor, readable: true, writable: true, allowHalfOpen: true });
   socket.pipe(far).pipe(socket);

@@ -2,6 +2,16 @@
 import { finished, type Readable } from 'node:stream';
 import { addon, type CoreReceipt, type Handle, type Origin, parse, type Relay } from './addon.js';
 
+/** A way past the input stream, to the socket behind it. */
+export interface Shortcut {
+  idleSeconds: number;
+  /** Stops the stream's supply, and gives the count of bytes that it has not buffered; or declines. */
+  open(received: number): { descriptor: number; bytes: number } | undefined;
+  close(unread: number): void;
+}
+
+const PROGRESS_MS = 100;
+
 export class Upload {
   private readonly handle: Handle<'upload'>;
   private readonly receipt: Promise<CoreReceipt>;
@@ -18,12 +28,26 @@ export class Upload {
    * Resolves once all that the receipt acknowledges is durable. If the input breaks off or `stop` fires,
    * the whole articles so far are kept. What the core has no use for is read and thrown away.
    */
-  async take(input: Readable, stop: AbortSignal, progress: (bytes: number) => void): Promise<CoreReceipt> {
+  async take(
+    input: Readable,
+    stop: AbortSignal,
+    progress: (bytes: number) => void,
+    shortcut?: Shortcut,
+  ): Promise<CoreReceipt> {
+    let [received, ended] = [0, false];
+    let leaveShortcut: (() => void) | undefined;
+    // Not from within the parser's own callback.
+    const takeShortcut = (): void => {
+      if (shortcut && !ended) leaveShortcut = this.readPast(input, shortcut, received, progress);
+    };
     const push = (chunk: Buffer): void => {
+      if (received === 0 && shortcut) setImmediate(takeShortcut);
+      received += chunk.length;
       progress(chunk.length);
       if (!addon.pushChunk(this.handle, chunk)) input.pause();
     };
     const end = (fault: string): void => {
+      ended = true;
       input.off('data', push);
       addon.endUpload(this.handle, fault);
     };
@@ -37,6 +61,8 @@ export class Upload {
       this.verdictBytes = receipt.verdictBytes;
       return receipt;
     } finally {
+      ended = true;
+      leaveShortcut?.();
       stop.removeEventListener('abort', cutOff);
       unwatch();
       input.off('data', push).resume();
@@ -54,5 +80,26 @@ export class Upload {
 
   release(): void {
     addon.releaseUpload(this.handle);
+  }
+
+  /** Returns what to call once the core has finished. */
+  private readPast(input: Readable, shortcut: Shortcut, received: number, progress: (bytes: number) => void) {
+    const rest = shortcut.open(received);
+    if (!rest) return undefined;
+    this.input = undefined;
+    for (input.pause(); input.read() !== null; );
+    addon.readFromSocket(this.handle, rest.descriptor, rest.bytes, shortcut.idleSeconds);
+    let unread = rest.bytes;
+    const report = (): void => {
+      const now = addon.unreadFromSocket(this.handle);
+      progress(unread - now);
+      unread = now;
+    };
+    const timer = setInterval(report, PROGRESS_MS);
+    return (): void => {
+      clearInterval(timer);
+      report();
+      shortcut.close(unread);
+    };
   }
 }

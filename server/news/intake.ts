@@ -3,7 +3,7 @@ import { setMaxListeners } from 'node:events';
 import type { Readable } from 'node:stream';
 import type { CoreReceipt } from '../core/addon.js';
 import type { Core } from '../core/core.js';
-import type { Upload } from '../core/upload.js';
+import type { Shortcut, Upload } from '../core/upload.js';
 import type { Receipt } from '../schema/batches.js';
 import type { Caller } from './access.js';
 import { Failure } from './failure.js';
@@ -13,6 +13,7 @@ import type { Settings } from './settings.js';
 export interface Part {
   name?: string;
   bytes: Readable;
+  shortcut?: Shortcut;
 }
 
 export interface Delivery {
@@ -149,7 +150,7 @@ export class Intake {
       for await (const part of parts) {
         const upload = await this.core.startUpload(origin, everyArticle);
         uploads.push(upload);
-        tally.add(await upload.take(part.bytes, this.stopping.signal, run.progress), part.name);
+        tally.add(await upload.take(part.bytes, this.stopping.signal, run.progress, part.shortcut), part.name);
         this.refuseIfStopping();
       }
     } catch (error) {

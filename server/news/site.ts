@@ -49,6 +49,8 @@ export interface Opening {
   /** False for a command that opens the folder for a moment. */
   serving: boolean;
   journal: Journal;
+  /** Called once the store has begun to load, which leaves the event loop free. */
+  meanwhile?(): void;
 }
 
 /** The settings that come from outside. A command that opens the folder for a moment has the server's too. */
@@ -145,13 +147,15 @@ export class Site {
       database = openDatabase(join(folder, 'state.db'));
       const [facts, revisions] = [new Facts<Known>(database), new Revisions(database)];
       const settings = settle(facts, opening, folder);
-      core = await Core.open(
+      const loading = Core.open(
         { ...settings, folder: join(folder, 'store'), expiresEarly: opening.serving, filters: filtersInForce(facts) },
         {
           saved: (file) => savedPolicy(revisions, file),
           failed: (cause) => opening.journal.warn({ cause }, 'the store failed, and is being recovered'),
         },
       );
+      opening.meanwhile?.();
+      core = await loading;
       facts.set('siteName', settings.site);
       facts.set('cookieSuffix', facts.get('cookieSuffix') ?? randomBytes(4).toString('hex'));
       if (opening.serving) facts.set('lastServed', siteSettingsIn(opening.given));

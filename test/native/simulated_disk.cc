@@ -49,7 +49,6 @@ class SimulatedDisk::OpenFile final : public File {
   }
 
   void startWriteback(uint64_t /*offset*/, uint64_t /*length*/) override {}
-  void awaitWriteback(uint64_t /*offset*/, uint64_t /*length*/) override {}
 
   void sync() override {
     const std::scoped_lock lock(disk_.mutex_);

@@ -9,6 +9,7 @@ import { Bytes, Problem } from '../../schema/basics.js';
 import { Receipt } from '../../schema/batches.js';
 import type { Routes } from '../api.js';
 import { isMultipart, streamBodies } from '../bodies.js';
+import { shortcutFor } from '../body-shortcut.js';
 import { PROBLEM_TYPE, problem } from '../problems.js';
 
 const MOST_PARTS = 1000;
@@ -78,7 +79,10 @@ export const batchRoutes: Routes = async (api, { site }) => {
     },
     async (request, reply) => {
       const url = request.query.url === undefined ? undefined : parseUrl(request.query.url);
-      const sent = (): Delivery['parts'] => (isMultipart(request) ? partsOf(request) : [{ bytes: request.raw }]);
+      const sent = (): Delivery['parts'] =>
+        isMultipart(request)
+          ? partsOf(request)
+          : [{ bytes: request.raw, shortcut: shortcutFor(request.raw, reply.raw, site.settings.httpIdleSeconds) }];
       const taken = await site.intake.take({
         caller: request.caller,
         label: request.query.label ?? (url ? nameOfUrl(url).slice(0, 200) : ''),
