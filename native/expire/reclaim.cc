@@ -11,21 +11,26 @@ void Reclaimer::deleteDead() {
   const auto alone = store_.steadyFiles();
   const uint32_t firstNeeded = store_.firstReplayed();
   std::map<uint32_t, uint64_t> dead = store_.segments().sizes();
+  std::set<uint32_t> unsynced;  // a run that failed may have deleted these without making sure of it
   store_.view([&](Store::Access& catalog) {
+    for (const uint32_t number : catalog->occupancy.tainted) {
+      if (number < firstNeeded && !dead.contains(number)) unsynced.insert(number);
+    }
     return std::erase_if(dead, [&](const auto& segment) {
       return segment.first >= firstNeeded || catalog->occupancy.of(segment.first).liveBytes > 0;
     });
   });
-  if (dead.empty()) return;
+  if (dead.empty() && unsynced.empty()) return;
   uint64_t bytes = 0;
   for (const auto& [number, size] : dead) {
     store_.segments().remove(number);
+    unsynced.insert(number);
     bytes += size;
   }
   reclaimed_ += bytes - std::min(bytes, std::exchange(copied_, 0));
   store_.segments().syncFolder();
   const Store::Access catalog(store_);
-  for (const auto& [number, size] : dead) catalog->occupancy.tainted.erase(number);
+  for (const uint32_t number : unsynced) catalog->occupancy.tainted.erase(number);
 }
 
 // The sparsest come first, and only as many as bring the log down to a quarter more than its articles.
@@ -36,13 +41,9 @@ std::vector<Reclaimer::Victim> Reclaimer::chooseVictims(bool freedSome) {
   uint64_t logBytes = 0;
   uint64_t recordBytes = 0;
   const uint64_t articleBytes = store_.view([&](Store::Access& catalog) {
-    std::set<uint32_t>& tainted = catalog->occupancy.tainted;
-    std::erase_if(tainted, [&](uint32_t number) {
-      return number < all.back().number && !std::ranges::binary_search(all, number, {}, &Victim::number);
-    });
     for (Victim& one : all) {
       one.liveBytes = std::min(catalog->occupancy.of(one.number).liveBytes, one.size);
-      one.tainted = tainted.contains(one.number);
+      one.tainted = catalog->occupancy.tainted.contains(one.number);
       logBytes += one.size;
       recordBytes += one.liveBytes;
     }

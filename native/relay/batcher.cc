@@ -1,5 +1,7 @@
 #include "relay/batcher.h"
 
+#include <charconv>
+
 namespace tidings {
 
 Batcher::Batcher(Relay& relay, BatchPlan plan, Packing packing, Stopwatch& watch)
@@ -44,8 +46,8 @@ bool Batcher::nextPart() {
     if (unread_.empty()) return false;
     records_ = reader_.read(unread_);
   }
-  line_.assign(kBatchLine).append(std::to_string(records_.front().article.size())).push_back('\n');
-  part_ = line_;
+  char* end = std::to_chars(put(line_.data(), kBatchLine), &line_.back(), records_.front().article.size()).ptr;
+  part_ = {line_.data(), put(end, "\n")};
   articleIsNext_ = true;
   return true;
 }

@@ -29,7 +29,7 @@ class Batcher {
   ArticleReader reader_;
   std::span<const uint64_t> unread_;
   std::span<const ArticleRecord> records_;
-  std::string line_;
+  std::array<char, 32> line_{};
   std::string_view part_;  // what is left of a batch line or an article
   bool articleIsNext_ = false;
 
