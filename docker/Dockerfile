@@ -25,7 +25,7 @@ RUN ln -s /opt/tidings/dist/server/cli/main.js /usr/local/bin/tidings \
 ENV NODE_ENV=production TIDINGS_DATA=/data TIDINGS_HOST=0.0.0.0
 USER 1000:1000
 VOLUME /data
-EXPOSE 8119
+EXPOSE 8119 1119
 HEALTHCHECK --interval=30s --timeout=10s --start-period=60s CMD ["tidings", "health"]
 ENTRYPOINT ["tidings"]
 CMD ["serve"]

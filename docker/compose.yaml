@@ -9,6 +9,9 @@ services:
       dockerfile: docker/Dockerfile
     ports:
       - 127.0.0.1:8119:8119
+      - 127.0.0.1:1119:1119
+    environment:
+      TIDINGS_NNTP_PORT: 1119
     volumes:
       - data:/data
     read_only: true

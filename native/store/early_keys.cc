@@ -3,9 +3,17 @@
 #include <algorithm>
 
 namespace tidings {
+namespace {
+
+bool isTooOld(const EarlyKey& key, int64_t nowMs) {
+  return nowMs > key.arrivalMs &&
+         static_cast<uint64_t>(nowMs) - static_cast<uint64_t>(key.arrivalMs) > EarlyKeys::kKeptMs;
+}
+
+}  // namespace
 
 void EarlyKeys::add(const EarlyKey& key) {
-  while (!keys_.empty() && keys_.begin()->second.arrivalMs < key.arrivalMs - kKeptMs) drop(keys_.begin()->first);
+  while (!keys_.empty() && isTooOld(keys_.begin()->second, key.arrivalMs)) drop(keys_.begin()->first);
   if (awaits(key.target) && byTarget_.at(key.target.low).size() == kMostForOne) drop(byTarget_.at(key.target.low)[0]);
   if (keys_.size() == kMost) drop(keys_.begin()->first);
   byTarget_[key.target.low].push_back(nextSerial_);
@@ -22,8 +30,7 @@ void EarlyKeys::drop(uint64_t serial) {
 bool EarlyKeys::open(const Hash128& target, std::span<const uint64_t> locks, int64_t nowMs) const {
   return awaits(target) && std::ranges::any_of(byTarget_.at(target.low), [&](uint64_t serial) {
            const EarlyKey& key = keys_.at(serial);
-           return key.target == target && nowMs - key.arrivalMs <= kKeptMs &&
-                  std::ranges::find(locks, key.opens) != locks.end();
+           return key.target == target && !isTooOld(key, nowMs) && std::ranges::find(locks, key.opens) != locks.end();
          });
 }
 

@@ -109,6 +109,8 @@ TEST(EarlyKeys, AreBoundedInCountAndAge) {
   EXPECT_FALSE(keys.awaits({1, 0}));
   keys.add({{1, 0}, 7, EarlyKeys::kKeptMs + 1});
   EXPECT_EQ(keys.size(), 1);
+  keys.add({{2, 0}, 7, INT64_MIN});
+  EXPECT_FALSE(opens(2, 7, INT64_MAX));
 }
 
 }  // namespace

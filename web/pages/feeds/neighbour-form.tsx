@@ -89,7 +89,7 @@ function Subscription({ peer }: { peer?: Peer }) {
           required={!!peer?.sys}
         />
         <Text label="Distributions" name="distributions" value={sys?.distributions} />
-        <Text label="Smaller than, in bytes" name="maxBytes" value={peer?.sys?.maxBytes} {...whole} />
+        <Text label="At most this many bytes" name="maxBytes" value={peer?.sys?.maxBytes} {...whole} />
         <Text label="In at most this many groups" name="maxGroups" value={peer?.sys?.maxGroups} {...whole} />
       </div>
     </Card>
