@@ -30,9 +30,9 @@ Napi::Value collectFilterHits(Call call) {
 Napi::Value groupControls(Call call) {
   return withRelay(call, [from = numberOf(call[1])](Relay& relay) -> Answer {
     return [found = findGroupControls(relay, from)](Napi::Env env) {
-      Napi::Array messages = Napi::Array::New(env);
+      const Napi::Array messages = Napi::Array::New(env);
       for (const GroupControls::Message& one : found.messages) {
-        Napi::Object message = Napi::Object::New(env);
+        const Napi::Object message = Napi::Object::New(env);
         message.Set("sequence", static_cast<double>(one.sequence));
         message.Set("source", one.source);
         message.Set("article", Napi::Buffer<char>::Copy(env, one.article.data(), one.article.size()));

@@ -179,7 +179,7 @@ void Scan::settle(const Feeds& feeds, const Found& found, size_t links) {
     const uint64_t archived = terms_.ofGroup[link.group()].archives() ? 1 : 0;
     add(losses_[link.group()], {.links = 1, .archived = archived});
     report_.archived += archived;
-    if (due_.size() < links) marks_.push_back({found.sequence(), State::live, link.group()});
+    if (due_.size() < links) marks_.emplace_back(found.sequence(), State::live, link.group());
   }
   report_.keptLinks -= due_.size();
   report_.expiredLinks += due_.size();
@@ -194,11 +194,11 @@ void Scan::settle(const Feeds& feeds, const Found& found, size_t links) {
 bool Scan::holdOrDrop(const Feeds& feeds, const Found& found) {
   const bool queued = feeds.waitingAnywhere(found);
   if (queued && !evicting_ && ageOf(found) < holdMs_) {
-    if (found->state != State::held) marks_.push_back({found.sequence(), State::held, 0});
+    if (found->state != State::held) marks_.emplace_back(found.sequence(), State::held, 0);
     report_.held = {report_.held.articles + 1, report_.held.bytes + found->size};
     return true;
   }
-  marks_.push_back({found.sequence(), evicting_ ? State::evicted : State::expired, 0});
+  marks_.emplace_back(found.sequence(), evicting_ ? State::evicted : State::expired, 0);
   report_.freedBytes += found->size;
   report_.dropped += queued ? 1 : 0;
   report_.evicted += evicting_ ? 1 : 0;
@@ -208,7 +208,7 @@ bool Scan::holdOrDrop(const Feeds& feeds, const Found& found) {
 
 void Scan::forgetIfOld(const Found& found) {
   if (realNowMs_ - (int64_t{std::max(found->arrival, found->date)} * 1000) <= terms_.explist->remember) return;
-  marks_.push_back({found.sequence(), State::forgotten, Mark::kByAge});
+  marks_.emplace_back(found.sequence(), State::forgotten, Mark::kByAge);
   ++report_.forgotten;
 }
 

@@ -71,9 +71,10 @@ Wildmat::Wildmat(std::string_view list) {
 }
 
 bool Wildmat::matches(std::string_view name) const {
-  const auto last =
-      std::find_if(patterns_.rbegin(), patterns_.rend(), [name](const auto& one) { return one.second.matches(name); });
-  return last != patterns_.rend() && last->first;
+  for (size_t i = patterns_.size(); i-- > 0;) {
+    if (patterns_[i].second.matches(name)) return patterns_[i].first;
+  }
+  return false;
 }
 
 }  // namespace tidings

@@ -21,9 +21,8 @@ std::string inHex(uint64_t value) {
 std::string dateText(int64_t seconds) {
   const time_t time = seconds;
   tm parts{};
-  gmtime_r(&time, &parts);
   std::array<char, 40> text{};
-  return {text.data(), strftime(text.data(), text.size(), "%a, %d %b %Y %H:%M:%S +0000", &parts)};
+  return {text.data(), strftime(text.data(), text.size(), "%a, %d %b %Y %H:%M:%S +0000", gmtime_r(&time, &parts))};
 }
 
 // As an editor may have saved it.

@@ -110,12 +110,13 @@ ListPage listRange(Relay& relay, std::string_view group, uint64_t from, uint64_t
     if (column.field.empty()) lines[number] = std::to_string(number) + "\r\n";
     if (!column.field.empty()) sequences.push_back(sequence);
   }
-  const Wildmat filter(column.wildmat);
+  const Wildmat wildmat(column.wildmat);
+  const Wildmat* filter = column.wildmat.empty() ? nullptr : &wildmat;
   ArticleReader reader(relay.store);
   for (std::span<const uint64_t> unread = sequences; !unread.empty();) {
     for (const ArticleRecord& record : reader.read(unread)) {
       const uint64_t number = numbers[record.head.sequence];
-      lines[number] = lineWith(number, record.article, column.field, column.wildmat.empty() ? nullptr : &filter);
+      lines[number] = lineWith(number, record.article, column.field, filter);
     }
   }
   for (const auto& item : lines) page.lines += item.second;

@@ -23,7 +23,8 @@ struct Origin {
   std::string peer;    // its name in sys, if it is a neighbour
   bool admin = false;  // only an admin's articles may create groups
   std::optional<ImportMode> import = std::nullopt;
-  Patterns groups = Patterns();  // that a peer may send; empty for any
+  // That a peer may send; empty for any.
+  Patterns groups{};  // NOLINT(readability-redundant-member-init): so that it may be left out of a list
 };
 
 // Reused from one article to the next, so that its lists keep their memory.

@@ -34,7 +34,6 @@ class Recovery {
       replay(from, from.segment == last);
     }
     segments_.syncFolder();
-    disk_.syncFolder(folder_);  // segments are deleted on the strength of the checkpoint, so its name must be durable
     accountForDeletedSegments();
     skipLostNumbers();
     return std::move(result_);
@@ -180,7 +179,8 @@ Identity openIdentity(FileSystem& disk, const std::string& folder) {
   if (disk.exists(path)) {
     const std::optional<Identity> identity = readIdentity(disk, folder);
     if (!identity) throw BadData(path + " is damaged; run \"tidings check --repair\"");
-    disk.syncFolder(folder);  // the start that made it may not have got this far
+    // A crash may have come before its name was durable, or that of a checkpoint on whose strength segments will go.
+    disk.syncFolder(folder);
     return *identity;
   }
   for (const char* name : {"", "/log", "/history", "/refusals", "/remarks", "/scratch"}) disk.makeFolder(folder + name);

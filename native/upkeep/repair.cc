@@ -26,7 +26,7 @@ void giveUp(Relay& relay, const CheckReport& report) {
   relay.store.view([&](Store::Access& catalog) {
     std::vector<Mark> marks;
     marks.reserve(report.unsound.size());
-    for (const uint64_t sequence : report.unsound) marks.push_back({sequence, State::lost, 0});
+    for (const uint64_t sequence : report.unsound) marks.emplace_back(sequence, State::lost, 0);
     catalog.mark(marks);
     for (const Flaw& flaw : report.flaws) {
       if (flaw.segment != 0) catalog->occupancy.tainted.insert(flaw.segment);

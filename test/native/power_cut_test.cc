@@ -111,6 +111,18 @@ TEST(PowerCut, LosesNothingAcknowledgedWhenAllThatIsUnsyncedIsThrownAway) {
 
 TEST(PowerCut, LosesNothingAcknowledgedWhenWhatIsUnsyncedIsTorn) { EXPECT_EQ(cutAtEveryStep(Loss::atRandom), ""); }
 
+TEST(PowerCut, LosesNoFolderOfAFirstStart) {
+  for (unsigned schedule = 0; schedule < 16 * 20; ++schedule) {
+    ScratchSite site;
+    Promises promises;
+    site.disk.cutPowerAt(1 + (schedule % 16));
+    live(site, promises);
+    site.crash(Loss::atRandom, schedule);
+    ASSERT_EQ(brokenPromise(site, promises), "") << schedule;
+    ASSERT_TRUE(live(site, promises)) << schedule;
+  }
+}
+
 TEST(PowerCut, TheTestFailsWithAnyKindOfSyncTakenOut) {
   const std::vector<std::function<bool(const std::string&)>> kinds = {
       [](const std::string& path) { return path.ends_with(".log"); },

@@ -12,6 +12,12 @@ const binaries = { kind: 'binaries', limit: 500, groups: 'all,!alt.binaries' };
 // A filter, what it hits with its complaint, and what it lets by.
 const cases = [
   [
+    { kind: 'header', header: 'subject', pattern: '*ES*', groups: 'misc' },
+    {},
+    /its subject is "test"/,
+    { groups: 'rec.a' },
+  ],
+  [
     { kind: 'size', limit: 500, groups: 'misc' },
     { body: 'x'.repeat(500) },
     /it is 6\d\d bytes, and the cap is 500/,

@@ -63,7 +63,7 @@ function Review({ message, onClose }: { message: ControlMessage; onClose(): void
         items={[
           ['Sender', message.sender],
           ['Came', `${when(message.time)}, from ${message.source}`],
-          ['It waits since', message.reason],
+          ['Why it waits', message.reason],
         ]}
       />
       <Loaded of={effect}>
