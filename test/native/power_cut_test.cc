@@ -5,6 +5,7 @@
 #include <set>
 
 #include "scratch_site.h"
+#include "transfer/export.h"
 
 namespace tidings {
 namespace {
@@ -152,6 +153,31 @@ TEST(FailedCall, MeansTryLaterAndLosesNothingEvenIfThePowerThenGoes) {
     site.crash(Loss::everything);
     ASSERT_EQ(brokenPromise(site, promises), "") << "failure at step " << step;
   }
+}
+
+// With no policy saved, no checkpoint makes up for what the first start left undone.
+TEST(FailedCall, InAFirstStartIsMadeGoodByTheNext) {
+  for (unsigned step = 1; step < 20; ++step) {
+    ScratchSite site;
+    site.disk.failOnceAt(step);
+    try {
+      site.relay();
+    } catch (const TryLater& error) {
+      EXPECT_TRUE(mentions(error.what(), "simulated"));
+    }
+    site.crash(Loss::nothing);
+    site.offer(article(1));
+    site.crash(Loss::everything);
+    ASSERT_EQ(site.fetch(1), stored(article(1), "misc.test:1")) << step;
+  }
+}
+
+TEST(PowerCut, LosesNothingOfATreeThatWasExported) {
+  ScratchSite site;
+  site.offer(article(1));
+  Exporter(site.relay(), {"all"}).writeTree("/out");
+  site.crash(Loss::everything);
+  EXPECT_EQ(site.disk.filesUnder("/out")["misc/test/1"], site.fetch(1));
 }
 
 }  // namespace
