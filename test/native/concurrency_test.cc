@@ -48,6 +48,7 @@ uint64_t streamAll(Relay& relay) {
   }
   far.out += "QUIT\r\n";
   far.send(0);
+  serving.get();
   return accepted;
 }
 
