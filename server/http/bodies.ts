@@ -37,6 +37,11 @@ export function bufferBodies(plugin: FastifyInstance, bodyLimit: number): void {
   plugin.addContentTypeParser(RAW, { parseAs: 'buffer', bodyLimit }, (_request, body, done) => done(null, body));
 }
 
+/** For a route under bufferBodies. A request without a body has none to buffer. */
+export function bodyOf(request: FastifyRequest): Buffer {
+  return Buffer.isBuffer(request.body) ? request.body : Buffer.alloc(0);
+}
+
 /** Other people's bytes, which a browser must never take for a page. Their character set is not known. */
 export function asPlainText(reply: FastifyReply): void {
   reply.header('content-type', 'text/plain').header('content-security-policy', "sandbox; default-src 'none'");

@@ -9,7 +9,7 @@ const WORTHWHILE_BYTES = 8 * 2 ** 20;
 
 interface Internals {
   _paused?: boolean;
-  _handle?: { _consumed?: boolean; reading?: boolean; readStart(): number; readStop(): number };
+  _handle?: { _consumed?: boolean; readStart(): number; readStop(): number };
 }
 
 export function shortcutFor(

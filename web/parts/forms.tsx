@@ -4,6 +4,11 @@ import { toast } from './toast';
 
 export type Values = Record<string, string | undefined>;
 
+/** Undefined for a field that was left empty. */
+export function whole(text: string | undefined): number | undefined {
+  return text ? Number(text) : undefined;
+}
+
 interface FormProps {
   onSubmit(values: Values, form: HTMLFormElement): void;
   onInput?(values: Values): void;

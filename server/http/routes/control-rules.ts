@@ -4,11 +4,10 @@ import { Bytes } from '../../schema/basics.js';
 import { AddedKeys, ControlKey, ControlRules, TranslatedRules } from '../../schema/controls.js';
 import type { Routes } from '../api.js';
 import { audit } from '../audit.js';
-import { bufferBodies } from '../bodies.js';
+import { bodyOf, bufferBodies } from '../bodies.js';
 
 const LONGEST_FILE = 4 * 2 ** 20;
 const config = { documented: { consumes: ['text/plain'], body: Bytes } };
-const bytesOf = (body: unknown): Buffer => (Buffer.isBuffer(body) ? body : Buffer.alloc(0));
 
 export const controlRuleRoutes: Routes = async (api, { site }) => {
   const { authority } = site.controls;
@@ -70,14 +69,14 @@ export const controlFileRoutes: Routes = async (api, { site }) => {
         response: { 200: TranslatedRules },
       },
     },
-    async (request) => translateRules(bytesOf(request.body)),
+    async (request) => translateRules(bodyOf(request)),
   );
 
   api.post(
     '/controls/keys',
     { config, schema: { summary: 'Add the armoured public keys in a text', response: { 200: AddedKeys } } },
     async (request) => {
-      const added = await site.controls.authority.addKeys(bytesOf(request.body));
+      const added = await site.controls.authority.addKeys(bodyOf(request));
       audit(site, request, `added the keys ${added.keys.map((key) => key.fingerprint).join(', ')}`);
       return added;
     },

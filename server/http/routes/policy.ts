@@ -1,4 +1,4 @@
-import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
 import { download, parseUrl } from '../../news/download.js';
 import { Failure } from '../../news/failure.js';
@@ -10,7 +10,7 @@ import { paging } from '../../schema/paging.js';
 import { Diff, Outline, PolicyFile, Review, Revision } from '../../schema/policy.js';
 import type { Routes } from '../api.js';
 import { audit } from '../audit.js';
-import { asPlainText, bufferBodies } from '../bodies.js';
+import { asPlainText, bodyOf, bufferBodies } from '../bodies.js';
 import { handleError, sendProblem } from '../problems.js';
 
 const params = Type.Object({ file: PolicyFile });
@@ -33,10 +33,6 @@ const editing = {
 function tagsIn(ifMatch: string | undefined): string[] | undefined {
   if (ifMatch === undefined || ifMatch.trim() === '*') return undefined;
   return ifMatch.split(',').map((tag) => tag.trim().replace(/^(W\/)?"|"$/g, ''));
-}
-
-function bytesOf(request: FastifyRequest): Buffer {
-  return Buffer.isBuffer(request.body) ? request.body : Buffer.alloc(0);
 }
 
 async function edit(
@@ -74,8 +70,7 @@ const routesWithTextBodies: Routes = async (api, { site }) => {
       config: { documented: textBody },
       schema: { summary: 'Save a policy file as a new revision, and put it in force', params, ...editing },
     },
-    (request, reply) =>
-      edit(site, reply, request.params.file, { text: bytesOf(request), dryRun: request.query.dryRun }),
+    (request, reply) => edit(site, reply, request.params.file, { text: bodyOf(request), dryRun: request.query.dryRun }),
   );
 
   api.post(
@@ -88,7 +83,7 @@ const routesWithTextBodies: Routes = async (api, { site }) => {
         response: { 200: Outline },
       },
     },
-    (request) => site.core.ask('outline', request.params.file, bytesOf(request)),
+    (request) => site.core.ask('outline', request.params.file, bodyOf(request)),
   );
 
   api.post(
@@ -108,7 +103,7 @@ const routesWithTextBodies: Routes = async (api, { site }) => {
     async (request, reply) => {
       const { url, patterns } = request.query;
       const lines = await site.groups.filter(
-        url === undefined ? bytesOf(request) : await download(parseUrl(url)),
+        url === undefined ? bodyOf(request) : await download(parseUrl(url)),
         patterns,
       );
       asPlainText(reply);

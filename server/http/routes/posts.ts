@@ -4,7 +4,7 @@ import { post } from '../../news/posting.js';
 import { Posted } from '../../schema/articles.js';
 import { Bytes, Problem } from '../../schema/basics.js';
 import type { Routes } from '../api.js';
-import { bufferBodies } from '../bodies.js';
+import { bodyOf, bufferBodies } from '../bodies.js';
 import { handleError, sendProblem } from '../problems.js';
 
 export const postRoutes: Routes = async (api, { site }) => {
@@ -28,10 +28,11 @@ export const postRoutes: Routes = async (api, { site }) => {
         },
       },
     },
-    async ({ caller, body }, reply) => {
+    async (request, reply) => {
+      const { caller } = request;
       const admin = caller.role === 'admin';
       if (!admin && !caller.mayPost) throw new Failure('FORBIDDEN', 'this token or user may not post');
-      const posted = await post(site, { label: caller.label, admin }, Buffer.isBuffer(body) ? body : Buffer.alloc(0));
+      const posted = await post(site, { label: caller.label, admin }, bodyOf(request));
       if (posted.verdict === 'accepted') return posted;
       return sendProblem(reply, 422, '', { ...posted, detail: `it was not posted: ${posted.detail}` }) as never;
     },

@@ -1,10 +1,6 @@
 // What was typed into a neighbour's form, as the API takes it.
 import type { PeerChange } from '../../../server/schema/peers';
-import type { Values } from '../../parts/forms';
-
-function whole(text: string | undefined): number | undefined {
-  return text ? Number(text) : undefined;
-}
+import { type Values, whole } from '../../parts/forms';
 
 export function changeOf(values: Values): PeerChange {
   const login = (part: string) => ({

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Filter, FilterTrial } from '../../../server/schema/filters';
 import { filterKinds, filterModes } from '../../../server/schema/names';
 import { Dialog } from '../../parts/dialog';
-import { Field, Form, type Values } from '../../parts/forms';
+import { Field, Form, type Values, whole } from '../../parts/forms';
 import { Notice, Problem } from '../../parts/states';
 import { Table } from '../../parts/table';
 import { send } from '../../shell/api';
@@ -12,7 +12,6 @@ import { useAction } from '../../shell/hooks';
 import { kinds, modeNames, type Value } from './kinds';
 
 function filterOf({ test: _, limit, minutes, ...words }: Values): Filter {
-  const whole = (text?: string): number | undefined => (text ? Number(text) : undefined);
   return { ...words, limit: whole(limit), minutes: whole(minutes) } as Filter;
 }
 
