@@ -1,4 +1,4 @@
-// Articles as they were kept before, and as newsreaders save them. docs/moving.md gives the rules.
+// Articles as they were kept before, and as newsreaders save them. docs/import-export.md gives the rules.
 #pragma once
 
 #include <string>
