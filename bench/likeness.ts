@@ -1,6 +1,6 @@
 // Seeded articles with the shape of the 20 Newsgroups set: median 1,600 bytes, mean 2,300, 99th percentile 14,000,
 // 30% cross-posted, ten Path entries and 3% repeats.
-import { Dice } from '../server/news/dice.js';
+import { Dice } from '../server/base/seeded-random.js';
 
 export const hierarchies = ['alt', 'comp', 'misc', 'rec', 'sci', 'soc', 'talk'];
 

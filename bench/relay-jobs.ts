@@ -2,9 +2,9 @@
 import { execFile } from 'node:child_process';
 import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
-import { quantile } from '../server/news/spread.js';
 import type { Receipt } from '../server/schema/batches.js';
 import type { Status } from '../server/schema/site.js';
+import { quantile } from '../server/trials/statistics.js';
 import { expect, measure, memoryBytes, type Sample } from './measure.js';
 import { probeDuring } from './prober.js';
 import type { Results } from './results.js';

@@ -1,6 +1,7 @@
 // What the rounds have measured so far.
-import { spreadOf, spreadsPerArticle } from '../server/news/spread.js';
+
 import type { Benchmark, Spread } from '../server/schema/trials.js';
+import { spreadOf, spreadsPerArticle } from '../server/trials/statistics.js';
 import type { Sample } from './measure.js';
 
 export type Row = Benchmark['rows'][number];

@@ -1,5 +1,5 @@
 // Exit statuses, and which failure earns which.
-import { failureCodeOf } from '../news/failure.js';
+import { failureCodeOf } from '../base/failure.js';
 
 export const Exit = { done: 0, failed: 1, usage: 2, tryLater: 75 } as const;
 export type Exit = (typeof Exit)[keyof typeof Exit];

@@ -2,7 +2,7 @@
 // The tidings command.
 import { basename } from 'node:path';
 import { Command, CommanderError } from 'commander';
-import { version } from '../news/version.js';
+import { version } from '../base/version.js';
 import { addArticleCommands } from './commands/article.js';
 import { addBatch } from './commands/batch.js';
 import { addExpireCommands } from './commands/expire.js';

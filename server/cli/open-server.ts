@@ -1,11 +1,11 @@
 // Opens a data folder and builds the API over it, ready to listen.
 import { type Logger, pino } from 'pino';
-import type { Listeners } from '../http/listen.js';
+import { defaults, type Settings } from '../config/settings.js';
+import type { Listeners } from '../http/listeners.js';
 import { startJobs } from '../jobs/jobs.js';
-import { credentialsOf } from '../news/certificates.js';
-import { defaults, type Settings } from '../news/settings.js';
-import { Site } from '../news/site.js';
+import { credentialsOf } from '../net/certificates.js';
 import { NntpServer } from '../nntp/server.js';
+import { Site } from '../site/site.js';
 
 export interface OpenServer {
   site: Site;
@@ -16,7 +16,7 @@ export interface OpenServer {
 }
 
 // Fastify and the schemas take about as long to load as a large store does, so the two load side by side.
-const loadHttp = () => Promise.all([import('../http/app.js'), import('../http/listen.js')]);
+const loadHttp = () => Promise.all([import('../http/app.js'), import('../http/listeners.js')]);
 
 /** Undefined if another process has the folder. A server logs on standard output; a command only its own errors. */
 export async function openServer(given: Partial<Settings>, serving: boolean): Promise<OpenServer | undefined> {

@@ -8,7 +8,7 @@ import type {
   RawRequestDefaultExpression,
   RawServerDefault,
 } from 'fastify';
-import type { Site } from '../news/site.js';
+import type { Site } from '../site/site.js';
 import type { SessionCookie } from './session-cookie.js';
 
 declare module 'fastify' {

@@ -1,9 +1,9 @@
 // Every route says who may call it. One that does not is for admins only.
 import type { Socket } from 'node:net';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { type Caller, localOperator } from '../news/access.js';
-import type { Site } from '../news/site.js';
+import { type Caller, localOperator } from '../auth/token-auth.js';
 import type { Role } from '../schema/site.js';
+import type { Site } from '../site/site.js';
 import { sendProblem } from './problems.js';
 import type { SessionCookie } from './session-cookie.js';
 

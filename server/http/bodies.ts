@@ -1,6 +1,6 @@
 // Bodies are told by their content, not by their content type: curl calls everything a form.
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { Failure } from '../news/failure.js';
+import { Failure } from '../base/failure.js';
 
 const RAW = 'application/octet-stream';
 

@@ -1,7 +1,7 @@
 // Every error leaves as an RFC 9457 problem document.
 import { STATUS_CODES } from 'node:http';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
-import { type FailureCode, failureCodeOf } from '../news/failure.js';
+import { type FailureCode, failureCodeOf } from '../base/failure.js';
 import type { Problem } from '../schema/basics.js';
 
 export const PROBLEM_TYPE = 'application/problem+json; charset=utf-8';

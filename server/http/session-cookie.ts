@@ -1,11 +1,11 @@
 // The console's session as a cookie, with its guard against requests forged by other sites.
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import type { Caller } from '../news/access.js';
-import { Failure } from '../news/failure.js';
-import { SESSION_SECONDS } from '../news/people.js';
-import { hashOf, sameSecret } from '../news/secrets.js';
-import type { Site } from '../news/site.js';
-import type { Session, User } from '../schema/people.js';
+import { SESSION_SECONDS } from '../auth/accounts.js';
+import { hashOf, sameSecret } from '../auth/secrets.js';
+import type { Caller } from '../auth/token-auth.js';
+import { Failure } from '../base/failure.js';
+import type { Session, User } from '../schema/accounts.js';
+import type { Site } from '../site/site.js';
 
 function csrfOf(secret: string): string {
   return hashOf(`csrf ${secret}`).toString('base64url');

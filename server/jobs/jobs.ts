@@ -1,12 +1,12 @@
 // What a running server does by itself. Each job is polled, so a changed setting or clock takes effect at once.
 
-import { OFF } from '../news/calendar.js';
-import type { Journal } from '../news/journal.js';
-import type { Site } from '../news/site.js';
-import { keepBooks } from './bookkeeping.js';
-import { lookUpNames, watchLinks } from './link-watch.js';
+import { OFF } from '../base/calendar.js';
+import type { Journal } from '../base/logger.js';
+import type { Site } from '../site/site.js';
+import { lookUpNames, watchLinks } from './peer-watch.js';
 import { onSchedule } from './schedule.js';
 import { watchSpace } from './space-watch.js';
+import { keepBooks } from './statistics.js';
 
 /** Does whatever is due. It is not called again until it has finished. */
 export type Job = () => Promise<void>;

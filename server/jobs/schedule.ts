@@ -1,6 +1,6 @@
 // Runs a task when its schedule says. A time that passed while the site was down is made up once.
-import { timesAfter } from '../news/calendar.js';
-import type { Site } from '../news/site.js';
+import { timesAfter } from '../base/calendar.js';
+import type { Site } from '../site/site.js';
 import type { Job } from './jobs.js';
 
 const RETRY_MS = 60_000;

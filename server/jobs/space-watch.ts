@@ -1,5 +1,5 @@
 // Keeps the reserve, and runs expire early when room gets short. Runs that do not help come less and less often.
-import type { Site } from '../news/site.js';
+import type { Site } from '../site/site.js';
 import type { Job } from './jobs.js';
 
 const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS] = [1000, 60_000];

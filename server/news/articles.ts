@@ -1,10 +1,11 @@
 // Reads and removes articles, and says what became of an article.
+
+import { Failure } from '../base/failure.js';
+import type { Controls } from '../controls/controls.js';
 import type { CoreTrace, Fetched, InMilliseconds } from '../core/addon.js';
 import type { Core } from '../core/core.js';
 import type { LogPage, Trace } from '../schema/articles.js';
 import type { ControlMessage } from '../schema/controls.js';
-import type { Controls } from './controls/controls.js';
-import { Failure } from './failure.js';
 import type { Policy } from './policy.js';
 
 export const HIGHEST_NUMBER = 2n ** 64n - 1n;

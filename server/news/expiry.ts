@@ -1,14 +1,15 @@
 // Runs expire, one run at a time, and records each.
+
+import { requireInstant, timesAfter, zoneOf } from '../base/calendar.js';
+import { Failure } from '../base/failure.js';
+import { Turns } from '../base/serial-queue.js';
+import type { Settings } from '../config/settings.js';
 import type { CoreExpiry } from '../core/addon.js';
 import type { Core } from '../core/core.js';
+import type { Meter } from '../runs/run-recorder.js';
 import type { ExpireReport, ExpireRequest, ExpireState } from '../schema/expire.js';
 import type { Timing } from '../schema/runs.js';
 import type { Runs } from '../state/runs.js';
-import { requireInstant, timesAfter, zoneOf } from './calendar.js';
-import { Failure } from './failure.js';
-import type { Meter } from './meter.js';
-import type { Settings } from './settings.js';
-import { Turns } from './turns.js';
 
 function reportOf({ counts, groups, lines, errors, failure }: CoreExpiry, timing: Timing, run?: number): ExpireReport {
   if (failure) throw new Failure('TRY_LATER', `expire stopped early: ${failure}`);

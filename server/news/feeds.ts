@@ -1,13 +1,14 @@
 // The neighbours' queues: fetch a batch, then acknowledge it.
+
+import type { Caller } from '../auth/token-auth.js';
+import { requireInstant } from '../base/calendar.js';
+import { Failure } from '../base/failure.js';
 import type { Core } from '../core/core.js';
+import type { Meter } from '../runs/run-recorder.js';
 import type { Compression, Feed, Requeue } from '../schema/feeds.js';
-import type { Facts } from '../state/facts.js';
-import type { Caller } from './access.js';
+import type { Facts } from '../state/key-value-store.js';
+import type { Known } from '../state/stored-values.js';
 import { withBrackets } from './articles.js';
-import { requireInstant } from './calendar.js';
-import { Failure } from './failure.js';
-import type { Known } from './known.js';
-import type { Meter } from './meter.js';
 
 export interface Pull {
   site: string;

@@ -1,10 +1,11 @@
 // The operator's filters, which the core runs, and how often each has hit.
+
+import { Failure } from '../base/failure.js';
+import { Turns } from '../base/serial-queue.js';
 import type { Core } from '../core/core.js';
 import type { Filter, FilterChange, FilterList, FilterTrial } from '../schema/filters.js';
-import type { Facts } from '../state/facts.js';
-import { Failure } from './failure.js';
-import { type Known, nextEdition } from './known.js';
-import { Turns } from './turns.js';
+import type { Facts } from '../state/key-value-store.js';
+import { type Known, nextEdition } from '../state/stored-values.js';
 
 const needs: Record<Filter['kind'], (keyof Filter)[]> = {
   size: ['limit'],

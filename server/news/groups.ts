@@ -2,13 +2,13 @@
 import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
+import { Failure } from '../base/failure.js';
+import type { Settings } from '../config/settings.js';
 import type { CoreGroupPage } from '../core/addon.js';
 import type { Core } from '../core/core.js';
 import type { Group, GroupChoice, GroupPage, Heading } from '../schema/groups.js';
 import { HIGHEST_NUMBER } from './articles.js';
-import { Failure } from './failure.js';
 import type { Policy } from './policy.js';
-import type { Settings } from './settings.js';
 
 function withMarks({ total, groups }: CoreGroupPage): GroupPage {
   return { total, groups: groups.map((group) => ({ ...group, low: BigInt(group.low), high: BigInt(group.high) })) };

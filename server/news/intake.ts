@@ -1,14 +1,14 @@
 // Takes uploads. One upload is one run and one receipt, though it may hold several batches.
 import { setMaxListeners } from 'node:events';
 import type { Readable } from 'node:stream';
+import type { Caller } from '../auth/token-auth.js';
+import { Failure } from '../base/failure.js';
+import type { Settings } from '../config/settings.js';
 import type { CoreReceipt } from '../core/addon.js';
 import type { Core } from '../core/core.js';
 import type { Shortcut, Upload } from '../core/upload.js';
+import type { Meter, Running, RunResult } from '../runs/run-recorder.js';
 import type { Receipt } from '../schema/batches.js';
-import type { Caller } from './access.js';
-import { Failure } from './failure.js';
-import type { Meter, Running, RunResult } from './meter.js';
-import type { Settings } from './settings.js';
 
 export interface Part {
   name?: string;

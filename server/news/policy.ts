@@ -1,14 +1,15 @@
 // Reads and changes the policy files. A revision is committed to the database first and then put in force,
 // so after a crash between the two, the next start finishes the change.
+
+import { Failure } from '../base/failure.js';
+import type { Journal } from '../base/logger.js';
+import { Turns } from '../base/serial-queue.js';
 import type { Core, SavedPolicy } from '../core/core.js';
 import type { ActiveEdit } from '../schema/groups.js';
 import type { Diff, PolicyFile, PolicyTest, Review, Revision } from '../schema/policy.js';
 import type { Revisions } from '../state/revisions.js';
-import { diffOf } from './diff.js';
 import type { Expiry } from './expiry.js';
-import { Failure } from './failure.js';
-import type { Journal } from './journal.js';
-import { Turns } from './turns.js';
+import { diffOf } from './policy-diff.js';
 
 const checks = {
   sys: 'checkSys',

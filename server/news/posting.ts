@@ -1,6 +1,6 @@
 // Local posts, from a newsreader or through the API.
 import type { Posted } from '../schema/articles.js';
-import type { Site } from './site.js';
+import type { Site } from '../site/site.js';
 
 export interface Poster {
   /** As in a caller. It decides whose posts they can cancel. */

@@ -1,5 +1,5 @@
 // Made-up news, of about the size and shape of the paper's batch: 1,700 bytes an article, and a third cross-posted.
-import { Dice } from './dice.js';
+import { Dice } from '../base/seeded-random.js';
 
 const topics = {
   'comp.lang.c': 'pointers',

@@ -1,9 +1,9 @@
 // Who is at the other end of a connection, and what they may do.
-import type { Journal } from '../news/journal.js';
-import type { Addresses } from '../news/neighbours/addresses.js';
-import type { Neighbour } from '../news/neighbours/neighbours.js';
-import type { Site } from '../news/site.js';
-import type { User } from '../schema/people.js';
+import type { Journal } from '../base/logger.js';
+import type { Addresses } from '../net/allowed-addresses.js';
+import type { Neighbour } from '../peers/peers.js';
+import type { User } from '../schema/accounts.js';
+import type { Site } from '../site/site.js';
 
 const MINUTE_MS = 60_000;
 const FAILURES_A_MINUTE = 10;

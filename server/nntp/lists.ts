@@ -1,6 +1,6 @@
 // LIST, NEWGROUPS and NEWNEWS (RFC 3977 sections 7.3, 7.4 and 7.6; RFC 6048).
-import { parseInstant } from '../news/calendar.js';
-import type { Site } from '../news/site.js';
+import { parseInstant } from '../base/calendar.js';
+import type { Site } from '../site/site.js';
 import { type Command, lines, listed, SYNTAX } from './responses.js';
 
 export const LIST_KEYWORDS = ['ACTIVE', 'ACTIVE.TIMES', 'COUNTS', 'HEADERS', 'NEWSGROUPS', 'OVERVIEW.FMT'];

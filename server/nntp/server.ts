@@ -2,13 +2,13 @@
 import { createServer, type Server, type Socket } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 import { createServer as createTlsServer } from 'node:tls';
+import { Failure } from '../base/failure.js';
+import type { Journal } from '../base/logger.js';
+import { flagOf } from '../config/settings.js';
 import { Line } from '../core/line.js';
-import { credentialsOf, followRenewals } from '../news/certificates.js';
-import { Failure } from '../news/failure.js';
-import type { Journal } from '../news/journal.js';
-import { listenOn } from '../news/listening.js';
-import { flagOf } from '../news/settings.js';
-import type { Site } from '../news/site.js';
+import { credentialsOf, followRenewals } from '../net/certificates.js';
+import { listenOn } from '../net/listen.js';
+import type { Site } from '../site/site.js';
 import { Door, Visitor } from './admission.js';
 import { Session } from './session.js';
 

@@ -1,10 +1,11 @@
 // One caller's conversation. The core takes over for IHAVE, CHECK and TAKETHIS, and hands back at any other command.
+
+import { failureCodeOf } from '../base/failure.js';
+import { version } from '../base/version.js';
 import type { Line } from '../core/line.js';
-import { failureCodeOf } from '../news/failure.js';
-import type { Neighbour } from '../news/neighbours/neighbours.js';
 import { post } from '../news/posting.js';
-import type { Site } from '../news/site.js';
-import { version } from '../news/version.js';
+import type { Neighbour } from '../peers/peers.js';
+import type { Site } from '../site/site.js';
 import type { Visitor } from './admission.js';
 import { LIST_KEYWORDS, listCommands } from './lists.js';
 import { Reading } from './reading.js';

@@ -1,5 +1,5 @@
 // Who changed what. Only the latest entries are kept.
-import type { AuditEntry } from '../schema/people.js';
+import type { AuditEntry } from '../schema/accounts.js';
 import type { Database } from './database.js';
 
 const KEPT = 50_000;

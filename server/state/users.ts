@@ -1,5 +1,5 @@
 // The people who may sign in to the console.
-import type { User } from '../schema/people.js';
+import type { User } from '../schema/accounts.js';
 import { type Database, durably } from './database.js';
 
 export type StoredUser = User & { hash: string };

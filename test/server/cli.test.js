@@ -6,8 +6,8 @@ import { BlockList } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { download } from '../../dist/server/news/download.js';
-import { linkLocal } from '../../dist/server/news/reach.js';
+import { download } from '../../dist/server/net/download.js';
+import { linkLocal } from '../../dist/server/net/outbound-guard.js';
 import { article, asStored, batchOf, idIn, idOf, unbatched } from '../support/articles.js';
 import {
   ADMIN,

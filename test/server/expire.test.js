@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as delay } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
-import { parseInstant, timesAfter } from '../../dist/server/news/calendar.js';
+import { parseInstant, timesAfter } from '../../dist/server/base/calendar.js';
 import { article, batchOf, idOf } from '../support/articles.js';
 import { atEnd, daysOn, eventually, scratchFolder, startServer, tidings } from '../support/site.js';
 

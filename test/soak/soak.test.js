@@ -7,7 +7,7 @@ import { gzipSync } from 'node:zlib';
 import { Likeness } from '../../dist/bench/likeness.js';
 import { memoryBytes } from '../../dist/bench/measure.js';
 import { openStreamer } from '../../dist/bench/streamer.js';
-import { quantile } from '../../dist/server/news/spread.js';
+import { quantile } from '../../dist/server/trials/statistics.js';
 import { batchOf, unbatched } from '../support/articles.js';
 import { fromLoopback, startNntp, takethis, toward } from '../support/nntp.js';
 import { eventually, SITE, scratchFolder } from '../support/site.js';

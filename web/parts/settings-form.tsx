@@ -1,6 +1,6 @@
 // The settings that can change while the site runs.
 import { useState } from 'preact/hooks';
-import type { Setting } from '../../server/schema/people';
+import type { Setting } from '../../server/schema/accounts';
 import { mayChange, send } from '../shell/api';
 import { sentence } from '../shell/format';
 import { useAction } from '../shell/hooks';

@@ -1,5 +1,5 @@
 // Calls the public API as whoever is signed in.
-import type { Session } from '../../server/schema/people';
+import type { Session } from '../../server/schema/accounts';
 import { type Query, searchOf } from './route';
 import { Watched } from './watched';
 

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { type Command, Option } from 'commander';
-import { parseSize } from '../../news/settings.js';
+import { parseSize } from '../../config/settings.js';
 import type { Compression } from '../../schema/feeds.js';
 import { compressions } from '../../schema/names.js';
 import { bounded } from '../arguments.js';

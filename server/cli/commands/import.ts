@@ -1,8 +1,8 @@
 import { createReadStream, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { isControlFolder } from '../../news/transfer/control-folder.js';
 import type { ImportReport, ImportState } from '../../schema/transfer.js';
+import { isControlFolder } from '../../transfer/control-folder.js';
 import type { Client } from '../client.js';
 import { type Reach, remoteUrlOf, withReachOptions, withSite } from '../connect.js';
 import { Exit, Stop } from '../exit.js';

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { parseWhole } from '../../news/settings.js';
+import { parseWhole } from '../../config/settings.js';
 import type { LogLine, LogPage } from '../../schema/articles.js';
 import { bounded } from '../arguments.js';
 import type { Client } from '../client.js';

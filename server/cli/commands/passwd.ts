@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
 import { type Command, Option } from 'commander';
-import type { User, UserRole } from '../../schema/people.js';
+import type { User, UserRole } from '../../schema/accounts.js';
 import { type Reach, withReachOptions, withSite } from '../connect.js';
 import { Exit, Stop } from '../exit.js';
 import { show } from '../output.js';

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { Argument, type Command } from 'commander';
-import { parseWhole } from '../../news/settings.js';
+import { parseWhole } from '../../config/settings.js';
 import { policyFiles } from '../../schema/names.js';
 import type { PolicyFile, Review, Sample } from '../../schema/policy.js';
 import { bounded } from '../arguments.js';

@@ -2,7 +2,7 @@ import { open, readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { type Command, Option } from 'commander';
-import { download, nameOfUrl } from '../../news/download.js';
+import { download, nameOfUrl } from '../../net/download.js';
 import type { Receipt } from '../../schema/batches.js';
 import type { Client } from '../client.js';
 import { type Reach, withReachOptions, withSite } from '../connect.js';

@@ -1,8 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { socketPath } from '../../http/socket-path.js';
-import { defaults, definitions, flagOf, readSettings, type Settings, settingNames } from '../../news/settings.js';
-import type { Site } from '../../news/site.js';
+import { defaults, definitions, flagOf, readSettings, type Settings, settingNames } from '../../config/settings.js';
+import { socketPath } from '../../net/socket-path.js';
+import type { Site } from '../../site/site.js';
 import { FOLDER_WAIT_MS, isServing } from '../connect.js';
 import { Exit, Stop } from '../exit.js';
 import type { OpenServer } from '../open-server.js';

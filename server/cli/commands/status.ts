@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { socketPath } from '../../http/socket-path.js';
-import { defaults, readSettings } from '../../news/settings.js';
+import { defaults, readSettings } from '../../config/settings.js';
+import { socketPath } from '../../net/socket-path.js';
 import type { Feed } from '../../schema/feeds.js';
 import type { Status } from '../../schema/site.js';
 import { Client } from '../client.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { parseWhole } from '../../news/settings.js';
+import { parseWhole } from '../../config/settings.js';
 import type { Experiment, Probe } from '../../schema/trials.js';
 import { bounded } from '../arguments.js';
 import { type Reach, withReachOptions, withSite } from '../connect.js';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { socketPath } from '../../http/socket-path.js';
-import { defaults, parseWhole, readSettings } from '../../news/settings.js';
+import { defaults, parseWhole, readSettings } from '../../config/settings.js';
+import { socketPath } from '../../net/socket-path.js';
 import type { BackupPoint, BackupReport, CheckReport } from '../../schema/upkeep.js';
 import { bounded } from '../arguments.js';
 import { isServing, type Reach, remoteUrlOf, withReachOptions, withSite } from '../connect.js';
@@ -10,7 +10,7 @@ import { Exit, Stop } from '../exit.js';
 import { counted, number, show, size } from '../output.js';
 
 // Loaded only when needed, since it brings the addon and SQLite with it.
-const closedSite = () => import('../../news/upkeep/closed-site.js');
+const closedSite = () => import('../../upkeep/closed-site.js');
 
 function dataFolderOf(options: Reach): string {
   return resolve(readSettings(options, process.env).data ?? defaults.data);

@@ -1,13 +1,13 @@
 import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
-import { download, parseUrl } from '../../news/download.js';
-import { Failure } from '../../news/failure.js';
+import { Failure } from '../../base/failure.js';
+import { download, parseUrl } from '../../net/download.js';
 import type { Edit } from '../../news/policy.js';
-import type { Site } from '../../news/site.js';
 import { Bytes, Count, Problem } from '../../schema/basics.js';
 import { ActiveEdit } from '../../schema/groups.js';
 import { paging } from '../../schema/paging.js';
 import { Diff, Outline, PolicyFile, Review, Revision } from '../../schema/policy.js';
+import type { Site } from '../../site/site.js';
 import type { Routes } from '../api.js';
 import { audit } from '../audit.js';
 import { asPlainText, bodyOf, bufferBodies } from '../bodies.js';

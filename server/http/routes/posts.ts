@@ -1,5 +1,5 @@
 import Type from 'typebox';
-import { Failure } from '../../news/failure.js';
+import { Failure } from '../../base/failure.js';
 import { post } from '../../news/posting.js';
 import { Posted } from '../../schema/articles.js';
 import { Bytes, Problem } from '../../schema/basics.js';

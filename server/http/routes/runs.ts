@@ -1,7 +1,7 @@
 import Type from 'typebox';
-import { Failure } from '../../news/failure.js';
-import { runsAsCsv } from '../../news/runs-csv.js';
-import { timelineOf } from '../../news/timeline.js';
+import { Failure } from '../../base/failure.js';
+import { runsAsCsv } from '../../runs/csv.js';
+import { timelineOf } from '../../runs/timeline.js';
 import { Count } from '../../schema/basics.js';
 import { Range, Timeline } from '../../schema/history.js';
 import { paging } from '../../schema/paging.js';

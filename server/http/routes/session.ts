@@ -1,8 +1,8 @@
 import rateLimit from '@fastify/rate-limit';
 import type { FastifyRequest } from 'fastify';
 import Type from 'typebox';
-import { Failure } from '../../news/failure.js';
-import { Password, Session, UserName } from '../../schema/people.js';
+import { Failure } from '../../base/failure.js';
+import { Password, Session, UserName } from '../../schema/accounts.js';
 import type { Routes } from '../api.js';
 import { audit } from '../audit.js';
 

@@ -1,10 +1,10 @@
 import Type from 'typebox';
-import { outlookOf } from '../../news/outlook.js';
-import { addSampleNews } from '../../news/sample.js';
+import { addSampleNews } from '../../news/sample-news.js';
+import { Setting } from '../../schema/accounts.js';
 import { Count } from '../../schema/basics.js';
 import { Outlook } from '../../schema/history.js';
-import { Setting } from '../../schema/people.js';
 import { Status } from '../../schema/site.js';
+import { outlookOf } from '../../site/outlook.js';
 import type { Routes } from '../api.js';
 import { audit } from '../audit.js';
 

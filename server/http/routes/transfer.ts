@@ -1,10 +1,10 @@
 import { Readable } from 'node:stream';
 import Type from 'typebox';
-import { localOperator } from '../../news/access.js';
-import { Failure } from '../../news/failure.js';
-import { selectionOf } from '../../news/transfer/selection.js';
+import { localOperator } from '../../auth/token-auth.js';
+import { Failure } from '../../base/failure.js';
 import { Bytes, Count } from '../../schema/basics.js';
 import { ExportRequest, ImportReport, ImportRequest, ImportState } from '../../schema/transfer.js';
+import { selectionOf } from '../../transfer/selection.js';
 import type { Routes } from '../api.js';
 import { audit } from '../audit.js';
 import { streamBodies } from '../bodies.js';

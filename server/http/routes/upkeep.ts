@@ -1,6 +1,6 @@
 import Type from 'typebox';
-import { localOperator } from '../../news/access.js';
-import { Failure } from '../../news/failure.js';
+import { localOperator } from '../../auth/token-auth.js';
+import { Failure } from '../../base/failure.js';
 import { BackupReport, BackupState, CheckReport } from '../../schema/upkeep.js';
 import type { Routes } from '../api.js';
 import { audit } from '../audit.js';

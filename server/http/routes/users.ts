@@ -1,6 +1,6 @@
 import Type from 'typebox';
+import { AuditEntry, User, UserChange, UserName } from '../../schema/accounts.js';
 import { paging } from '../../schema/paging.js';
-import { AuditEntry, User, UserChange, UserName } from '../../schema/people.js';
 import type { Routes } from '../api.js';
 import { audit } from '../audit.js';
 

@@ -1,6 +1,6 @@
 // The ways in: signing in, and making the first user from the one-time link.
 import type { ComponentChildren } from 'preact';
-import type { Session } from '../../../server/schema/people';
+import type { Session } from '../../../server/schema/accounts';
 import { Field, Form, type Values } from '../../parts/forms';
 import { Page } from '../../parts/page';
 import { Notice, Problem } from '../../parts/states';

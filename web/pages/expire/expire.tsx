@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
+import type { Setting } from '../../../server/schema/accounts';
 import type { ExpireReport, ExpireState } from '../../../server/schema/expire';
-import type { Setting } from '../../../server/schema/people';
 import type { Run } from '../../../server/schema/runs';
 import { Ask } from '../../parts/dialog';
 import { ExpiryReport } from '../../parts/expiry-report';

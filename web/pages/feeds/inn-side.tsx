@@ -1,5 +1,5 @@
+import type { Setting } from '../../../server/schema/accounts';
 import type { Peer } from '../../../server/schema/peers';
-import type { Setting } from '../../../server/schema/people';
 import { Copyable } from '../../parts/forms';
 import { Card } from '../../parts/page';
 import { useGet } from '../../shell/hooks';

@@ -1,4 +1,4 @@
-import type { AuditEntry } from '../../../server/schema/people';
+import type { AuditEntry } from '../../../server/schema/accounts';
 import { Card } from '../../parts/page';
 import { Loaded } from '../../parts/states';
 import { OlderPager, Table } from '../../parts/table';

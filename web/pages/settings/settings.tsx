@@ -1,4 +1,4 @@
-import type { Setting } from '../../../server/schema/people';
+import type { Setting } from '../../../server/schema/accounts';
 import { Card } from '../../parts/page';
 import { SettingsForm } from '../../parts/settings-form';
 import { Loaded, Tag } from '../../parts/states';

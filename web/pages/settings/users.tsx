@@ -1,4 +1,4 @@
-import type { Session, User } from '../../../server/schema/people';
+import type { Session, User } from '../../../server/schema/accounts';
 import { Ask } from '../../parts/dialog';
 import { Field, Option, type Values } from '../../parts/forms';
 import { Card } from '../../parts/page';

@@ -1,6 +1,6 @@
 // The first run: a name, a group list and a preset, on one form.
 import { useState } from 'preact/hooks';
-import type { Setting } from '../../../server/schema/people';
+import type { Setting } from '../../../server/schema/accounts';
 import type { Revision } from '../../../server/schema/policy';
 import { Field, Form, Option, type Values } from '../../parts/forms';
 import { fetchGroupList, GroupListFields } from '../../parts/group-list';

@@ -1,0 +1,63 @@
+// Which bearer tokens may come in.
+import { timingSafeEqual } from 'node:crypto';
+import { Failure } from '../base/failure.js';
+import type { NewToken, Role, Token, TokenRequest } from '../schema/site.js';
+import type { Tokens } from '../state/tokens.js';
+import { hashOf, newSecret } from './secrets.js';
+
+export interface Caller {
+  role: Role;
+  /** For traces, runs and revisions. */
+  label: string;
+  site: string | null;
+  /** Of a user. An admin always may. */
+  mayPost?: boolean;
+}
+
+/** Whoever can reach the socket in the data folder owns the site anyway. */
+export const localOperator: Caller = { role: 'admin', label: 'command-line', site: null };
+
+export class Access {
+  private readonly configured: Buffer | undefined;
+
+  constructor(
+    private readonly tokens: Tokens,
+    adminToken: string,
+  ) {
+    this.configured = adminToken ? hashOf(adminToken) : undefined;
+  }
+
+  identify(secret: string): Caller | undefined {
+    const hash = hashOf(secret);
+    if (this.configured && timingSafeEqual(hash, this.configured)) return { role: 'admin', label: 'admin', site: null };
+    const token = this.tokens.find(hash);
+    if (!token) return undefined;
+    return { role: token.role, label: token.site ? `peer:${token.site}` : `token:${token.name}`, site: token.site };
+  }
+
+  hasAdmin(): boolean {
+    return this.configured !== undefined || this.list().some((token) => token.role === 'admin');
+  }
+
+  list(): Token[] {
+    return this.tokens.list();
+  }
+
+  create({ role, site, name }: TokenRequest): NewToken {
+    if ((role === 'peer') !== (site !== undefined)) {
+      throw new Failure('BAD_REQUEST', 'a peer token needs the name of its site in sys, and other tokens take none');
+    }
+    const taken = new Set(this.list().map((token) => token.name));
+    if (name !== undefined && taken.has(name)) throw new Failure('CONFLICT', `there is already a token named ${name}`);
+    let free = name ?? site ?? role;
+    for (let number = 2; taken.has(free); number++) free = `${site ?? role}-${number}`;
+    const token: Token = { name: free, role, site: site ?? null, created: new Date().toISOString() };
+    const secret = `tdg_${newSecret()}`;
+    this.tokens.add(token, hashOf(secret));
+    return { ...token, token: secret };
+  }
+
+  revoke(name: string): void {
+    if (!this.tokens.remove(name)) throw new Failure('NOT_FOUND', `there is no token named ${name}`);
+  }
+}

@@ -1,0 +1,161 @@
+// Follows the log for group control messages, and carries out those that the rules or the operator approve.
+// A message is marked `applying` first, and its revisions bear its number, so a crash neither loses nor repeats one.
+import { setImmediate as giveWay } from 'node:timers/promises';
+import { Failure } from '../base/failure.js';
+import { Turns } from '../base/serial-queue.js';
+import type { ControlEffect, ControlMessage } from '../schema/controls.js';
+import type { Site } from '../site/site.js';
+import type { ControlInbox, Pending } from '../state/control-inbox.js';
+import type { Authority } from './authority.js';
+import { GroupLists } from './group-lists.js';
+import { allowedChanges, type Case, type Judgement, judge, noteSerial, staleness } from './judgement.js';
+import { Message, type Request, requestOf } from './message.js';
+
+const SAVE_CURSOR_EVERY = 100_000;
+
+const shown = (latin1: string): string =>
+  Buffer.from(latin1.slice(0, 300), 'latin1')
+    .toString()
+    .replace(/[\s\p{Cc}]+/gu, ' ');
+
+export class Controls {
+  private readonly turns = new Turns();
+  private cursor: number;
+  private lists: GroupLists | undefined;
+  private stopped = false;
+
+  constructor(
+    private readonly site: Site,
+    readonly inbox: ControlInbox,
+    readonly authority: Authority,
+    nextSequence: number,
+  ) {
+    inbox.rewindTo(nextSequence);
+    this.cursor = inbox.cursor();
+  }
+
+  /** Considers every message that has been acknowledged, unless a flood makes that take longer than given. */
+  async catchUp(patienceMs = 2000): Promise<void> {
+    const deadline = performance.now() + patienceMs;
+    for (let more = true; more && !this.stopped && performance.now() < deadline; )
+      more = await this.inTurn(() => this.takeSome());
+  }
+
+  async stop(): Promise<void> {
+    this.stopped = true;
+    await this.turns.take(async () => {});
+  }
+
+  effectOf(number: number): Promise<ControlEffect> {
+    return this.inTurn(async () => {
+      const changes = allowedChanges(await this.reopen(this.waiting(number)));
+      return (await this.currentLists()).effectOf(changes);
+    });
+  }
+
+  approve(number: number, who: string): Promise<ControlMessage> {
+    return this.inTurn(async () => {
+      this.waiting(number);
+      this.inbox.approve(number, who);
+      await this.applyApproved();
+      const message = this.inbox.find('number', number);
+      if (message?.state !== 'applied') throw new Failure('CONFLICT', `it was not applied: ${message?.reason}`);
+      return message;
+    });
+  }
+
+  /** Without a number, all that wait. Returns how many. */
+  dismiss(number: number | undefined, who: string): Promise<number> {
+    return this.inTurn(async () => {
+      const numbers = number === undefined ? this.inbox.waiting() : [this.waiting(number).number];
+      this.inbox.dismiss(numbers, `${who} dismissed it`);
+      return numbers.length;
+    });
+  }
+
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    return this.turns.take(() => work().finally(() => (this.lists = undefined)));
+  }
+
+  private async currentLists(): Promise<GroupLists> {
+    this.lists ??= await GroupLists.read(this.site);
+    return this.lists;
+  }
+
+  private waiting(number: number): Pending {
+    const message = this.inbox.pending('waiting', number);
+    if (!message) throw new Failure('NOT_FOUND', `no control message with the number ${number} is waiting`);
+    return message;
+  }
+
+  private async caseOf(
+    request: Request,
+    { sender, signature }: Pick<ControlMessage, 'sender' | 'signature'>,
+  ): Promise<Case> {
+    const changes = await (await this.currentLists()).changesFor(request);
+    const rulingFor = this.authority.consult({ verb: request.verb, sender, signature });
+    return { request, changes, rulingFor, signed: signature.status === 'good' };
+  }
+
+  private reopen(message: Pending): Promise<Case> {
+    return this.caseOf(JSON.parse(message.request), message);
+  }
+
+  private async takeSome(): Promise<boolean> {
+    await this.applyApproved();
+    const { messages, next, more } = await this.site.core.groupControls(this.cursor);
+    for (const { sequence, source, article } of messages) {
+      if (this.stopped) return false;
+      await this.consider(new Message(article), source, sequence + 1);
+      await this.applyApproved();
+      await giveWay();
+    }
+    this.cursor = next;
+    if (next - this.inbox.cursor() >= SAVE_CURSOR_EVERY) this.inbox.setCursor(next);
+    return more;
+  }
+
+  private async consider(message: Message, source: string, cursor: number): Promise<void> {
+    const facts = { sender: shown(message.sender), signature: await this.authority.verify(message) };
+    let request: Request | undefined;
+    let judgement: Judgement = { state: 'ignored', reason: '' };
+    try {
+      request = requestOf(message);
+    } catch (error) {
+      judgement.reason = (error as Error).message;
+    }
+    if (request) judgement = judge(await this.caseOf(request, facts), this.inbox);
+    const names = { id: message.header('Message-ID'), command: shown(message.header('Control')), source };
+    const kept = judgement.state === 'ignored' ? undefined : JSON.stringify(request);
+    this.inbox.add(
+      { ...names, ...facts, removals: 0, ...judgement, time: new Date().toISOString(), request: kept },
+      cursor,
+    );
+    this.cursor = cursor;
+  }
+
+  private async applyApproved(): Promise<void> {
+    for (let message = this.inbox.pending('applying'); message; message = this.inbox.pending('applying')) {
+      await this.apply(message).finally(() => (this.lists = undefined));
+    }
+  }
+
+  private async apply(message: Pending): Promise<void> {
+    const { revisions, policy } = this.site;
+    const author = `${message.approver ? `${message.approver}, for ` : ''}control message ${message.number}`;
+    const matter = await this.reopen(message);
+    const stale = staleness(matter, this.inbox);
+    if (stale) return this.inbox.setState(message.number, 'ignored', stale);
+    for (const file of ['newsgroups', 'active'] as const) {
+      const edit = revisions.latestBy(file, author)
+        ? undefined
+        : (await this.currentLists()).edited(file, allowedChanges(matter));
+      if (!edit) continue;
+      const [error] = (await policy.change(file, { text: edit.text, author, dryRun: false, expectedTags: [edit.tag] }))
+        .errors;
+      if (error) return this.inbox.setState(message.number, 'waiting', `${file} would have an error: ${error.message}`);
+    }
+    noteSerial(matter, this.inbox);
+    this.inbox.setState(message.number, 'applied', message.reason, revisions.latestBy('active', author));
+  }
+}

@@ -1,0 +1,52 @@
+// For probes and scrapers. These lie outside /api/v1.
+import Type from 'typebox';
+import { metricsOf } from '../../site/metrics.js';
+import type { Routes } from '../api.js';
+import { sendProblem } from '../problems.js';
+
+const response = { 200: Type.Object({ status: Type.Literal('ok') }) };
+const OK = { status: 'ok' as const };
+const FAILED = 'the store has failed; the log has the cause';
+
+export const watchingRoutes: Routes = async (api, { site }) => {
+  const metrics = metricsOf(site);
+
+  api.get(
+    '/healthz',
+    { config: { allow: 'anyone' }, schema: { summary: 'Whether the site can work', response } },
+    async (_request, reply) =>
+      (await site.core.ready().then(Boolean, () => false)) ? OK : sendProblem(reply, 503, FAILED),
+  );
+
+  api.get(
+    '/readyz',
+    {
+      config: { allow: 'anyone' },
+      schema: {
+        summary: 'Whether the store answers, and so whether to send requests here',
+        querystring: Type.Object({
+          intake: Type.Boolean({ default: false, description: 'Also whether it has room for new articles' }),
+        }),
+        response,
+      },
+    },
+    async (request, reply) => {
+      const status = await site.core.ask('status').catch(() => undefined);
+      if (!status) return sendProblem(reply, 503, FAILED);
+      return request.query.intake && status.full ? sendProblem(reply, 503, 'there is no room for new articles') : OK;
+    },
+  );
+
+  api.get(
+    '/metrics',
+    {
+      config: { allow: ['read'] },
+      schema: { summary: 'Prometheus metrics', produces: ['text/plain'], response: { 200: Type.String() } },
+    },
+    async (_request, reply) => {
+      const text = await metrics.scrape();
+      reply.type(metrics.contentType);
+      return text;
+    },
+  );
+};

@@ -1,0 +1,57 @@
+// TLS from certificate files, which are read again when they change.
+import { readFileSync } from 'node:fs';
+import { createSecureContext, type Server } from 'node:tls';
+import { Failure } from '../base/failure.js';
+import type { Journal } from '../base/logger.js';
+import type { Settings } from '../config/settings.js';
+
+const POLL_MS = 2000;
+
+export interface Credentials {
+  cert: string;
+  key: string;
+}
+
+export type CertificateFiles = Pick<Settings, 'tlsCert' | 'tlsKey'>;
+
+function read({ tlsCert, tlsKey }: CertificateFiles): Credentials {
+  return { cert: readFileSync(tlsCert, 'latin1'), key: readFileSync(tlsKey || tlsCert, 'latin1') };
+}
+
+/** Undefined if there is no certificate. */
+export function credentialsOf(settings: CertificateFiles): Credentials | undefined {
+  if (!settings.tlsCert && settings.tlsKey) throw new Failure('BAD_REQUEST', '--tls-key needs --tls-cert');
+  if (!settings.tlsCert) return undefined;
+  try {
+    const credentials = read(settings);
+    createSecureContext(credentials);
+    return credentials;
+  } catch (error) {
+    throw new Failure(
+      'BAD_REQUEST',
+      `cannot use the certificate ${settings.tlsCert} and its key: ${(error as Error).message}`,
+    );
+  }
+}
+
+// Contents are compared, since renewals often swap a symbolic link, and one file may change before the other.
+export function followRenewals(server: Server, settings: CertificateFiles, first: Credentials, journal: Journal): void {
+  let [tried, lastCause] = [first, ''];
+  const look = (): void => {
+    try {
+      const now = read(settings);
+      if (now.cert === tried.cert && now.key === tried.key) return;
+      tried = now;
+      createSecureContext(now);
+      server.setSecureContext(now);
+      lastCause = '';
+      journal.info({}, 'the certificate was reloaded');
+    } catch (error) {
+      const cause = (error as Error).message;
+      if (cause !== lastCause) journal.warn({ cause }, 'the new certificate cannot be used, so the old one stays');
+      lastCause = cause;
+    }
+  };
+  const timer = setInterval(look, POLL_MS).unref();
+  server.once('close', () => clearInterval(timer));
+}

@@ -1,0 +1,79 @@
+// Calls that an operator makes to a neighbour by hand. They send no article.
+
+import { Failure } from '../base/failure.js';
+import type { Settings } from '../config/settings.js';
+import type { PeerTest } from '../schema/peers.js';
+import type { PeerSetup, Remote } from '../state/peers.js';
+import { callTidings, feedThere } from './http-client.js';
+import { type Calling, NntpClient } from './nntp-client.js';
+
+const PATIENCE_SECONDS = 15;
+
+function callingFor(remote: Remote, seconds: number, overhear?: (line: string) => void): Calling {
+  return { remote, patienceSeconds: PATIENCE_SECONDS, signal: AbortSignal.timeout(seconds * 1000), overhear };
+}
+
+async function tryPushing(client: NntpClient): Promise<string> {
+  const id = `<${crypto.randomUUID()}@test.invalid>`;
+  if (!(await client.beginTransit())) return 'It does not stream, so articles will be offered with IHAVE.';
+  client.require('CHECK', await client.ask(`CHECK ${id}`), 238, 431, 438);
+  return 'It takes articles from this site.';
+}
+
+async function tryPulling(client: NntpClient): Promise<string> {
+  await client.beginReading();
+  client.require('LIST', await client.ask('LIST ACTIVE junk'), 215);
+  return 'It lets this site read.';
+}
+
+async function tryOne(calling: Calling, pulling: boolean, ourName: string): Promise<string> {
+  if (!calling.remote.url.startsWith('http')) return NntpClient.call(calling, pulling ? tryPulling : tryPushing);
+  const feed = await feedThere(calling, ourName);
+  if (pulling && !feed) throw new Error('its sys has no entry for the site of this token');
+  return feed ? `It knows this site as ${feed}.` : 'It knows the token.';
+}
+
+export async function testPeer({ outbound, pull }: PeerSetup, ourName: string): Promise<PeerTest> {
+  if (!outbound && !pull)
+    throw new Failure('BAD_REQUEST', 'there is nothing to test without a URL to push to or pull from');
+  const test: PeerTest = { ok: true, transcript: [] };
+  const say = (line: string): void => void test.transcript.push(line);
+  for (const remote of [outbound, pull]) {
+    if (!remote) continue;
+    say(`${remote === pull ? 'Pulling from' : 'Pushing to'} ${remote.url}`);
+    await tryOne(callingFor(remote, 2 * PATIENCE_SECONDS, say), remote === pull, ourName).then(say, (error: Error) => {
+      test.ok = false;
+      say(`Failed: ${error.message}`);
+    });
+  }
+  return test;
+}
+
+/** Its active file, as it gives it. */
+export async function groupsOf(
+  { site, outbound, pull }: PeerSetup,
+  { maxPolicyBytes, site: ourName }: Settings,
+): Promise<Buffer> {
+  const remote = pull ?? outbound;
+  if (!remote) throw new Failure('BAD_REQUEST', `${site} has no URL to ask`);
+  const calling = callingFor(remote, 300);
+  try {
+    if (!remote.url.startsWith('http')) {
+      return await NntpClient.call(calling, async (client) => {
+        await (pull ? client.beginReading() : client.beginTransit());
+        return client.list('LIST', maxPolicyBytes);
+      });
+    }
+    const feed = (await feedThere(calling, ourName)) ?? ourName;
+    const pieces: Buffer[] = [];
+    let bytes = 0;
+    for await (const piece of await callTidings(calling, `/feeds/${encodeURIComponent(feed)}/groups`)) {
+      bytes += piece.length;
+      if (bytes > maxPolicyBytes) throw new Error(`it passes the limit of ${maxPolicyBytes} bytes (max-policy-bytes)`);
+      pieces.push(piece);
+    }
+    return Buffer.concat(pieces);
+  } catch (error) {
+    throw new Failure('TRY_LATER', `cannot fetch the groups of ${site}: ${(error as Error).message}`);
+  }
+}

@@ -1,0 +1,94 @@
+// What pushing and pulling have in common: they go on until stopped, and wait longer after each failure.
+import { setMaxListeners } from 'node:events';
+import type { Way } from '../schema/peers.js';
+import type { Site } from '../site/site.js';
+import type { Remote } from '../state/peers.js';
+import type { Calling } from './nntp-client.js';
+import type { Ledger } from './traffic-counters.js';
+
+const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS] = [125, 60_000];
+
+export abstract class Link<Setup extends Remote = Remote> {
+  private readonly stopping = new AbortController();
+  private readonly sleepers = new Set<() => void>();
+  private readonly loops: Promise<void>[] = [];
+  private pauseMs = SHORTEST_PAUSE_MS;
+
+  constructor(
+    protected readonly site: Site,
+    protected readonly name: string,
+    readonly setup: Setup,
+    protected readonly ledger: Ledger,
+  ) {
+    setMaxListeners(0, this.stopping.signal);
+  }
+
+  abstract start(): void;
+
+  async retryNow(): Promise<void> {
+    this.pauseMs = SHORTEST_PAUSE_MS;
+    for (const wake of this.sleepers) wake();
+  }
+
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    for (const wake of this.sleepers) wake();
+    await Promise.all(this.loops);
+  }
+
+  protected get stopped(): boolean {
+    return this.stopping.signal.aborted;
+  }
+
+  protected get speaksHttp(): boolean {
+    return this.setup.url.startsWith('http');
+  }
+
+  protected get calling(): Calling {
+    const { httpIdleSeconds, nntpIdleSeconds } = this.site.settings;
+    const patienceSeconds = this.speaksHttp ? httpIdleSeconds : nntpIdleSeconds;
+    return { remote: this.setup, patienceSeconds, signal: this.stopping.signal };
+  }
+
+  /** Ends early on a retry or a stop. */
+  protected sleep(ms: number): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        clearTimeout(timer);
+        this.sleepers.delete(wake);
+        resolve();
+      };
+      const timer = setTimeout(wake, this.stopped ? 0 : ms);
+      this.sleepers.add(wake);
+    });
+  }
+
+  protected madeProgress(): void {
+    this.pauseMs = SHORTEST_PAUSE_MS;
+  }
+
+  /** Does `round` again and again. */
+  protected repeat(way: Way, round: () => Promise<void>): void {
+    const loop = async (): Promise<void> => {
+      while (!this.stopped) {
+        try {
+          await round();
+        } catch (error) {
+          if (!this.stopped) this.ledger.failed(way, (error as Error).message);
+          this.pauseMs = Math.min(2 * this.pauseMs, LONGEST_PAUSE_MS);
+          await this.sleep(this.pauseMs);
+        }
+      }
+    };
+    this.loops.push(loop());
+  }
+
+  protected async connected<T>(way: Way, work: () => Promise<T>): Promise<T> {
+    const closed = this.ledger.connected(way);
+    try {
+      return await work();
+    } finally {
+      closed();
+    }
+  }
+}

@@ -1,0 +1,131 @@
+// A call to another site's NNTP server: connecting, signing in, and commands one at a time.
+import { once } from 'node:events';
+import { connect, isIP, type Socket } from 'node:net';
+import { connect as connectTls } from 'node:tls';
+import { Line } from '../core/line.js';
+import { causeOf, checkedLookup, hostOf, refuseLinkLocal } from '../net/outbound-guard.js';
+import type { Remote } from '../state/peers.js';
+
+const CONNECT_MS = 30_000;
+
+export interface Calling {
+  remote: Remote;
+  patienceSeconds: number;
+  signal: AbortSignal;
+  /** Gets each line of the talk, with no password in it. */
+  overhear?(line: string): void;
+}
+
+export interface Reply {
+  code: number;
+  text: string;
+  words: string[];
+}
+
+async function dial({ remote, signal, overhear }: Calling): Promise<Socket> {
+  const url = new URL(remote.url);
+  refuseLinkLocal(url);
+  const [host, secure] = [hostOf(url), url.protocol === 'nntps:'];
+  const options = {
+    host,
+    port: Number(url.port) || (secure ? 563 : 119),
+    lookup: checkedLookup(),
+    timeout: CONNECT_MS,
+  };
+  const socket = secure
+    ? connectTls({ ...options, ca: remote.ca, servername: isIP(host) ? undefined : host })
+    : connect(options).pause();
+  socket.on('error', () => {}).once('timeout', () => socket.destroy(new Error('it does not answer')));
+  try {
+    await once(socket, secure ? 'secureConnect' : 'connect', { signal });
+  } catch (error) {
+    socket.destroy();
+    throw new Error(
+      `cannot connect to ${host}:${options.port}: ${signal.aborted ? 'it does not answer' : causeOf(error)}`,
+    );
+  }
+  overhear?.(
+    `Connected to ${socket.remoteAddress} port ${options.port}${secure ? ', and verified its certificate' : ''}`,
+  );
+  return socket;
+}
+
+export class NntpClient {
+  private constructor(
+    readonly line: Line,
+    private readonly calling: Calling,
+  ) {}
+
+  /** Does the work once it has been greeted, and then says goodbye. */
+  static async call<T>(calling: Calling, work: (client: NntpClient) => Promise<T>): Promise<T> {
+    const client = new NntpClient(new Line(await dial(calling), calling.patienceSeconds), calling);
+    const interrupt = (): void => client.line.interrupt(true);
+    calling.signal.addEventListener('abort', interrupt);
+    try {
+      calling.signal.throwIfAborted();
+      client.require('the call', await client.hear(), 200, 201);
+      return await work(client);
+    } finally {
+      await client.line.close('QUIT\r\n');
+      calling.signal.removeEventListener('abort', interrupt);
+    }
+  }
+
+  /** Returns whether it streams. */
+  async beginTransit(): Promise<boolean> {
+    await this.signIn();
+    const reply = await this.ask('MODE STREAM');
+    if ([400, 480, 483].includes(reply.code)) this.require('MODE STREAM', reply);
+    return reply.code === 203;
+  }
+
+  // MODE READER comes first, since a server that switches modes forgets who has signed in.
+  async beginReading(): Promise<void> {
+    const { code } = await this.ask('MODE READER');
+    await this.signIn();
+    if (code === 480 && this.calling.remote.password) await this.ask('MODE READER');
+  }
+
+  async ask(command: string, shown = command): Promise<Reply> {
+    this.calling.overhear?.(`> ${shown}`);
+    await this.line.write(`${command}\r\n`);
+    return this.hear();
+  }
+
+  require(what: string, reply: Reply, ...codes: number[]): Reply {
+    if (!codes.includes(reply.code)) throw new Error(`it answered ${what} with ${reply.text}`);
+    return reply;
+  }
+
+  async readBlock(what: string, limit: number): Promise<Buffer> {
+    const block = await this.line.readBlock(limit);
+    if (!block) throw new Error(`its answer to ${what} passes the limit of ${limit} bytes`);
+    return block;
+  }
+
+  async list(command: string, limit: number): Promise<Buffer> {
+    this.require(command, await this.ask(command), 215);
+    return this.readBlock(command, limit);
+  }
+
+  /** What the other side says may quote what it was told. */
+  censor(text: string): string {
+    const { password } = this.calling.remote;
+    return password ? text.slice(0, 3) + text.slice(3).replaceAll(password, '(password)') : text;
+  }
+
+  private async signIn(): Promise<void> {
+    const { username, password } = this.calling.remote;
+    if (!password && !username) return;
+    const first = this.require('AUTHINFO', await this.ask(`AUTHINFO USER ${username ?? 'tidings'}`), 281, 381, 502);
+    if (first.code !== 381) return; // INN answers 502 if it already knows the caller by its address
+    this.require('the password', await this.ask(`AUTHINFO PASS ${password ?? ''}`, 'AUTHINFO PASS (password)'), 281);
+  }
+
+  private async hear(): Promise<Reply> {
+    const line = await this.line.read();
+    const text = this.censor(line).slice(0, 500);
+    this.calling.overhear?.(`< ${text}`);
+    return { code: Number(/^\d{3}\b/.exec(line)?.[0] ?? 0), text, words: line.trim().split(/\s+/).slice(1) };
+  }
+}

@@ -1,0 +1,214 @@
+// The neighbours that have been set up: who may come in, and the links that call out.
+
+import { passwordFits } from '../auth/secrets.js';
+import { Failure } from '../base/failure.js';
+import type { Journal } from '../base/logger.js';
+import { Turns } from '../base/serial-queue.js';
+import type { Origin } from '../core/addon.js';
+import { Addresses } from '../net/allowed-addresses.js';
+import type { Peer, PeerChange, PeerTest } from '../schema/peers.js';
+import type { Site } from '../site/site.js';
+import type { Books, PeerRecords, PeerSetup } from '../state/peers.js';
+import { groupsOf, testPeer } from './connection-test.js';
+import { Puller } from './puller.js';
+import { Pusher } from './pusher.js';
+import { Minutes } from './run-aggregator.js';
+import { sameHost, setupOf, withoutSecrets } from './setup.js';
+import { entriesOf, formOf, saveEntry } from './sys-entry.js';
+import { Ledger } from './traffic-counters.js';
+import { warningsOf } from './warnings.js';
+
+export interface Neighbour {
+  setup: PeerSetup;
+  /** A new one whenever the terms of admission change. */
+  addresses: Addresses;
+  unresolved: string[];
+  ledger: Ledger;
+  pusher?: Pusher;
+  puller?: Puller;
+}
+
+const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
+const loginOf = ({ site, inbound }: PeerSetup): string => (inbound?.username ?? site).toLowerCase();
+
+export class Neighbours {
+  readonly minutes: Minutes;
+  private readonly known = new Map<string, Neighbour>();
+  private readonly changes = new Turns();
+  private running = false;
+
+  constructor(
+    private readonly site: Site,
+    readonly records: PeerRecords,
+    private readonly journal: Journal,
+  ) {
+    this.minutes = new Minutes(site.meter, site.runs);
+    for (const { setup, books } of records.list()) this.add(setup, books);
+  }
+
+  all(): Neighbour[] {
+    return [...this.known.values()];
+  }
+
+  find(name: string): Neighbour | undefined {
+    return this.known.get(name.toLowerCase());
+  }
+
+  originOf(name: string, run: number): Origin {
+    return { run, source: `peer:${name}`, peer: name, admin: false, groups: this.find(name)?.setup.inbound?.groups };
+  }
+
+  /** One that has a password as well must give it. */
+  atAddress(address: string): Neighbour | undefined {
+    return this.all().find(({ setup, addresses }) => !setup.inbound?.hash && addresses.has(address));
+  }
+
+  /** Null if no neighbour has that name. */
+  async withPassword(login: string, password: string, address: string): Promise<Neighbour | undefined | null> {
+    const found = this.all().find(({ setup }) => setup.inbound?.hash && loginOf(setup) === login.toLowerCase());
+    const inbound = found?.setup.inbound;
+    if (!found || !inbound) return null;
+    const fits = (await passwordFits(password, inbound.hash)) && found.setup.inbound?.hash === inbound.hash;
+    return fits && (inbound.addresses.length === 0 || found.addresses.has(address)) ? found : undefined;
+  }
+
+  async list(): Promise<Peer[]> {
+    const { named } = await entriesOf(this.site);
+    return Promise.all(this.all().map((one) => this.describe(one, named(one.setup.site))));
+  }
+
+  /** A site that is only in sys is described too. */
+  async get(name: string): Promise<Peer> {
+    const entry = (await entriesOf(this.site)).named(name);
+    return this.describe(entry && !this.find(name) ? this.fresh({ site: name }) : this.require(name), entry);
+  }
+
+  async put(name: string, change: PeerChange, author: string): Promise<Peer> {
+    await this.changes.take(async () => {
+      const before = this.find(name)?.setup;
+      const setup = await this.checked(name, change);
+      if (change.sys) await saveEntry(this.site, name, change.sys, author);
+      this.records.put(setup, sameHost(setup.pull, before?.pull));
+      const neighbour = this.find(name) ?? this.add(setup);
+      if (!same(neighbour.setup.inbound, setup.inbound))
+        neighbour.addresses = new Addresses(setup.inbound?.addresses ?? []);
+      neighbour.setup = setup;
+      await Promise.all([this.relink(neighbour), this.lookUp(neighbour)]);
+    });
+    return this.get(name);
+  }
+
+  remove(name: string, fromSys: boolean, author: string): Promise<void> {
+    return this.changes.take(async () => {
+      await this.get(name);
+      if (fromSys) await saveEntry(this.site, name, undefined, author);
+      const neighbour = this.find(name);
+      this.records.remove(name);
+      this.known.delete(name.toLowerCase());
+      await Promise.all([neighbour?.pusher?.stop(), neighbour?.puller?.stop()]);
+    });
+  }
+
+  /** With a change, as it would be if that were saved. */
+  async test(name: string, change: PeerChange): Promise<PeerTest> {
+    const typed = change.outbound ?? change.pull;
+    const setup = typed ? await this.checked(name, { ...change, inbound: undefined }) : this.require(name).setup;
+    return testPeer(setup, this.site.settings.site);
+  }
+
+  /** Our active, with those of its groups added that match and that we lack. */
+  async activeWithGroupsOf(name: string, patterns: string): Promise<Buffer> {
+    const { core, policy, settings } = this.site;
+    const theirs = await core.filterGroups(await groupsOf(this.require(name).setup, settings), patterns);
+    const ours = (await policy.read('active')).text;
+    const have = new Set(ours.toString('latin1').match(/^\S+/gm));
+    const lines = [...theirs.toString('latin1').matchAll(/^([^\s#]\S*) +\d+ +\d+ +([ynmxj]|=\S+)\s*$/gm)]
+      .filter(([, group = '']) => !have.has(group))
+      .map(([, group, flag]) => `${group} 0 1 ${flag}\n`);
+    return Buffer.concat([ours, Buffer.from(lines.join(''), 'latin1')]);
+  }
+
+  async retryNow(name: string): Promise<void> {
+    const { pusher, puller } = this.require(name);
+    await Promise.all([pusher?.retryNow(), puller?.retryNow()]);
+  }
+
+  /** Only a running server calls out. */
+  start(): Promise<void> {
+    this.running = true;
+    return this.changes.take(async () => void (await Promise.all(this.all().map((one) => this.relink(one)))));
+  }
+
+  async stop(): Promise<void> {
+    this.running = false;
+    await this.changes.take(() => Promise.all(this.all().map((one) => this.relink(one))));
+  }
+
+  async lookUp(neighbour: Neighbour): Promise<void> {
+    neighbour.unresolved = await neighbour.addresses.refresh();
+  }
+
+  saveBooks(final: boolean): void {
+    this.minutes.flush(final);
+    for (const { setup, ledger } of this.all()) {
+      if (ledger.unsaved) this.records.saveBooks(setup.site, ledger.books);
+      ledger.unsaved = false;
+    }
+  }
+
+  private fresh(setup: PeerSetup, books?: Books): Neighbour {
+    const addresses = new Addresses(setup.inbound?.addresses ?? []);
+    return { setup, addresses, unresolved: [], ledger: new Ledger(setup.site, this.journal, books) };
+  }
+
+  private add(setup: PeerSetup, books?: Books): Neighbour {
+    const neighbour = this.fresh(setup, books);
+    this.known.set(setup.site.toLowerCase(), neighbour);
+    return neighbour;
+  }
+
+  private require(name: string): Neighbour {
+    const neighbour = this.find(name);
+    if (!neighbour) throw new Failure('NOT_FOUND', `no neighbour named ${name} has been set up`);
+    return neighbour;
+  }
+
+  private async checked(name: string, change: PeerChange): Promise<PeerSetup> {
+    if (name.toLowerCase() === this.site.settings.site.toLowerCase())
+      throw new Failure('BAD_REQUEST', `${name} is the name of this site`);
+    const setup = await setupOf(name, change, this.find(name)?.setup);
+    for (const patterns of [setup.inbound?.groups, setup.pull?.groups])
+      if (patterns) await this.site.core.filterGroups(Buffer.alloc(0), patterns);
+    const rival = this.all().find(
+      (other) => other !== this.find(name) && other.setup.inbound?.hash && loginOf(other.setup) === loginOf(setup),
+    );
+    if (rival && setup.inbound?.hash)
+      throw new Failure('CONFLICT', `${rival.setup.site} already signs in with that user name`);
+    return setup;
+  }
+
+  private async relink(neighbour: Neighbour): Promise<void> {
+    const { site: name, outbound, pull } = this.running ? neighbour.setup : ({ site: '' } as PeerSetup);
+    const [newPush, newPull] = [!same(neighbour.pusher?.setup, outbound), !same(neighbour.puller?.setup, pull)];
+    await Promise.all([newPush && neighbour.pusher?.stop(), newPull && neighbour.puller?.stop()]);
+    if (newPush) neighbour.pusher = outbound && new Pusher(this.site, name, outbound, neighbour.ledger);
+    if (newPull) neighbour.puller = pull && new Puller(this.site, name, pull, neighbour.ledger);
+    if (newPush && this.running && !outbound) neighbour.ledger.succeeded('outbound');
+    if (newPull && this.running && !pull) neighbour.ledger.succeeded('pull');
+    if (newPush) neighbour.pusher?.start();
+    if (newPull) neighbour.puller?.start();
+  }
+
+  private async describe(neighbour: Neighbour, entry: Parameters<typeof formOf>[0] | undefined): Promise<Peer> {
+    const { pathName: _, ...traffic } = neighbour.ledger.books;
+    const sys = entry && formOf(entry);
+    return {
+      ...withoutSecrets(neighbour.setup),
+      sys,
+      traffic,
+      parked: (await neighbour.pusher?.dealer.parked()) ?? { count: 0, first: [] },
+      nextPull: neighbour.puller?.next?.toISOString() ?? null,
+      warnings: warningsOf(neighbour, sys, this.site.settings),
+    };
+  }
+}

@@ -1,0 +1,107 @@
+// Sends a neighbour its queue, by NNTP or in batches by HTTP. One NNTP connection stays open, so that an article is
+// offered as soon as it is durable; the others open while there is a backlog.
+import { Dealer } from '../core/line.js';
+import type { Receipt } from '../schema/batches.js';
+import type { PeerSetup } from '../state/peers.js';
+import { callTidings, jsonOf } from './http-client.js';
+import { Link } from './link.js';
+import { NntpClient } from './nntp-client.js';
+
+const LOOK_MS = 200;
+const BACKLOG = 500;
+const SPARE_IDLE_MS = 30_000;
+const SETTLED_IN_MS = 10_000;
+const BATCH_BYTES = 4 << 20;
+
+export class Pusher extends Link<NonNullable<PeerSetup['outbound']>> {
+  readonly dealer = new Dealer(this.name);
+  /** Kept up to date from outside, since one question to the core serves all feeds. */
+  queued = 0;
+  private flowing = false;
+  private mayStream = true;
+
+  start(): void {
+    this.repeat('outbound', () => (this.speaksHttp ? this.postBatch() : this.call(true)));
+    for (let spare = this.speaksHttp ? 0 : (this.setup.connections ?? 2) - 1; spare > 0; spare--) {
+      this.repeat('outbound', async () => {
+        if (!this.flowing || this.queued < BACKLOG) return this.sleep(LOOK_MS);
+        await this.call(false).catch(() => this.sleep(SPARE_IDLE_MS)); // the neighbour may allow only one
+      });
+    }
+  }
+
+  override async retryNow(): Promise<void> {
+    this.mayStream = true;
+    await this.dealer.retryNow();
+    await super.retryNow();
+  }
+
+  private get paused(): boolean {
+    return this.site.feeds.isPaused(this.name);
+  }
+
+  private async call(first: boolean): Promise<void> {
+    if (this.paused) return this.sleep(LOOK_MS);
+    await NntpClient.call(this.calling, (client) =>
+      this.connected('outbound', async () => {
+        const streaming = (await client.beginTransit()) && this.mayStream;
+        try {
+          await this.offerOn(client, streaming, first);
+        } finally {
+          if (first) this.flowing = false;
+        }
+      }),
+    );
+  }
+
+  private async offerOn(client: NntpClient, streaming: boolean, first: boolean): Promise<void> {
+    const { core, neighbours } = this.site;
+    for (let workedAt = performance.now(); !this.stopped && !this.paused; ) {
+      const idleMs = performance.now() - workedAt;
+      if (!first && idleMs > SPARE_IDLE_MS) return;
+      const relay = await core.ready();
+      const offers = this.dealer.offersOn(relay);
+      const any = await client.line.awaitOffers(relay, offers).catch((error: Error) => {
+        if (idleMs < SETTLED_IN_MS) throw new Error(client.censor(error.message));
+      });
+      if (any === undefined) return; // it has closed an idle connection, as it may
+      if (!any && this.queued === 0) this.ledger.succeeded('outbound');
+      if (!any || this.paused) continue;
+      const spell = await neighbours.minutes.during('batch', this.name, 'NNTP', () =>
+        client.line.push(relay, offers, streaming),
+      );
+      if (this.ledger.count('outbound', spell) > 0) this.madeProgress();
+      if (streaming && spell.ended.startsWith('it said 500')) this.mayStream = false;
+      if (spell.ended) throw new Error(client.censor(spell.ended));
+      if (first) this.flowing = true;
+      workedAt = performance.now();
+    }
+  }
+
+  private async postBatch(): Promise<void> {
+    const pieces: Buffer[] = [];
+    let batch = { cursor: '' };
+    const caller = { role: 'admin', label: 'HTTP push', site: null } as const;
+    const made =
+      this.queued > 0 &&
+      (await this.site.feeds.send(
+        { site: this.name, maxBytes: BATCH_BYTES, compression: 'gzip', caller },
+        {
+          begin: (plan) => {
+            batch = plan;
+          },
+          write: async (piece) => void pieces.push(Buffer.from(piece)),
+        },
+      ));
+    if (!made) return this.sleep(LOOK_MS);
+    const route = `/batches?label=${encodeURIComponent(`push from ${this.site.settings.site}`.slice(0, 200))}`;
+    const { offered, accepted, duplicate, rejected } = await this.connected('outbound', async () =>
+      jsonOf<Receipt>(await callTidings(this.calling, route, Buffer.concat(pieces))),
+    );
+    if (!Number.isInteger(offered) || offered !== accepted + duplicate + rejected)
+      throw new Error('its answer is no receipt, so the batch stays queued');
+    await this.site.feeds.acknowledge(this.name, batch.cursor);
+    this.ledger.count('outbound', { counts: { taken: accepted, declined: duplicate, rejected } });
+    this.madeProgress();
+  }
+}

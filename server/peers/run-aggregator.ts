@@ -1,0 +1,83 @@
+// Sums the spells of a neighbour's connections into one run a minute. Its real time is that spent working.
+import type { Spell } from '../core/nntp-calls.js';
+import type { Meter } from '../runs/run-recorder.js';
+import type { Run, RunKind, Timing } from '../schema/runs.js';
+import type { Runs } from '../state/runs.js';
+
+const MINUTE_MS = 60_000;
+
+interface Minute {
+  run: Run;
+  ends: number;
+  working: number;
+  unsaved: boolean;
+}
+
+function addTo(sums: Record<string, number>, more: Record<string, number>): void {
+  for (const [name, value] of Object.entries(more)) if (value > 0) sums[name] = (sums[name] ?? 0) + value;
+}
+
+function add(run: Run, { counts, bytes }: Spell, timing: Timing): void {
+  const { declined: _declined, deferred: _deferred, ...judged } = counts;
+  run.articles += Object.values(judged).reduce((sum, count) => sum + count, 0);
+  run.bytes += bytes;
+  addTo(run.counts, counts);
+  addTo(run.timing.stages, timing.stages);
+  for (const name of ['real', 'user', 'sys'] as const) run.timing[name] += timing[name];
+  run.timing.estimated ||= timing.estimated;
+}
+
+export class Minutes {
+  private readonly current = new Map<string, Minute>();
+  private readonly open = new Set<Minute>();
+
+  constructor(
+    private readonly meter: Meter,
+    private readonly runs: Runs,
+  ) {}
+
+  async during(kind: RunKind, label: string, source: string, work: (run: number) => Promise<Spell>): Promise<Spell> {
+    const minute = this.minuteOf(kind, label, source);
+    const running = this.meter.start(kind, label, source, minute.run.id);
+    let spell: Spell | undefined;
+    minute.working++;
+    try {
+      spell = await work(minute.run.id);
+      return spell;
+    } finally {
+      running.progress(spell?.bytes ?? 0);
+      const timing = running.abandon(spell?.stages);
+      if (spell) add(minute.run, spell, timing);
+      minute.working--;
+      minute.unsaved = true;
+    }
+  }
+
+  /** Records the minutes that are over, or all; and shows how far the others have got. */
+  flush(all: boolean): void {
+    for (const minute of this.open) {
+      const worked = Object.keys(minute.run.counts).length > 0;
+      if (all || (minute.working === 0 && performance.now() >= minute.ends)) {
+        this.open.delete(minute);
+        if (worked) this.meter.record(minute.run);
+      } else if (minute.unsaved && worked) {
+        minute.unsaved = false;
+        this.runs.add(minute.run);
+      }
+    }
+    for (const [key, minute] of this.current) if (!this.open.has(minute)) this.current.delete(key);
+  }
+
+  private minuteOf(kind: RunKind, label: string, source: string): Minute {
+    const key = `${kind} ${label} ${source}`;
+    const known = this.current.get(key);
+    if (known && performance.now() < known.ends) return known;
+    const timing = { real: 0, user: 0, sys: 0, estimated: false, stages: {} };
+    const [id, started] = [this.meter.reserveId(), new Date().toISOString()];
+    const run = { id, kind, label, source, started, articles: 0, bytes: 0, counts: {}, timing };
+    const minute = { run, ends: performance.now() + MINUTE_MS, working: 0, unsaved: false };
+    this.current.set(key, minute);
+    this.open.add(minute);
+    return minute;
+  }
+}

@@ -1,0 +1,101 @@
+// Turns what an operator typed about a neighbour into what is stored, and back without its secrets.
+import { X509Certificate } from 'node:crypto';
+import { hashPassword } from '../auth/secrets.js';
+import { parseSchedule } from '../base/calendar.js';
+import { Failure } from '../base/failure.js';
+import { Addresses } from '../net/allowed-addresses.js';
+import { refuseLinkLocal } from '../net/outbound-guard.js';
+import type { Peer, PeerChange } from '../schema/peers.js';
+import type { Inbound, PeerSetup, Remote } from '../state/peers.js';
+
+type Typed<Part extends keyof PeerChange> = NonNullable<PeerChange[Part]>;
+
+function bad(message: string): Failure {
+  return new Failure('BAD_REQUEST', message);
+}
+
+function oneLine(what: string, text: string | undefined): string | undefined {
+  if (/\p{Cc}/u.test(text?.trim() ?? '')) throw bad(`${what} holds a control character`);
+  return text?.trim() || undefined;
+}
+
+// The URL is never quoted, since it may hold a password.
+function urlOf(part: string, text: string): { url: URL; username: string; password: string } {
+  try {
+    const url = new URL(text.trim());
+    if (!/^(nntp|http)s?:$/.test(url.protocol) || !url.hostname || url.search || url.hash) throw new Error();
+    const [username, password] = [decodeURIComponent(url.username), decodeURIComponent(url.password)];
+    url.username = url.password = '';
+    return url.protocol.startsWith('http')
+      ? { url, username: '', password: password || username }
+      : { url, username, password };
+  } catch {
+    throw bad(`the ${part} URL should be like nntp://news.example.org, or start with nntps://, http:// or https://`);
+  }
+}
+
+export function sameHost(a: Remote | undefined, b: Remote | undefined): boolean {
+  const hostOf = ({ url }: Remote): string => `${new URL(url).protocol}${new URL(url).host.toLowerCase()}`;
+  return a !== undefined && b !== undefined && hostOf(a) === hostOf(b);
+}
+
+function remoteOf(part: 'outbound' | 'pull', typed: Typed<'outbound' | 'pull'>, before: Remote | undefined): Remote {
+  const { url, ...within } = urlOf(part, typed.url);
+  refuseLinkLocal(url);
+  const remote: Remote = { url: url.href.replace(/\/(api\/v1\/?)?$/, ''), ca: typed.ca?.trim() || undefined };
+  const kept = sameHost(remote, before) ? before : undefined;
+  remote.username = oneLine(`the ${part} user name`, within.username || (typed.username ?? kept?.username));
+  remote.password = oneLine(`the ${part} password`, within.password || (typed.password ?? kept?.password));
+  try {
+    if (remote.ca) new X509Certificate(remote.ca);
+  } catch {
+    throw bad(`the ${part} certificate is not in PEM form, which starts with -----BEGIN CERTIFICATE-----`);
+  }
+  return remote;
+}
+
+async function inboundOf(typed: Typed<'inbound'>, before: Inbound | undefined): Promise<Inbound> {
+  const addresses = (typed.addresses ?? []).flatMap((item) => item.split(/[\s,]+/)).filter(Boolean);
+  new Addresses(addresses);
+  const password = oneLine('the inbound password', typed.password);
+  const kept = typed.password === undefined ? before?.hash : undefined;
+  return {
+    addresses,
+    username: oneLine('the inbound user name', typed.username),
+    hash: password ? await hashPassword(password) : kept,
+    groups: [typed.groups ?? ''].flat().join(',').trim() || undefined,
+    read: typed.read || undefined,
+  };
+}
+
+function scheduleOf(text: string | undefined): string | undefined {
+  try {
+    return text?.trim() ? parseSchedule(text) : undefined;
+  } catch (error) {
+    throw bad(`the pull schedule is ${JSON.stringify(text)}: ${(error as Error).message}`);
+  }
+}
+
+export async function setupOf(site: string, change: PeerChange, before: PeerSetup | undefined): Promise<PeerSetup> {
+  const { inbound, outbound, pull } = change;
+  if (!/^[!-~]{1,200}$/.test(site) || /[:/!,\\]|^#|^me$/i.test(site))
+    throw bad(`"${site}" cannot be a neighbour's name; use the one that it puts in Path, such as news.example.org`);
+  return {
+    site,
+    outbound: outbound && { ...remoteOf('outbound', outbound, before?.outbound), connections: outbound.connections },
+    pull: pull && {
+      ...remoteOf('pull', pull, before?.pull),
+      schedule: scheduleOf(pull.schedule),
+      groups: pull.groups?.trim() || undefined,
+    },
+    inbound: inbound && (await inboundOf(inbound, before?.inbound)),
+  };
+}
+
+export function withoutSecrets({ site, inbound, outbound, pull }: PeerSetup): Pick<Peer, keyof PeerSetup> {
+  const shown = <Part extends { password?: string; hash?: string }>({ password, hash, ...rest }: Part) => ({
+    ...rest,
+    hasPassword: Boolean(password ?? hash),
+  });
+  return { site, inbound: inbound && shown(inbound), outbound: outbound && shown(outbound), pull: pull && shown(pull) };
+}

@@ -1,0 +1,62 @@
+// A neighbour's entry in sys, as the fields of its form. A change touches only that entry's lines.
+
+import { Failure } from '../base/failure.js';
+import type { PeerEntry } from '../schema/peers.js';
+import type { Outline } from '../schema/policy.js';
+import type { Site } from '../site/site.js';
+
+type Entry = Outline['entries'][number];
+
+const CAPS = /[<G]\d+/g;
+
+export async function entriesOf({
+  core,
+  policy,
+}: Site): Promise<{ text: Buffer; tag: string; named(site: string): Entry | undefined }> {
+  const { text, tag } = await policy.read('sys');
+  const { entries } = await core.ask('outline', 'sys', text);
+  const byName = new Map(entries.reverse().map((entry) => [entry.fields[0]?.toLowerCase(), entry]));
+  return { text, tag, named: (site) => byName.get(site.toLowerCase()) };
+}
+
+export function formOf({ fields: [, aliases, groups = '', distributions, flags = ''] }: Entry): PeerEntry {
+  const cap = (flag: string): number | undefined => {
+    const digits = new RegExp(`${flag}(\\d+)`).exec(flags)?.[1];
+    return digits === undefined ? undefined : Number(digits);
+  };
+  return { aliases: aliases || undefined, groups, distributions, maxBytes: cap('<'), maxGroups: cap('G') };
+}
+
+function lineOf(site: string, form: PeerEntry, before: Entry | undefined): string {
+  const [aliases, groups, distributions] = [form.aliases ?? '', form.groups, form.distributions ?? 'all'].map(
+    (list) => {
+      if (/[:/\\]/.test(list)) throw new Failure('BAD_REQUEST', `"${list}" cannot hold a colon or a slash`);
+      return list
+        .split(/[\s,]+/)
+        .filter(Boolean)
+        .join(',');
+    },
+  );
+  const [flags = 'f', target = ''] = before?.fields.slice(4) ?? [];
+  const caps = (form.maxBytes ? `<${form.maxBytes}` : '') + (form.maxGroups ? `G${form.maxGroups}` : '');
+  return `${site}${aliases && `/${aliases}`}:${groups}${distributions && `/${distributions}`}:${flags.replace(CAPS, '')}${caps}:${target}`;
+}
+
+/** Without a form, the entry goes. */
+export async function saveEntry(site: Site, name: string, form: PeerEntry | undefined, author: string): Promise<void> {
+  const { text, tag, named } = await entriesOf(site);
+  const before = named(name);
+  const line = form && lineOf(name, form, before);
+  if (before ? line === lineOf(name, formOf(before), before) : !line) return;
+
+  const mark = /^\xEF\xBB\xBF/.exec(text.toString('latin1'))?.[0] ?? '';
+  const end = /\r\n|\r|\n/.exec(text.toString('latin1'))?.[0] ?? '\n';
+  const lines = text.length === 0 ? ['ME:all'] : text.toString('latin1', mark.length).split(/\r\n|\r|\n/);
+  if (lines.at(-1) === '') lines.pop();
+  const [at, count] = before ? [before.line - 1, before.lastLine - before.line + 1] : [lines.length, 0];
+  lines.splice(at, count, ...(line ? [Buffer.from(line).toString('latin1')] : []));
+  const edited = Buffer.from(mark + lines.map((one) => one + end).join(''), 'latin1');
+  const [error] = (await site.policy.change('sys', { text: edited, author, dryRun: false, expectedTags: [tag] }))
+    .errors;
+  if (error) throw new Failure('BAD_REQUEST', `nothing is changed, since sys would have an error: ${error.message}`);
+}

@@ -1,0 +1,29 @@
+// What is amiss in the way that a neighbour is set up.
+
+import type { Settings } from '../config/settings.js';
+import type { PeerEntry } from '../schema/peers.js';
+import type { Neighbour } from './peers.js';
+
+export function warningsOf(
+  { setup, ledger, unresolved }: Neighbour,
+  sys: PeerEntry | undefined,
+  settings: Settings,
+): string[] {
+  const { site, inbound, outbound } = setup;
+  const { pathName } = ledger.books;
+  const names = [site, ...(sys?.aliases?.split(',') ?? [])].map((name) => name.trim().toLowerCase());
+  const admits = inbound !== undefined && (inbound.addresses.length > 0 || inbound.hash !== undefined);
+  return [
+    inbound && !admits && !inbound.groups && 'it has neither an address nor a password, so nobody is let in as it',
+    admits &&
+      settings.nntpPort === 'off' &&
+      settings.nntpsPort === 'off' &&
+      'it cannot call in by NNTP until the server is started with TIDINGS_NNTP_PORT',
+    outbound && !sys && 'sys has no entry for it, so nothing is queued to push',
+    sys &&
+      pathName &&
+      !names.includes(pathName.toLowerCase()) &&
+      `its articles have ${pathName} first in their Path; add that as an alias, or it will be offered articles that it has relayed`,
+    ...unresolved.map((name) => `the host name ${name} cannot be looked up`),
+  ].filter((warning) => typeof warning === 'string' && warning !== '') as string[];
+}

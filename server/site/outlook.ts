@@ -1,0 +1,110 @@
+// Where the site is heading, and what its operator should do about it.
+
+import { OFF } from '../base/calendar.js';
+import type { DiskSample, Outlook, Warning } from '../schema/history.js';
+import type { Status } from '../schema/site.js';
+import type { Site } from './site.js';
+
+const NNTP_HIGHEST = 2 ** 31 - 1;
+const [HOUR_MS, DAY_MS] = [3_600_000, 86_400_000];
+
+/** Nightly expiry makes the size a sawtooth, so where it can, it compares with the same hour of an earlier day. */
+export function growthPerDay(samples: DiskSample[], spoolBytes: number, now: number): number | null {
+  const recent = samples
+    .map((one) => ({ ...one, age: now - Date.parse(one.time) }))
+    .filter(({ age }) => age >= HOUR_MS && age < 7 * DAY_MS + HOUR_MS);
+  const then = recent.find(({ age }) => age >= DAY_MS && age % DAY_MS < HOUR_MS) ?? recent[0];
+  return then ? ((spoolBytes - then.spoolBytes) * DAY_MS) / then.age : null;
+}
+
+function feedWarnings({ feeds }: Status, holdDays: number): Warning[] {
+  const stale = feeds.filter((feed) => feed.oldest && !feed.paused && Date.now() - Date.parse(feed.oldest) > DAY_MS);
+  if (stale.length === 0) return [];
+  const names =
+    stale
+      .slice(0, 3)
+      .map((feed) => feed.site)
+      .join(', ') + (stale.length > 3 ? ` and ${stale.length - 3} more` : '');
+  const advice = `Check that they are pulling. Once an article has expired and is ${holdDays} days old, it is dropped unsent.`;
+  return [{ grave: false, about: 'feeds', message: `Articles have waited over a day for ${names}.`, advice }];
+}
+
+async function warningsOf(site: Site, status: Status, daysLeft: number | null): Promise<Warning[]> {
+  const warnings: Warning[] = [];
+  const warn = (about: Warning['about'], grave: boolean, message: string, advice: string): void => {
+    warnings.push({ about, grave, message, advice });
+  };
+  const makeRoom = 'Shorten the times in explist, raise the budget, or add disk.';
+  for (const problem of status.problems.slice(-10)) {
+    const sentence = `${problem.replace(/^[a-z]/, (first) => first.toUpperCase())}.`;
+    const ofRoom = status.full && /is room$/.test(problem);
+    warn(ofRoom ? 'disk' : 'store', true, sentence, ofRoom ? makeRoom : 'Check the disk, and the log of the server.');
+  }
+  if (!status.full && daysLeft !== null && daysLeft < 14) {
+    warn(
+      'disk',
+      daysLeft < 2,
+      `At this rate there is room for ${daysLeft < 1 ? 'less than a day' : `${Math.floor(daysLeft)} more days`}.`,
+      makeRoom,
+    );
+  }
+  const { last } = await site.expiry.state();
+  if (last?.error) warn('expire', true, `The last expire met trouble: ${last.error}.`, 'Mend that, and run it again.');
+  const backup = site.backups.state();
+  if (backup.folder && backup.error)
+    warn('backup', true, `The last backup failed: ${backup.error}.`, 'Mend that, and run it again.');
+  if (site.revisions.latest('explist') === 0) {
+    warn(
+      'explist',
+      false,
+      'No expiry policy has been chosen, so the spool only grows.',
+      'Save an explist, even one that keeps everything.',
+    );
+  } else if (site.settings.expireSchedule === OFF) {
+    warn('expire', false, 'Expire has no schedule.', 'Give it one, or run it yourself.');
+  }
+  if (status.feeds.length === 0)
+    warn('sys', false, 'No neighbours are fed.', 'Add one to sys, unless this site only keeps news.');
+  const junk = (await site.groups.find('junk')).count;
+  if (junk > 100 && junk > status.articles / 4) {
+    warn(
+      'groups',
+      false,
+      `${Math.round((100 * junk) / status.articles)}% of the articles are in junk.`,
+      'Add the groups that they name to active, or leave those out of the ME line.',
+    );
+  }
+  const waiting = site.controls.inbox.waiting().length;
+  if (waiting > 0) {
+    const message =
+      waiting === 1
+        ? 'A request to change the group list waits.'
+        : `${waiting} requests to change the group list wait.`;
+    warn('controls', false, message, 'Nothing changes until you decide.');
+  }
+  const { group, number } = (await site.core.ask('status')).highest;
+  if (number > NNTP_HIGHEST * 0.95) {
+    warn(
+      'numbers',
+      number >= NNTP_HIGHEST,
+      `${group} has reached article ${number.toLocaleString('en-US')}, and NNTP cannot carry numbers above ${NNTP_HIGHEST.toLocaleString('en-US')}.`,
+      'Newsreaders will not see articles beyond that; feeds are not affected. Give readers a new group, and make this one an alias of it.',
+    );
+  }
+  for (const { setup, ledger } of site.neighbours.all()) {
+    const error = [setup.outbound && ledger.books.outbound.error, setup.pull && ledger.books.pull.error].find(
+      (one) => one?.current,
+    );
+    if (error && warnings.length < 20)
+      warn('feeds', false, `The link to ${setup.site} is failing: ${error.message}.`, 'It is tried again by itself.');
+  }
+  return [...warnings, ...feedWarnings(status, site.settings.holdDays)];
+}
+
+export async function outlookOf(site: Site): Promise<Outlook> {
+  const status = await site.status();
+  const disk = site.diskSamples.list();
+  const bytesPerDay = growthPerDay(disk, status.spoolBytes, Date.now());
+  const daysLeft = bytesPerDay !== null && bytesPerDay > 0 ? status.roomBytes / bytesPerDay : null;
+  return { disk, bytesPerDay, daysLeft, warnings: await warningsOf(site, status, daysLeft) };
+}

@@ -1,0 +1,41 @@
+import { Failure } from '../base/failure.js';
+import type { Settings } from '../config/settings.js';
+import type { ControlRules } from '../schema/controls.js';
+import type { FilterChange } from '../schema/filters.js';
+import type { Benchmark, Experiment, Probe } from '../schema/trials.js';
+import type { BackupReport } from '../schema/upkeep.js';
+
+/** The single values that a site keeps in its database. */
+export interface Known {
+  siteName: string;
+  /** The flags and variables that the server last ran with. */
+  lastServed: Partial<Settings>;
+  /** The settings that were changed through the API. */
+  chosen: Partial<Settings>;
+  firstTokenShown: boolean;
+  /** Tells this site's cookie from that of another on the same host. */
+  cookieSuffix: string;
+  /** No scheduled expire before this time is owed. */
+  expiredUpTo: string;
+  /** Nor any scheduled backup. */
+  backedUpTo: string;
+  lastBackup: BackupReport;
+  backupError: string | null;
+  /** How far the last import got, if it was cut short. */
+  importMark: { key: string; listing: number; filesDone: number } | null;
+  /** In lower case. */
+  pausedFeeds: string[];
+  filters: Required<FilterChange>;
+  filterHits: [name: string, hits: number][];
+  controlRules: Required<ControlRules>;
+  experiment: Experiment;
+  probe: Probe;
+  benchmark: Benchmark;
+}
+
+/** For a list that is saved whole. `expected` is the edition that the change was made to, if that is given. */
+export function nextEdition(what: string, current: number, expected: number | undefined): number {
+  if (expected !== undefined && expected !== current)
+    throw new Failure('STALE', `the ${what} have changed since they were read; read them again and repeat the edit`);
+  return current + 1;
+}

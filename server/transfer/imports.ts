@@ -1,0 +1,193 @@
+// Imports one file or folder at a time, and notes how far it has got so that one cut short can go on.
+import { createWriteStream } from 'node:fs';
+import { realpath } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import type { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { type Caller, localOperator } from '../auth/token-auth.js';
+import { timesAfter } from '../base/calendar.js';
+import { Failure } from '../base/failure.js';
+import { withScratch } from '../base/scratch-folder.js';
+import type { CoreImport } from '../core/addon.js';
+import type { RunningImport } from '../core/core.js';
+import type { Running } from '../runs/run-recorder.js';
+import type { ImportReport, ImportRequest, ImportState } from '../schema/transfer.js';
+import type { Site } from '../site/site.js';
+import { importControlFolder, isControlFolder } from './control-folder.js';
+
+const MARK_EVERY_MS = 2000;
+
+export interface Asking {
+  caller: Caller;
+  body: Readable;
+  /** Fires if whoever asked goes away. */
+  gone: AbortSignal;
+}
+
+function emptyReport(dryRun: boolean): ImportReport {
+  const files = { files: 0, filesRead: 0, links: 0, filesSkipped: 0, filesResumed: 0, bytes: 0 };
+  const articles = {
+    offered: 0,
+    accepted: 0,
+    duplicate: 0,
+    rejected: 0,
+    damaged: 0,
+    mended: 0,
+    renumbered: 0,
+    remembered: 0,
+    doomed: 0,
+  };
+  const timing = { real: 0, user: 0, sys: 0, estimated: false, stages: {} };
+  return { dryRun, ...files, ...articles, reasons: {}, skipped: [], policy: [], warnings: [], timing };
+}
+
+function addTo(report: ImportReport, { verdicts, sums, skipped }: CoreImport): void {
+  const { accepted, duplicate, damaged, ...reasons } = verdicts;
+  const rejected = Object.values(reasons).reduce((sum, count) => sum + count, 0);
+  for (const name of Object.keys(sums) as (keyof typeof sums)[]) report[name] += sums[name];
+  Object.assign(report, { accepted, duplicate, damaged, rejected, offered: accepted + duplicate + rejected });
+  report.reasons = Object.fromEntries(Object.entries(reasons).filter(([, count]) => count > 0));
+  report.skipped = report.skipped.concat(skipped);
+  if (sums.doomed === 0) return;
+  const count = sums.doomed.toLocaleString('en-US');
+  report.warnings.push(
+    `the next expire would delete ${count} of these articles; to keep them, lengthen the times in explist first`,
+  );
+}
+
+export class Imports {
+  private busy: Promise<unknown> | undefined;
+  private running: RunningImport | undefined;
+
+  constructor(private readonly site: Site) {}
+
+  state(): ImportState {
+    const { files = 0, filesRead = 0, offered = 0 } = this.running?.progress() ?? {};
+    return { root: this.site.settings.importRoot, running: this.busy ? { files, filesRead, offered } : null };
+  }
+
+  async take(request: ImportRequest, asking: Asking): Promise<ImportReport> {
+    if (this.busy) throw new Failure('TRY_LATER', 'another import is under way');
+    const work =
+      request.path === undefined ? this.fromUpload(request, asking) : this.fromPath(request.path, request, asking);
+    this.busy = work.catch(() => {});
+    try {
+      return await work;
+    } finally {
+      this.busy = undefined;
+    }
+  }
+
+  async stop(): Promise<void> {
+    this.running?.stop();
+    await this.busy;
+  }
+
+  // It is saved first, since an archive may have to be read twice.
+  private fromUpload(request: ImportRequest, asking: Asking): Promise<ImportReport> {
+    return withScratch(this.site.settings.data, async (folder) => {
+      const [path, name] = [join(folder, 'upload'), request.name ?? 'the upload'];
+      const most = Math.min(this.site.settings.maxUploadBytes, (await this.site.core.ask('status')).freeBytes / 2);
+      const bounded = async function* (pieces: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+        let bytes = 0;
+        for await (const piece of pieces) {
+          bytes += piece.length;
+          if (bytes > most)
+            throw new Failure(
+              'BAD_REQUEST',
+              'the file passes max-upload-bytes, or half of the free disk; import it by its path',
+            );
+          yield piece;
+        }
+      };
+      await pipeline(asking.body.iterator({ destroyOnReturn: false }), bounded, createWriteStream(path));
+      const report = await this.run(path, name, request, asking);
+      for (const one of report.skipped) one.file = one.file.replace(path, () => name);
+      return report;
+    });
+  }
+
+  private async fromPath(given: string, request: ImportRequest, asking: Asking): Promise<ImportReport> {
+    const real = (path: string): Promise<string> =>
+      realpath(path).catch((error: NodeJS.ErrnoException) => {
+        throw new Failure(
+          'BAD_REQUEST',
+          `cannot read ${given}: ${error.code === 'ENOENT' ? 'there is no such file' : error.code}`,
+        );
+      });
+    if (asking.caller === localOperator) return this.run(await real(given), given, request, asking);
+    const { importRoot } = this.site.settings;
+    if (!importRoot)
+      throw new Failure(
+        'FORBIDDEN',
+        'paths can be imported through the web only beneath TIDINGS_IMPORT_ROOT, which is not set',
+      );
+    const beneath = (path: string, root: string): string => {
+      if (`${path}/`.startsWith(root.replace(/\/?$/, '/'))) return path;
+      throw new Failure('FORBIDDEN', `${given} is not beneath the import root`);
+    };
+    const path = beneath(await real(beneath(resolve(importRoot, given), importRoot)), await real(importRoot));
+    return this.run(path, given, request, asking);
+  }
+
+  private async run(path: string, name: string, request: ImportRequest, asking: Asking): Promise<ImportReport> {
+    const report = emptyReport(request.dryRun === true);
+    const news = isControlFolder(path) ? await importControlFolder(this.site, path, asking.caller.label, report) : path;
+    if (news === undefined) return report;
+    const run = this.site.meter.start('ingest', `import of ${name}`.slice(0, 200), asking.caller.label);
+    const result = await this.read(news, request, run, asking).catch((error: Error) => {
+      run.finish({ articles: 0, bytes: 0, counts: {}, stages: {}, error: error.message });
+      throw error;
+    });
+    addTo(report, result);
+    const counts = Object.fromEntries(Object.entries(result.verdicts).filter(([, count]) => count > 0));
+    const { stages } = result;
+    report.timing = report.dryRun
+      ? run.abandon(stages)
+      : run.finish({ articles: report.offered, bytes: report.bytes, counts, stages });
+    return report;
+  }
+
+  private async read(
+    path: string,
+    request: ImportRequest,
+    run: Running,
+    { caller, gone }: Asking,
+  ): Promise<CoreImport> {
+    const { facts, settings, core } = this.site;
+    const key = JSON.stringify([path, request.keepNumbers === true, request.keepArrival === true]);
+    const earlier = facts.get('importMark');
+    const running = await core.startImport({
+      ...request,
+      ...(earlier?.key === key && !request.dryRun ? earlier : { listing: 0, filesDone: 0 }),
+      path,
+      run: run.id,
+      source: `${caller.label} (import)`,
+      readers: settings.importReaders,
+      nextExpire: timesAfter(settings.expireSchedule, settings.timeZone, new Date(), 1)[0]?.getTime() ?? Date.now(),
+    });
+    const mark = (done = false): void => {
+      const { listing, filesDurable: filesDone } = running.progress();
+      try {
+        if (!request.dryRun && (done || filesDone > 0))
+          facts.set('importMark', done ? null : { key, listing, filesDone });
+      } catch {
+        // Without the mark, a second try reads the same files again and finds their articles to be duplicates.
+      }
+    };
+    const timer = setInterval(mark, MARK_EVERY_MS);
+    gone.addEventListener('abort', running.stop);
+    this.running = running;
+    try {
+      const result = await running.report;
+      mark(true);
+      return result;
+    } catch (error) {
+      mark();
+      throw error;
+    } finally {
+      clearInterval(timer);
+      this.running = undefined;
+    }
+  }
+}

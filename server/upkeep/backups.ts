@@ -1,0 +1,135 @@
+// Backs the live site up. A snapshot of hard links holds the files still while they are copied, so nothing else waits.
+import { mkdir, open, readdir, rm, stat } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { timesAfter } from '../base/calendar.js';
+import { Failure } from '../base/failure.js';
+import { withScratch } from '../base/scratch-folder.js';
+import { Turns } from '../base/serial-queue.js';
+import { tryLock } from '../core/core.js';
+import { policyFiles } from '../schema/names.js';
+import type { BackupReport, BackupState } from '../schema/upkeep.js';
+import type { Site } from '../site/site.js';
+import type { Database } from '../state/database.js';
+import { copyRange } from './copy.js';
+import { type KeptFile, lengthOf, MANIFEST, type Manifest, readManifest, syncPath, writeManifest } from './manifest.js';
+
+// A sealed file's head has its checksum and length.
+async function headOf(path: string): Promise<string> {
+  const file = await open(path, 'r');
+  const { buffer } = await file.read(Buffer.alloc(12), 0, 12, 12).finally(() => file.close());
+  return buffer.toString('hex');
+}
+
+async function requireUsable(folder: string, earlier: Manifest | undefined, store: string): Promise<void> {
+  if (earlier && earlier.store !== store)
+    throw new Failure(
+      'BAD_REQUEST',
+      `${folder} holds the backup of another site, ${earlier.site}; name another folder`,
+    );
+  const others = (await readdir(folder)).filter(
+    (name) => !['lock', 'files', 'lost+found', `${MANIFEST}.new`].includes(name),
+  );
+  if (!earlier && others.length > 0) throw new Failure('BAD_REQUEST', `${folder} is neither empty nor a backup`);
+}
+
+export class Backups {
+  private readonly turns = new Turns();
+  private readonly stopping = new AbortController();
+
+  constructor(
+    private readonly site: Site,
+    private readonly database: Database,
+  ) {}
+
+  get busy(): boolean {
+    return this.turns.busy;
+  }
+
+  state(): BackupState {
+    const { facts, settings } = this.site;
+    const next = settings.backupFolder
+      ? timesAfter(settings.backupSchedule, settings.timeZone, new Date(), 1)[0]
+      : undefined;
+    const [last = null, error = null] = [facts.get('lastBackup'), facts.get('backupError')];
+    return { folder: settings.backupFolder, running: this.busy, next: next?.toISOString() ?? null, last, error };
+  }
+
+  run(folder: string): Promise<BackupReport> {
+    const { facts, settings } = this.site;
+    return this.turns.take(async () => {
+      try {
+        const report = await this.withLock(folder, () =>
+          withScratch(settings.data, (scratch) => this.copy(scratch, folder)),
+        );
+        facts.set('lastBackup', report);
+        if (folder === settings.backupFolder) facts.set('backupError', null);
+        return report;
+      } catch (error) {
+        const { syscall, message } = error as NodeJS.ErrnoException;
+        if (folder === settings.backupFolder && !this.stopping.signal.aborted) facts.set('backupError', message);
+        throw syscall ? new Failure('TRY_LATER', `the backup failed: ${message}`) : error;
+      }
+    });
+  }
+
+  stop(): Promise<void> {
+    this.stopping.abort();
+    return this.turns.take(async () => {});
+  }
+
+  private async withLock<T>(folder: string, work: () => Promise<T>): Promise<T> {
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    const unlock = tryLock(join(folder, 'lock'));
+    if (!unlock) throw new Failure('TRY_LATER', `another backup or a restore is using ${folder}`);
+    return work().finally(unlock);
+  }
+
+  private async copy(scratch: string, folder: string): Promise<BackupReport> {
+    const { core, policy, revisions, settings } = this.site;
+    const { store, epoch, point } = await policy.whileSteady(async () => {
+      const taken = new Date().toISOString();
+      const { segment, offset, ...identity } = await core.ask('snapshot', join(scratch, 'store'));
+      await this.database.backup(join(scratch, 'state.db'));
+      const inForce = Object.fromEntries(policyFiles.map((file) => [file, revisions.latest(file)]));
+      return { ...identity, point: { taken, site: settings.site, position: { segment, offset }, revisions: inForce } };
+    });
+    const earlier = await readManifest(folder);
+    await requireUsable(folder, earlier, store);
+    await mkdir(join(folder, 'files'), { recursive: true });
+
+    // Within one epoch a segment only ever grows, and any other file of the store is told by its head.
+    const inside = async (part: string): Promise<string[]> =>
+      (await readdir(join(scratch, part))).sort().map((name) => `${part}/${name}`);
+    const logs = await inside('store/log');
+    const had = new Map(earlier?.files.map((file) => [file.name, file]));
+    const files: KeptFile[] = [];
+    let copiedBytes = 0;
+    for (const path of [
+      ...logs,
+      ...(await inside('store/history')),
+      'store/checkpoint',
+      'store/identity',
+      'state.db',
+    ]) {
+      const source = join(scratch, path);
+      const version = path.endsWith('.log') ? epoch : path === 'state.db' ? `${Date.now()}` : await headOf(source);
+      const name = `${version}-${basename(path)}`;
+      const bytes = path === logs.at(-1) ? point.position.offset : (await stat(source)).size;
+      const [before, target] = [had.get(name), join(folder, 'files', name)];
+      const intact =
+        before && lengthOf(before) <= Math.min(bytes, (await stat(target).catch(() => undefined))?.size ?? -1);
+      const file = { path, name, pieces: intact ? [...before.pieces] : [] };
+      const start = lengthOf(file);
+      if (start < bytes || !intact)
+        file.pieces.push(await copyRange(source, target, start, bytes - start, this.stopping.signal));
+      copiedBytes += bytes - start;
+      files.push(file);
+    }
+    await syncPath(join(folder, 'files'));
+    await writeManifest(folder, { format: 1, store, ...point, files });
+    const named = new Set(files.map((file) => file.name));
+    for (const name of await readdir(join(folder, 'files')))
+      if (!named.has(name)) await rm(join(folder, 'files', name));
+    return { ...point, folder, bytes: files.reduce((sum, file) => sum + lengthOf(file), 0), copiedBytes };
+  }
+}

@@ -1,0 +1,100 @@
+// Checking, repairing and restoring a data folder that no server has open.
+import { existsSync } from 'node:fs';
+import { mkdir, rename } from 'node:fs/promises';
+import { join } from 'node:path';
+import { makeDataFolder } from '../base/data-folder.js';
+import { Failure } from '../base/failure.js';
+import { withScratch } from '../base/scratch-folder.js';
+import { addon, parse } from '../core/addon.js';
+import { tryLock } from '../core/core.js';
+import type { BackupPoint, CheckReport } from '../schema/upkeep.js';
+import { flawsInDatabase, openDatabase } from '../state/database.js';
+import { Facts } from '../state/key-value-store.js';
+import type { Known } from '../state/stored-values.js';
+import { copyRange } from './copy.js';
+import { type Manifest, readManifest, syncPath } from './manifest.js';
+
+async function withLock<T>(folder: string, work: () => Promise<T>): Promise<T> {
+  const unlock = tryLock(join(folder, 'lock'));
+  if (!unlock) throw new Failure('TRY_LATER', `another process has ${folder}; stop it first`);
+  return work().finally(unlock);
+}
+
+/** `folder` has state.db and store in it. */
+export async function checkFiles(folder: string, snapshot: boolean): Promise<CheckReport> {
+  const ofDatabase = flawsInDatabase(join(folder, 'state.db')).map((cause) => ({ file: 'state.db', cause, id: '' }));
+  const report = parse(await addon.checkStore(join(folder, 'store'), snapshot));
+  return { ...report, flaws: [...report.flaws, ...ofDatabase] };
+}
+
+/** After a repair, the report is of what remains, with what was found and done. */
+export function checkClosedSite(
+  folder: string,
+  repair: boolean,
+): Promise<CheckReport & { found?: CheckReport['flaws']; done?: string[] }> {
+  return withLock(folder, async () => {
+    const before = await checkFiles(folder, false);
+    if (!repair) return before;
+    const { done } = parse(await addon.repairStore(join(folder, 'store')));
+    return { ...(await checkFiles(folder, false)), found: before.flaws, done };
+  });
+}
+
+async function unpack(source: string, { files }: Manifest, into: string): Promise<void> {
+  const folders = ['store/log', 'store/history', 'store/refusals', 'store/remarks', 'store/scratch', 'store'].map(
+    (part) => join(into, part),
+  );
+  for (const folder of folders) await mkdir(folder, { recursive: true });
+  for (const { path, name, pieces } of files) {
+    const from = join(source, 'files', name);
+    if (!existsSync(from)) throw new Failure('BAD_DATA', `${from} is missing; nothing was restored`);
+    let start = 0;
+    for (const { bytes, sha256 } of pieces) {
+      const copied = await copyRange(from, join(into, path), start, bytes);
+      if (copied.sha256 !== sha256) throw new Failure('BAD_DATA', `${from} fails its checksum; nothing was restored`);
+      start += bytes;
+    }
+  }
+  for (const folder of folders) await syncPath(folder);
+}
+
+// The old server's folders and its imports belong to where it ran.
+function forgetSurroundings(path: string): void {
+  const database = openDatabase(path);
+  const facts = new Facts<Known>(database);
+  facts.set('lastServed', {});
+  facts.set('importMark', null);
+  database.close();
+}
+
+/** Everything is verified in a scratch folder before any of it takes its place. */
+export async function restoreSite(
+  source: string,
+  data: string,
+  gap: number,
+): Promise<BackupPoint & Pick<CheckReport, 'articles' | 'flaws'>> {
+  const manifest = await readManifest(source);
+  if (!manifest) throw new Failure('BAD_REQUEST', `${source} is not a backup: it has no backup.json`);
+  const refuseSite = (): void => {
+    if (existsSync(join(data, 'state.db')) || existsSync(join(data, 'store')))
+      throw new Failure(
+        'BAD_REQUEST',
+        `${data} already holds a site, which is never overwritten; restore into a new folder`,
+      );
+  };
+  refuseSite();
+  makeDataFolder(data);
+  return withLock(data, () =>
+    withScratch(data, async (scratch) => {
+      refuseSite();
+      await unpack(source, manifest, scratch);
+      const { articles, flaws } = await checkFiles(scratch, false);
+      await addon.renewStore(join(scratch, 'store'), gap);
+      forgetSurroundings(join(scratch, 'state.db'));
+      for (const name of ['state.db', 'store']) await rename(join(scratch, name), join(data, name));
+      await syncPath(data);
+      const { taken, site, position, revisions } = manifest;
+      return { taken, site, position, revisions, articles, flaws };
+    }),
+  );
+}
