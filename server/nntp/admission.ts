@@ -1,7 +1,7 @@
 // Who is at the other end of a connection, and what they may do.
 import type { Journal } from '../base/logger.js';
 import type { Addresses } from '../net/allowed-addresses.js';
-import type { Neighbour } from '../peers/peers.js';
+import type { Neighbour } from '../peers/neighbours.js';
 import type { User } from '../schema/accounts.js';
 import type { Site } from '../site/site.js';
 

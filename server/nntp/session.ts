@@ -4,11 +4,11 @@ import { failureCodeOf } from '../base/failure.js';
 import { version } from '../base/version.js';
 import type { Line } from '../core/line.js';
 import { post } from '../news/posting.js';
-import type { Neighbour } from '../peers/peers.js';
+import type { Neighbour } from '../peers/neighbours.js';
 import type { Site } from '../site/site.js';
 import type { Visitor } from './admission.js';
 import { LIST_KEYWORDS, listCommands } from './lists.js';
-import { Reading } from './reading.js';
+import { Reading } from './reader.js';
 import { type Commands, lines, type Response, SYNTAX } from './responses.js';
 
 const STRANGER_MS = 60_000;

@@ -2,7 +2,7 @@
 
 import type { Settings } from '../config/settings.js';
 import type { PeerEntry } from '../schema/peers.js';
-import type { Neighbour } from './peers.js';
+import type { Neighbour } from './neighbours.js';
 
 export function warningsOf(
   { setup, ledger, unresolved }: Neighbour,

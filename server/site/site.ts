@@ -20,7 +20,8 @@ import { Filters, filtersInForce } from '../news/filters.js';
 import { Groups } from '../news/groups.js';
 import { Intake } from '../news/intake.js';
 import { Policy, savedPolicy } from '../news/policy.js';
-import { Neighbours } from '../peers/peers.js';
+import { Configuration } from '../news/settings-editor.js';
+import { Neighbours } from '../peers/neighbours.js';
 import { Meter } from '../runs/run-recorder.js';
 import type { Status } from '../schema/site.js';
 import type { CheckReport } from '../schema/upkeep.js';
@@ -42,7 +43,6 @@ import { Imports } from '../transfer/imports.js';
 import { Trials } from '../trials/trials.js';
 import { Backups } from '../upkeep/backups.js';
 import { checkFiles } from '../upkeep/closed-site.js';
-import { Configuration } from './site-settings.js';
 
 export interface Opening {
   given: Partial<Settings>;

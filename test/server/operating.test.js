@@ -6,10 +6,10 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { diffOf } from '../../dist/server/news/policy-diff.js';
-import { growthPerDay } from '../../dist/server/site/outlook.js';
 import { openDatabase } from '../../dist/server/state/database.js';
 import { DAY, MINUTE, Rollups } from '../../dist/server/state/rollups.js';
 import { Runs } from '../../dist/server/state/runs.js';
+import { growthPerDay } from '../../dist/server/upkeep/outlook.js';
 import { article, batchOf, idOf } from '../support/articles.js';
 import { ADMIN, atEnd, scratchFolder, startServer, tidings } from '../support/site.js';
 

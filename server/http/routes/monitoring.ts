@@ -1,6 +1,6 @@
 // For probes and scrapers. These lie outside /api/v1.
 import Type from 'typebox';
-import { metricsOf } from '../../site/metrics.js';
+import { metricsOf } from '../../upkeep/metrics.js';
 import type { Routes } from '../api.js';
 import { sendProblem } from '../problems.js';
 

@@ -4,7 +4,7 @@ import { Setting } from '../../schema/accounts.js';
 import { Count } from '../../schema/basics.js';
 import { Outlook } from '../../schema/history.js';
 import { Status } from '../../schema/site.js';
-import { outlookOf } from '../../site/outlook.js';
+import { outlookOf } from '../../upkeep/outlook.js';
 import type { Routes } from '../api.js';
 import { audit } from '../audit.js';
 

@@ -1,7 +1,7 @@
 // The site in Prometheus's terms. Counters of runs start at zero with the process; those of feeds are kept in the store.
 import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import { Verdict } from '../schema/batches.js';
-import type { Site } from './site.js';
+import type { Site } from '../site/site.js';
 
 const seconds = (time: string | null | undefined): number => (time ? Date.parse(time) / 1000 : 0);
 

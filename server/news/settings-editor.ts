@@ -11,10 +11,10 @@ import {
   variableOf,
 } from '../config/settings.js';
 import type { Core } from '../core/core.js';
-import type { Policy } from '../news/policy.js';
 import type { Setting } from '../schema/accounts.js';
 import type { Facts } from '../state/key-value-store.js';
 import type { Known } from '../state/stored-values.js';
+import type { Policy } from './policy.js';
 
 export class Configuration {
   constructor(

@@ -3,7 +3,7 @@
 import { OFF } from '../base/calendar.js';
 import type { DiskSample, Outlook, Warning } from '../schema/history.js';
 import type { Status } from '../schema/site.js';
-import type { Site } from './site.js';
+import type { Site } from '../site/site.js';
 
 const NNTP_HIGHEST = 2 ** 31 - 1;
 const [HOUR_MS, DAY_MS] = [3_600_000, 86_400_000];
