@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { Dice } from '../server/base/seeded-random.js';
+import { SeededRandom } from '../server/base/seeded-random.js';
 import type { Status } from '../server/schema/site.js';
 import { quantile } from '../server/trials/statistics.js';
 import { expect, memoryBytes } from './measure.js';
@@ -40,12 +40,17 @@ async function timedStart(folder: string, name: string, results: Results): Promi
   return server;
 }
 
-async function coldLookups(server: TidingsServer, entries: number, dice: Dice, results: Results): Promise<void> {
+async function coldLookups(
+  server: TidingsServer,
+  entries: number,
+  random: SeededRandom,
+  results: Results,
+): Promise<void> {
   execFileSync('sync');
   writeFileSync('/proc/sys/vm/drop_caches', '3');
   const times: number[] = [];
   for (let i = 0; i < 500; i++) {
-    const [id, start] = [`<${dice.below(entries)}@tiny.example>`, performance.now()];
+    const [id, start] = [`<${random.below(entries)}@tiny.example>`, performance.now()];
     const article = await buffer(await server.open('GET', `/articles/${encodeURIComponent(id)}`));
     times.push(performance.now() - start);
     expect('the right article', Number(article.includes(id)), 1);
@@ -60,11 +65,11 @@ export async function scaleRounds(
   plan: { entries: number; rounds: number },
   results: Results,
 ): Promise<void> {
-  const [full, empty, renamed, dice] = [
+  const [full, empty, renamed, random] = [
     join(folder, 'full'),
     join(folder, 'empty'),
     renamer(workload.main),
-    new Dice(1),
+    new SeededRandom(1),
   ];
   await withTidings(full, workload, [], async (server) => {
     for (let first = 0; first < plan.entries; first += PIECE) await upload(server, tinyLoad(workload, first, PIECE));
@@ -102,7 +107,7 @@ export async function scaleRounds(
         (await server.call<Status>('GET', '/status')).articles,
         articles + load.distinct,
       );
-      if (process.getuid?.() === 0) await coldLookups(server, plan.entries, dice, results);
+      if (process.getuid?.() === 0) await coldLookups(server, plan.entries, random, results);
     } finally {
       await server.stop();
     }

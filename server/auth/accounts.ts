@@ -4,7 +4,7 @@ import { Failure } from '../base/failure.js';
 import type { User, UserChange } from '../schema/accounts.js';
 import type { Sessions } from '../state/sessions.js';
 import { type Users, userOf } from '../state/users.js';
-import { hashOf, hashPassword, newSecret, passwordFits, sameSecret } from './secrets.js';
+import { hashOf, hashPassword, newSecret, sameSecret, verifyPassword } from './secrets.js';
 
 export const SESSION_SECONDS = 14 * 86_400;
 const SETUP_MS = 86_400_000;
@@ -16,7 +16,7 @@ function requireLongEnough(password: string): void {
   }
 }
 
-export class People {
+export class Accounts {
   private setup: { key: string; ends: number } | undefined;
 
   constructor(
@@ -79,8 +79,8 @@ export class People {
   /** Undefined unless the password is that user's. */
   async check(name: string, password: string): Promise<User | undefined> {
     const found = this.users.find(name);
-    const fits = await passwordFits(password, found?.hash);
-    return found && fits && this.users.find(name)?.hash === found.hash ? userOf(found) : undefined;
+    const matches = await verifyPassword(password, found?.hash);
+    return found && matches && this.users.find(name)?.hash === found.hash ? userOf(found) : undefined;
   }
 
   /** For a connection that has given a user's password: gives that user as they now are, until the password changes. */

@@ -1,13 +1,13 @@
 // Tokens, cookies and one-time keys are 256 random bits, so a plain hash of one cannot be searched.
 // Passwords are not, and get scrypt.
 import { createHash, randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
-import { Turns } from '../base/serial-queue.js';
+import { SerialQueue } from '../base/serial-queue.js';
 
 // One of the equivalent settings that OWASP recommends; it takes 32 MiB.
 const COST = { N: 2 ** 15, r: 8, p: 3 };
 
 // One at a time, so that guessing cannot take the threads that the relay needs.
-const hashing = new Turns();
+const hashing = new SerialQueue();
 
 export function newSecret(): string {
   return randomBytes(32).toString('base64url');
@@ -21,9 +21,9 @@ export function sameSecret(a: string, b: string): boolean {
   return timingSafeEqual(hashOf(a), hashOf(b));
 }
 
-function stretch(password: string, salt: string, cost: typeof COST): Promise<string> {
+function deriveKey(password: string, salt: string, cost: typeof COST): Promise<string> {
   const options = { ...cost, maxmem: 256 * cost.N * cost.r };
-  return hashing.take(
+  return hashing.run(
     () =>
       new Promise((resolve, reject) =>
         scrypt(password.normalize('NFKC'), salt, 32, options, (error, key) =>
@@ -35,11 +35,11 @@ function stretch(password: string, salt: string, cost: typeof COST): Promise<str
 
 export async function hashPassword(password: string): Promise<string> {
   const salt = newSecret();
-  return ['scrypt', COST.N, COST.r, COST.p, salt, await stretch(password, salt, COST)].join('$');
+  return ['scrypt', COST.N, COST.r, COST.p, salt, await deriveKey(password, salt, COST)].join('$');
 }
 
 /** Takes as long without a hash, so that the time does not tell which names exist. */
-export async function passwordFits(password: string, hash: string | undefined): Promise<boolean> {
+export async function verifyPassword(password: string, hash: string | undefined): Promise<boolean> {
   const [, N = COST.N, r = COST.r, p = COST.p, salt = '', key = ''] = hash?.split('$') ?? [];
-  return sameSecret(await stretch(password, salt, { N: Number(N), r: Number(r), p: Number(p) }), key);
+  return sameSecret(await deriveKey(password, salt, { N: Number(N), r: Number(r), p: Number(p) }), key);
 }

@@ -17,7 +17,7 @@ export interface Caller {
 /** Whoever can reach the socket in the data folder owns the site anyway. */
 export const localOperator: Caller = { role: 'admin', label: 'command-line', site: null };
 
-export class Access {
+export class TokenAuth {
   private readonly configured: Buffer | undefined;
 
   constructor(

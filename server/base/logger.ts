@@ -1,5 +1,5 @@
 /** Where the site says what it is doing. Fastify's logger is one. */
-export interface Journal {
-  info(facts: object, message: string): void;
-  warn(facts: object, message: string): void;
+export interface Logger {
+  info(fields: object, message: string): void;
+  warn(fields: object, message: string): void;
 }

@@ -1,5 +1,5 @@
 /** Seeded random numbers: a Weyl sequence through an integer mixer. */
-export class Dice {
+export class SeededRandom {
   constructor(private state: number) {}
 
   fraction(): number {

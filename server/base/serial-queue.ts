@@ -1,5 +1,5 @@
 /** Runs pieces of work one after another, in the order asked. */
-export class Turns {
+export class SerialQueue {
   private last: Promise<unknown> = Promise.resolve();
   private waiting = 0;
 
@@ -7,10 +7,15 @@ export class Turns {
     return this.waiting > 0;
   }
 
-  take<T>(work: () => Promise<T>): Promise<T> {
+  run<T>(work: () => Promise<T>): Promise<T> {
     this.waiting++;
     const result = this.last.then(work).finally(() => this.waiting--);
     this.last = result.catch(() => {});
     return result;
+  }
+
+  /** Resolves once all the work asked for so far has ended. */
+  idle(): Promise<void> {
+    return this.run(async () => {});
   }
 }

@@ -3,7 +3,7 @@ import http, { type IncomingMessage, type RequestOptions } from 'node:http';
 import https from 'node:https';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { Exit, Stop } from './exit.js';
+import { CommandError, Exit } from './exit.js';
 
 export type Address = { socketPath: string } | { url: URL; token: string };
 
@@ -28,9 +28,9 @@ function detailIn(body: Buffer): string | undefined {
   }
 }
 
-export function brokeOff(error: unknown): Stop {
+export function connectionFailed(error: unknown): CommandError {
   const { message, code } = error as NodeJS.ErrnoException;
-  return new Stop(Exit.tryLater, `the connection to the server failed: ${message || code}`);
+  return new CommandError(Exit.tryLater, `the connection to the server failed: ${message || code}`);
 }
 
 export class Client {
@@ -41,12 +41,12 @@ export class Client {
     const status = response.statusCode ?? 0;
     if (status < 300 || status === call.alsoAccept) return response;
     const detail = detailIn(await buffer(response).catch(() => Buffer.alloc(0)));
-    throw new Stop(exitForStatus(status), detail ?? `the server answered ${status} ${response.statusMessage}`);
+    throw new CommandError(exitForStatus(status), detail ?? `the server answered ${status} ${response.statusMessage}`);
   }
 
   async bytes(path: string, call: Call = {}): Promise<Buffer> {
     const response = await this.open(path, call);
-    return buffer(response).catch((error) => Promise.reject(brokeOff(error)));
+    return buffer(response).catch((error) => Promise.reject(connectionFailed(error)));
   }
 
   async json<T>(path: string, call: Call = {}): Promise<T> {
@@ -54,7 +54,7 @@ export class Client {
     try {
       return JSON.parse(text);
     } catch {
-      throw new Stop(Exit.usage, 'the answer is not JSON; is that the URL of a Tidings site?');
+      throw new CommandError(Exit.usage, 'the answer is not JSON; is that the URL of a Tidings site?');
     }
   }
 
@@ -63,7 +63,7 @@ export class Client {
     const target = `/api/v1${path}?${new URLSearchParams(search as [string, string][])}`;
     const request = this.request(target, { method, agent: false, headers: { connection: 'keep-alive' } });
     return new Promise((resolve, reject) => {
-      request.on('error', (error) => reject(brokeOff(error)));
+      request.on('error', (error) => reject(connectionFailed(error)));
       request.on('response', (response) => {
         response.once('close', () => request.destroy()); // an answer may come before the body has all been sent
         resolve(response);
@@ -76,7 +76,7 @@ export class Client {
       request.once('close', () => body.destroy());
       // The server must see a cut, not an end, or it might take half of a bare article.
       body.once('error', (error) => {
-        reject(new Stop(Exit.tryLater, `the input broke off: ${error.message}`));
+        reject(new CommandError(Exit.tryLater, `the input broke off: ${error.message}`));
         request.destroy();
       });
     });

@@ -10,21 +10,21 @@ import { type Command, Option } from 'commander';
 import { adminTokenOf, defaults, flagOf, readSettings, type Settings, settingNames } from '../config/settings.js';
 import { socketPath } from '../net/socket-path.js';
 import { Client } from './client.js';
-import { Exit, Stop } from './exit.js';
+import { CommandError, Exit } from './exit.js';
 import { say } from './output.js';
 
-export interface Reach extends Record<string, unknown> {
+export interface ConnectionOptions extends Record<string, unknown> {
   url?: string;
   token?: string;
   json?: boolean;
 }
 
 /** What to do when the data folder holds no site: refuse, make one, or use an empty one and throw it away. */
-export type IfAbsent = 'refuse' | 'create' | 'pretend';
+export type IfAbsent = 'refuse' | 'create' | 'temporary';
 
 export const FOLDER_WAIT_MS = 30_000;
 
-export function withReachOptions(command: Command): Command {
+export function withConnectionOptions(command: Command): Command {
   command
     .option('--data <folder>', `the site's folder (default: $TIDINGS_DATA or ${defaults.data})`)
     .option('--url <url>', 'a remote site instead (default: $TIDINGS_URL)')
@@ -38,10 +38,10 @@ export function withReachOptions(command: Command): Command {
 
 function remote(url: string, token: string): Client {
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
-    throw new Stop(Exit.usage, `${url} is not an http or https URL, such as http://127.0.0.1:8119`);
+    throw new CommandError(Exit.usage, `${url} is not an http or https URL, such as http://127.0.0.1:8119`);
   }
   if (!/^[!-~]+$/.test(token))
-    throw new Stop(Exit.usage, 'a remote site needs a token: set TIDINGS_TOKEN, or use --token');
+    throw new CommandError(Exit.usage, 'a remote site needs a token: set TIDINGS_TOKEN, or use --token');
   return new Client({ url: new URL(url), token });
 }
 
@@ -52,7 +52,7 @@ export async function isServing(path: string): Promise<boolean> {
     return true;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EACCES') return false;
-    throw new Stop(Exit.usage, `${path} belongs to another user; run as that user, or use --url with a token`);
+    throw new CommandError(Exit.usage, `${path} belongs to another user; run as that user, or use --url with a token`);
   } finally {
     socket.destroy();
   }
@@ -89,19 +89,23 @@ async function withOwnServer<T>(
 }
 
 /** Undefined if the command is for a data folder. */
-export function remoteUrlOf(reach: Reach): string | undefined {
-  return reach.url ?? (reach.data === undefined ? process.env.TIDINGS_URL || undefined : undefined);
+export function remoteUrlOf(options: ConnectionOptions): string | undefined {
+  return options.url ?? (options.data === undefined ? process.env.TIDINGS_URL || undefined : undefined);
 }
 
-export async function withSite<T>(reach: Reach, ifAbsent: IfAbsent, work: (client: Client) => Promise<T>): Promise<T> {
-  const given = readSettings(reach, process.env);
-  const url = remoteUrlOf(reach);
-  if (url) return work(remote(url, (reach.token ?? (process.env.TIDINGS_TOKEN || adminTokenOf(given))).trim()));
+export async function withSite<T>(
+  options: ConnectionOptions,
+  ifAbsent: IfAbsent,
+  work: (client: Client) => Promise<T>,
+): Promise<T> {
+  const given = readSettings(options, process.env);
+  const url = remoteUrlOf(options);
+  if (url) return work(remote(url, (options.token ?? (process.env.TIDINGS_TOKEN || adminTokenOf(given))).trim()));
 
   const folder = given.data ?? defaults.data;
   if (ifAbsent !== 'create' && !existsSync(join(folder, 'state.db'))) {
-    if (ifAbsent === 'pretend') return withSite({ ...reach, data: temporaryFolder().path }, 'create', work);
-    throw new Stop(
+    if (ifAbsent === 'temporary') return withSite({ ...options, data: temporaryFolder().path }, 'create', work);
+    throw new CommandError(
       Exit.usage,
       `there is no site that you can read in ${folder}; name its folder with --data, or use --url`,
     );
@@ -114,5 +118,8 @@ export async function withSite<T>(reach: Reach, ifAbsent: IfAbsent, work: (clien
     if (tries === 20) say(`waiting for the process that has ${folder}`);
     await delay(100);
   }
-  throw new Stop(Exit.tryLater, `another process has ${folder}; with "tidings serve" running, commands need not wait`);
+  throw new CommandError(
+    Exit.tryLater,
+    `another process has ${folder}; with "tidings serve" running, commands need not wait`,
+  );
 }

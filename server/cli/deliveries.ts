@@ -7,7 +7,7 @@ import { type FileHandle, mkdir, open, rename, rm, writeFile } from 'node:fs/pro
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Compression } from '../schema/feeds.js';
-import { Exit, Stop } from './exit.js';
+import { CommandError, Exit } from './exit.js';
 
 /** Returns the path of the file, if it made one. */
 export type Deliver = (batch: AsyncIterable<Buffer>) => Promise<string | undefined>;
@@ -68,6 +68,6 @@ export function toCommand(command: string, site: string): Deliver {
     });
     if (status === 0) return undefined;
     const how = signal ? `was ended by ${signal}` : `exited with status ${status}`;
-    throw new Stop(Exit.tryLater, `the command ${how}, so its batch stays queued`);
+    throw new CommandError(Exit.tryLater, `the command ${how}, so its batch stays queued`);
   };
 }

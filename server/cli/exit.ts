@@ -4,7 +4,7 @@ import { failureCodeOf } from '../base/failure.js';
 export const Exit = { done: 0, failed: 1, usage: 2, tryLater: 75 } as const;
 export type Exit = (typeof Exit)[keyof typeof Exit];
 
-export class Stop extends Error {
+export class CommandError extends Error {
   constructor(
     readonly exit: Exit,
     message: string,
@@ -15,7 +15,7 @@ export class Stop extends Error {
 
 /** Undefined for an error that nobody foresaw. */
 export function exitFor(error: unknown): Exit | undefined {
-  if (error instanceof Stop) return error.exit;
+  if (error instanceof CommandError) return error.exit;
   const code = failureCodeOf(error);
   if (code === 'TRY_LATER') return Exit.tryLater;
   if (code === 'BAD_REQUEST') return Exit.usage;

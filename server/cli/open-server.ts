@@ -25,7 +25,7 @@ export async function openServer(given: Partial<Settings>, serving: boolean): Pr
     serving ? process.stdout : process.stderr,
   );
   const credentials = serving ? credentialsOf({ ...defaults, ...given }) : undefined;
-  const site = await Site.open({ given, serving, journal: logger, meanwhile: loadHttp });
+  const site = await Site.open({ given, serving, logger, whileStoreLoads: loadHttp });
   if (!site) return undefined;
   const [{ buildApp }, { Listeners }] = await loadHttp();
   const listeners = new Listeners(await buildApp(site, logger, credentials), site);

@@ -3,8 +3,8 @@
 import { Failure } from '../base/failure.js';
 import type { AddedKeys, ControlKey, ControlRules, Signature } from '../schema/controls.js';
 import type { ControlKeys } from '../state/control-keys.js';
-import type { Facts } from '../state/key-value-store.js';
-import { type Known, nextEdition } from '../state/stored-values.js';
+import type { KeyValueStore } from '../state/key-value-store.js';
+import { nextEdition } from '../state/stored-values.js';
 import type { Message } from './message.js';
 import { type Claim, Rulebook, type Ruling } from './rules.js';
 import { readKeys, signatureOf } from './signatures.js';
@@ -13,16 +13,16 @@ export class Authority {
   private book: Rulebook | undefined;
 
   constructor(
-    private readonly facts: Facts<Known>,
+    private readonly stored: KeyValueStore,
     private readonly ring: ControlKeys,
   ) {}
 
   rules(): Required<ControlRules> {
-    return this.facts.get('controlRules') ?? { rules: [], edition: 0 };
+    return this.stored.get('controlRules') ?? { rules: [], edition: 0 };
   }
 
   saveRules({ rules, edition }: ControlRules): void {
-    this.facts.set('controlRules', { rules, edition: nextEdition('rules', this.rules().edition, edition) });
+    this.stored.set('controlRules', { rules, edition: nextEdition('rules', this.rules().edition, edition) });
     this.book = undefined;
   }
 

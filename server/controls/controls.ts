@@ -2,7 +2,7 @@
 // A message is marked `applying` first, and its revisions bear its number, so a crash neither loses nor repeats one.
 import { setImmediate as giveWay } from 'node:timers/promises';
 import { Failure } from '../base/failure.js';
-import { Turns } from '../base/serial-queue.js';
+import { SerialQueue } from '../base/serial-queue.js';
 import type { ControlEffect, ControlMessage } from '../schema/controls.js';
 import type { Site } from '../site/site.js';
 import type { ControlInbox, Pending } from '../state/control-inbox.js';
@@ -19,7 +19,7 @@ const shown = (latin1: string): string =>
     .replace(/[\s\p{Cc}]+/gu, ' ');
 
 export class Controls {
-  private readonly turns = new Turns();
+  private readonly turns = new SerialQueue();
   private cursor: number;
   private lists: GroupLists | undefined;
   private stopped = false;
@@ -43,7 +43,7 @@ export class Controls {
 
   async stop(): Promise<void> {
     this.stopped = true;
-    await this.turns.take(async () => {});
+    await this.turns.idle();
   }
 
   effectOf(number: number): Promise<ControlEffect> {
@@ -74,7 +74,7 @@ export class Controls {
   }
 
   private inTurn<T>(work: () => Promise<T>): Promise<T> {
-    return this.turns.take(() => work().finally(() => (this.lists = undefined)));
+    return this.turns.run(() => work().finally(() => (this.lists = undefined)));
   }
 
   private async currentLists(): Promise<GroupLists> {

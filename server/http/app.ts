@@ -1,4 +1,4 @@
-// Builds the HTTP application. listen.ts puts it on the network.
+// Builds the HTTP application. listeners.ts puts it on the network.
 
 import type { Server } from 'node:https';
 import cookies from '@fastify/cookie';
@@ -6,15 +6,15 @@ import swagger from '@fastify/swagger';
 import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox';
 import Fastify, { type FastifyBaseLogger, LogController } from 'fastify';
 import { version } from '../base/version.js';
-import { type Credentials, followRenewals } from '../net/certificates.js';
+import { reloadWhenRenewed, type TlsCredentials } from '../net/certificates.js';
 import { Problem } from '../schema/basics.js';
 import type { Site } from '../site/site.js';
 import type { Api } from './api.js';
 import { requireCredentials } from './auth.js';
 import { ignoreContentTypes } from './bodies.js';
 import { consoleRoutes } from './console.js';
-import { limitSilence } from './idle-timeout.js';
-import { lateCompilers } from './lazy-compilers.js';
+import { limitIdleTime } from './idle-timeout.js';
+import { lazyCompilers } from './lazy-compilers.js';
 import { handleError, sendProblem } from './problems.js';
 import { articleRoutes } from './routes/articles.js';
 import { batchRoutes } from './routes/batches.js';
@@ -24,7 +24,7 @@ import { expireRoutes } from './routes/expire.js';
 import { feedRoutes } from './routes/feeds.js';
 import { filterRoutes } from './routes/filters.js';
 import { groupRoutes } from './routes/groups.js';
-import { watchingRoutes } from './routes/monitoring.js';
+import { monitoringRoutes } from './routes/monitoring.js';
 import { peerRoutes } from './routes/peers.js';
 import { policyRoutes } from './routes/policy.js';
 import { policyToolRoutes } from './routes/policy-tools.js';
@@ -102,7 +102,7 @@ function withoutBase(url: string, basePath: string): string {
   return url.startsWith(`${base}/`) ? url.slice(base.length) : url;
 }
 
-export async function buildApp(site: Site, logger: FastifyBaseLogger, https?: Credentials): Promise<Api> {
+export async function buildApp(site: Site, logger: FastifyBaseLogger, https?: TlsCredentials): Promise<Api> {
   const app: Api = Fastify({
     ...((https ? { https } : {}) as object), // the routes are typed for a plain server, and work with either
     loggerInstance: logger,
@@ -115,9 +115,9 @@ export async function buildApp(site: Site, logger: FastifyBaseLogger, https?: Cr
     exposeHeadRoutes: false,
     routerOptions: { maxParamLength: 2000 },
     frameworkErrors: handleError,
-    schemaController: lateCompilers,
+    schemaController: lazyCompilers,
   }).withTypeProvider<TypeBoxTypeProvider>();
-  if (https) followRenewals(app.server as unknown as Server, site.settings, https, logger);
+  if (https) reloadWhenRenewed(app.server as unknown as Server, site.settings, https, logger);
   app.setErrorHandler(handleError);
   app.setNotFoundHandler((request, reply) =>
     sendProblem(reply, 404, `there is no ${request.method} route here; /api/v1/openapi.json lists them all`),
@@ -126,11 +126,11 @@ export async function buildApp(site: Site, logger: FastifyBaseLogger, https?: Cr
   await app.register(cookies);
   const cookie = new SessionCookie(site);
   requireCredentials(app, site, cookie);
-  limitSilence(app, site.settings.httpIdleSeconds);
+  limitIdleTime(app, site.settings.httpIdleSeconds);
   ignoreContentTypes(app);
   await describeApi(app);
 
-  await app.register(watchingRoutes, { site, cookie });
+  await app.register(monitoringRoutes, { site, cookie });
   for (const routes of resources) await app.register(routes, { prefix: '/api/v1', site, cookie });
   await app.register(consoleRoutes, { site, cookie });
   await app.ready();

@@ -24,7 +24,7 @@ function bearerOf(request: FastifyRequest): string | undefined {
   return /^Bearer +(\S+) *$/i.exec(request.headers.authorization ?? '')?.[1];
 }
 
-function objection(request: FastifyRequest, caller: Caller, allowed: Role[]): string | undefined {
+function refusalFor(request: FastifyRequest, caller: Caller, allowed: Role[]): string | undefined {
   if (caller.role === 'admin' || request.is404) return undefined;
   if (!allowed.includes(caller.role)) {
     return caller.role === 'peer'
@@ -40,7 +40,7 @@ export function requireCredentials(app: FastifyInstance, site: Site, cookie: Ses
   const byToken = (request: FastifyRequest): Caller | undefined => {
     const secret = bearerOf(request);
     if (localSockets.has(request.raw.socket)) return localOperator;
-    return secret === undefined ? undefined : site.access.identify(secret);
+    return secret === undefined ? undefined : site.tokenAuth.identify(secret);
   };
   app.decorateRequest('caller');
   app.addHook('onRoute', (route) => {
@@ -62,7 +62,7 @@ export function requireCredentials(app: FastifyInstance, site: Site, cookie: Ses
         `${detail}; "tidings token create" makes one`,
       );
     }
-    const refusal = objection(request, caller, allow);
+    const refusal = refusalFor(request, caller, allow);
     if (refusal) return sendProblem(reply, 403, refusal);
     request.caller = caller;
   });

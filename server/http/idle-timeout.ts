@@ -2,7 +2,7 @@
 import type { FastifyInstance } from 'fastify';
 import { sendProblem } from './problems.js';
 
-export function limitSilence(app: FastifyInstance, seconds: number): void {
+export function limitIdleTime(app: FastifyInstance, seconds: number): void {
   app.addHook('onRequest', async (request, reply) => {
     const { socket } = request.raw;
     reply.raw.on('timeout', () => {

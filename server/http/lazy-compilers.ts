@@ -8,13 +8,13 @@ const [validators, serializers] = [AjvCompiler(), SerializerSelector()];
 function buildValidator(...options: Parameters<typeof validators>) {
   return (route: Parameters<ReturnType<typeof validators>>[0]) => {
     let validate: ReturnType<ReturnType<typeof validators>> | undefined;
-    const late = (data: unknown): boolean => {
+    const lazy = (data: unknown): boolean => {
       validate ??= validators(...options)(route);
       const valid = validate(data) === true;
-      Object.assign(late, { errors: validate.errors });
+      Object.assign(lazy, { errors: validate.errors });
       return valid;
     };
-    return late;
+    return lazy;
   };
 }
 
@@ -28,6 +28,6 @@ function buildSerializer(...options: Parameters<typeof serializers>) {
   };
 }
 
-export const lateCompilers = {
+export const lazyCompilers = {
   compilersFactory: { buildValidator, buildSerializer },
 } as FastifyServerOptions['schemaController'];

@@ -10,7 +10,7 @@ import { localSockets } from './auth.js';
 
 // Container engines kill after ten seconds.
 const GRACE_MS = 6000;
-const LAST_WORDS_MS = 1000;
+const LAST_REPLY_MS = 1000;
 
 export class Listeners {
   private readonly servers: Server[] = [];
@@ -47,7 +47,7 @@ export class Listeners {
     const sweep = setInterval(() => this.each((server) => server.closeIdleConnections()), 20);
     await within(GRACE_MS);
     const stopped = this.site.intake.stop();
-    await within(LAST_WORDS_MS);
+    await within(LAST_REPLY_MS);
     this.each((server) => server.closeAllConnections());
     await Promise.all([closed, stopped]);
     clearInterval(sweep);

@@ -15,14 +15,14 @@ export class SessionCookie {
   private readonly name: string;
 
   constructor(private readonly site: Site) {
-    this.name = `tidings-${site.facts.get('cookieSuffix')}`;
+    this.name = `tidings-${site.stored.get('cookieSuffix')}`;
   }
 
   sessionOf(request: FastifyRequest): Session {
     const secret = request.cookies[this.name];
-    const user = secret ? this.site.people.signedIn(secret) : undefined;
+    const user = secret ? this.site.accounts.signedIn(secret) : undefined;
     if (secret && user) return { user, csrf: csrfOf(secret), hasUsers: true };
-    return { user: null, hasUsers: this.site.people.list().length > 0 };
+    return { user: null, hasUsers: this.site.accounts.list().length > 0 };
   }
 
   /** Undefined without a session. Throws if the request would change something and lacks the session's own header. */
@@ -37,13 +37,13 @@ export class SessionCookie {
   }
 
   begin(reply: FastifyReply, user: User): Session {
-    const secret = this.site.people.signIn(user);
+    const secret = this.site.accounts.signIn(user);
     this.set(reply, secret, SESSION_SECONDS);
     return { user, csrf: csrfOf(secret), hasUsers: true };
   }
 
   end(reply: FastifyReply): void {
-    this.site.people.signOut(reply.request.cookies[this.name] ?? '');
+    this.site.accounts.signOut(reply.request.cookies[this.name] ?? '');
     this.set(reply, '', 0);
   }
 

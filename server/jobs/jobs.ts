@@ -1,12 +1,12 @@
 // What a running server does by itself. Each job is polled, so a changed setting or clock takes effect at once.
 
 import { OFF } from '../base/calendar.js';
-import type { Journal } from '../base/logger.js';
+import type { Logger } from '../base/logger.js';
 import type { Site } from '../site/site.js';
-import { lookUpNames, watchLinks } from './peer-watch.js';
+import { lookUpNames, watchPeers } from './peer-watch.js';
 import { onSchedule } from './schedule.js';
 import { watchSpace } from './space-watch.js';
-import { keepBooks } from './statistics.js';
+import { saveStatistics } from './statistics.js';
 
 /** Does whatever is due. It is not called again until it has finished. */
 export type Job = () => Promise<void>;
@@ -18,26 +18,26 @@ function jobsOf(site: Site): Record<string, Job> {
   return {
     expire: onSchedule(site, {
       schedule: () => settings.expireSchedule,
-      fact: 'expiredUpTo',
+      key: 'expiredUpTo',
       busy: () => expiry.busy,
       run: (missed) => expiry.run(missed ? 'missed' : 'scheduled', 'schedule'),
     }),
     backup: onSchedule(site, {
       schedule: () => (settings.backupFolder ? settings.backupSchedule : OFF),
-      fact: 'backedUpTo',
+      key: 'backedUpTo',
       busy: () => backups.busy,
       run: () => backups.run(settings.backupFolder),
     }),
     space: watchSpace(site),
-    books: keepBooks(site),
+    statistics: saveStatistics(site),
     controls: () => site.controls.catchUp(),
-    links: watchLinks(site),
+    links: watchPeers(site),
     names: lookUpNames(site),
   };
 }
 
 /** Returns a function that stops them. A job that is under way ends when the site is closed. */
-export function startJobs(site: Site, journal: Journal): () => void {
+export function startJobs(site: Site, logger: Logger): () => void {
   let stopped = false;
   for (const [name, job] of Object.entries(jobsOf(site))) {
     let lastCause = '';
@@ -47,7 +47,7 @@ export function startJobs(site: Site, journal: Journal): () => void {
         () => '',
         (error: Error) => error.message,
       );
-      if (cause && cause !== lastCause && !stopped) journal.warn({ job: name, cause }, 'a job failed');
+      if (cause && cause !== lastCause && !stopped) logger.warn({ job: name, cause }, 'a job failed');
       lastCause = cause;
       setTimeout(poll, POLL_MS).unref();
     };

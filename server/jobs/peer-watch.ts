@@ -1,15 +1,15 @@
-// Keeps the neighbours' links supplied: tells them their backlog, saves their books, and looks their names up again.
+// Keeps the neighbours' links supplied: tells them their backlog, saves their traffic totals, and looks their names up again.
 import type { Site } from '../site/site.js';
 import type { Job } from './jobs.js';
 
 const [SAVE_MS, LOOK_UP_MS, LOOK_UP_SOON_MS] = [1000, 300_000, 30_000];
 
-export function watchLinks({ neighbours, feeds }: Site): Job {
+export function watchPeers({ neighbours, feeds }: Site): Job {
   let savedAt = 0;
   return async () => {
     if (performance.now() - savedAt >= SAVE_MS) {
       savedAt = performance.now();
-      neighbours.saveBooks(false);
+      neighbours.saveTotals(false);
     }
     if (!neighbours.all().some(({ pusher }) => pusher)) return;
     const queued = new Map((await feeds.list()).map((feed) => [feed.site.toLowerCase(), feed.queued]));

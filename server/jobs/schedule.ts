@@ -8,12 +8,12 @@ const RETRY_MS = 60_000;
 export interface Task {
   schedule(): string;
   /** Where the time is kept up to which nothing is owed. */
-  fact: 'expiredUpTo' | 'backedUpTo';
+  key: 'expiredUpTo' | 'backedUpTo';
   busy(): boolean;
   run(missed: boolean): Promise<unknown>;
 }
 
-export function onSchedule({ facts, settings }: Site, task: Task): Job {
+export function onSchedule({ stored, settings }: Site, task: Task): Job {
   const startedAt = new Date();
   const schedule = (): string => `${task.schedule()} ${settings.timeZone}`;
   const after = (time: Date) => ({
@@ -21,22 +21,22 @@ export function onSchedule({ facts, settings }: Site, task: Task): Job {
     followed: schedule(),
     due: timesAfter(task.schedule(), settings.timeZone, time, 1)[0],
   });
-  let plan = after(new Date(facts.get(task.fact) ?? startedAt));
+  let plan = after(new Date(stored.get(task.key) ?? startedAt));
   let retryAt = 0;
-  const settle = (): void => {
+  const planFromNow = (): void => {
     plan = after(new Date());
-    facts.set(task.fact, plan.upTo.toISOString());
+    stored.set(task.key, plan.upTo.toISOString());
   };
 
   return async () => {
     // A schedule that has just been changed owes nothing, and the clock may have been set back.
-    if (plan.followed !== schedule() || plan.upTo.getTime() > Date.now() || facts.get(task.fact) === undefined)
-      settle();
+    if (plan.followed !== schedule() || plan.upTo.getTime() > Date.now() || stored.get(task.key) === undefined)
+      planFromNow();
     const { due } = plan;
     if (!due || due.getTime() > Date.now() || task.busy() || performance.now() < retryAt) return;
     retryAt = performance.now() + RETRY_MS;
     await task.run(due < startedAt);
     retryAt = 0;
-    settle();
+    planFromNow();
   };
 }

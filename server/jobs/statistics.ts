@@ -4,7 +4,7 @@ import type { Job } from './jobs.js';
 
 const [FLUSH_MS, HOUR_MS] = [10_000, 3_600_000];
 
-export function keepBooks(site: Site): Job {
+export function saveStatistics(site: Site): Job {
   let flushedAt = Date.now();
   let sampledAt = Date.parse(site.diskSamples.list().at(-1)?.time ?? '1970-01-01');
   return async () => {

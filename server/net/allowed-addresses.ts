@@ -5,7 +5,7 @@ import { Failure } from '../base/failure.js';
 
 const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
 
-export class Addresses {
+export class AllowedAddresses {
   private readonly fixed = new BlockList();
   private readonly named = new Map<string, BlockList>();
 

@@ -2,24 +2,24 @@
 import { readFileSync } from 'node:fs';
 import { createSecureContext, type Server } from 'node:tls';
 import { Failure } from '../base/failure.js';
-import type { Journal } from '../base/logger.js';
+import type { Logger } from '../base/logger.js';
 import type { Settings } from '../config/settings.js';
 
 const POLL_MS = 2000;
 
-export interface Credentials {
+export interface TlsCredentials {
   cert: string;
   key: string;
 }
 
 export type CertificateFiles = Pick<Settings, 'tlsCert' | 'tlsKey'>;
 
-function read({ tlsCert, tlsKey }: CertificateFiles): Credentials {
+function read({ tlsCert, tlsKey }: CertificateFiles): TlsCredentials {
   return { cert: readFileSync(tlsCert, 'latin1'), key: readFileSync(tlsKey || tlsCert, 'latin1') };
 }
 
 /** Undefined if there is no certificate. */
-export function credentialsOf(settings: CertificateFiles): Credentials | undefined {
+export function credentialsOf(settings: CertificateFiles): TlsCredentials | undefined {
   if (!settings.tlsCert && settings.tlsKey) throw new Failure('BAD_REQUEST', '--tls-key needs --tls-cert');
   if (!settings.tlsCert) return undefined;
   try {
@@ -35,7 +35,12 @@ export function credentialsOf(settings: CertificateFiles): Credentials | undefin
 }
 
 // Contents are compared, since renewals often swap a symbolic link, and one file may change before the other.
-export function followRenewals(server: Server, settings: CertificateFiles, first: Credentials, journal: Journal): void {
+export function reloadWhenRenewed(
+  server: Server,
+  settings: CertificateFiles,
+  first: TlsCredentials,
+  logger: Logger,
+): void {
   let [tried, lastCause] = [first, ''];
   const look = (): void => {
     try {
@@ -45,10 +50,10 @@ export function followRenewals(server: Server, settings: CertificateFiles, first
       createSecureContext(now);
       server.setSecureContext(now);
       lastCause = '';
-      journal.info({}, 'the certificate was reloaded');
+      logger.info({}, 'the certificate was reloaded');
     } catch (error) {
       const cause = (error as Error).message;
-      if (cause !== lastCause) journal.warn({ cause }, 'the new certificate cannot be used, so the old one stays');
+      if (cause !== lastCause) logger.warn({ cause }, 'the new certificate cannot be used, so the old one stays');
       lastCause = cause;
     }
   };

@@ -26,7 +26,7 @@ function bytesOf(fetched: Fetched, name: string): Buffer {
   return fetched;
 }
 
-const fates = {
+const stateNotes = {
   live: '',
   held: 'it has expired from its groups, and is held for the feeds that still have it queued',
   expired: 'it has expired, and its ID is remembered',
@@ -49,7 +49,7 @@ function controlNote({ control, groupControl, imported, note }: Acceptance, deci
 function detailOf(acceptance: Acceptance, remarks: CoreTrace['remarks'], decided?: ControlMessage): string {
   const { state = 'live', goneLinks } = acceptance;
   const notes = [
-    fates[state],
+    stateNotes[state],
     state === 'live' && goneLinks.length > 0 && `it has expired from ${goneLinks.join(', ')}`,
     acceptance.junked && 'it is in junk, since active has none of its groups to file it in',
     controlNote(acceptance, decided),
@@ -121,18 +121,18 @@ export class Articles {
       junked: _junked,
       imported: _imported,
       note: _note,
-      ...facts
+      ...acceptance
     } = found.acceptance;
     if (groupControl) await this.controls.catchUp();
     return {
       id,
       verdict: 'accepted',
       detail: detailOf(found.acceptance, found.remarks, this.controls.inbox.find('id', id)),
-      ...facts,
-      time: new Date(facts.time).toISOString(),
-      sites: facts.sites.map((site) => ({
+      ...acceptance,
+      time: new Date(acceptance.time).toISOString(),
+      sites: acceptance.sites.map((site) => ({
         ...site,
-        revision: facts.sysRevision,
+        revision: acceptance.sysRevision,
         reply: replies.get(site.site.toLowerCase()),
       })),
       refusals,

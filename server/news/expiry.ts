@@ -2,11 +2,11 @@
 
 import { requireInstant, timesAfter, zoneOf } from '../base/calendar.js';
 import { Failure } from '../base/failure.js';
-import { Turns } from '../base/serial-queue.js';
+import { SerialQueue } from '../base/serial-queue.js';
 import type { Settings } from '../config/settings.js';
 import type { CoreExpiry } from '../core/addon.js';
 import type { Core } from '../core/core.js';
-import type { Meter } from '../runs/run-recorder.js';
+import type { RunRecorder } from '../runs/run-recorder.js';
 import type { ExpireReport, ExpireRequest, ExpireState } from '../schema/expire.js';
 import type { Timing } from '../schema/runs.js';
 import type { Runs } from '../state/runs.js';
@@ -17,12 +17,12 @@ function reportOf({ counts, groups, lines, errors, failure }: CoreExpiry, timing
 }
 
 export class Expiry {
-  private readonly realRuns = new Turns();
-  private readonly dryRuns = new Turns();
+  private readonly realRuns = new SerialQueue();
+  private readonly dryRuns = new SerialQueue();
 
   constructor(
     private readonly core: Core,
-    private readonly meter: Meter,
+    private readonly recorder: RunRecorder,
     private readonly runs: Runs,
     private readonly settings: Settings,
   ) {}
@@ -31,7 +31,7 @@ export class Expiry {
     return this.realRuns.busy;
   }
 
-  async ask({ dryRun, now, explist }: ExpireRequest, source: string): Promise<ExpireReport> {
+  async request({ dryRun, now, explist }: ExpireRequest, source: string): Promise<ExpireReport> {
     const instant = now === undefined ? undefined : requireInstant(now);
     if (dryRun) return this.preview(explist === undefined ? undefined : Buffer.from(explist), instant);
     if (explist !== undefined) throw new Failure('BAD_REQUEST', 'an explist that is not saved can only have a dry run');
@@ -40,8 +40,8 @@ export class Expiry {
 
   /** Without `explist`, of the one in force. */
   preview(explist?: Buffer, now?: number): Promise<ExpireReport> {
-    return this.dryRuns.take(async () => {
-      const running = this.meter.start('expire', 'dry run', '');
+    return this.dryRuns.run(async () => {
+      const running = this.recorder.start('expire', 'dry run', '');
       try {
         const result = await this.core.ask('expire', { dryRun: true, now, explist });
         return reportOf(result, running.abandon(result.stages));
@@ -53,8 +53,8 @@ export class Expiry {
 
   /** Waits for any run that is under way. */
   run(label: string, source: string, now?: number): Promise<ExpireReport> {
-    return this.realRuns.take(async () => {
-      const running = this.meter.start('expire', label, source);
+    return this.realRuns.run(async () => {
+      const running = this.recorder.start('expire', label, source);
       const result = await this.core.ask('expire', { dryRun: false, now }).catch((error: Error) => {
         running.finish({ articles: 0, bytes: 0, counts: {}, stages: {}, error: error.message });
         throw error;
@@ -68,7 +68,7 @@ export class Expiry {
 
   /** Resolves once the runs asked for so far have been recorded. */
   idle(): Promise<void> {
-    return this.realRuns.take(async () => {});
+    return this.realRuns.idle();
   }
 
   async state(): Promise<ExpireState> {

@@ -4,20 +4,19 @@ import type { Caller } from '../auth/token-auth.js';
 import { requireInstant } from '../base/calendar.js';
 import { Failure } from '../base/failure.js';
 import type { Core } from '../core/core.js';
-import type { Meter } from '../runs/run-recorder.js';
+import type { RunRecorder } from '../runs/run-recorder.js';
 import type { Compression, Feed, Requeue } from '../schema/feeds.js';
-import type { Facts } from '../state/key-value-store.js';
-import type { Known } from '../state/stored-values.js';
+import type { KeyValueStore } from '../state/key-value-store.js';
 import { withBrackets } from './articles.js';
 
-export interface Pull {
+export interface BatchRequest {
   site: string;
   maxBytes: number;
   compression: Compression;
   caller: Caller;
 }
 
-export interface Receiver {
+export interface BatchReceiver {
   begin(batch: { cursor: string; articles: number; bytes: number }): void;
   /** The piece is reused once this resolves. */
   write(piece: Buffer): Promise<void>;
@@ -37,10 +36,10 @@ export class Feeds {
 
   constructor(
     private readonly core: Core,
-    private readonly meter: Meter,
-    private readonly facts: Facts<Known>,
+    private readonly recorder: RunRecorder,
+    private readonly stored: KeyValueStore,
   ) {
-    this.paused = new Set(facts.get('pausedFeeds'));
+    this.paused = new Set(stored.get('pausedFeeds'));
   }
 
   async list(): Promise<Feed[]> {
@@ -57,9 +56,9 @@ export class Feeds {
   }
 
   /** Returns false, without calling the receiver, if nothing is queued or the feed is paused. */
-  async send({ site, maxBytes, compression, caller }: Pull, receiver: Receiver): Promise<boolean> {
+  async send({ site, maxBytes, compression, caller }: BatchRequest, receiver: BatchReceiver): Promise<boolean> {
     if (this.isPaused(site)) return false;
-    const run = this.meter.start('batch', site, caller.label);
+    const run = this.recorder.start('batch', site, caller.label);
     const batch = await this.core.openBatch(site, maxBytes, compression).catch((error: Error) => {
       run.abandon();
       throw error;
@@ -97,7 +96,7 @@ export class Feeds {
     const feed = (await this.list()).find((one) => one.site.toLowerCase() === name);
     if (!feed) throw noSuchSite(site);
     const names = [...this.paused].filter((other) => other !== name).concat(paused ? name : []);
-    this.facts.set('pausedFeeds', names);
+    this.stored.set('pausedFeeds', names);
     this.paused = new Set(names);
     return { ...feed, paused };
   }

@@ -1,11 +1,11 @@
 // The operator's filters, which the core runs, and how often each has hit.
 
 import { Failure } from '../base/failure.js';
-import { Turns } from '../base/serial-queue.js';
+import { SerialQueue } from '../base/serial-queue.js';
 import type { Core } from '../core/core.js';
 import type { Filter, FilterChange, FilterList, FilterTrial } from '../schema/filters.js';
-import type { Facts } from '../state/key-value-store.js';
-import { type Known, nextEdition } from '../state/stored-values.js';
+import type { KeyValueStore } from '../state/key-value-store.js';
+import { nextEdition } from '../state/stored-values.js';
 
 const needs: Record<Filter['kind'], (keyof Filter)[]> = {
   size: ['limit'],
@@ -16,29 +16,29 @@ const needs: Record<Filter['kind'], (keyof Filter)[]> = {
   flood: ['limit', 'minutes'],
 };
 
-function saved(facts: Facts<Known>): Required<FilterChange> {
-  return facts.get('filters') ?? { filters: [], edition: 0 };
+function saved(stored: KeyValueStore): Required<FilterChange> {
+  return stored.get('filters') ?? { filters: [], edition: 0 };
 }
 
-export function filtersInForce(facts: Facts<Known>): Filter[] {
-  return saved(facts).filters.filter((filter) => filter.mode !== 'off');
+export function filtersInForce(stored: KeyValueStore): Filter[] {
+  return saved(stored).filters.filter((filter) => filter.mode !== 'off');
 }
 
 export class Filters {
-  private readonly turns = new Turns();
+  private readonly queue = new SerialQueue();
   private readonly hits: Map<string, number>;
   private unsaved = false;
 
   constructor(
     private readonly core: Core,
-    private readonly facts: Facts<Known>,
+    private readonly stored: KeyValueStore,
   ) {
-    this.hits = new Map(facts.get('filterHits'));
+    this.hits = new Map(stored.get('filterHits'));
   }
 
   async list(): Promise<FilterList> {
     await this.collectHits();
-    const { filters, edition } = saved(this.facts);
+    const { filters, edition } = saved(this.stored);
     return { filters, edition, hits: filters.map(({ name }) => this.hits.get(name) ?? 0) };
   }
 
@@ -51,13 +51,13 @@ export class Filters {
   }
 
   save({ filters, edition }: FilterChange): Promise<void> {
-    return this.turns.take(async () => {
+    return this.queue.run(async () => {
       const names = filters.map(({ name }) => name);
       const twice = names.find((name, index) => names.indexOf(name) < index);
       if (twice) throw new Failure('BAD_REQUEST', `two filters are named "${twice}"`);
       for (const filter of filters) await this.try(filter, 0);
-      this.facts.set('filters', { filters, edition: nextEdition('filters', saved(this.facts).edition, edition) });
-      await this.core.configure({ filters: filtersInForce(this.facts) });
+      this.stored.set('filters', { filters, edition: nextEdition('filters', saved(this.stored).edition, edition) });
+      await this.core.configure({ filters: filtersInForce(this.stored) });
       await this.collectHits();
       for (const name of this.hits.keys())
         this.unsaved = (!names.includes(name) && this.hits.delete(name)) || this.unsaved;
@@ -66,7 +66,7 @@ export class Filters {
 
   async saveHits(): Promise<void> {
     await this.collectHits();
-    if (this.unsaved) this.facts.set('filterHits', [...this.hits]);
+    if (this.unsaved) this.stored.set('filterHits', [...this.hits]);
     this.unsaved = false;
   }
 

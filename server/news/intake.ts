@@ -7,23 +7,23 @@ import type { Settings } from '../config/settings.js';
 import type { CoreReceipt } from '../core/addon.js';
 import type { Core } from '../core/core.js';
 import type { Shortcut, Upload } from '../core/upload.js';
-import type { Meter, Running, RunResult } from '../runs/run-recorder.js';
+import type { ActiveRun, RunRecorder, RunResult } from '../runs/run-recorder.js';
 import type { Receipt } from '../schema/batches.js';
 
-export interface Part {
+export interface UploadPart {
   name?: string;
   bytes: Readable;
   shortcut?: Shortcut;
 }
 
-export interface Delivery {
+export interface UploadRequest {
   caller: Caller;
   label: string;
   everyArticle: boolean;
-  parts: AsyncIterable<Part> | Iterable<Part>;
+  parts: AsyncIterable<UploadPart> | Iterable<UploadPart>;
 }
 
-export interface Taken {
+export interface UploadResult {
   summary: Omit<Receipt, 'verdicts'>;
   /** The receipt's `verdicts` as JSON text. */
   verdicts(): AsyncGenerator<Buffer | string>;
@@ -33,7 +33,7 @@ export interface Taken {
 const DAMAGE_LISTED = 1000;
 const REJECTIONS_LISTED = 100;
 
-class Tally {
+class ReceiptTotals {
   private readonly counts: Record<string, number> = {};
   private readonly stages: Record<string, number> = {};
   private readonly damage: Receipt['damage'] = [];
@@ -100,7 +100,7 @@ export class Intake {
 
   constructor(
     private readonly core: Core,
-    private readonly meter: Meter,
+    private readonly recorder: RunRecorder,
     private readonly settings: Settings,
     /** The patterns that a neighbour's articles are held to, if any. */
     private readonly groupsOf: (site: string) => string | undefined,
@@ -108,12 +108,12 @@ export class Intake {
     setMaxListeners(0, this.stopping.signal);
   }
 
-  async take(delivery: Delivery): Promise<Taken> {
+  async take(request: UploadRequest): Promise<UploadResult> {
     this.refuseIfStopping();
     if (this.underWay.size >= this.settings.maxUploads) {
       throw new Failure('TRY_LATER', `${this.underWay.size} uploads are under way, which is the limit (max-uploads)`);
     }
-    const work = this.run(delivery, this.meter.start('ingest', delivery.label, delivery.caller.label));
+    const work = this.run(request, this.recorder.start('ingest', request.label, request.caller.label));
     this.underWay.add(work);
     try {
       return await work;
@@ -132,7 +132,7 @@ export class Intake {
     if (this.stopping.signal.aborted) throw new Failure('TRY_LATER', 'the server is stopping; send the batch again');
   }
 
-  private async run({ caller, everyArticle, parts }: Delivery, run: Running): Promise<Taken> {
+  private async run({ caller, everyArticle, parts }: UploadRequest, run: ActiveRun): Promise<UploadResult> {
     const peer = caller.site ?? '';
     const origin = {
       run: run.id,
@@ -145,21 +145,21 @@ export class Intake {
     const release = (): void => {
       for (const upload of uploads.splice(0)) upload.release();
     };
-    const tally = new Tally();
+    const totals = new ReceiptTotals();
     try {
       for await (const part of parts) {
         const upload = await this.core.startUpload(origin, everyArticle);
         uploads.push(upload);
-        tally.add(await upload.take(part.bytes, this.stopping.signal, run.progress, part.shortcut), part.name);
+        totals.add(await upload.take(part.bytes, this.stopping.signal, run.progress, part.shortcut), part.name);
         this.refuseIfStopping();
       }
     } catch (error) {
       release();
-      run.finish({ ...tally.result(), error: (error as Error).message });
+      run.finish({ ...totals.result(), error: (error as Error).message });
       throw error;
     }
     return {
-      summary: { run: run.id, ...tally.summary(), timing: run.finish(tally.result()) },
+      summary: { run: run.id, ...totals.summary(), timing: run.finish(totals.result()) },
       verdicts: () => (everyArticle || uploads.length < 2 ? joinVerdicts(uploads) : firstRejections(uploads)),
       release,
     };

@@ -7,7 +7,7 @@ const CONTEXT = 2;
 const LONGEST_EDIT = 300;
 const MOST_LINES = 1000;
 
-interface Stretch {
+interface Hunk {
   value: string[];
   added?: boolean;
   removed?: boolean;
@@ -24,7 +24,7 @@ function linesOf(file: PolicyFile, bytes: Buffer): string[] {
 }
 
 // Finding the shortest edit takes time that grows with the square of its length, so a long one is shown unordered.
-function stretchesOf(before: string[], after: string[]): Stretch[] {
+function hunksOf(before: string[], after: string[]): Hunk[] {
   const ordered =
     Math.abs(before.length - after.length) <= LONGEST_EDIT &&
     diffArrays(before, after, { maxEditLength: LONGEST_EDIT });
@@ -37,7 +37,7 @@ function stretchesOf(before: string[], after: string[]): Stretch[] {
 }
 
 export function diffOf(file: PolicyFile, before: Buffer, after: Buffer): Diff {
-  const stretches = stretchesOf(linesOf(file, before), linesOf(file, after));
+  const hunks = hunksOf(linesOf(file, before), linesOf(file, after));
   const diff: Diff = { added: 0, removed: 0, lines: [] };
   const show = (kind: Diff['lines'][number]['kind'], head: string[], hidden = 0, tail: string[] = []): void => {
     for (const text of head) diff.lines.push({ kind, text });
@@ -48,7 +48,7 @@ export function diffOf(file: PolicyFile, before: Buffer, after: Buffer): Diff {
       });
     for (const text of tail) diff.lines.push({ kind, text });
   };
-  for (const [i, { value, added, removed }] of stretches.entries()) {
+  for (const [i, { value, added, removed }] of hunks.entries()) {
     if (added || removed) {
       const kind = added ? 'added' : 'removed';
       diff[kind] += value.length;
@@ -56,7 +56,7 @@ export function diffOf(file: PolicyFile, before: Buffer, after: Buffer): Diff {
       continue;
     }
     const head = value.slice(0, i === 0 ? 0 : CONTEXT);
-    const tail = i === stretches.length - 1 ? [] : value.slice(head.length).slice(-CONTEXT);
+    const tail = i === hunks.length - 1 ? [] : value.slice(head.length).slice(-CONTEXT);
     show('same', head, value.length - head.length - tail.length, tail);
   }
   return diff;

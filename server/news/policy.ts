@@ -2,8 +2,8 @@
 // so after a crash between the two, the next start finishes the change.
 
 import { Failure } from '../base/failure.js';
-import type { Journal } from '../base/logger.js';
-import { Turns } from '../base/serial-queue.js';
+import type { Logger } from '../base/logger.js';
+import { SerialQueue } from '../base/serial-queue.js';
 import type { Core, SavedPolicy } from '../core/core.js';
 import type { ActiveEdit } from '../schema/groups.js';
 import type { Diff, PolicyFile, PolicyTest, Review, Revision } from '../schema/policy.js';
@@ -40,14 +40,14 @@ export function savedPolicy(revisions: Revisions, file: PolicyFile): SavedPolicy
 }
 
 export class Policy {
-  private readonly changes = new Turns();
+  private readonly changes = new SerialQueue();
   private readonly latestTexts = new Map<PolicyFile, { revision: number; text: Buffer }>();
 
   constructor(
     private readonly core: Core,
     private readonly revisions: Revisions,
     private readonly expiry: Expiry,
-    private readonly journal: Journal,
+    private readonly logger: Logger,
   ) {}
 
   /** As it was saved, except that active has today's marks and groups. */
@@ -69,9 +69,9 @@ export class Policy {
     return this.revisions.list(file, before, limit);
   }
 
-  /** Edits take turns, so that a tag is still true when its edit is saved. */
+  /** Edits are made one at a time, so that a tag is still true when its edit is saved. */
   change(file: PolicyFile, edit: Edit): Promise<Review & { tag?: string }> {
-    return this.changes.take(() => this.changeNow(file, edit));
+    return this.changes.run(() => this.changeNow(file, edit));
   }
 
   /** Against the revision of that file before it. */
@@ -94,13 +94,13 @@ export class Policy {
   }
 
   /** No file changes until the work is done. */
-  whileSteady<T>(work: () => Promise<T>): Promise<T> {
-    return this.changes.take(work);
+  withoutChanges<T>(work: () => Promise<T>): Promise<T> {
+    return this.changes.run(work);
   }
 
   /** After the site's name has changed. */
   reapplySys(): Promise<void> {
-    return this.changes.take(async () => {
+    return this.changes.run(async () => {
       await this.core.ask('applySys', (await this.read('sys')).text, this.revisions.latest('sys'));
     });
   }
@@ -125,7 +125,7 @@ export class Policy {
     const revision = await this.revisions.add(file, edit.author, text);
     if (file !== 'newsgroups') await this.core.ask(activations[file], text, revision);
     this.latestTexts.set(file, { revision, text });
-    this.journal.info({ file, revision, author: edit.author }, 'policy saved');
+    this.logger.info({ file, revision, author: edit.author }, 'policy saved');
     return { ...review, revision, tag: (await this.read(file)).tag };
   }
 }

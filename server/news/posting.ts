@@ -8,8 +8,8 @@ export interface Poster {
   admin: boolean;
 }
 
-export async function post({ core, meter }: Site, { label, admin }: Poster, text: Buffer): Promise<Posted> {
-  const run = meter.start('ingest', 'post', label);
+export async function post({ core, recorder }: Site, { label, admin }: Poster, text: Buffer): Promise<Posted> {
+  const run = recorder.start('ingest', 'post', label);
   try {
     const origin = { run: run.id, source: label, peer: '', admin: false };
     const { stages, ...posted } = await core.ask('post', origin, label, admin, text);

@@ -1,5 +1,5 @@
 // Made-up news, of about the size and shape of the paper's batch: 1,700 bytes an article, and a third cross-posted.
-import { Dice } from '../base/seeded-random.js';
+import { SeededRandom } from '../base/seeded-random.js';
 
 const topics = {
   'comp.lang.c': 'pointers',
@@ -38,7 +38,7 @@ const sentences = [
 export const sampleGroups = Object.keys(topics).map((name) => `sample.${name}`);
 
 export class SampleArticles {
-  private readonly dice: Dice;
+  private readonly random: SeededRandom;
   private made = 0;
 
   /** `seenBy` goes into every Path, so that those sites are never fed these articles. */
@@ -47,24 +47,27 @@ export class SampleArticles {
     private readonly groups: readonly string[] = sampleGroups,
     private readonly seenBy: readonly string[] = [],
   ) {
-    this.dice = new Dice(seed);
+    this.random = new SeededRandom(seed);
   }
 
   next(): string {
-    const { dice } = this;
-    const groups = Array.from({ length: dice.below(3) === 0 ? 2 + dice.below(2) : 1 }, () => dice.pick(this.groups));
+    const { random } = this;
+    const groups = Array.from({ length: random.below(3) === 0 ? 2 + random.below(2) : 1 }, () =>
+      random.pick(this.groups),
+    );
     const topic = Object.values(topics)[sampleGroups.indexOf(groups[0] ?? '')] ?? 'news';
-    const [poster, host] = [dice.pick(posters), dice.pick(hosts)];
-    const paragraph = (): string => Array.from({ length: 2 + dice.below(5) }, () => dice.pick(sentences)).join('\n');
+    const [poster, host] = [random.pick(posters), random.pick(hosts)];
+    const paragraph = (): string =>
+      Array.from({ length: 2 + random.below(5) }, () => random.pick(sentences)).join('\n');
     return [
-      `Path: ${[...this.seenBy, dice.pick(hosts), host, poster].join('!')}`,
+      `Path: ${[...this.seenBy, random.pick(hosts), host, poster].join('!')}`,
       `From: ${poster}@${host}`,
       `Newsgroups: ${[...new Set(groups)].join(',')}`,
-      `Subject: ${dice.below(2) ? 'Re: ' : ''}${dice.pick(openings)} ${topic}`,
+      `Subject: ${random.below(2) ? 'Re: ' : ''}${random.pick(openings)} ${topic}`,
       `Message-ID: <${this.seed.toString(36)}.${++this.made}@${host}>`,
-      `Date: ${new Date(Date.now() - dice.below(43_200_000)).toUTCString()}`,
+      `Date: ${new Date(Date.now() - random.below(43_200_000)).toUTCString()}`,
       '',
-      Array.from({ length: 1 + dice.below(11) }, paragraph).join('\n\n'),
+      Array.from({ length: 1 + random.below(11) }, paragraph).join('\n\n'),
       '',
       '-- ',
       'Tidings made this article up.\n',

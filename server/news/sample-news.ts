@@ -38,15 +38,15 @@ export async function addSampleNews(site: Site, caller: Caller): Promise<{ offer
     ['sample news: a large batch', [...second, ...spoilt]],
     ['sample news: the small batch again', first],
   ] as const) {
-    const taken = await site.intake.take({
+    const result = await site.intake.take({
       caller,
       label,
       everyArticle: false,
       parts: [{ bytes: Readable.from([batchOf([...articles])]) }],
     });
-    taken.release();
-    sum.offered += taken.summary.offered;
-    sum.accepted += taken.summary.accepted;
+    result.release();
+    sum.offered += result.summary.offered;
+    sum.accepted += result.summary.accepted;
   }
   return sum;
 }

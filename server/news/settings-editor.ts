@@ -12,15 +12,14 @@ import {
 } from '../config/settings.js';
 import type { Core } from '../core/core.js';
 import type { Setting } from '../schema/accounts.js';
-import type { Facts } from '../state/key-value-store.js';
-import type { Known } from '../state/stored-values.js';
+import type { KeyValueStore } from '../state/key-value-store.js';
 import type { Policy } from './policy.js';
 
-export class Configuration {
+export class SettingsEditor {
   constructor(
     private readonly settings: Settings,
     private readonly locked: Partial<Settings>,
-    private readonly facts: Facts<Known>,
+    private readonly stored: KeyValueStore,
     private readonly core: Core,
     private readonly policy: Policy,
   ) {}
@@ -36,8 +35,8 @@ export class Configuration {
     );
     const { site, ...rest } = changes;
     if (site !== undefined) await this.policy.requireNoNeighbourNamed(site);
-    this.facts.set('chosen', { ...this.facts.get('chosen'), ...rest });
-    if (site !== undefined) this.facts.set('siteName', site);
+    this.stored.set('chosen', { ...this.stored.get('chosen'), ...rest });
+    if (site !== undefined) this.stored.set('siteName', site);
     Object.assign(this.settings, changes);
     await this.core.configure(changes);
     if (site !== undefined) await this.policy.reapplySys();

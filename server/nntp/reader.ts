@@ -16,7 +16,7 @@ function rangeOf(word: string): [from: number, to: number] | undefined {
   return from === undefined ? undefined : [Number(from), Number(dash ? (to ?? HIGHEST) : from)];
 }
 
-export class Reading {
+export class Reader {
   private group = '';
   private number = 0;
 

@@ -3,13 +3,13 @@ import { createServer, type Server, type Socket } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 import { createServer as createTlsServer } from 'node:tls';
 import { Failure } from '../base/failure.js';
-import type { Journal } from '../base/logger.js';
+import type { Logger } from '../base/logger.js';
 import { flagOf } from '../config/settings.js';
 import { Line } from '../core/line.js';
-import { credentialsOf, followRenewals } from '../net/certificates.js';
+import { credentialsOf, reloadWhenRenewed } from '../net/certificates.js';
 import { listenOn } from '../net/listen.js';
 import type { Site } from '../site/site.js';
-import { Door, Visitor } from './admission.js';
+import { Admission, NntpCaller } from './admission.js';
 import { Session } from './session.js';
 
 const GRACE_MS = 4000;
@@ -18,14 +18,14 @@ const HANDSHAKE_MS = 20_000;
 export class NntpServer {
   private readonly servers: Server[] = [];
   private readonly sessions = new Map<Session, Promise<void>>();
-  private readonly door: Door;
+  private readonly admission: Admission;
   private closing = false;
 
   constructor(
     private readonly site: Site,
-    private readonly journal: Journal,
+    private readonly logger: Logger,
   ) {
-    this.door = new Door(site, journal);
+    this.admission = new Admission(site, logger);
   }
 
   /** Returns the ports in use, which become the settings too. */
@@ -42,7 +42,7 @@ export class NntpServer {
       server.maxConnections = 2 * settings.maxNntpConnections;
       settings[name] = ports[name] = await listenOn(server, settings.host, wanted, flagOf(name));
       this.servers.push(
-        server.on('error', (error) => this.journal.warn({ cause: error.message }, 'a connection was lost')),
+        server.on('error', (error) => this.logger.warn({ cause: error.message }, 'a connection was lost')),
       );
     }
     return ports;
@@ -67,19 +67,19 @@ export class NntpServer {
     const server = createTlsServer({ ...credentials, handshakeTimeout: HANDSHAKE_MS, allowHalfOpen: true }, (socket) =>
       this.admit(socket),
     );
-    followRenewals(server, files, credentials, this.journal);
+    reloadWhenRenewed(server, files, credentials, this.logger);
     return server
       .on('connection', (socket) => socket.unref())
       .on('tlsClientError', (_error, socket) => socket.destroy());
   }
 
-  // Strangers may take only half of the connections, so that they cannot keep the neighbours out.
-  private objectionTo(visitor: Visitor): string | undefined {
+  // Unknown callers may take only half of the connections, so that they cannot keep the neighbours out.
+  private refusalFor(caller: NntpCaller): string | undefined {
     const most = this.site.settings.maxNntpConnections;
     if (this.closing) return '400 The server is stopping';
-    if (!visitor.known && !this.door.takesPasswords()) return `502 This site does not know ${visitor.address}`;
-    const strangers = visitor.known ? 0 : [...this.sessions.keys()].filter((one) => !one.visitor.known).length;
-    return this.sessions.size >= most || strangers >= most / 2
+    if (!caller.known && !this.admission.takesPasswords()) return `502 This site does not know ${caller.address}`;
+    const unknownCallers = caller.known ? 0 : [...this.sessions.keys()].filter((one) => !one.caller.known).length;
+    return this.sessions.size >= most || unknownCallers >= most / 2
       ? '400 Too many connections (max-nntp-connections)'
       : undefined;
   }
@@ -87,22 +87,26 @@ export class NntpServer {
   private admit(socket: Socket): void {
     socket.on('error', () => {});
     try {
-      const visitor = new Visitor(this.site, this.door, socket.remoteAddress?.replace(/^::ffff:(?=\d+\.)/, '') ?? '');
-      const objection = this.objectionTo(visitor);
-      if (objection) {
-        this.door.turnedAway(visitor.address, objection);
-        socket.resume().end(`${objection}\r\n`);
+      const caller = new NntpCaller(
+        this.site,
+        this.admission,
+        socket.remoteAddress?.replace(/^::ffff:(?=\d+\.)/, '') ?? '',
+      );
+      const refusal = this.refusalFor(caller);
+      if (refusal) {
+        this.admission.logRefusal(caller.address, refusal);
+        socket.resume().end(`${refusal}\r\n`);
         setTimeout(() => socket.destroy(), 1000).unref();
         return;
       }
-      const session = new Session(this.site, new Line(socket, this.site.settings.nntpIdleSeconds), visitor);
+      const session = new Session(this.site, new Line(socket, this.site.settings.nntpIdleSeconds), caller);
       this.sessions.set(
         session,
         session.run().finally(() => this.sessions.delete(session)),
       );
     } catch (error) {
       socket.destroy();
-      this.journal.warn({ cause: (error as Error).message }, 'a connection was lost');
+      this.logger.warn({ cause: (error as Error).message }, 'a connection was lost');
     }
   }
 }

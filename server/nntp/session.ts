@@ -6,17 +6,18 @@ import type { Line } from '../core/line.js';
 import { post } from '../news/posting.js';
 import type { Neighbour } from '../peers/neighbours.js';
 import type { Site } from '../site/site.js';
-import type { Visitor } from './admission.js';
+import type { NntpCaller } from './admission.js';
 import { LIST_KEYWORDS, listCommands } from './lists.js';
-import { Reading } from './reader.js';
+import { Reader } from './reader.js';
 import { type Commands, lines, type Response, SYNTAX } from './responses.js';
 
-const STRANGER_MS = 60_000;
+const SIGN_IN_MS = 60_000;
 const MOST_WRONG_PASSWORDS = 3;
 const TRANSIT = ['IHAVE', 'CHECK', 'TAKETHIS'];
 const SIGN_IN = '480 Sign in with AUTHINFO first';
 
-class Farewell extends Error {}
+/** Ends the session. Its message is the last reply. */
+class CloseConnection extends Error {}
 
 const inOneLine = (text: string): string => `${text.replace(/\p{Cc}+/gu, ' ').slice(0, 400)}\r\n`;
 
@@ -25,15 +26,15 @@ export class Session {
   private readonly commands: Commands;
   private login: string | undefined;
   private wrongPasswords = 0;
-  private uncount: (() => void) | undefined;
+  private disconnected: (() => void) | undefined;
 
   constructor(
     private readonly site: Site,
     readonly line: Line,
-    readonly visitor: Visitor,
+    readonly caller: NntpCaller,
   ) {
     const lists = listCommands(site);
-    this.readerCommands = { ...new Reading(site).commands(), ...lists, POST: (words) => this.post(words) };
+    this.readerCommands = { ...new Reader(site).commands(), ...lists, POST: (words) => this.post(words) };
     this.commands = {
       CAPABILITIES: () => lines('101 Capabilities follow', this.capabilities()),
       HELP: () =>
@@ -41,36 +42,36 @@ export class Session {
       DATE: () => `111 ${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}`,
       MODE: (words) => this.mode(words.join(' ').toUpperCase()),
       AUTHINFO: (_words, text) => this.authinfo(text),
-      LIST: (words, text) => (visitor.known ? lists.LIST(words, text) : SIGN_IN),
+      LIST: (words, text) => (caller.known ? lists.LIST(words, text) : SIGN_IN),
       QUIT: () => {
-        throw new Farewell('205 Goodbye');
+        throw new CloseConnection('205 Goodbye');
       },
     };
   }
 
   /** Never throws. */
   async run(): Promise<void> {
-    const patience = setTimeout(() => this.visitor.known || this.line.interrupt(true), STRANGER_MS);
-    this.uncount = this.visitor.peer?.ledger.connected('inbound');
+    const signInTimer = setTimeout(() => this.caller.known || this.line.interrupt(true), SIGN_IN_MS);
+    this.disconnected = this.caller.peer?.counters.connected('inbound');
     try {
       await this.send(this.greeting());
-      for (;;) await this.obey(await this.line.peek());
+      for (;;) await this.handle(await this.line.peek());
     } catch (error) {
-      clearTimeout(patience);
-      this.uncount?.();
+      clearTimeout(signInTimer);
+      this.disconnected?.();
       const { message } = error as Error;
-      await this.line.close(inOneLine(error instanceof Farewell ? message : `400 ${message}`));
+      await this.line.close(inOneLine(error instanceof CloseConnection ? message : `400 ${message}`));
     }
   }
 
   private greeting(): string {
-    const { known, user } = this.visitor;
+    const { known, user } = this.caller;
     return `${!known || user?.mayPost ? 200 : 201} ${this.site.settings.site} Tidings ${version} ready`;
   }
 
-  // A stranger is shown what signing in may open, or newsreaders would not try.
+  // An unknown caller is shown what signing in may open, or newsreaders would not try.
   private capabilities(): string[] {
-    const { known, peer, user, mayRead, signedIn } = this.visitor;
+    const { known, peer, user, mayRead, signedIn } = this.caller;
     return [
       'VERSION 2',
       `IMPLEMENTATION Tidings ${version}`,
@@ -82,10 +83,10 @@ export class Session {
     ];
   }
 
-  private async obey(text: string): Promise<void> {
+  private async handle(text: string): Promise<void> {
     const [first = '', ...words] = text.split(/[ \t\r]+/).filter(Boolean);
     const verb = first.replace(/[a-z]/g, (letter) => letter.toUpperCase());
-    if (!this.visitor.stillWelcome()) throw new Farewell('400 Your access has been changed; connect again');
+    if (!this.caller.stillAuthorized()) throw new CloseConnection('400 Your access has been changed; connect again');
     if (TRANSIT.includes(verb)) return this.transit(verb, words[0]);
     await this.line.read();
     if (verb === '') return;
@@ -95,8 +96,8 @@ export class Session {
   private async answer(verb: string, words: string[], text: string): Promise<Response> {
     const command = this.commands[verb] ?? this.readerCommands[verb];
     if (!command) return '500 Unknown command';
-    if (!this.commands[verb] && !this.visitor.mayRead)
-      return this.visitor.signedIn ? '502 You may not read here' : SIGN_IN;
+    if (!this.commands[verb] && !this.caller.mayRead)
+      return this.caller.signedIn ? '502 You may not read here' : SIGN_IN;
     try {
       return await command(words, text);
     } catch (error) {
@@ -117,11 +118,11 @@ export class Session {
   }
 
   private async transit(verb: string, id: string | undefined): Promise<void> {
-    const { peer, signedIn } = this.visitor;
+    const { peer, signedIn } = this.caller;
     const usable = id !== undefined || verb === 'TAKETHIS';
     const trouble = peer && usable ? await this.receive(peer) : '';
     if (trouble === undefined) return;
-    if (trouble && verb === 'TAKETHIS') throw new Farewell(`400 ${trouble}`);
+    if (trouble && verb === 'TAKETHIS') throw new CloseConnection(`400 ${trouble}`);
     await this.line.read();
     if (verb === 'TAKETHIS') await this.line.readBlock(0);
     if (!peer) return this.send(signedIn ? '502 Only a neighbour may offer articles' : SIGN_IN);
@@ -130,21 +131,21 @@ export class Session {
   }
 
   /** Returns why the store cannot be used, if it cannot. */
-  private async receive({ setup: { site: name }, ledger }: Neighbour): Promise<string | undefined> {
+  private async receive({ setup: { site: name }, counters }: Neighbour): Promise<string | undefined> {
     const { core, neighbours } = this.site;
     const relay = await core.ready().catch((error: Error) => error);
     if (relay instanceof Error) return relay.message;
-    const spell = await neighbours.minutes.during('ingest', 'NNTP', `peer:${name}`, (run) =>
+    const slice = await neighbours.aggregator.during('ingest', 'NNTP', `peer:${name}`, (run) =>
       this.line.receive(relay, neighbours.originOf(name, run)),
     );
-    ledger.count('inbound', spell);
-    if (!spell.ended) return undefined;
-    if (!/closed the connection|is stopping/.test(spell.ended)) ledger.failed('inbound', spell.ended);
-    throw new Farewell(`400 ${spell.ended}`);
+    counters.count('inbound', slice);
+    if (!slice.ended) return undefined;
+    if (!/closed the connection|is stopping/.test(slice.ended)) counters.failed('inbound', slice.ended);
+    throw new CloseConnection(`400 ${slice.ended}`);
   }
 
   private mode(which: string): Response {
-    const { mayRead, peer, signedIn } = this.visitor;
+    const { mayRead, peer, signedIn } = this.caller;
     if (which === 'READER') return mayRead || !signedIn ? this.greeting() : '502 You may not read here';
     if (which !== 'STREAM') return SYNTAX;
     if (peer) return '203 Streaming permitted';
@@ -153,23 +154,24 @@ export class Session {
 
   private async authinfo(text: string): Promise<Response> {
     const [, kind = '', value = ''] = /^\s*\S+\s+(USER|PASS)\s+(\S.*?)\s*$/i.exec(text) ?? [];
-    if (this.visitor.signedIn) return '502 You have signed in already';
+    if (this.caller.signedIn) return '502 You have signed in already';
     if (!kind) return SYNTAX;
     const login = this.login;
     this.login = kind.toUpperCase() === 'USER' ? value : undefined;
     if (this.login) return '381 Send the password';
     if (!login) return '482 Send AUTHINFO USER first';
-    const passed = await this.visitor.signIn(login, value);
-    if (passed === undefined) throw new Farewell('400 Too many wrong passwords; wait a minute');
-    if (!passed && ++this.wrongPasswords === MOST_WRONG_PASSWORDS) throw new Farewell('481 Wrong name or password');
+    const passed = await this.caller.signIn(login, value);
+    if (passed === undefined) throw new CloseConnection('400 Too many wrong passwords; wait a minute');
+    if (!passed && ++this.wrongPasswords === MOST_WRONG_PASSWORDS)
+      throw new CloseConnection('481 Wrong name or password');
     if (!passed) return '481 Wrong name or password';
-    this.uncount?.();
-    this.uncount = this.visitor.peer?.ledger.connected('inbound');
+    this.disconnected?.();
+    this.disconnected = this.caller.peer?.counters.connected('inbound');
     return '281 Welcome';
   }
 
   private async post(words: string[]): Promise<Response> {
-    const { user } = this.visitor;
+    const { user } = this.caller;
     const { maxArticleBytes } = this.site.settings;
     if (words.length > 0) return SYNTAX;
     if (!user?.mayPost) return '440 You may not post';

@@ -5,12 +5,12 @@ import type { Settings } from '../config/settings.js';
 import type { PeerTest } from '../schema/peers.js';
 import type { PeerSetup, Remote } from '../state/peers.js';
 import { callTidings, feedThere } from './http-client.js';
-import { type Calling, NntpClient } from './nntp-client.js';
+import { type CallOptions, NntpClient } from './nntp-client.js';
 
-const PATIENCE_SECONDS = 15;
+const TIMEOUT_SECONDS = 15;
 
-function callingFor(remote: Remote, seconds: number, overhear?: (line: string) => void): Calling {
-  return { remote, patienceSeconds: PATIENCE_SECONDS, signal: AbortSignal.timeout(seconds * 1000), overhear };
+function callOptionsFor(remote: Remote, seconds: number, transcribe?: (line: string) => void): CallOptions {
+  return { remote, timeoutSeconds: TIMEOUT_SECONDS, signal: AbortSignal.timeout(seconds * 1000), transcribe };
 }
 
 async function tryPushing(client: NntpClient): Promise<string> {
@@ -26,9 +26,10 @@ async function tryPulling(client: NntpClient): Promise<string> {
   return 'It lets this site read.';
 }
 
-async function tryOne(calling: Calling, pulling: boolean, ourName: string): Promise<string> {
-  if (!calling.remote.url.startsWith('http')) return NntpClient.call(calling, pulling ? tryPulling : tryPushing);
-  const feed = await feedThere(calling, ourName);
+async function tryOne(callOptions: CallOptions, pulling: boolean, ourName: string): Promise<string> {
+  if (!callOptions.remote.url.startsWith('http'))
+    return NntpClient.call(callOptions, pulling ? tryPulling : tryPushing);
+  const feed = await feedThere(callOptions, ourName);
   if (pulling && !feed) throw new Error('its sys has no entry for the site of this token');
   return feed ? `It knows this site as ${feed}.` : 'It knows the token.';
 }
@@ -41,10 +42,13 @@ export async function testPeer({ outbound, pull }: PeerSetup, ourName: string): 
   for (const remote of [outbound, pull]) {
     if (!remote) continue;
     say(`${remote === pull ? 'Pulling from' : 'Pushing to'} ${remote.url}`);
-    await tryOne(callingFor(remote, 2 * PATIENCE_SECONDS, say), remote === pull, ourName).then(say, (error: Error) => {
-      test.ok = false;
-      say(`Failed: ${error.message}`);
-    });
+    await tryOne(callOptionsFor(remote, 2 * TIMEOUT_SECONDS, say), remote === pull, ourName).then(
+      say,
+      (error: Error) => {
+        test.ok = false;
+        say(`Failed: ${error.message}`);
+      },
+    );
   }
   return test;
 }
@@ -56,18 +60,18 @@ export async function groupsOf(
 ): Promise<Buffer> {
   const remote = pull ?? outbound;
   if (!remote) throw new Failure('BAD_REQUEST', `${site} has no URL to ask`);
-  const calling = callingFor(remote, 300);
+  const callOptions = callOptionsFor(remote, 300);
   try {
     if (!remote.url.startsWith('http')) {
-      return await NntpClient.call(calling, async (client) => {
+      return await NntpClient.call(callOptions, async (client) => {
         await (pull ? client.beginReading() : client.beginTransit());
         return client.list('LIST', maxPolicyBytes);
       });
     }
-    const feed = (await feedThere(calling, ourName)) ?? ourName;
+    const feed = (await feedThere(callOptions, ourName)) ?? ourName;
     const pieces: Buffer[] = [];
     let bytes = 0;
-    for await (const piece of await callTidings(calling, `/feeds/${encodeURIComponent(feed)}/groups`)) {
+    for await (const piece of await callTidings(callOptions, `/feeds/${encodeURIComponent(feed)}/groups`)) {
       bytes += piece.length;
       if (bytes > maxPolicyBytes) throw new Error(`it passes the limit of ${maxPolicyBytes} bytes (max-policy-bytes)`);
       pieces.push(piece);

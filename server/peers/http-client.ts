@@ -4,12 +4,16 @@ import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { version } from '../base/version.js';
 import { causeOf, checkedLookup, refuseLinkLocal } from '../net/outbound-guard.js';
-import type { Calling } from './nntp-client.js';
+import type { CallOptions } from './nntp-client.js';
 
 const MOST_REDIRECTS = 5;
 const LONGEST_ANSWER = 4 << 20;
 
-async function send({ remote, signal, patienceSeconds }: Calling, url: URL, body?: Buffer): Promise<IncomingMessage> {
+async function send(
+  { remote, signal, timeoutSeconds }: CallOptions,
+  url: URL,
+  body?: Buffer,
+): Promise<IncomingMessage> {
   refuseLinkLocal(url);
   const request = (url.protocol === 'https:' ? https : http).request(url, {
     method: body ? 'POST' : 'GET',
@@ -19,7 +23,7 @@ async function send({ remote, signal, patienceSeconds }: Calling, url: URL, body
       connection: 'keep-alive',
     },
     lookup: checkedLookup(),
-    timeout: patienceSeconds * 1000,
+    timeout: timeoutSeconds * 1000,
     agent: false,
     ca: remote.ca,
     signal,
@@ -48,18 +52,18 @@ export async function jsonOf<T>(response: IncomingMessage): Promise<T> {
 }
 
 /** A POST if there is a body. Throws unless it succeeds. */
-export async function callTidings(calling: Calling, route: string, body?: Buffer): Promise<IncomingMessage> {
-  let url = new URL(`${calling.remote.url}/api/v1${route}`);
+export async function callTidings(callOptions: CallOptions, route: string, body?: Buffer): Promise<IncomingMessage> {
+  let url = new URL(`${callOptions.remote.url}/api/v1${route}`);
   for (let redirects = 0; ; redirects++) {
-    calling.overhear?.(`> ${body ? 'POST' : 'GET'} ${url.href}`);
-    const response = await send(calling, url, body);
+    callOptions.transcribe?.(`> ${body ? 'POST' : 'GET'} ${url.href}`);
+    const response = await send(callOptions, url, body);
     const { statusCode: status = 0, headers } = response;
-    calling.overhear?.(`< ${status} ${http.STATUS_CODES[status] ?? ''}`);
+    callOptions.transcribe?.(`< ${status} ${http.STATUS_CODES[status] ?? ''}`);
     if (status === 200 || status === 204) return response;
     if (status < 300 || status >= 400 || !headers.location || redirects === MOST_REDIRECTS) {
       const { detail } = await jsonOf<{ detail?: string }>(response).catch(() => ({ detail: undefined }));
       const words = `${detail ?? http.STATUS_CODES[status]}`.slice(0, 500);
-      const { password } = calling.remote;
+      const { password } = callOptions.remote;
       throw new Error(`it answered ${status}: ${password ? words.replaceAll(password, '(token)') : words}`);
     }
     response.destroy();
@@ -70,8 +74,8 @@ export async function callTidings(calling: Calling, route: string, body?: Buffer
 }
 
 /** The name of our feed there: the only one that a peer's token sees. */
-export async function feedThere(calling: Calling, ourName: string): Promise<string | undefined> {
-  const { feeds } = await jsonOf<{ feeds?: { site: string }[] }>(await callTidings(calling, '/feeds'));
+export async function feedThere(callOptions: CallOptions, ourName: string): Promise<string | undefined> {
+  const { feeds } = await jsonOf<{ feeds?: { site: string }[] }>(await callTidings(callOptions, '/feeds'));
   if (!Array.isArray(feeds)) throw new Error('it does not seem to be a Tidings');
   return (
     feeds.find(({ site }) => site.toLowerCase() === ourName.toLowerCase()) ??

@@ -1,10 +1,10 @@
 // What pushing and pulling have in common: they go on until stopped, and wait longer after each failure.
 import { setMaxListeners } from 'node:events';
-import type { Way } from '../schema/peers.js';
+import type { Direction } from '../schema/peers.js';
 import type { Site } from '../site/site.js';
 import type { Remote } from '../state/peers.js';
-import type { Calling } from './nntp-client.js';
-import type { Ledger } from './traffic-counters.js';
+import type { CallOptions } from './nntp-client.js';
+import type { TrafficCounters } from './traffic-counters.js';
 
 const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS] = [125, 60_000];
 
@@ -18,7 +18,7 @@ export abstract class Link<Setup extends Remote = Remote> {
     protected readonly site: Site,
     protected readonly name: string,
     readonly setup: Setup,
-    protected readonly ledger: Ledger,
+    protected readonly counters: TrafficCounters,
   ) {
     setMaxListeners(0, this.stopping.signal);
   }
@@ -44,10 +44,10 @@ export abstract class Link<Setup extends Remote = Remote> {
     return this.setup.url.startsWith('http');
   }
 
-  protected get calling(): Calling {
+  protected get callOptions(): CallOptions {
     const { httpIdleSeconds, nntpIdleSeconds } = this.site.settings;
-    const patienceSeconds = this.speaksHttp ? httpIdleSeconds : nntpIdleSeconds;
-    return { remote: this.setup, patienceSeconds, signal: this.stopping.signal };
+    const timeoutSeconds = this.speaksHttp ? httpIdleSeconds : nntpIdleSeconds;
+    return { remote: this.setup, timeoutSeconds, signal: this.stopping.signal };
   }
 
   /** Ends early on a retry or a stop. */
@@ -68,13 +68,13 @@ export abstract class Link<Setup extends Remote = Remote> {
   }
 
   /** Does `round` again and again. */
-  protected repeat(way: Way, round: () => Promise<void>): void {
+  protected repeat(direction: Direction, round: () => Promise<void>): void {
     const loop = async (): Promise<void> => {
       while (!this.stopped) {
         try {
           await round();
         } catch (error) {
-          if (!this.stopped) this.ledger.failed(way, (error as Error).message);
+          if (!this.stopped) this.counters.failed(direction, (error as Error).message);
           this.pauseMs = Math.min(2 * this.pauseMs, LONGEST_PAUSE_MS);
           await this.sleep(this.pauseMs);
         }
@@ -83,8 +83,8 @@ export abstract class Link<Setup extends Remote = Remote> {
     this.loops.push(loop());
   }
 
-  protected async connected<T>(way: Way, work: () => Promise<T>): Promise<T> {
-    const closed = this.ledger.connected(way);
+  protected async connected<T>(direction: Direction, work: () => Promise<T>): Promise<T> {
+    const closed = this.counters.connected(direction);
     try {
       return await work();
     } finally {

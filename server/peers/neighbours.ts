@@ -1,29 +1,29 @@
 // The neighbours that have been set up: who may come in, and the links that call out.
 
-import { passwordFits } from '../auth/secrets.js';
+import { verifyPassword } from '../auth/secrets.js';
 import { Failure } from '../base/failure.js';
-import type { Journal } from '../base/logger.js';
-import { Turns } from '../base/serial-queue.js';
+import type { Logger } from '../base/logger.js';
+import { SerialQueue } from '../base/serial-queue.js';
 import type { Origin } from '../core/addon.js';
-import { Addresses } from '../net/allowed-addresses.js';
+import { AllowedAddresses } from '../net/allowed-addresses.js';
 import type { Peer, PeerChange, PeerTest } from '../schema/peers.js';
 import type { Site } from '../site/site.js';
-import type { Books, PeerRecords, PeerSetup } from '../state/peers.js';
+import type { PeerRecords, PeerSetup, TrafficTotals } from '../state/peers.js';
 import { groupsOf, testPeer } from './connection-test.js';
 import { Puller } from './puller.js';
 import { Pusher } from './pusher.js';
-import { Minutes } from './run-aggregator.js';
+import { RunAggregator } from './run-aggregator.js';
 import { sameHost, setupOf, withoutSecrets } from './setup.js';
 import { entriesOf, formOf, saveEntry } from './sys-entry.js';
-import { Ledger } from './traffic-counters.js';
+import { TrafficCounters } from './traffic-counters.js';
 import { warningsOf } from './warnings.js';
 
 export interface Neighbour {
   setup: PeerSetup;
-  /** A new one whenever the terms of admission change. */
-  addresses: Addresses;
+  /** A new one whenever the inbound setup changes. */
+  addresses: AllowedAddresses;
   unresolved: string[];
-  ledger: Ledger;
+  counters: TrafficCounters;
   pusher?: Pusher;
   puller?: Puller;
 }
@@ -32,18 +32,18 @@ const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.str
 const loginOf = ({ site, inbound }: PeerSetup): string => (inbound?.username ?? site).toLowerCase();
 
 export class Neighbours {
-  readonly minutes: Minutes;
+  readonly aggregator: RunAggregator;
   private readonly known = new Map<string, Neighbour>();
-  private readonly changes = new Turns();
+  private readonly changes = new SerialQueue();
   private running = false;
 
   constructor(
     private readonly site: Site,
     readonly records: PeerRecords,
-    private readonly journal: Journal,
+    private readonly logger: Logger,
   ) {
-    this.minutes = new Minutes(site.meter, site.runs);
-    for (const { setup, books } of records.list()) this.add(setup, books);
+    this.aggregator = new RunAggregator(site.recorder, site.runs);
+    for (const { setup, totals } of records.list()) this.add(setup, totals);
   }
 
   all(): Neighbour[] {
@@ -68,8 +68,8 @@ export class Neighbours {
     const found = this.all().find(({ setup }) => setup.inbound?.hash && loginOf(setup) === login.toLowerCase());
     const inbound = found?.setup.inbound;
     if (!found || !inbound) return null;
-    const fits = (await passwordFits(password, inbound.hash)) && found.setup.inbound?.hash === inbound.hash;
-    return fits && (inbound.addresses.length === 0 || found.addresses.has(address)) ? found : undefined;
+    const matches = (await verifyPassword(password, inbound.hash)) && found.setup.inbound?.hash === inbound.hash;
+    return matches && (inbound.addresses.length === 0 || found.addresses.has(address)) ? found : undefined;
   }
 
   async list(): Promise<Peer[]> {
@@ -84,22 +84,22 @@ export class Neighbours {
   }
 
   async put(name: string, change: PeerChange, author: string): Promise<Peer> {
-    await this.changes.take(async () => {
+    await this.changes.run(async () => {
       const before = this.find(name)?.setup;
       const setup = await this.checked(name, change);
       if (change.sys) await saveEntry(this.site, name, change.sys, author);
       this.records.put(setup, sameHost(setup.pull, before?.pull));
       const neighbour = this.find(name) ?? this.add(setup);
       if (!same(neighbour.setup.inbound, setup.inbound))
-        neighbour.addresses = new Addresses(setup.inbound?.addresses ?? []);
+        neighbour.addresses = new AllowedAddresses(setup.inbound?.addresses ?? []);
       neighbour.setup = setup;
-      await Promise.all([this.relink(neighbour), this.lookUp(neighbour)]);
+      await Promise.all([this.restartLinks(neighbour), this.lookUp(neighbour)]);
     });
     return this.get(name);
   }
 
   remove(name: string, fromSys: boolean, author: string): Promise<void> {
-    return this.changes.take(async () => {
+    return this.changes.run(async () => {
       await this.get(name);
       if (fromSys) await saveEntry(this.site, name, undefined, author);
       const neighbour = this.find(name);
@@ -136,33 +136,33 @@ export class Neighbours {
   /** Only a running server calls out. */
   start(): Promise<void> {
     this.running = true;
-    return this.changes.take(async () => void (await Promise.all(this.all().map((one) => this.relink(one)))));
+    return this.changes.run(async () => void (await Promise.all(this.all().map((one) => this.restartLinks(one)))));
   }
 
   async stop(): Promise<void> {
     this.running = false;
-    await this.changes.take(() => Promise.all(this.all().map((one) => this.relink(one))));
+    await this.changes.run(() => Promise.all(this.all().map((one) => this.restartLinks(one))));
   }
 
   async lookUp(neighbour: Neighbour): Promise<void> {
     neighbour.unresolved = await neighbour.addresses.refresh();
   }
 
-  saveBooks(final: boolean): void {
-    this.minutes.flush(final);
-    for (const { setup, ledger } of this.all()) {
-      if (ledger.unsaved) this.records.saveBooks(setup.site, ledger.books);
-      ledger.unsaved = false;
+  saveTotals(final: boolean): void {
+    this.aggregator.flush(final);
+    for (const { setup, counters } of this.all()) {
+      if (counters.unsaved) this.records.saveTotals(setup.site, counters.totals);
+      counters.unsaved = false;
     }
   }
 
-  private fresh(setup: PeerSetup, books?: Books): Neighbour {
-    const addresses = new Addresses(setup.inbound?.addresses ?? []);
-    return { setup, addresses, unresolved: [], ledger: new Ledger(setup.site, this.journal, books) };
+  private fresh(setup: PeerSetup, totals?: TrafficTotals): Neighbour {
+    const addresses = new AllowedAddresses(setup.inbound?.addresses ?? []);
+    return { setup, addresses, unresolved: [], counters: new TrafficCounters(setup.site, this.logger, totals) };
   }
 
-  private add(setup: PeerSetup, books?: Books): Neighbour {
-    const neighbour = this.fresh(setup, books);
+  private add(setup: PeerSetup, totals?: TrafficTotals): Neighbour {
+    const neighbour = this.fresh(setup, totals);
     this.known.set(setup.site.toLowerCase(), neighbour);
     return neighbour;
   }
@@ -179,28 +179,28 @@ export class Neighbours {
     const setup = await setupOf(name, change, this.find(name)?.setup);
     for (const patterns of [setup.inbound?.groups, setup.pull?.groups])
       if (patterns) await this.site.core.filterGroups(Buffer.alloc(0), patterns);
-    const rival = this.all().find(
+    const clash = this.all().find(
       (other) => other !== this.find(name) && other.setup.inbound?.hash && loginOf(other.setup) === loginOf(setup),
     );
-    if (rival && setup.inbound?.hash)
-      throw new Failure('CONFLICT', `${rival.setup.site} already signs in with that user name`);
+    if (clash && setup.inbound?.hash)
+      throw new Failure('CONFLICT', `${clash.setup.site} already signs in with that user name`);
     return setup;
   }
 
-  private async relink(neighbour: Neighbour): Promise<void> {
+  private async restartLinks(neighbour: Neighbour): Promise<void> {
     const { site: name, outbound, pull } = this.running ? neighbour.setup : ({ site: '' } as PeerSetup);
     const [newPush, newPull] = [!same(neighbour.pusher?.setup, outbound), !same(neighbour.puller?.setup, pull)];
     await Promise.all([newPush && neighbour.pusher?.stop(), newPull && neighbour.puller?.stop()]);
-    if (newPush) neighbour.pusher = outbound && new Pusher(this.site, name, outbound, neighbour.ledger);
-    if (newPull) neighbour.puller = pull && new Puller(this.site, name, pull, neighbour.ledger);
-    if (newPush && this.running && !outbound) neighbour.ledger.succeeded('outbound');
-    if (newPull && this.running && !pull) neighbour.ledger.succeeded('pull');
+    if (newPush) neighbour.pusher = outbound && new Pusher(this.site, name, outbound, neighbour.counters);
+    if (newPull) neighbour.puller = pull && new Puller(this.site, name, pull, neighbour.counters);
+    if (newPush && this.running && !outbound) neighbour.counters.succeeded('outbound');
+    if (newPull && this.running && !pull) neighbour.counters.succeeded('pull');
     if (newPush) neighbour.pusher?.start();
     if (newPull) neighbour.puller?.start();
   }
 
   private async describe(neighbour: Neighbour, entry: Parameters<typeof formOf>[0] | undefined): Promise<Peer> {
-    const { pathName: _, ...traffic } = neighbour.ledger.books;
+    const { pathName: _, ...traffic } = neighbour.counters.totals;
     const sys = entry && formOf(entry);
     return {
       ...withoutSecrets(neighbour.setup),

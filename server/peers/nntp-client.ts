@@ -8,12 +8,12 @@ import type { Remote } from '../state/peers.js';
 
 const CONNECT_MS = 30_000;
 
-export interface Calling {
+export interface CallOptions {
   remote: Remote;
-  patienceSeconds: number;
+  timeoutSeconds: number;
   signal: AbortSignal;
-  /** Gets each line of the talk, with no password in it. */
-  overhear?(line: string): void;
+  /** Gets each line that is sent or received, with no password in it. */
+  transcribe?(line: string): void;
 }
 
 export interface Reply {
@@ -22,7 +22,7 @@ export interface Reply {
   words: string[];
 }
 
-async function dial({ remote, signal, overhear }: Calling): Promise<Socket> {
+async function dial({ remote, signal, transcribe }: CallOptions): Promise<Socket> {
   const url = new URL(remote.url);
   refuseLinkLocal(url);
   const [host, secure] = [hostOf(url), url.protocol === 'nntps:'];
@@ -44,7 +44,7 @@ async function dial({ remote, signal, overhear }: Calling): Promise<Socket> {
       `cannot connect to ${host}:${options.port}: ${signal.aborted ? 'it does not answer' : causeOf(error)}`,
     );
   }
-  overhear?.(
+  transcribe?.(
     `Connected to ${socket.remoteAddress} port ${options.port}${secure ? ', and verified its certificate' : ''}`,
   );
   return socket;
@@ -53,21 +53,21 @@ async function dial({ remote, signal, overhear }: Calling): Promise<Socket> {
 export class NntpClient {
   private constructor(
     readonly line: Line,
-    private readonly calling: Calling,
+    private readonly callOptions: CallOptions,
   ) {}
 
   /** Does the work once it has been greeted, and then says goodbye. */
-  static async call<T>(calling: Calling, work: (client: NntpClient) => Promise<T>): Promise<T> {
-    const client = new NntpClient(new Line(await dial(calling), calling.patienceSeconds), calling);
+  static async call<T>(callOptions: CallOptions, work: (client: NntpClient) => Promise<T>): Promise<T> {
+    const client = new NntpClient(new Line(await dial(callOptions), callOptions.timeoutSeconds), callOptions);
     const interrupt = (): void => client.line.interrupt(true);
-    calling.signal.addEventListener('abort', interrupt);
+    callOptions.signal.addEventListener('abort', interrupt);
     try {
-      calling.signal.throwIfAborted();
-      client.require('the call', await client.hear(), 200, 201);
+      callOptions.signal.throwIfAborted();
+      client.require('the call', await client.readReply(), 200, 201);
       return await work(client);
     } finally {
       await client.line.close('QUIT\r\n');
-      calling.signal.removeEventListener('abort', interrupt);
+      callOptions.signal.removeEventListener('abort', interrupt);
     }
   }
 
@@ -83,13 +83,13 @@ export class NntpClient {
   async beginReading(): Promise<void> {
     const { code } = await this.ask('MODE READER');
     await this.signIn();
-    if (code === 480 && this.calling.remote.password) await this.ask('MODE READER');
+    if (code === 480 && this.callOptions.remote.password) await this.ask('MODE READER');
   }
 
   async ask(command: string, shown = command): Promise<Reply> {
-    this.calling.overhear?.(`> ${shown}`);
+    this.callOptions.transcribe?.(`> ${shown}`);
     await this.line.write(`${command}\r\n`);
-    return this.hear();
+    return this.readReply();
   }
 
   require(what: string, reply: Reply, ...codes: number[]): Reply {
@@ -109,23 +109,23 @@ export class NntpClient {
   }
 
   /** What the other side says may quote what it was told. */
-  censor(text: string): string {
-    const { password } = this.calling.remote;
+  redact(text: string): string {
+    const { password } = this.callOptions.remote;
     return password ? text.slice(0, 3) + text.slice(3).replaceAll(password, '(password)') : text;
   }
 
   private async signIn(): Promise<void> {
-    const { username, password } = this.calling.remote;
+    const { username, password } = this.callOptions.remote;
     if (!password && !username) return;
     const first = this.require('AUTHINFO', await this.ask(`AUTHINFO USER ${username ?? 'tidings'}`), 281, 381, 502);
     if (first.code !== 381) return; // INN answers 502 if it already knows the caller by its address
     this.require('the password', await this.ask(`AUTHINFO PASS ${password ?? ''}`, 'AUTHINFO PASS (password)'), 281);
   }
 
-  private async hear(): Promise<Reply> {
+  private async readReply(): Promise<Reply> {
     const line = await this.line.read();
-    const text = this.censor(line).slice(0, 500);
-    this.calling.overhear?.(`< ${text}`);
+    const text = this.redact(line).slice(0, 500);
+    this.callOptions.transcribe?.(`< ${text}`);
     return { code: Number(/^\d{3}\b/.exec(line)?.[0] ?? 0), text, words: line.trim().split(/\s+/).slice(1) };
   }
 }

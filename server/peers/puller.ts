@@ -40,8 +40,10 @@ export class Puller extends Link<NonNullable<PeerSetup['pull']>> {
       if (wait > 0 && !this.asked) return this.sleep(Math.min(wait, 10_000));
       this.asked = false;
       this.next = new Date();
-      await (this.speaksHttp ? this.pullBatches() : NntpClient.call(this.calling, (client) => this.pullGroups(client)));
-      this.ledger.succeeded('pull');
+      await (this.speaksHttp
+        ? this.pullBatches()
+        : NntpClient.call(this.callOptions, (client) => this.pullGroups(client)));
+      this.counters.succeeded('pull');
       this.madeProgress();
       [this.next] = timesAfter(this.setup.schedule ?? USUAL_SCHEDULE, this.site.settings.timeZone, new Date(), 1);
     });
@@ -54,7 +56,7 @@ export class Puller extends Link<NonNullable<PeerSetup['pull']>> {
 
   private pullBatches(): Promise<void> {
     return this.connected('pull', async () => {
-      const feed = await feedThere(this.calling, this.site.settings.site);
+      const feed = await feedThere(this.callOptions, this.site.settings.site);
       if (!feed) throw new Error('its sys has no entry for the site of this token');
       const route = `/feeds/${encodeURIComponent(feed)}`;
       while (!this.stopped && (await this.pullBatch(route))) this.madeProgress();
@@ -62,7 +64,7 @@ export class Puller extends Link<NonNullable<PeerSetup['pull']>> {
   }
 
   private async pullBatch(route: string): Promise<boolean> {
-    const response = await callTidings(this.calling, `${route}/batch?compress=gzip`);
+    const response = await callTidings(this.callOptions, `${route}/batch?compress=gzip`);
     try {
       const cursor = response.headers['tidings-cursor'];
       if (response.statusCode === 204) return false;
@@ -77,9 +79,9 @@ export class Puller extends Link<NonNullable<PeerSetup['pull']>> {
       });
       release();
       const { accepted, duplicate, rejected, damage } = summary;
-      this.ledger.count('pull', { counts: { accepted, duplicate, rejected } });
+      this.counters.count('pull', { counts: { accepted, duplicate, rejected } });
       if (damage[0]) throw new Error(`its batch came damaged, and is fetched again: ${damage[0].cause}`);
-      await jsonOf(await callTidings(this.calling, `${route}/ack`, Buffer.from(JSON.stringify({ cursor }))));
+      await jsonOf(await callTidings(this.callOptions, `${route}/ack`, Buffer.from(JSON.stringify({ cursor }))));
       return true;
     } finally {
       response.destroy();
@@ -119,12 +121,12 @@ export class Puller extends Link<NonNullable<PeerSetup['pull']>> {
       from = to + 1;
       width = listing.length === 0 ? Math.min(4 * width, 32 * LISTED_AT_ONCE) : LISTED_AT_ONCE;
       if (listing.length === 0) continue;
-      const spell = await neighbours.minutes.during('ingest', 'NNTP pull', `peer:${this.name}`, async (run) =>
+      const slice = await neighbours.aggregator.during('ingest', 'NNTP pull', `peer:${this.name}`, async (run) =>
         client.line.fetchListed(await core.ready(), neighbours.originOf(this.name, run), listing),
       );
-      if (spell.bytes > 0) this.madeProgress();
-      this.ledger.count('pull', spell);
-      if (spell.ended) throw new Error(`in ${group}, ${client.censor(spell.ended)}`);
+      if (slice.bytes > 0) this.madeProgress();
+      this.counters.count('pull', slice);
+      if (slice.ended) throw new Error(`in ${group}, ${client.redact(slice.ended)}`);
       neighbours.records.setMark(this.name, group, lastOf(listing));
     }
   }

@@ -7,10 +7,10 @@ import { callTidings, jsonOf } from './http-client.js';
 import { Link } from './link.js';
 import { NntpClient } from './nntp-client.js';
 
-const LOOK_MS = 200;
+const POLL_MS = 200;
 const BACKLOG = 500;
 const SPARE_IDLE_MS = 30_000;
-const SETTLED_IN_MS = 10_000;
+const LONG_IDLE_MS = 10_000;
 const BATCH_BYTES = 4 << 20;
 
 export class Pusher extends Link<NonNullable<PeerSetup['outbound']>> {
@@ -24,7 +24,7 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>> {
     this.repeat('outbound', () => (this.speaksHttp ? this.postBatch() : this.call(true)));
     for (let spare = this.speaksHttp ? 0 : (this.setup.connections ?? 2) - 1; spare > 0; spare--) {
       this.repeat('outbound', async () => {
-        if (!this.flowing || this.queued < BACKLOG) return this.sleep(LOOK_MS);
+        if (!this.flowing || this.queued < BACKLOG) return this.sleep(POLL_MS);
         await this.call(false).catch(() => this.sleep(SPARE_IDLE_MS)); // the neighbour may allow only one
       });
     }
@@ -41,8 +41,8 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>> {
   }
 
   private async call(first: boolean): Promise<void> {
-    if (this.paused) return this.sleep(LOOK_MS);
-    await NntpClient.call(this.calling, (client) =>
+    if (this.paused) return this.sleep(POLL_MS);
+    await NntpClient.call(this.callOptions, (client) =>
       this.connected('outbound', async () => {
         const streaming = (await client.beginTransit()) && this.mayStream;
         try {
@@ -62,17 +62,17 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>> {
       const relay = await core.ready();
       const offers = this.dealer.offersOn(relay);
       const any = await client.line.awaitOffers(relay, offers).catch((error: Error) => {
-        if (idleMs < SETTLED_IN_MS) throw new Error(client.censor(error.message));
+        if (idleMs < LONG_IDLE_MS) throw new Error(client.redact(error.message));
       });
       if (any === undefined) return; // it has closed an idle connection, as it may
-      if (!any && this.queued === 0) this.ledger.succeeded('outbound');
+      if (!any && this.queued === 0) this.counters.succeeded('outbound');
       if (!any || this.paused) continue;
-      const spell = await neighbours.minutes.during('batch', this.name, 'NNTP', () =>
+      const slice = await neighbours.aggregator.during('batch', this.name, 'NNTP', () =>
         client.line.push(relay, offers, streaming),
       );
-      if (this.ledger.count('outbound', spell) > 0) this.madeProgress();
-      if (streaming && spell.ended.startsWith('it said 500')) this.mayStream = false;
-      if (spell.ended) throw new Error(client.censor(spell.ended));
+      if (this.counters.count('outbound', slice) > 0) this.madeProgress();
+      if (streaming && slice.ended.startsWith('it said 500')) this.mayStream = false;
+      if (slice.ended) throw new Error(client.redact(slice.ended));
       if (first) this.flowing = true;
       workedAt = performance.now();
     }
@@ -93,15 +93,15 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>> {
           write: async (piece) => void pieces.push(Buffer.from(piece)),
         },
       ));
-    if (!made) return this.sleep(LOOK_MS);
+    if (!made) return this.sleep(POLL_MS);
     const route = `/batches?label=${encodeURIComponent(`push from ${this.site.settings.site}`.slice(0, 200))}`;
     const { offered, accepted, duplicate, rejected } = await this.connected('outbound', async () =>
-      jsonOf<Receipt>(await callTidings(this.calling, route, Buffer.concat(pieces))),
+      jsonOf<Receipt>(await callTidings(this.callOptions, route, Buffer.concat(pieces))),
     );
     if (!Number.isInteger(offered) || offered !== accepted + duplicate + rejected)
       throw new Error('its answer is no receipt, so the batch stays queued');
     await this.site.feeds.acknowledge(this.name, batch.cursor);
-    this.ledger.count('outbound', { counts: { taken: accepted, declined: duplicate, rejected } });
+    this.counters.count('outbound', { counts: { taken: accepted, declined: duplicate, rejected } });
     this.madeProgress();
   }
 }

@@ -1,6 +1,6 @@
-// Sums the spells of a neighbour's connections into one run a minute. Its real time is that spent working.
+// Sums the work slices of a neighbour's connections into one run a minute. Its real time is that spent working.
 import type { Spell } from '../core/nntp-calls.js';
-import type { Meter } from '../runs/run-recorder.js';
+import type { RunRecorder } from '../runs/run-recorder.js';
 import type { Run, RunKind, Timing } from '../schema/runs.js';
 import type { Runs } from '../state/runs.js';
 
@@ -27,27 +27,27 @@ function add(run: Run, { counts, bytes }: Spell, timing: Timing): void {
   run.timing.estimated ||= timing.estimated;
 }
 
-export class Minutes {
+export class RunAggregator {
   private readonly current = new Map<string, Minute>();
   private readonly open = new Set<Minute>();
 
   constructor(
-    private readonly meter: Meter,
+    private readonly recorder: RunRecorder,
     private readonly runs: Runs,
   ) {}
 
   async during(kind: RunKind, label: string, source: string, work: (run: number) => Promise<Spell>): Promise<Spell> {
     const minute = this.minuteOf(kind, label, source);
-    const running = this.meter.start(kind, label, source, minute.run.id);
-    let spell: Spell | undefined;
+    const running = this.recorder.start(kind, label, source, minute.run.id);
+    let slice: Spell | undefined;
     minute.working++;
     try {
-      spell = await work(minute.run.id);
-      return spell;
+      slice = await work(minute.run.id);
+      return slice;
     } finally {
-      running.progress(spell?.bytes ?? 0);
-      const timing = running.abandon(spell?.stages);
-      if (spell) add(minute.run, spell, timing);
+      running.progress(slice?.bytes ?? 0);
+      const timing = running.abandon(slice?.stages);
+      if (slice) add(minute.run, slice, timing);
       minute.working--;
       minute.unsaved = true;
     }
@@ -59,7 +59,7 @@ export class Minutes {
       const worked = Object.keys(minute.run.counts).length > 0;
       if (all || (minute.working === 0 && performance.now() >= minute.ends)) {
         this.open.delete(minute);
-        if (worked) this.meter.record(minute.run);
+        if (worked) this.recorder.record(minute.run);
       } else if (minute.unsaved && worked) {
         minute.unsaved = false;
         this.runs.add(minute.run);
@@ -73,7 +73,7 @@ export class Minutes {
     const known = this.current.get(key);
     if (known && performance.now() < known.ends) return known;
     const timing = { real: 0, user: 0, sys: 0, estimated: false, stages: {} };
-    const [id, started] = [this.meter.reserveId(), new Date().toISOString()];
+    const [id, started] = [this.recorder.reserveId(), new Date().toISOString()];
     const run = { id, kind, label, source, started, articles: 0, bytes: 0, counts: {}, timing };
     const minute = { run, ends: performance.now() + MINUTE_MS, working: 0, unsaved: false };
     this.current.set(key, minute);

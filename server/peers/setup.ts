@@ -3,7 +3,7 @@ import { X509Certificate } from 'node:crypto';
 import { hashPassword } from '../auth/secrets.js';
 import { parseSchedule } from '../base/calendar.js';
 import { Failure } from '../base/failure.js';
-import { Addresses } from '../net/allowed-addresses.js';
+import { AllowedAddresses } from '../net/allowed-addresses.js';
 import { refuseLinkLocal } from '../net/outbound-guard.js';
 import type { Peer, PeerChange } from '../schema/peers.js';
 import type { Inbound, PeerSetup, Remote } from '../state/peers.js';
@@ -56,7 +56,7 @@ function remoteOf(part: 'outbound' | 'pull', typed: Typed<'outbound' | 'pull'>, 
 
 async function inboundOf(typed: Typed<'inbound'>, before: Inbound | undefined): Promise<Inbound> {
   const addresses = (typed.addresses ?? []).flatMap((item) => item.split(/[\s,]+/)).filter(Boolean);
-  new Addresses(addresses);
+  new AllowedAddresses(addresses);
   const password = oneLine('the inbound password', typed.password);
   const kept = typed.password === undefined ? before?.hash : undefined;
   return {

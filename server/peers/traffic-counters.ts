@@ -1,61 +1,61 @@
 // What has passed between this site and one neighbour.
 
-import type { Journal } from '../base/logger.js';
+import type { Logger } from '../base/logger.js';
 import type { Spell } from '../core/nntp-calls.js';
-import type { Traffic, Way } from '../schema/peers.js';
-import type { Books } from '../state/peers.js';
+import type { Direction, Traffic } from '../schema/peers.js';
+import type { TrafficTotals } from '../state/peers.js';
 
 function resumed(before: Traffic | undefined): Traffic {
   return { offered: 0, taken: 0, refused: 0, deferred: 0, last: null, error: null, ...before, connections: 0 };
 }
 
-export class Ledger {
-  readonly books: Books;
+export class TrafficCounters {
+  readonly totals: TrafficTotals;
   unsaved = false;
 
   constructor(
     private readonly site: string,
-    private readonly journal: Journal,
-    before?: Books,
+    private readonly logger: Logger,
+    before?: TrafficTotals,
   ) {
     const [inbound, outbound, pull] = [resumed(before?.inbound), resumed(before?.outbound), resumed(before?.pull)];
-    this.books = { ...before, inbound, outbound, pull };
+    this.totals = { ...before, inbound, outbound, pull };
   }
 
   /** Returns a function to call when it closes. */
-  connected(way: Way): () => void {
-    this.books[way].connections++;
-    return () => this.books[way].connections--;
+  connected(direction: Direction): () => void {
+    this.totals[direction].connections++;
+    return () => this.totals[direction].connections--;
   }
 
-  /** Returns how many articles were settled. */
-  count(way: Way, { counts, pathName }: Pick<Spell, 'counts'> & { pathName?: string }): number {
+  /** Returns how many articles were taken or refused. */
+  count(direction: Direction, { counts, pathName }: Pick<Spell, 'counts'> & { pathName?: string }): number {
     const { accepted = 0, taken = 0, deferred = 0, ...refusals } = counts;
     const refused = Object.values(refusals).reduce((sum, count) => sum + count, 0);
-    const [traffic, settled] = [this.books[way], accepted + taken + refused];
-    traffic.offered += settled + deferred;
+    const [traffic, decided] = [this.totals[direction], accepted + taken + refused];
+    traffic.offered += decided + deferred;
     traffic.taken += accepted + taken;
     traffic.refused += refused;
     traffic.deferred += deferred;
-    if (settled > 0) traffic.last = new Date().toISOString();
-    if (settled > 0) this.succeeded(way);
-    if (pathName) this.books.pathName = pathName;
+    if (decided > 0) traffic.last = new Date().toISOString();
+    if (decided > 0) this.succeeded(direction);
+    if (pathName) this.totals.pathName = pathName;
     this.unsaved = true;
-    return settled;
+    return decided;
   }
 
-  succeeded(way: Way): void {
-    const { error } = this.books[way];
+  succeeded(direction: Direction): void {
+    const { error } = this.totals[direction];
     if (!error?.current) return;
     error.current = false;
     this.unsaved = true;
   }
 
   /** The log gets each new cause once. */
-  failed(way: Way, message: string): void {
-    const traffic = this.books[way];
+  failed(direction: Direction, message: string): void {
+    const traffic = this.totals[direction];
     if (!traffic.error?.current || traffic.error.message !== message)
-      this.journal.warn({ peer: this.site, way, cause: message }, 'a link failed');
+      this.logger.warn({ peer: this.site, way: direction, cause: message }, 'a link failed');
     traffic.error = { time: new Date().toISOString(), message, current: true };
     this.unsaved = true;
   }

@@ -5,12 +5,12 @@ import type { PeerEntry } from '../schema/peers.js';
 import type { Neighbour } from './neighbours.js';
 
 export function warningsOf(
-  { setup, ledger, unresolved }: Neighbour,
+  { setup, counters, unresolved }: Neighbour,
   sys: PeerEntry | undefined,
   settings: Settings,
 ): string[] {
   const { site, inbound, outbound } = setup;
-  const { pathName } = ledger.books;
+  const { pathName } = counters.totals;
   const names = [site, ...(sys?.aliases?.split(',') ?? [])].map((name) => name.trim().toLowerCase());
   const admits = inbound !== undefined && (inbound.addresses.length > 0 || inbound.hash !== undefined);
   return [

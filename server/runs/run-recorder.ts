@@ -2,14 +2,14 @@
 // loop and several threads. Between any two starts or ends, it is shared among the runs under way by their bytes.
 // An expire, which has none to count, gets an even share.
 
-import type { Journal } from '../base/logger.js';
+import type { Logger } from '../base/logger.js';
 import type { Run, RunKind, Timing, UnderWay } from '../schema/runs.js';
 import type { Rollups } from '../state/rollups.js';
 import type { Runs } from '../state/runs.js';
 
 export type RunResult = Pick<Run, 'articles' | 'bytes' | 'counts' | 'error'> & { stages: Timing['stages'] };
 
-export interface Running {
+export interface ActiveRun {
   readonly id: number;
   progress(bytes: number): void;
   /** Never throws: a run that cannot be recorded has still happened. */
@@ -27,15 +27,15 @@ interface Share {
   estimated: boolean;
 }
 
-export class Meter {
+export class RunRecorder {
   private readonly shares = new Set<Share>();
-  private readonly watchers: ((run: Run) => void)[] = [];
+  private readonly listeners: ((run: Run) => void)[] = [];
   private cpu = process.cpuUsage();
 
   constructor(
     private readonly runs: Runs,
     private readonly rollups: Rollups,
-    private readonly journal: Journal,
+    private readonly logger: Logger,
     private lastId: number,
   ) {}
 
@@ -44,7 +44,7 @@ export class Meter {
     return ++this.lastId;
   }
 
-  start(kind: RunKind, label: string, source: string, reserved?: number): Running {
+  start(kind: RunKind, label: string, source: string, reserved?: number): ActiveRun {
     this.apportion();
     const [id, started, since] = [reserved ?? ++this.lastId, new Date().toISOString(), performance.now()];
     const share: Share = { run: { id, kind, label, bytes: 0 }, bytes: 0, user: 0, sys: 0, estimated: false };
@@ -75,8 +75,8 @@ export class Meter {
   }
 
   /** Tells of every run from now on, as it ends. */
-  watch(watcher: (run: Run) => void): void {
-    this.watchers.push(watcher);
+  onRunEnd(listener: (run: Run) => void): void {
+    this.listeners.push(listener);
   }
 
   underWay(): UnderWay[] {
@@ -84,7 +84,7 @@ export class Meter {
   }
 
   /** For a run that was timed in another process. */
-  note(run: Omit<Run, 'id'>): void {
+  recordExternal(run: Omit<Run, 'id'>): void {
     this.record({ ...run, id: ++this.lastId });
   }
 
@@ -106,13 +106,13 @@ export class Meter {
   /** Never throws. */
   record(run: Run): void {
     const { id, kind, label, source, counts, error } = run;
-    this.journal.info({ run: id, label, source, ...counts, real: run.timing.real, error }, kind);
+    this.logger.info({ run: id, label, source, ...counts, real: run.timing.real, error }, kind);
     this.rollups.add(run);
-    for (const watcher of this.watchers) watcher(run);
+    for (const listener of this.listeners) listener(run);
     try {
       this.runs.add(run);
     } catch (failure) {
-      this.journal.warn({ run: id, cause: (failure as Error).message }, 'the run could not be recorded');
+      this.logger.warn({ run: id, cause: (failure as Error).message }, 'the run could not be recorded');
     }
   }
 }

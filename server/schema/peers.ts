@@ -76,7 +76,7 @@ export const Peer = Type.Object({
   warnings: Type.Array(Type.String()),
 });
 export type Peer = Static<typeof Peer>;
-export type Way = keyof Peer['traffic'];
+export type Direction = keyof Peer['traffic'];
 
 export const PeerTest = Type.Object({
   ok: Type.Boolean(),

@@ -1,11 +1,11 @@
 // One data folder, opened: its lock, its database, its store, and what an operator can do with them.
 import { randomBytes } from 'node:crypto';
 import { join, resolve } from 'node:path';
-import { People } from '../auth/accounts.js';
-import { Access } from '../auth/token-auth.js';
+import { Accounts } from '../auth/accounts.js';
+import { TokenAuth } from '../auth/token-auth.js';
 import { makeDataFolder } from '../base/data-folder.js';
 import { Failure } from '../base/failure.js';
-import type { Journal } from '../base/logger.js';
+import type { Logger } from '../base/logger.js';
 import { clearScratch, withScratch } from '../base/scratch-folder.js';
 import { version } from '../base/version.js';
 import { adminTokenOf, defaults, type Settings, siteSettingsIn } from '../config/settings.js';
@@ -20,9 +20,9 @@ import { Filters, filtersInForce } from '../news/filters.js';
 import { Groups } from '../news/groups.js';
 import { Intake } from '../news/intake.js';
 import { Policy, savedPolicy } from '../news/policy.js';
-import { Configuration } from '../news/settings-editor.js';
+import { SettingsEditor } from '../news/settings-editor.js';
 import { Neighbours } from '../peers/neighbours.js';
-import { Meter } from '../runs/run-recorder.js';
+import { RunRecorder } from '../runs/run-recorder.js';
 import type { Status } from '../schema/site.js';
 import type { CheckReport } from '../schema/upkeep.js';
 import { Audit } from '../state/audit.js';
@@ -30,13 +30,12 @@ import { ControlInbox } from '../state/control-inbox.js';
 import { ControlKeys } from '../state/control-keys.js';
 import { type Database, openDatabase } from '../state/database.js';
 import { DiskSamples } from '../state/disk-samples.js';
-import { Facts } from '../state/key-value-store.js';
+import { KeyValueStore } from '../state/key-value-store.js';
 import { PeerRecords } from '../state/peers.js';
 import { Revisions } from '../state/revisions.js';
 import { Rollups } from '../state/rollups.js';
 import { Runs } from '../state/runs.js';
 import { Sessions } from '../state/sessions.js';
-import type { Known } from '../state/stored-values.js';
 import { Tokens } from '../state/tokens.js';
 import { Users } from '../state/users.js';
 import { Imports } from '../transfer/imports.js';
@@ -44,23 +43,23 @@ import { Trials } from '../trials/trials.js';
 import { Backups } from '../upkeep/backups.js';
 import { checkFiles } from '../upkeep/closed-site.js';
 
-export interface Opening {
+export interface OpenOptions {
   given: Partial<Settings>;
   /** False for a command that opens the folder for a moment. */
   serving: boolean;
-  journal: Journal;
+  logger: Logger;
   /** Called once the store has begun to load, which leaves the event loop free. */
-  meanwhile?(): void;
+  whileStoreLoads?(): void;
 }
 
 /** The settings that come from outside. A command that opens the folder for a moment has the server's too. */
-function lockedSettings(facts: Facts<Known>, { given, serving }: Opening): Partial<Settings> {
-  return { ...(serving ? {} : facts.get('lastServed')), ...given };
+function lockedSettings(stored: KeyValueStore, { given, serving }: OpenOptions): Partial<Settings> {
+  return { ...(serving ? {} : stored.get('lastServed')), ...given };
 }
 
-function settle(facts: Facts<Known>, opening: Opening, folder: string): Settings {
-  const site = opening.given.site ?? facts.get('siteName') ?? `tidings-${randomBytes(4).toString('hex')}`;
-  const settings = { ...defaults, ...facts.get('chosen'), ...lockedSettings(facts, opening), site, data: folder };
+function effectiveSettings(stored: KeyValueStore, options: OpenOptions, folder: string): Settings {
+  const site = options.given.site ?? stored.get('siteName') ?? `tidings-${randomBytes(4).toString('hex')}`;
+  const settings = { ...defaults, ...stored.get('chosen'), ...lockedSettings(stored, options), site, data: folder };
   settings.archive ||= join(folder, 'archive');
   if (settings.spoolTree && `${settings.archive}/`.startsWith(`${settings.spoolTree}/`)) {
     throw new Failure('BAD_REQUEST', 'the archive is inside the spool tree; give each a folder of its own');
@@ -69,23 +68,23 @@ function settle(facts: Facts<Known>, opening: Opening, folder: string): Settings
 }
 
 export class Site {
-  readonly facts: Facts<Known>;
+  readonly stored: KeyValueStore;
   readonly runs: Runs;
   readonly rollups: Rollups;
   readonly revisions: Revisions;
   readonly diskSamples: DiskSamples;
   readonly audit: Audit;
 
-  readonly meter: Meter;
-  readonly access: Access;
-  readonly people: People;
+  readonly recorder: RunRecorder;
+  readonly tokenAuth: TokenAuth;
+  readonly accounts: Accounts;
   readonly expiry: Expiry;
   readonly policy: Policy;
   readonly intake: Intake;
   readonly feeds: Feeds;
   readonly articles: Articles;
   readonly groups: Groups;
-  readonly configuration: Configuration;
+  readonly settingsEditor: SettingsEditor;
   readonly trials: Trials;
   readonly imports: Imports;
   readonly backups: Backups;
@@ -98,44 +97,49 @@ export class Site {
     readonly core: Core,
     private readonly database: Database,
     private readonly unlock: () => void,
-    private readonly opening: Opening,
+    private readonly options: OpenOptions,
     { lastRun, nextSequence }: CoreStatus,
   ) {
-    this.facts = new Facts(database);
+    this.stored = new KeyValueStore(database);
     this.runs = new Runs(database);
     this.rollups = new Rollups(database);
     this.revisions = new Revisions(database);
     this.diskSamples = new DiskSamples(database);
     this.audit = new Audit(database);
 
-    this.meter = new Meter(this.runs, this.rollups, opening.journal, Math.max(lastRun, this.runs.lastId()));
-    this.access = new Access(new Tokens(database), adminTokenOf(settings));
-    this.people = new People(new Users(database), new Sessions(database));
-    this.expiry = new Expiry(core, this.meter, this.runs, settings);
-    this.policy = new Policy(core, this.revisions, this.expiry, opening.journal);
-    this.intake = new Intake(core, this.meter, settings, (name) => this.neighbours.find(name)?.setup.inbound?.groups);
-    this.feeds = new Feeds(core, this.meter, this.facts);
-    this.filters = new Filters(core, this.facts);
-    const authority = new Authority(this.facts, new ControlKeys(database));
+    this.recorder = new RunRecorder(this.runs, this.rollups, options.logger, Math.max(lastRun, this.runs.lastId()));
+    this.tokenAuth = new TokenAuth(new Tokens(database), adminTokenOf(settings));
+    this.accounts = new Accounts(new Users(database), new Sessions(database));
+    this.expiry = new Expiry(core, this.recorder, this.runs, settings);
+    this.policy = new Policy(core, this.revisions, this.expiry, options.logger);
+    this.intake = new Intake(
+      core,
+      this.recorder,
+      settings,
+      (name) => this.neighbours.find(name)?.setup.inbound?.groups,
+    );
+    this.feeds = new Feeds(core, this.recorder, this.stored);
+    this.filters = new Filters(core, this.stored);
+    const authority = new Authority(this.stored, new ControlKeys(database));
     this.controls = new Controls(this, new ControlInbox(database), authority, nextSequence);
     this.articles = new Articles(core, this.policy, this.controls);
     this.groups = new Groups(core, this.policy, settings);
-    this.configuration = new Configuration(
+    this.settingsEditor = new SettingsEditor(
       settings,
-      lockedSettings(this.facts, opening),
-      this.facts,
+      lockedSettings(this.stored, options),
+      this.stored,
       core,
       this.policy,
     );
-    this.trials = new Trials(settings, core, this.facts, this.meter);
+    this.trials = new Trials(settings, core, this.stored, this.recorder);
     this.imports = new Imports(this);
     this.backups = new Backups(this, database);
-    this.neighbours = new Neighbours(this, new PeerRecords(database), opening.journal);
+    this.neighbours = new Neighbours(this, new PeerRecords(database), options.logger);
   }
 
   /** Undefined if another process has the folder. */
-  static async open(opening: Opening): Promise<Site | undefined> {
-    const folder = resolve(opening.given.data ?? defaults.data);
+  static async open(options: OpenOptions): Promise<Site | undefined> {
+    const folder = resolve(options.given.data ?? defaults.data);
     makeDataFolder(folder);
     const unlock = tryLock(join(folder, 'lock'));
     if (!unlock) return undefined;
@@ -145,23 +149,23 @@ export class Site {
       await clearScratch(folder);
       await releaseReserve(join(folder, 'store'));
       database = openDatabase(join(folder, 'state.db'));
-      const [facts, revisions] = [new Facts<Known>(database), new Revisions(database)];
-      const settings = settle(facts, opening, folder);
+      const [stored, revisions] = [new KeyValueStore(database), new Revisions(database)];
+      const settings = effectiveSettings(stored, options, folder);
       const loading = Core.open(
-        { ...settings, folder: join(folder, 'store'), expiresEarly: opening.serving, filters: filtersInForce(facts) },
+        { ...settings, folder: join(folder, 'store'), expiresEarly: options.serving, filters: filtersInForce(stored) },
         {
           saved: (file) => savedPolicy(revisions, file),
-          failed: (cause) => opening.journal.warn({ cause }, 'the store failed, and is being recovered'),
+          failed: (cause) => options.logger.warn({ cause }, 'the store failed, and is being recovered'),
         },
       );
-      opening.meanwhile?.();
+      options.whileStoreLoads?.();
       core = await loading;
-      facts.set('siteName', settings.site);
-      facts.set('cookieSuffix', facts.get('cookieSuffix') ?? randomBytes(4).toString('hex'));
-      if (opening.serving) facts.set('lastServed', siteSettingsIn(opening.given));
+      stored.set('siteName', settings.site);
+      stored.set('cookieSuffix', stored.get('cookieSuffix') ?? randomBytes(4).toString('hex'));
+      if (options.serving) stored.set('lastServed', siteSettingsIn(options.given));
       const status = await core.ask('status');
-      for (const problem of status.problems) opening.journal.warn({}, problem);
-      return new Site(settings, core, database, unlock, opening, status);
+      for (const problem of status.problems) options.logger.warn({}, problem);
+      return new Site(settings, core, database, unlock, options, status);
     } catch (error) {
       await core?.close();
       database?.close();
@@ -193,7 +197,7 @@ export class Site {
 
   async close(): Promise<void> {
     // A site that is only ever opened by commands obeys its control messages here. What fails is done the next time.
-    if (!this.opening.serving) await this.controls.catchUp(60_000).catch(() => {});
+    if (!this.options.serving) await this.controls.catchUp(60_000).catch(() => {});
     await Promise.all([
       this.controls.stop(),
       this.intake.stop(),
@@ -206,7 +210,7 @@ export class Site {
     await this.core.close();
     await this.expiry.idle();
     try {
-      this.neighbours.saveBooks(true);
+      this.neighbours.saveTotals(true);
     } catch {} // on a full disk, only the last second's counts are lost
     this.rollups.flush();
     this.database.close();

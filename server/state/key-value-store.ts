@@ -1,16 +1,17 @@
 // Single values that the site keeps, each as JSON under a name.
 import { type Database, durably } from './database.js';
+import type { StoredValues } from './stored-values.js';
 
-export class Facts<Known> {
+export class KeyValueStore {
   constructor(private readonly database: Database) {}
 
-  get<Name extends keyof Known & string>(name: Name): Known[Name] | undefined {
+  get<Name extends keyof StoredValues>(name: Name): StoredValues[Name] | undefined {
     const value = this.database.prepare<[string], string>('SELECT value FROM facts WHERE name = ?').pluck().get(name);
     return value === undefined ? undefined : JSON.parse(value);
   }
 
   /** Writes nothing if the value is unchanged, so that a start needs no free space. */
-  set<Name extends keyof Known & string>(name: Name, value: Known[Name]): void {
+  set<Name extends keyof StoredValues>(name: Name, value: StoredValues[Name]): void {
     const json = JSON.stringify(value);
     if (json === JSON.stringify(this.get(name))) return;
     durably(this.database, () => this.database.prepare('REPLACE INTO facts VALUES (?, ?)').run(name, json));

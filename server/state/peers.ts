@@ -1,5 +1,5 @@
 // How each neighbour connects, what has passed between us, and how far each of its groups has been pulled.
-import type { Traffic, Way } from '../schema/peers.js';
+import type { Direction, Traffic } from '../schema/peers.js';
 import { type Database, durably } from './database.js';
 
 export interface Inbound {
@@ -25,7 +25,7 @@ export interface PeerSetup {
   pull?: Remote & { schedule?: string; groups?: string };
 }
 
-export type Books = Record<Way, Traffic> & { pathName?: string };
+export type TrafficTotals = Record<Direction, Traffic> & { pathName?: string };
 
 /** The last article dealt with. Its ID tells whether the number still means the same. */
 export interface PullMark {
@@ -36,11 +36,11 @@ export interface PullMark {
 export class PeerRecords {
   constructor(private readonly database: Database) {}
 
-  list(): { setup: PeerSetup; books?: Books }[] {
+  list(): { setup: PeerSetup; totals?: TrafficTotals }[] {
     return this.database
       .prepare<[], { setup: string; books: string | null }>('SELECT setup, books FROM peers')
       .all()
-      .map(({ setup, books }) => ({ setup: JSON.parse(setup), books: books ? JSON.parse(books) : undefined }));
+      .map(({ setup, books }) => ({ setup: JSON.parse(setup), totals: books ? JSON.parse(books) : undefined }));
   }
 
   put(setup: PeerSetup, keepMarks: boolean): void {
@@ -58,8 +58,8 @@ export class PeerRecords {
     });
   }
 
-  saveBooks(site: string, books: Books): void {
-    this.database.prepare('UPDATE peers SET books = ? WHERE site = ?').run(JSON.stringify(books), site);
+  saveTotals(site: string, totals: TrafficTotals): void {
+    this.database.prepare('UPDATE peers SET books = ? WHERE site = ?').run(JSON.stringify(totals), site);
   }
 
   mark(site: string, group: string): PullMark | undefined {

@@ -6,7 +6,7 @@ import type { Benchmark, Experiment, Probe } from '../schema/trials.js';
 import type { BackupReport } from '../schema/upkeep.js';
 
 /** The single values that a site keeps in its database. */
-export interface Known {
+export interface StoredValues {
   siteName: string;
   /** The flags and variables that the server last ran with. */
   lastServed: Partial<Settings>;

@@ -31,7 +31,7 @@ async function adoptName(site: Site, path: string, report: ImportReport): Promis
   const unnamed = /^tidings-[0-9a-f]{8}$/.test(site.settings.site);
   try {
     if (!unnamed) throw new Error(`this site is already named ${site.settings.site}`);
-    if (!report.dryRun) await site.configuration.change({ site: name });
+    if (!report.dryRun) await site.settingsEditor.change({ site: name });
     report.warnings.push(`this site ${report.dryRun ? 'would take' : 'has taken'} the name ${name} from whoami`);
   } catch (error) {
     report.warnings.push(

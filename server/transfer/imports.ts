@@ -10,14 +10,14 @@ import { Failure } from '../base/failure.js';
 import { withScratch } from '../base/scratch-folder.js';
 import type { CoreImport } from '../core/addon.js';
 import type { RunningImport } from '../core/core.js';
-import type { Running } from '../runs/run-recorder.js';
+import type { ActiveRun } from '../runs/run-recorder.js';
 import type { ImportReport, ImportRequest, ImportState } from '../schema/transfer.js';
 import type { Site } from '../site/site.js';
 import { importControlFolder, isControlFolder } from './control-folder.js';
 
 const MARK_EVERY_MS = 2000;
 
-export interface Asking {
+export interface ImportCall {
   caller: Caller;
   body: Readable;
   /** Fires if whoever asked goes away. */
@@ -66,10 +66,10 @@ export class Imports {
     return { root: this.site.settings.importRoot, running: this.busy ? { files, filesRead, offered } : null };
   }
 
-  async take(request: ImportRequest, asking: Asking): Promise<ImportReport> {
+  async take(request: ImportRequest, call: ImportCall): Promise<ImportReport> {
     if (this.busy) throw new Failure('TRY_LATER', 'another import is under way');
     const work =
-      request.path === undefined ? this.fromUpload(request, asking) : this.fromPath(request.path, request, asking);
+      request.path === undefined ? this.fromUpload(request, call) : this.fromPath(request.path, request, call);
     this.busy = work.catch(() => {});
     try {
       return await work;
@@ -84,7 +84,7 @@ export class Imports {
   }
 
   // It is saved first, since an archive may have to be read twice.
-  private fromUpload(request: ImportRequest, asking: Asking): Promise<ImportReport> {
+  private fromUpload(request: ImportRequest, call: ImportCall): Promise<ImportReport> {
     return withScratch(this.site.settings.data, async (folder) => {
       const [path, name] = [join(folder, 'upload'), request.name ?? 'the upload'];
       const most = Math.min(this.site.settings.maxUploadBytes, (await this.site.core.ask('status')).freeBytes / 2);
@@ -100,14 +100,14 @@ export class Imports {
           yield piece;
         }
       };
-      await pipeline(asking.body.iterator({ destroyOnReturn: false }), bounded, createWriteStream(path));
-      const report = await this.run(path, name, request, asking);
+      await pipeline(call.body.iterator({ destroyOnReturn: false }), bounded, createWriteStream(path));
+      const report = await this.run(path, name, request, call);
       for (const one of report.skipped) one.file = one.file.replace(path, () => name);
       return report;
     });
   }
 
-  private async fromPath(given: string, request: ImportRequest, asking: Asking): Promise<ImportReport> {
+  private async fromPath(given: string, request: ImportRequest, call: ImportCall): Promise<ImportReport> {
     const real = (path: string): Promise<string> =>
       realpath(path).catch((error: NodeJS.ErrnoException) => {
         throw new Failure(
@@ -115,7 +115,7 @@ export class Imports {
           `cannot read ${given}: ${error.code === 'ENOENT' ? 'there is no such file' : error.code}`,
         );
       });
-    if (asking.caller === localOperator) return this.run(await real(given), given, request, asking);
+    if (call.caller === localOperator) return this.run(await real(given), given, request, call);
     const { importRoot } = this.site.settings;
     if (!importRoot)
       throw new Failure(
@@ -127,15 +127,15 @@ export class Imports {
       throw new Failure('FORBIDDEN', `${given} is not beneath the import root`);
     };
     const path = beneath(await real(beneath(resolve(importRoot, given), importRoot)), await real(importRoot));
-    return this.run(path, given, request, asking);
+    return this.run(path, given, request, call);
   }
 
-  private async run(path: string, name: string, request: ImportRequest, asking: Asking): Promise<ImportReport> {
+  private async run(path: string, name: string, request: ImportRequest, call: ImportCall): Promise<ImportReport> {
     const report = emptyReport(request.dryRun === true);
-    const news = isControlFolder(path) ? await importControlFolder(this.site, path, asking.caller.label, report) : path;
+    const news = isControlFolder(path) ? await importControlFolder(this.site, path, call.caller.label, report) : path;
     if (news === undefined) return report;
-    const run = this.site.meter.start('ingest', `import of ${name}`.slice(0, 200), asking.caller.label);
-    const result = await this.read(news, request, run, asking).catch((error: Error) => {
+    const run = this.site.recorder.start('ingest', `import of ${name}`.slice(0, 200), call.caller.label);
+    const result = await this.read(news, request, run, call).catch((error: Error) => {
       run.finish({ articles: 0, bytes: 0, counts: {}, stages: {}, error: error.message });
       throw error;
     });
@@ -151,12 +151,12 @@ export class Imports {
   private async read(
     path: string,
     request: ImportRequest,
-    run: Running,
-    { caller, gone }: Asking,
+    run: ActiveRun,
+    { caller, gone }: ImportCall,
   ): Promise<CoreImport> {
-    const { facts, settings, core } = this.site;
+    const { stored, settings, core } = this.site;
     const key = JSON.stringify([path, request.keepNumbers === true, request.keepArrival === true]);
-    const earlier = facts.get('importMark');
+    const earlier = stored.get('importMark');
     const running = await core.startImport({
       ...request,
       ...(earlier?.key === key && !request.dryRun ? earlier : { listing: 0, filesDone: 0 }),
@@ -170,7 +170,7 @@ export class Imports {
       const { listing, filesDurable: filesDone } = running.progress();
       try {
         if (!request.dryRun && (done || filesDone > 0))
-          facts.set('importMark', done ? null : { key, listing, filesDone });
+          stored.set('importMark', done ? null : { key, listing, filesDone });
       } catch {
         // Without the mark, a second try reads the same files again and finds their articles to be duplicates.
       }

@@ -1,7 +1,7 @@
 // The paper's experiment: the same articles filed the slow way, and then with one cause of slowness removed at a time.
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Dice } from '../base/seeded-random.js';
+import { SeededRandom } from '../base/seeded-random.js';
 import { addon, type Cost, parse, type Way } from '../core/addon.js';
 import { batchOf, SampleArticles } from '../news/sample-articles.js';
 import type { Experiment } from '../schema/trials.js';
@@ -24,10 +24,10 @@ const filings: { step: string; batches: number; way: Way }[] = [
 async function writeInputs(folder: string): Promise<void> {
   const roots = ['comp', 'rec', 'sci', 'alt', 'soc', 'misc', 'news', 'talk'];
   const groups = Array.from({ length: GROUPS }, (_, i) => `${roots[i % roots.length]}.topic${i % 25}.part${i}`);
-  const dice = new Dice(1987);
-  const branch = (): string => `${dice.pick(roots)}.topic${dice.below(25)}`;
+  const random = new SeededRandom(1987);
+  const branch = (): string => `${random.pick(roots)}.topic${random.below(25)}`;
   const entry = (_: unknown, i: number): string =>
-    `site${i}:${dice.pick(roots)},${dice.pick(roots)},${branch()},!${branch()},!${branch()}/all:f:\n`;
+    `site${i}:${random.pick(roots)},${random.pick(roots)},${branch()},!${branch()},!${branch()}/all:f:\n`;
   await mkdir(folder, { recursive: true });
   await writeFile(join(folder, 'active'), groups.map((name) => `${name} 0000000000 0000000001 y\n`).join(''));
   await writeFile(join(folder, 'sys'), `ME:all\n${Array.from({ length: SITES }, entry).join('')}`);

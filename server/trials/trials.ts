@@ -4,10 +4,9 @@ import { Failure } from '../base/failure.js';
 import { withScratch } from '../base/scratch-folder.js';
 import type { Settings } from '../config/settings.js';
 import type { Core } from '../core/core.js';
-import type { Meter } from '../runs/run-recorder.js';
+import type { RunRecorder } from '../runs/run-recorder.js';
 import type { Benchmark, Experiment, Probe, TrialProgress, TrialResults } from '../schema/trials.js';
-import type { Facts } from '../state/key-value-store.js';
-import type { Known } from '../state/stored-values.js';
+import type { KeyValueStore } from '../state/key-value-store.js';
 import type { Message } from './worker.js';
 
 const NEEDED_BYTES = 256 << 20;
@@ -20,17 +19,17 @@ export class Trials {
   constructor(
     private readonly settings: Settings,
     private readonly core: Core,
-    private readonly facts: Facts<Known>,
-    private readonly meter: Meter,
+    private readonly stored: KeyValueStore,
+    private readonly recorder: RunRecorder,
   ) {}
 
   results(): TrialResults {
-    const { facts, running } = this;
+    const { stored, running } = this;
     return {
       running,
-      experiment: facts.get('experiment'),
-      probe: facts.get('probe'),
-      benchmark: facts.get('benchmark'),
+      experiment: stored.get('experiment'),
+      probe: stored.get('probe'),
+      benchmark: stored.get('benchmark'),
     };
   }
 
@@ -40,7 +39,7 @@ export class Trials {
     for (const { step, cache, articles, real, user, sys } of result.rows) {
       const seconds = ({ median }: typeof real): number => (median * articles) / 1e6;
       const timing = { real: seconds(real), user: seconds(user), sys: seconds(sys), estimated: false, stages: {} };
-      this.meter.note({
+      this.recorder.recordExternal({
         kind: 'bench',
         label: `${step} (${cache})`,
         source,
@@ -51,18 +50,18 @@ export class Trials {
         timing,
       });
     }
-    this.facts.set('experiment', result);
+    this.stored.set('experiment', result);
     return result;
   }
 
   async probe(): Promise<Probe> {
     const result = await this.run<Probe>('probe', 1);
-    this.facts.set('probe', result);
+    this.stored.set('probe', result);
     return result;
   }
 
   keepBenchmark(benchmark: Benchmark): void {
-    this.facts.set('benchmark', benchmark);
+    this.stored.set('benchmark', benchmark);
   }
 
   async stop(): Promise<void> {

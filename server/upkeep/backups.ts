@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { timesAfter } from '../base/calendar.js';
 import { Failure } from '../base/failure.js';
 import { withScratch } from '../base/scratch-folder.js';
-import { Turns } from '../base/serial-queue.js';
+import { SerialQueue } from '../base/serial-queue.js';
 import { tryLock } from '../core/core.js';
 import { policyFiles } from '../schema/names.js';
 import type { BackupReport, BackupState } from '../schema/upkeep.js';
@@ -33,7 +33,7 @@ async function requireUsable(folder: string, earlier: Manifest | undefined, stor
 }
 
 export class Backups {
-  private readonly turns = new Turns();
+  private readonly queue = new SerialQueue();
   private readonly stopping = new AbortController();
 
   constructor(
@@ -42,31 +42,31 @@ export class Backups {
   ) {}
 
   get busy(): boolean {
-    return this.turns.busy;
+    return this.queue.busy;
   }
 
   state(): BackupState {
-    const { facts, settings } = this.site;
+    const { stored, settings } = this.site;
     const next = settings.backupFolder
       ? timesAfter(settings.backupSchedule, settings.timeZone, new Date(), 1)[0]
       : undefined;
-    const [last = null, error = null] = [facts.get('lastBackup'), facts.get('backupError')];
+    const [last = null, error = null] = [stored.get('lastBackup'), stored.get('backupError')];
     return { folder: settings.backupFolder, running: this.busy, next: next?.toISOString() ?? null, last, error };
   }
 
   run(folder: string): Promise<BackupReport> {
-    const { facts, settings } = this.site;
-    return this.turns.take(async () => {
+    const { stored, settings } = this.site;
+    return this.queue.run(async () => {
       try {
         const report = await this.withLock(folder, () =>
           withScratch(settings.data, (scratch) => this.copy(scratch, folder)),
         );
-        facts.set('lastBackup', report);
-        if (folder === settings.backupFolder) facts.set('backupError', null);
+        stored.set('lastBackup', report);
+        if (folder === settings.backupFolder) stored.set('backupError', null);
         return report;
       } catch (error) {
         const { syscall, message } = error as NodeJS.ErrnoException;
-        if (folder === settings.backupFolder && !this.stopping.signal.aborted) facts.set('backupError', message);
+        if (folder === settings.backupFolder && !this.stopping.signal.aborted) stored.set('backupError', message);
         throw syscall ? new Failure('TRY_LATER', `the backup failed: ${message}`) : error;
       }
     });
@@ -74,7 +74,7 @@ export class Backups {
 
   stop(): Promise<void> {
     this.stopping.abort();
-    return this.turns.take(async () => {});
+    return this.queue.idle();
   }
 
   private async withLock<T>(folder: string, work: () => Promise<T>): Promise<T> {
@@ -86,7 +86,7 @@ export class Backups {
 
   private async copy(scratch: string, folder: string): Promise<BackupReport> {
     const { core, policy, revisions, settings } = this.site;
-    const { store, epoch, point } = await policy.whileSteady(async () => {
+    const { store, epoch, point } = await policy.withoutChanges(async () => {
       const taken = new Date().toISOString();
       const { segment, offset, ...identity } = await core.ask('snapshot', join(scratch, 'store'));
       await this.database.backup(join(scratch, 'state.db'));

@@ -9,8 +9,7 @@ import { addon, parse } from '../core/addon.js';
 import { tryLock } from '../core/core.js';
 import type { BackupPoint, CheckReport } from '../schema/upkeep.js';
 import { flawsInDatabase, openDatabase } from '../state/database.js';
-import { Facts } from '../state/key-value-store.js';
-import type { Known } from '../state/stored-values.js';
+import { KeyValueStore } from '../state/key-value-store.js';
 import { copyRange } from './copy.js';
 import { type Manifest, readManifest, syncPath } from './manifest.js';
 
@@ -59,11 +58,11 @@ async function unpack(source: string, { files }: Manifest, into: string): Promis
 }
 
 // The old server's folders and its imports belong to where it ran.
-function forgetSurroundings(path: string): void {
+function forgetHostSettings(path: string): void {
   const database = openDatabase(path);
-  const facts = new Facts<Known>(database);
-  facts.set('lastServed', {});
-  facts.set('importMark', null);
+  const stored = new KeyValueStore(database);
+  stored.set('lastServed', {});
+  stored.set('importMark', null);
   database.close();
 }
 
@@ -90,7 +89,7 @@ export async function restoreSite(
       await unpack(source, manifest, scratch);
       const { articles, flaws } = await checkFiles(scratch, false);
       await addon.renewStore(join(scratch, 'store'), gap);
-      forgetSurroundings(join(scratch, 'state.db'));
+      forgetHostSettings(join(scratch, 'state.db'));
       for (const name of ['state.db', 'store']) await rename(join(scratch, name), join(data, name));
       await syncPath(data);
       const { taken, site, position, revisions } = manifest;

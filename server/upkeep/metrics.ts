@@ -16,7 +16,7 @@ function countRuns(site: Site, registry: Registry): void {
   const time = counter('run_seconds', 'Real, user and system time of runs', 'kind', 'time');
   const verdicts = Verdict.enum.filter((verdict) => verdict !== 'damaged');
   for (const verdict of verdicts) judged.inc({ verdict }, 0);
-  site.meter.watch(({ kind, counts, articles, timing, error }) => {
+  site.recorder.onRunEnd(({ kind, counts, articles, timing, error }) => {
     runs.inc({ kind, outcome: error ? 'error' : 'ok' });
     for (const name of ['real', 'user', 'sys'] as const) time.inc({ kind, time: name }, timing[name]);
     if (kind === 'expire') expired.inc(counts.expired ?? 0);
@@ -85,7 +85,7 @@ async function readings(site: Site): Promise<Registry> {
     'Articles that left the queue unsent',
     byFeed((feed) => feed.dropped),
   );
-  const links = site.neighbours.all().map(({ setup, ledger }) => ({ name: setup.site, ...ledger.books }));
+  const links = site.neighbours.all().map(({ setup, counters }) => ({ name: setup.site, ...counters.totals }));
   add(
     'peer_connections',
     'Open connections with a neighbour, either way',

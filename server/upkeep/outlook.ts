@@ -91,8 +91,8 @@ async function warningsOf(site: Site, status: Status, daysLeft: number | null): 
       'Newsreaders will not see articles beyond that; feeds are not affected. Give readers a new group, and make this one an alias of it.',
     );
   }
-  for (const { setup, ledger } of site.neighbours.all()) {
-    const error = [setup.outbound && ledger.books.outbound.error, setup.pull && ledger.books.pull.error].find(
+  for (const { setup, counters } of site.neighbours.all()) {
+    const error = [setup.outbound && counters.totals.outbound.error, setup.pull && counters.totals.pull.error].find(
       (one) => one?.current,
     );
     if (error && warnings.length < 20)

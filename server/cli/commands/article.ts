@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Refusal, SiteTrace, Trace } from '../../schema/articles.js';
-import { type Reach, withReachOptions, withSite } from '../connect.js';
+import { type ConnectionOptions, withConnectionOptions, withSite } from '../connect.js';
 import { print, show, size, table, write } from '../output.js';
 
 function pathOf(id: string): string {
@@ -8,14 +8,14 @@ function pathOf(id: string): string {
   return link ? `/groups/${encodeURIComponent(link[1] ?? '')}/${link[2]}` : `/articles/${encodeURIComponent(id)}`;
 }
 
-async function article(id: string, options: Reach): Promise<void> {
+async function article(id: string, options: ConnectionOptions): Promise<void> {
   const bytes = await withSite(options, 'refuse', (client) => client.bytes(pathOf(id)));
   if (options.json) return show(true, { id, bytes: bytes.length, base64: bytes.toString('base64') }, () => []);
   if (!process.stdout.isTTY) return write(bytes);
   return print(bytes.toString().replace(/\n$/, '').replaceAll('\t', '        ').split('\n'));
 }
 
-function occasionOf({ time, source, run }: Trace | Refusal): string {
+function timeAndSource({ time, source, run }: Trace | Refusal): string {
   return source === undefined ? time : `${time}, from ${source} in run ${run}`;
 }
 
@@ -27,7 +27,7 @@ function siteRow({ site, delivery, reason, line, revision, reply }: SiteTrace): 
 function inWords(trace: Trace): string[] {
   const lines = [`${trace.id}: ${trace.verdict}${trace.detail ? `; ${trace.detail}` : ''}`];
   const accepted = trace.verdict === 'accepted';
-  lines.push(`  ${accepted ? 'arrived' : 'offered'}   ${occasionOf(trace)}`);
+  lines.push(`  ${accepted ? 'arrived' : 'offered'}   ${timeAndSource(trace)}`);
   if (trace.path) lines.push(`  path      ${trace.path.replace(/\s+/g, ' ')}`);
   if (trace.sysRevision !== undefined) {
     lines.push(`  policy    sys revision ${trace.sysRevision}, active revision ${trace.activeRevision}`);
@@ -40,12 +40,14 @@ function inWords(trace: Trace): string[] {
     );
   }
   for (const refusal of accepted ? trace.refusals : trace.refusals.slice(0, -1)) {
-    lines.push(`  also      ${occasionOf(refusal)}: ${refusal.verdict}${refusal.detail ? `; ${refusal.detail}` : ''}`);
+    lines.push(
+      `  also      ${timeAndSource(refusal)}: ${refusal.verdict}${refusal.detail ? `; ${refusal.detail}` : ''}`,
+    );
   }
   return lines;
 }
 
-async function trace(id: string, options: Reach): Promise<void> {
+async function trace(id: string, options: ConnectionOptions): Promise<void> {
   const found = await withSite(options, 'refuse', (client) =>
     client.json<Trace>(`/articles/${encodeURIComponent(id)}/trace`),
   );
@@ -53,13 +55,13 @@ async function trace(id: string, options: Reach): Promise<void> {
 }
 
 export function addArticleCommands(program: Command): void {
-  withReachOptions(
+  withConnectionOptions(
     program
       .command('article')
       .description('print an article as it is stored')
       .argument('<id>', 'a Message-ID, or group:number'),
   ).action(article);
-  withReachOptions(
+  withConnectionOptions(
     program.command('trace').description('say what became of an article, and why').argument('<id>', 'a Message-ID'),
   ).action(trace);
 }

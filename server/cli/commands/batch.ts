@@ -4,13 +4,13 @@ import { parseSize } from '../../config/settings.js';
 import type { Compression } from '../../schema/feeds.js';
 import { compressions } from '../../schema/names.js';
 import { bounded } from '../arguments.js';
-import { brokeOff, type Client } from '../client.js';
-import { type Reach, withReachOptions, withSite } from '../connect.js';
+import { type Client, connectionFailed } from '../client.js';
+import { type ConnectionOptions, withConnectionOptions, withSite } from '../connect.js';
 import { type Deliver, toCommand, toFolder, toStandardOutput } from '../deliveries.js';
-import { Exit, Stop } from '../exit.js';
+import { CommandError, Exit } from '../exit.js';
 import { counted, progress, say, show, size } from '../output.js';
 
-interface Options extends Reach {
+interface Options extends ConnectionOptions {
   size?: number;
   compress: Compression;
   out?: string;
@@ -35,7 +35,7 @@ async function* withProgress(
       yield piece;
     }
   } catch (error) {
-    throw brokeOff(error);
+    throw connectionFailed(error);
   } finally {
     bar.stop();
   }
@@ -50,7 +50,7 @@ async function sendOne(client: Client, site: string, options: Options, deliver: 
   try {
     if (response.statusCode === 204) return undefined;
     const { 'tidings-cursor': cursor, 'tidings-articles': articles, 'tidings-bytes': bytes } = response.headers;
-    if (!cursor) throw new Stop(Exit.usage, 'the answer has no cursor; is that the URL of a Tidings site?');
+    if (!cursor) throw new CommandError(Exit.usage, 'the answer has no cursor; is that the URL of a Tidings site?');
     const file = await deliver(withProgress(response, site, options.compress === 'none' ? Number(bytes) : undefined));
     await client.json(`${feed}/ack`, { method: 'POST', body: { cursor } });
     return { articles: Number(articles), bytes: Number(bytes), file };
@@ -73,9 +73,13 @@ async function drain(client: Client, site: string, options: Options, deliver: De
 
 async function batch(site: string, options: Options): Promise<void> {
   const { out, exec } = options;
-  if (out === '' || exec?.trim() === '') throw new Stop(Exit.usage, '--out needs a folder, and --exec a command');
+  if (out === '' || exec?.trim() === '')
+    throw new CommandError(Exit.usage, '--out needs a folder, and --exec a command');
   if (!out && !exec && process.stdout.isTTY) {
-    throw new Stop(Exit.usage, 'a batch written to the terminal would be lost; redirect it, or use --out or --exec');
+    throw new CommandError(
+      Exit.usage,
+      'a batch written to the terminal would be lost; redirect it, or use --out or --exec',
+    );
   }
   await withSite(options, 'refuse', async (client) => {
     if (out) return drain(client, site, options, toFolder(out, site, options.compress));
@@ -86,7 +90,7 @@ async function batch(site: string, options: Options): Promise<void> {
 }
 
 export function addBatch(program: Command): void {
-  withReachOptions(
+  withConnectionOptions(
     program
       .command('batch')
       .description("hand out a neighbour's queue; without --out or --exec, as one batch on standard output")

@@ -1,11 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import type { ExpireReport } from '../../schema/expire.js';
-import { type Reach, withReachOptions, withSite } from '../connect.js';
-import { Exit, Stop } from '../exit.js';
+import { type ConnectionOptions, withConnectionOptions, withSite } from '../connect.js';
+import { CommandError, Exit } from '../exit.js';
 import { counted, number, say, show, size, table } from '../output.js';
 
-interface Options extends Reach {
+interface Options extends ConnectionOptions {
   dryRun?: boolean;
   now?: string;
   explist?: string;
@@ -63,7 +63,7 @@ function inWords(report: ExpireReport, everyGroup: boolean): string[] {
 
 async function readExplist(path: string): Promise<string> {
   return readFile(path, 'utf8').catch((error: Error) => {
-    throw new Stop(Exit.usage, `cannot read ${path}: ${error.message}`);
+    throw new CommandError(Exit.usage, `cannot read ${path}: ${error.message}`);
   });
 }
 
@@ -82,7 +82,7 @@ async function expire(options: Options): Promise<void> {
   process.exitCode = Exit.failed;
 }
 
-async function remove(id: string, options: Reach & { forget?: boolean }): Promise<void> {
+async function remove(id: string, options: ConnectionOptions & { forget?: boolean }): Promise<void> {
   const forget = options.forget === true;
   await withSite(options, 'refuse', (client) =>
     client.bytes(`/articles/${encodeURIComponent(id)}`, { method: 'DELETE', query: { forget } }),
@@ -93,7 +93,7 @@ async function remove(id: string, options: Reach & { forget?: boolean }): Promis
 }
 
 export function addExpireCommands(program: Command): void {
-  withReachOptions(
+  withConnectionOptions(
     program
       .command('expire')
       .description('remove the articles that explist says are due, and give their space back')
@@ -102,7 +102,7 @@ export function addExpireCommands(program: Command): void {
       .option('--explist <file>', 'with --dry-run, try this file instead of the saved one')
       .option('--groups', 'list every group that loses something'),
   ).action(expire);
-  withReachOptions(
+  withConnectionOptions(
     program
       .command('remove')
       .description('take an article out of its groups and feeds now')

@@ -5,17 +5,17 @@ import { createGzip } from 'node:zlib';
 import { type Command, Option } from 'commander';
 import { exportForms } from '../../schema/names.js';
 import type { ExportRequest } from '../../schema/transfer.js';
-import { type Reach, withReachOptions, withSite } from '../connect.js';
+import { type ConnectionOptions, withConnectionOptions, withSite } from '../connect.js';
 import { toStandardOutput } from '../deliveries.js';
-import { Exit, Stop } from '../exit.js';
+import { CommandError, Exit } from '../exit.js';
 import { counted, progress, show, size } from '../output.js';
 
-type Options = Reach & ExportRequest & { out?: string };
+type Options = ConnectionOptions & ExportRequest & { out?: string };
 
 /** A file that is not finished is removed. Returns its size. */
 async function writeNewFile(path: string, bytes: AsyncIterable<Buffer>): Promise<number> {
   const file = await open(path, 'wx').catch((error: NodeJS.ErrnoException) => {
-    throw new Stop(
+    throw new CommandError(
       Exit.usage,
       `cannot write ${path}: ${error.code === 'EEXIST' ? 'it is there already' : error.message}`,
     );
@@ -30,7 +30,7 @@ async function writeNewFile(path: string, bytes: AsyncIterable<Buffer>): Promise
     return (await file.stat()).size;
   } catch (error) {
     await rm(path);
-    throw new Stop(Exit.tryLater, `the export broke off: ${(error as Error).message}`);
+    throw new CommandError(Exit.tryLater, `the export broke off: ${(error as Error).message}`);
   } finally {
     bar.stop();
     await file.close();
@@ -40,7 +40,7 @@ async function writeNewFile(path: string, bytes: AsyncIterable<Buffer>): Promise
 async function exportNews(options: Options): Promise<void> {
   const { format, groups, since, until, out } = options;
   if (!out && (format === 'tree' || (process.stdout.isTTY && format !== 'history')))
-    throw new Stop(Exit.usage, 'name a place for it with --out');
+    throw new CommandError(Exit.usage, 'name a place for it with --out');
   await withSite(options, 'refuse', async (client) => {
     const query = { format, groups, since, until };
     if (out && format === 'tree') {
@@ -58,7 +58,7 @@ async function exportNews(options: Options): Promise<void> {
 }
 
 export function addExport(program: Command): void {
-  withReachOptions(
+  withConnectionOptions(
     program
       .command('export')
       .description('write articles out, in a form that other software reads')

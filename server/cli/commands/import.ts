@@ -4,11 +4,11 @@ import type { Command } from 'commander';
 import type { ImportReport, ImportState } from '../../schema/transfer.js';
 import { isControlFolder } from '../../transfer/control-folder.js';
 import type { Client } from '../client.js';
-import { type Reach, remoteUrlOf, withReachOptions, withSite } from '../connect.js';
-import { Exit, Stop } from '../exit.js';
+import { type ConnectionOptions, remoteUrlOf, withConnectionOptions, withSite } from '../connect.js';
+import { CommandError, Exit } from '../exit.js';
 import { counted, number, progress, say, show } from '../output.js';
 
-interface Options extends Reach {
+interface Options extends ConnectionOptions {
   dryRun?: boolean;
   keepNumbers?: boolean;
   keepArrival?: boolean;
@@ -66,7 +66,7 @@ function callFor(path: string, options: Options): { query: object; body?: object
   if (!remoteUrlOf(options)) return { query: { path: resolve(path) } };
   if (!statSync(path).isDirectory())
     return { query: { name: basename(path).slice(-200) }, body: createReadStream(path) };
-  throw new Stop(
+  throw new CommandError(
     Exit.usage,
     `a folder cannot be sent to a remote site; use "tar c ${path} | tidings import -", or --on-server`,
   );
@@ -76,11 +76,11 @@ async function importAll(paths: string[], options: Options): Promise<void> {
   const { dryRun, keepNumbers, keepArrival } = options;
   for (const path of paths) {
     if (path !== '-' && !options.onServer && !statSync(path, { throwIfNoEntry: false }))
-      throw new Stop(Exit.usage, `cannot read ${path}: there is no such file`);
+      throw new CommandError(Exit.usage, `cannot read ${path}: there is no such file`);
   }
   // The groups and the history of a control folder must be there before its articles.
   const ordered = paths.toSorted((a, b) => Number(isControlFolder(b)) - Number(isControlFolder(a)));
-  await withSite(options, dryRun ? 'pretend' : 'create', async (client) => {
+  await withSite(options, dryRun ? 'temporary' : 'create', async (client) => {
     for (const path of ordered) {
       const { query, body } = callFor(path, options);
       const call = { method: 'POST', query: { ...query, dryRun, keepNumbers, keepArrival }, body };
@@ -98,7 +98,7 @@ async function importAll(paths: string[], options: Options): Promise<void> {
 }
 
 export function addImport(program: Command): void {
-  withReachOptions(
+  withConnectionOptions(
     program
       .command('import')
       .description("bring another site's news in, without feeding it on. Run it again to go on after a stop")

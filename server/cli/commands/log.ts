@@ -4,11 +4,11 @@ import { parseWhole } from '../../config/settings.js';
 import type { LogLine, LogPage } from '../../schema/articles.js';
 import { bounded } from '../arguments.js';
 import type { Client } from '../client.js';
-import { type Reach, withReachOptions, withSite } from '../connect.js';
+import { type ConnectionOptions, withConnectionOptions, withSite } from '../connect.js';
 import { Exit, exitFor } from '../exit.js';
 import { print, say } from '../output.js';
 
-interface Options extends Reach {
+interface Options extends ConnectionOptions {
   follow?: boolean;
   last?: number;
 }
@@ -58,7 +58,7 @@ async function log(options: Options): Promise<void> {
 }
 
 export function addLog(program: Command): void {
-  withReachOptions(
+  withConnectionOptions(
     program
       .command('log')
       .description('print a line for each stored article and each recent refusal, oldest first')

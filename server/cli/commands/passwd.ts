@@ -2,8 +2,8 @@ import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
 import { type Command, Option } from 'commander';
 import type { User, UserRole } from '../../schema/accounts.js';
-import { type Reach, withReachOptions, withSite } from '../connect.js';
-import { Exit, Stop } from '../exit.js';
+import { type ConnectionOptions, withConnectionOptions, withSite } from '../connect.js';
+import { CommandError, Exit } from '../exit.js';
 import { show } from '../output.js';
 
 /** Asked twice without echo on a terminal; otherwise the first line of standard input. */
@@ -24,14 +24,14 @@ async function readPassword(name: string): Promise<string> {
   };
   try {
     const password = await ask(`New password for ${name}: `);
-    if (terminal && password !== (await ask('Again: '))) throw new Stop(Exit.usage, 'the two passwords differ');
+    if (terminal && password !== (await ask('Again: '))) throw new CommandError(Exit.usage, 'the two passwords differ');
     return password;
   } finally {
     reader.close();
   }
 }
 
-async function passwd(name: string, options: Reach & { role?: UserRole; post?: boolean }): Promise<void> {
+async function passwd(name: string, options: ConnectionOptions & { role?: UserRole; post?: boolean }): Promise<void> {
   const body = { role: options.role, mayPost: options.post, password: await readPassword(name) };
   const user = await withSite(options, 'refuse', (client) =>
     client.json<User>(`/users/${encodeURIComponent(name)}`, { method: 'PUT', body }),
@@ -40,7 +40,7 @@ async function passwd(name: string, options: Reach & { role?: UserRole; post?: b
 }
 
 export function addPasswd(program: Command): void {
-  withReachOptions(
+  withConnectionOptions(
     program
       .command('passwd')
       .description("set a user's password, making the user if need be")

@@ -5,12 +5,12 @@ import { parseWhole } from '../../config/settings.js';
 import { policyFiles } from '../../schema/names.js';
 import type { PolicyFile, Review, Sample } from '../../schema/policy.js';
 import { bounded } from '../arguments.js';
-import { type Reach, withReachOptions, withSite } from '../connect.js';
-import { Exit, Stop } from '../exit.js';
+import { type ConnectionOptions, withConnectionOptions, withSite } from '../connect.js';
+import { CommandError, Exit } from '../exit.js';
 import { counted, number, say, show, write } from '../output.js';
 import { summaryOf } from './expire.js';
 
-async function get(file: PolicyFile, options: Reach & { revision?: number }): Promise<void> {
+async function get(file: PolicyFile, options: ConnectionOptions & { revision?: number }): Promise<void> {
   const path = `/policy/${file}${options.revision === undefined ? '' : `/revisions/${options.revision}`}`;
   const text = await withSite(options, 'refuse', (client) => client.bytes(path));
   await (options.json ? show(true, { file, text: text.toString() }, () => []) : write(text));
@@ -19,7 +19,7 @@ async function get(file: PolicyFile, options: Reach & { revision?: number }): Pr
 async function readText(path: string): Promise<Buffer> {
   if (path === '-') return buffer(process.stdin);
   return readFile(path).catch((error: Error) => {
-    throw new Stop(Exit.usage, `cannot read ${path}: ${error.message}`);
+    throw new CommandError(Exit.usage, `cannot read ${path}: ${error.message}`);
   });
 }
 
@@ -49,9 +49,9 @@ function outcomeOf(file: PolicyFile, review: Review): string {
   return `${file}: saved as revision ${number(review.revision)}${warnings}`;
 }
 
-async function send(file: PolicyFile, path: string, options: Reach, dryRun: boolean): Promise<void> {
+async function send(file: PolicyFile, path: string, options: ConnectionOptions, dryRun: boolean): Promise<void> {
   const body = await readText(path);
-  const review = await withSite(options, dryRun ? 'pretend' : 'create', (client) =>
+  const review = await withSite(options, dryRun ? 'temporary' : 'create', (client) =>
     client.json<Review>(`/policy/${file}`, { method: 'PUT', query: { dryRun }, body, alsoAccept: 422 }),
   );
   if (review.errors.length > 0) process.exitCode = Exit.failed;
@@ -76,15 +76,15 @@ export function addPolicy(program: Command): void {
       .command(name)
       .description(description)
       .addArgument(new Argument('<which>', 'the policy file').choices(policyFiles));
-  withReachOptions(
+  withConnectionOptions(
     verb('get', 'print a policy file').option('--revision <number>', 'an earlier one', bounded(parseWhole, 0, 2 ** 32)),
   ).action(get);
   for (const [name, description] of [
     ['check', 'report errors, warnings and the effect, and change nothing'],
     ['set', 'save a policy file and put it in force'],
   ] as const) {
-    withReachOptions(verb(name, description).argument('[file]', 'standard input without one', '-')).action(
-      (file: PolicyFile, path: string, options: Reach) => send(file, path, options, name === 'check'),
+    withConnectionOptions(verb(name, description).argument('[file]', 'standard input without one', '-')).action(
+      (file: PolicyFile, path: string, options: ConnectionOptions) => send(file, path, options, name === 'check'),
     );
   }
 }

@@ -5,11 +5,11 @@ import { type Command, Option } from 'commander';
 import { download, nameOfUrl } from '../../net/download.js';
 import type { Receipt } from '../../schema/batches.js';
 import type { Client } from '../client.js';
-import { type Reach, withReachOptions, withSite } from '../connect.js';
-import { Exit, exitFor, Stop } from '../exit.js';
+import { type ConnectionOptions, withConnectionOptions, withSite } from '../connect.js';
+import { CommandError, Exit, exitFor } from '../exit.js';
 import { counted, number, progress, say, show } from '../output.js';
 
-interface Options extends Reach {
+interface Options extends ConnectionOptions {
   label?: string;
   verdicts?: 'all' | 'rejected';
 }
@@ -22,7 +22,7 @@ interface Input {
 const REJECTIONS_SHOWN = 10;
 
 function urlInput(text: string): Input {
-  if (!URL.canParse(text)) throw new Stop(Exit.usage, `${text} is not a URL`);
+  if (!URL.canParse(text)) throw new CommandError(Exit.usage, `${text} is not a URL`);
   const url = new URL(text);
   return {
     name: nameOfUrl(url),
@@ -43,7 +43,7 @@ function fileInput(path: string, size: number): Input {
 /** A folder is its files, in order of name, leaving out hidden ones. */
 async function inputsAt(path: string): Promise<Input[]> {
   const found = await stat(path).catch((error: NodeJS.ErrnoException) => {
-    throw new Stop(
+    throw new CommandError(
       Exit.usage,
       `cannot read ${path}: ${error.code === 'ENOENT' ? 'there is no such file' : error.message}`,
     );
@@ -114,7 +114,7 @@ async function rnews(words: string[], options: Options): Promise<void> {
 }
 
 export function addRnews(program: Command): void {
-  withReachOptions(
+  withConnectionOptions(
     program
       .command('rnews')
       .description('take batches or articles, and exit 0 once they are on disk')

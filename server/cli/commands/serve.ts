@@ -4,7 +4,7 @@ import { defaults, definitions, flagOf, readSettings, type Settings, settingName
 import { socketPath } from '../../net/socket-path.js';
 import type { Site } from '../../site/site.js';
 import { FOLDER_WAIT_MS, isServing } from '../connect.js';
-import { Exit, Stop } from '../exit.js';
+import { CommandError, Exit } from '../exit.js';
 import type { OpenServer } from '../open-server.js';
 import { say } from '../output.js';
 
@@ -15,14 +15,15 @@ async function openWhenFree(given: Partial<Settings>): Promise<OpenServer> {
   for (const start = Date.now(); Date.now() - start < FOLDER_WAIT_MS; await delay(200)) {
     const server = await openServer(given, true);
     if (server) return server;
-    if (await isServing(socketPath(folder))) throw new Stop(Exit.tryLater, `a server is already running in ${folder}`);
+    if (await isServing(socketPath(folder)))
+      throw new CommandError(Exit.tryLater, `a server is already running in ${folder}`);
   }
-  throw new Stop(Exit.tryLater, `another process has ${folder}`);
+  throw new CommandError(Exit.tryLater, `another process has ${folder}`);
 }
 
 function sayHowToGetIn(site: Site, url: string): void {
   say(`Tidings is serving ${site.settings.site} at ${url}, from ${site.settings.data}`);
-  const key = site.people.offerSetup();
+  const key = site.accounts.offerSetup();
   if (key)
     for (const line of [
       '',
@@ -31,13 +32,13 @@ function sayHowToGetIn(site: Site, url: string): void {
       `  ${url}/#/setup/${key}`,
     ])
       say(line);
-  if (site.access.hasAdmin()) return;
-  if (site.facts.get('firstTokenShown')) {
+  if (site.tokenAuth.hasAdmin()) return;
+  if (site.stored.get('firstTokenShown')) {
     if (key) say('There is no admin token. "tidings token create" makes one.');
     return;
   }
-  const { token } = site.access.create({ role: 'admin' });
-  site.facts.set('firstTokenShown', true);
+  const { token } = site.tokenAuth.create({ role: 'admin' });
+  site.stored.set('firstTokenShown', true);
   for (const line of [
     '',
     'For scripts, this admin token is shown only once. "tidings token create" makes another.',

@@ -4,8 +4,8 @@ import { socketPath } from '../../net/socket-path.js';
 import type { Feed } from '../../schema/feeds.js';
 import type { Status } from '../../schema/site.js';
 import { Client } from '../client.js';
-import { type Reach, remoteUrlOf, withReachOptions, withSite } from '../connect.js';
-import { Exit, Stop } from '../exit.js';
+import { type ConnectionOptions, remoteUrlOf, withConnectionOptions, withSite } from '../connect.js';
+import { CommandError, Exit } from '../exit.js';
 import { counted, number, show, size, table } from '../output.js';
 
 function feedRow(feed: Feed): string[] {
@@ -38,24 +38,24 @@ function inWords(status: Status): string[] {
 }
 
 // Unlike other commands it never opens the folder itself, so it fails if the server is not there.
-async function health(options: Reach): Promise<void> {
+async function health(options: ConnectionOptions): Promise<void> {
   const path = socketPath(readSettings(options, process.env).data ?? defaults.data);
   try {
     await (remoteUrlOf(options)
       ? withSite(options, 'refuse', (client) => client.json('/status'))
       : new Client({ socketPath: path }).json('/status'));
   } catch (error) {
-    throw new Stop(Exit.failed, (error as Error).message);
+    throw new CommandError(Exit.failed, (error as Error).message);
   }
   await show(options.json, { status: 'ok' }, () => ['ok']);
 }
 
 export function addStatus(program: Command): void {
-  withReachOptions(program.command('health').description('exit 0 if a server is running and its store answers')).action(
-    health,
-  );
-  withReachOptions(program.command('status').description('show totals, feeds and problems')).action(
-    async (options: Reach) => {
+  withConnectionOptions(
+    program.command('health').description('exit 0 if a server is running and its store answers'),
+  ).action(health);
+  withConnectionOptions(program.command('status').description('show totals, feeds and problems')).action(
+    async (options: ConnectionOptions) => {
       const status = await withSite(options, 'refuse', (client) => client.json<Status>('/status'));
       await show(options.json, status, () => inWords(status));
     },

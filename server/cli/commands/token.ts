@@ -1,10 +1,13 @@
 import { type Command, Option } from 'commander';
 import { roles } from '../../schema/names.js';
 import type { NewToken, Role, Token } from '../../schema/site.js';
-import { type Reach, withReachOptions, withSite } from '../connect.js';
+import { type ConnectionOptions, withConnectionOptions, withSite } from '../connect.js';
 import { say, show, table } from '../output.js';
 
-async function create(name: string | undefined, options: Reach & { role?: Role; peer?: string }): Promise<void> {
+async function create(
+  name: string | undefined,
+  options: ConnectionOptions & { role?: Role; peer?: string },
+): Promise<void> {
   // --site is this site's own name everywhere else, but here it can only mean the peer's.
   const site = options.peer ?? options.site;
   const body = { name, role: options.role ?? (site ? 'peer' : 'admin'), site };
@@ -15,13 +18,13 @@ async function create(name: string | undefined, options: Reach & { role?: Role; 
   await show(options.json, made, () => [made.token]);
 }
 
-async function list(options: Reach): Promise<void> {
+async function list(options: ConnectionOptions): Promise<void> {
   const found = await withSite(options, 'refuse', (client) => client.json<{ tokens: Token[] }>('/tokens'));
   const rows = found.tokens.map((token) => [token.name, token.role, token.site ?? '', token.created]);
   await show(options.json, found, () => table([['name', 'role', 'site', 'created'], ...rows]));
 }
 
-async function revoke(name: string, options: Reach): Promise<void> {
+async function revoke(name: string, options: ConnectionOptions): Promise<void> {
   await withSite(options, 'refuse', (client) =>
     client.bytes(`/tokens/${encodeURIComponent(name)}`, { method: 'DELETE' }),
   );
@@ -30,7 +33,7 @@ async function revoke(name: string, options: Reach): Promise<void> {
 
 export function addToken(program: Command): void {
   const token = program.command('token').description('make, list or revoke bearer tokens');
-  withReachOptions(
+  withConnectionOptions(
     token
       .command('create')
       .description('make a token and print it')
@@ -38,6 +41,8 @@ export function addToken(program: Command): void {
       .addOption(new Option('--role <role>', 'what it may do (default: admin, or peer with --peer)').choices(roles))
       .option('--peer <site>', "a neighbour's name in sys; it may upload and work that feed"),
   ).action(create);
-  withReachOptions(token.command('list').description('list the tokens, without their secrets')).action(list);
-  withReachOptions(token.command('revoke').description('revoke a token at once').argument('<name>')).action(revoke);
+  withConnectionOptions(token.command('list').description('list the tokens, without their secrets')).action(list);
+  withConnectionOptions(token.command('revoke').description('revoke a token at once').argument('<name>')).action(
+    revoke,
+  );
 }

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { parseWhole } from '../../config/settings.js';
 import type { Experiment, Probe } from '../../schema/trials.js';
 import { bounded } from '../arguments.js';
-import { type Reach, withReachOptions, withSite } from '../connect.js';
+import { type ConnectionOptions, withConnectionOptions, withSite } from '../connect.js';
 import { figure, number, say, show, table, withRange } from '../output.js';
 
 function experimentInWords({ rows, repeats, workload }: Experiment): string[] {
@@ -39,7 +39,7 @@ function probeInWords({ folders, sync, reads, finding }: Probe): string[] {
 async function trial<Result>(
   name: string,
   body: object,
-  options: Reach,
+  options: ConnectionOptions,
   inWords: (result: Result) => string[],
 ): Promise<void> {
   say(`running the ${name} in a scratch folder on the site's volume; it takes some seconds`);
@@ -50,13 +50,15 @@ async function trial<Result>(
 }
 
 export function addTrials(program: Command): void {
-  withReachOptions(
+  withConnectionOptions(
     program
       .command('bench')
       .description("run the paper's experiment here: from the slow way of filing to the quick one, a step at a time")
       .option('--repeats <count>', 'of each step', bounded(parseWhole, 1, 25), 5),
-  ).action((options: Reach) => trial('experiment', { repeats: options.repeats }, options, experimentInWords));
-  withReachOptions(program.command('probe').description('measure names, syncs and reads on the volume')).action(
-    (options: Reach) => trial('probe', {}, options, probeInWords),
+  ).action((options: ConnectionOptions) =>
+    trial('experiment', { repeats: options.repeats }, options, experimentInWords),
+  );
+  withConnectionOptions(program.command('probe').description('measure names, syncs and reads on the volume')).action(
+    (options: ConnectionOptions) => trial('probe', {}, options, probeInWords),
   );
 }

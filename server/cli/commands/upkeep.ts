@@ -5,14 +5,14 @@ import { defaults, parseWhole, readSettings } from '../../config/settings.js';
 import { socketPath } from '../../net/socket-path.js';
 import type { BackupPoint, BackupReport, CheckReport } from '../../schema/upkeep.js';
 import { bounded } from '../arguments.js';
-import { isServing, type Reach, remoteUrlOf, withReachOptions, withSite } from '../connect.js';
-import { Exit, Stop } from '../exit.js';
+import { type ConnectionOptions, isServing, remoteUrlOf, withConnectionOptions, withSite } from '../connect.js';
+import { CommandError, Exit } from '../exit.js';
 import { counted, number, show, size } from '../output.js';
 
 // Loaded only when needed, since it brings the addon and SQLite with it.
 const closedSite = () => import('../../upkeep/closed-site.js');
 
-function dataFolderOf(options: Reach): string {
+function dataFolderOf(options: ConnectionOptions): string {
   return resolve(readSettings(options, process.env).data ?? defaults.data);
 }
 
@@ -27,7 +27,7 @@ function flawInWords({ file, cause, id }: CheckReport['flaws'][number]): string 
   return `${file}: ${cause}${id ? ` (${id})` : ''}`;
 }
 
-async function backup(folder: string | undefined, options: Reach): Promise<void> {
+async function backup(folder: string | undefined, options: ConnectionOptions): Promise<void> {
   const body = { folder: folder && resolve(folder) };
   const report = await withSite(options, 'refuse', (client) =>
     client.json<BackupReport>('/backup', { method: 'POST', body }),
@@ -38,9 +38,9 @@ async function backup(folder: string | undefined, options: Reach): Promise<void>
   ]);
 }
 
-async function restore(source: string, options: Reach & { gap: number }): Promise<void> {
+async function restore(source: string, options: ConnectionOptions & { gap: number }): Promise<void> {
   if (remoteUrlOf(options))
-    throw new Stop(Exit.usage, 'a restore makes a data folder; run it on the server, with --data');
+    throw new CommandError(Exit.usage, 'a restore makes a data folder; run it on the server, with --data');
   const { gap } = options;
   const restored = await (await closedSite()).restoreSite(resolve(source), dataFolderOf(options), gap);
   if (restored.flaws.length > 0) process.exitCode = Exit.failed;
@@ -54,13 +54,13 @@ async function restore(source: string, options: Reach & { gap: number }): Promis
   ]);
 }
 
-async function check(options: Reach & { repair?: boolean }): Promise<void> {
+async function check(options: ConnectionOptions & { repair?: boolean }): Promise<void> {
   const folder = dataFolderOf(options);
   const served = remoteUrlOf(options) !== undefined || (existsSync(folder) && (await isServing(socketPath(folder))));
   if (served && options.repair)
-    throw new Stop(Exit.usage, 'stop the server first, and run the repair in its data folder');
+    throw new CommandError(Exit.usage, 'stop the server first, and run the repair in its data folder');
   if (!served && !existsSync(join(folder, 'store')))
-    throw new Stop(Exit.usage, `there is no site in ${folder}; name its folder with --data`);
+    throw new CommandError(Exit.usage, `there is no site in ${folder}; name its folder with --data`);
   const report: CheckReport & { found?: CheckReport['flaws']; done?: string[] } = served
     ? await withSite(options, 'refuse', (client) => client.json<CheckReport>('/check', { method: 'POST' }))
     : await (await closedSite()).checkClosedSite(folder, options.repair === true);
@@ -76,20 +76,20 @@ async function check(options: Reach & { repair?: boolean }): Promise<void> {
 }
 
 export function addUpkeep(program: Command): void {
-  withReachOptions(
+  withConnectionOptions(
     program
       .command('backup')
       .description('back the site up while it runs; a repeat copies only what is new')
       .argument('[dest]', "an empty folder or an earlier backup (default: the site's backup folder)"),
   ).action(backup);
-  withReachOptions(
+  withConnectionOptions(
     program
       .command('restore')
       .description('make a new data folder from a backup')
       .argument('<source>', 'the backup')
       .option('--gap <count>', 'raise every high mark by this much', bounded(parseWhole, 0, 1e9), 10_000),
   ).action(restore);
-  withReachOptions(
+  withConnectionOptions(
     program
       .command('check')
       .description('verify every record and index')

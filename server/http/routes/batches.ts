@@ -4,7 +4,7 @@ import type { FastifyRequest } from 'fastify';
 import Type from 'typebox';
 import { Failure } from '../../base/failure.js';
 import { download, nameOfUrl, parseUrl } from '../../net/download.js';
-import type { Delivery, Part, Taken } from '../../news/intake.js';
+import type { UploadPart, UploadRequest, UploadResult } from '../../news/intake.js';
 import { Bytes, Problem } from '../../schema/basics.js';
 import { Receipt } from '../../schema/batches.js';
 import type { Routes } from '../api.js';
@@ -15,7 +15,7 @@ import { PROBLEM_TYPE, problem } from '../problems.js';
 const MOST_PARTS = 1000;
 
 // Every part is a batch, with or without a file name.
-async function* partsOf(request: FastifyRequest): AsyncGenerator<Part> {
+async function* partsOf(request: FastifyRequest): AsyncGenerator<UploadPart> {
   try {
     const limits = { fileSize: Number.POSITIVE_INFINITY, parts: MOST_PARTS };
     for await (const part of request.files({ isPartAFile: () => true, limits })) {
@@ -28,7 +28,7 @@ async function* partsOf(request: FastifyRequest): AsyncGenerator<Part> {
   }
 }
 
-async function* fetched(url: URL, request: FastifyRequest): AsyncGenerator<Part> {
+async function* fetched(url: URL, request: FastifyRequest): AsyncGenerator<UploadPart> {
   if (request.caller.role !== 'admin') throw new Failure('FORBIDDEN', 'only an admin may have the server fetch a URL');
   const bytes = await download(url);
   try {
@@ -38,14 +38,14 @@ async function* fetched(url: URL, request: FastifyRequest): AsyncGenerator<Part>
   }
 }
 
-function damageProblem({ damaged, damage, accepted }: Taken['summary']): object {
+function damageProblem({ damaged, damage, accepted }: UploadResult['summary']): object {
   const places = damaged > 1 ? ` (the first of ${damaged} damaged places)` : '';
   return problem(422, `at byte ${damage[0]?.offset}${places}: ${damage[0]?.cause}. Articles accepted: ${accepted}`);
 }
 
-async function* receiptText(fields: object, taken: Taken): AsyncGenerator<Buffer | string> {
+async function* receiptText(fields: object, result: UploadResult): AsyncGenerator<Buffer | string> {
   yield `${JSON.stringify(fields).slice(0, -1)},"verdicts":`;
-  yield* taken.verdicts();
+  yield* result.verdicts();
   yield '}\n';
 }
 
@@ -79,25 +79,25 @@ export const batchRoutes: Routes = async (api, { site }) => {
     },
     async (request, reply) => {
       const url = request.query.url === undefined ? undefined : parseUrl(request.query.url);
-      const sent = (): Delivery['parts'] =>
+      const sent = (): UploadRequest['parts'] =>
         isMultipart(request)
           ? partsOf(request)
           : [{ bytes: request.raw, shortcut: shortcutFor(request.raw, reply.raw, site.settings.httpIdleSeconds) }];
-      const taken = await site.intake.take({
+      const result = await site.intake.take({
         caller: request.caller,
         label: request.query.label ?? (url ? nameOfUrl(url).slice(0, 200) : ''),
         everyArticle: request.query.verdicts === 'all',
         parts: url ? fetched(url, request) : sent(),
       });
       if (reply.sent || reply.raw.destroyed) {
-        taken.release();
+        result.release();
         return reply.hijack();
       }
-      const { summary } = taken;
+      const { summary } = result;
       const sound = summary.damaged === 0;
-      const text = Readable.from(receiptText(sound ? summary : { ...damageProblem(summary), ...summary }, taken));
+      const text = Readable.from(receiptText(sound ? summary : { ...damageProblem(summary), ...summary }, result));
       reply.code(sound ? 200 : 422).type(sound ? 'application/json; charset=utf-8' : PROBLEM_TYPE);
-      return reply.send(text.once('close', taken.release) as never);
+      return reply.send(text.once('close', result.release) as never);
     },
   );
 };

@@ -26,7 +26,7 @@ export const expireRoutes: Routes = async (api, { site }) => {
     },
     async (request) => {
       const asked = { ...request.body, ...request.query };
-      const report = await site.expiry.ask(asked, request.caller.label);
+      const report = await site.expiry.request(asked, request.caller.label);
       if (!report.dryRun)
         audit(site, request, `ran expire${asked.now ? ` as of ${asked.now}` : ''}: ${report.expired} articles expired`);
       return report;

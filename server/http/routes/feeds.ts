@@ -1,7 +1,7 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
-import type { Receiver } from '../../news/feeds.js';
+import type { BatchReceiver } from '../../news/feeds.js';
 import { Bytes, Count } from '../../schema/basics.js';
 import { Compression, Feed } from '../../schema/feeds.js';
 import type { Routes } from '../api.js';
@@ -9,7 +9,7 @@ import type { Routes } from '../api.js';
 const DEFAULT_BATCH_BYTES = 16 << 20;
 const params = Type.Object({ site: Type.String() });
 
-function receiverFor(reply: FastifyReply): Receiver {
+function receiverFor(reply: FastifyReply): BatchReceiver {
   const response = reply.raw;
   const gone = (): Error => new Error('the connection closed before the batch was sent');
   return {

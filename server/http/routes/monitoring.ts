@@ -8,7 +8,7 @@ const response = { 200: Type.Object({ status: Type.Literal('ok') }) };
 const OK = { status: 'ok' as const };
 const FAILED = 'the store has failed; the log has the cause';
 
-export const watchingRoutes: Routes = async (api, { site }) => {
+export const monitoringRoutes: Routes = async (api, { site }) => {
   const metrics = metricsOf(site);
 
   api.get(

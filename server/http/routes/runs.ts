@@ -30,7 +30,7 @@ export const runRoutes: Routes = async (api, { site }) => {
         response: { 200: Type.Object({ runs: Type.Array(Run), underWay: Type.Array(UnderWay) }) },
       },
     },
-    async (request) => ({ runs: chosen(request.query), underWay: site.meter.underWay() }),
+    async (request) => ({ runs: chosen(request.query), underWay: site.recorder.underWay() }),
   );
 
   api.get(

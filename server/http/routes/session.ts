@@ -6,7 +6,7 @@ import { Password, Session, UserName } from '../../schema/accounts.js';
 import type { Routes } from '../api.js';
 import { audit } from '../audit.js';
 
-const rationed = { max: 10, timeWindow: 60_000 };
+const tenAMinute = { max: 10, timeWindow: 60_000 };
 
 // Otherwise another site's form could sign a visitor in as someone else.
 async function refuseOtherSites(request: FastifyRequest): Promise<void> {
@@ -31,7 +31,7 @@ export const sessionRoutes: Routes = async (api, { site, cookie }) => {
   api.post(
     '/session',
     {
-      config: { allow: 'anyone', rateLimit: rationed },
+      config: { allow: 'anyone', rateLimit: tenAMinute },
       preHandler: refuseOtherSites,
       schema: {
         summary: 'Sign in, and get a cookie. Ten tries a minute from one address',
@@ -40,7 +40,7 @@ export const sessionRoutes: Routes = async (api, { site, cookie }) => {
       },
     },
     async (request, reply) => {
-      const user = await site.people.check(request.body.name.trim(), request.body.password);
+      const user = await site.accounts.check(request.body.name.trim(), request.body.password);
       if (!user) {
         request.log.warn({ address: request.ip }, 'a sign-in failed');
         throw new Failure('FORBIDDEN', 'the name or the password is wrong');
@@ -67,7 +67,7 @@ export const sessionRoutes: Routes = async (api, { site, cookie }) => {
   api.post(
     '/setup',
     {
-      config: { allow: 'anyone', rateLimit: rationed },
+      config: { allow: 'anyone', rateLimit: tenAMinute },
       preHandler: refuseOtherSites,
       schema: {
         summary: 'Make the first user with the key from the link that the server printed, and sign in',
@@ -76,7 +76,7 @@ export const sessionRoutes: Routes = async (api, { site, cookie }) => {
       },
     },
     async (request, reply) => {
-      const user = await site.people.setUp(request.body.key, request.body.name, request.body.password);
+      const user = await site.accounts.setUp(request.body.key, request.body.name, request.body.password);
       audit(site, request, `became the first user, from ${request.ip}`, `user:${user.name}`);
       return cookie.begin(reply, user);
     },
@@ -85,7 +85,7 @@ export const sessionRoutes: Routes = async (api, { site, cookie }) => {
   api.put(
     '/password',
     {
-      config: { allow: ['read'], rateLimit: rationed },
+      config: { allow: ['read'], rateLimit: tenAMinute },
       schema: {
         summary: 'Change the password of whoever is signed in, and end their other sessions',
         body: Type.Object({ current: Password, password: Password }),
@@ -95,9 +95,9 @@ export const sessionRoutes: Routes = async (api, { site, cookie }) => {
     async (request, reply) => {
       const { user } = cookie.sessionOf(request);
       if (!user) throw new Failure('BAD_REQUEST', 'a token has no password');
-      if (!(await site.people.check(user.name, request.body.current)))
+      if (!(await site.accounts.check(user.name, request.body.current)))
         throw new Failure('FORBIDDEN', 'the current password is wrong');
-      await site.people.put(user.name, { password: request.body.password });
+      await site.accounts.put(user.name, { password: request.body.password });
       audit(site, request, 'changed their password');
       return cookie.begin(reply, user);
     },

@@ -32,7 +32,7 @@ export const siteRoutes: Routes = async (api, { site }) => {
       config: { allow: ['read'] },
       schema: { summary: 'Every setting but the admin token', response: { 200: Settings } },
     },
-    async () => ({ settings: site.configuration.list() }),
+    async () => ({ settings: site.settingsEditor.list() }),
   );
 
   api.patch(
@@ -45,9 +45,9 @@ export const siteRoutes: Routes = async (api, { site }) => {
       },
     },
     async (request) => {
-      await site.configuration.change(request.body);
+      await site.settingsEditor.change(request.body);
       for (const [name, value] of Object.entries(request.body)) audit(site, request, `set ${name} to "${value}"`);
-      return { settings: site.configuration.list() };
+      return { settings: site.settingsEditor.list() };
     },
   );
 

@@ -12,14 +12,14 @@ export const tokenRoutes: Routes = async (api, { site }) => {
         response: { 200: Type.Object({ tokens: Type.Array(Token) }) },
       },
     },
-    async () => ({ tokens: site.access.list() }),
+    async () => ({ tokens: site.tokenAuth.list() }),
   );
 
   api.post(
     '/tokens',
     { schema: { summary: 'Make a token', body: TokenRequest, response: { 201: NewToken } } },
     async (request, reply) => {
-      const made = site.access.create(request.body);
+      const made = site.tokenAuth.create(request.body);
       audit(site, request, `made the ${made.role} token ${made.name}`);
       return reply.code(201).send(made);
     },
@@ -35,7 +35,7 @@ export const tokenRoutes: Routes = async (api, { site }) => {
       },
     },
     async (request, reply) => {
-      site.access.revoke(request.params.name);
+      site.tokenAuth.revoke(request.params.name);
       audit(site, request, `revoked the token ${request.params.name}`);
       return reply.code(204).send(null);
     },

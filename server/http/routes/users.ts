@@ -10,7 +10,7 @@ export const userRoutes: Routes = async (api, { site }) => {
   api.get(
     '/users',
     { schema: { summary: "The console's users", response: { 200: Type.Object({ users: Type.Array(User) }) } } },
-    async () => ({ users: site.people.list() }),
+    async () => ({ users: site.accounts.list() }),
   );
 
   api.put(
@@ -24,7 +24,7 @@ export const userRoutes: Routes = async (api, { site }) => {
       },
     },
     async (request) => {
-      const user = await site.people.put(request.params.name, request.body);
+      const user = await site.accounts.put(request.params.name, request.body);
       audit(
         site,
         request,
@@ -38,7 +38,7 @@ export const userRoutes: Routes = async (api, { site }) => {
     '/users/:name',
     { schema: { summary: 'Remove a user', params, response: { 204: Type.Null({ description: 'Removed' }) } } },
     async (request, reply) => {
-      site.people.remove(request.params.name);
+      site.accounts.remove(request.params.name);
       audit(site, request, `removed the user ${request.params.name}`);
       return reply.code(204).send(null);
     },

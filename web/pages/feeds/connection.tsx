@@ -1,6 +1,6 @@
 // How a neighbour's links are doing.
 import { useState } from 'preact/hooks';
-import type { Peer, PeerTest, Way } from '../../../server/schema/peers';
+import type { Direction, Peer, PeerTest } from '../../../server/schema/peers';
 import { Ask } from '../../parts/dialog';
 import { Field, type Values } from '../../parts/forms';
 import { Card } from '../../parts/page';
@@ -14,10 +14,10 @@ import { href } from '../../shell/route';
 import { ReviewDialog } from '../policy/review';
 import { Transcript } from './transcript';
 
-export const wayNames: Record<Way, string> = { outbound: 'Push', inbound: 'Inbound', pull: 'Pull' };
+export const wayNames: Record<Direction, string> = { outbound: 'Push', inbound: 'Inbound', pull: 'Pull' };
 
-export function waysOf(peer: Peer): Way[] {
-  return (Object.keys(wayNames) as Way[]).filter((way) => peer[way]);
+export function waysOf(peer: Peer): Direction[] {
+  return (Object.keys(wayNames) as Direction[]).filter((way) => peer[way]);
 }
 
 function GroupList({ site }: { site: string }) {
@@ -98,9 +98,9 @@ export function Connection({ peer, reload }: { peer: Peer; reload(): void }) {
     </>
   );
   const count = (head: string, field: 'connections' | 'offered' | 'taken' | 'refused' | 'deferred', wide = false) =>
-    ({ head, kind: 'number', wide, cell: (way: Way) => number(peer.traffic[way][field]) }) as const;
-  const last = (way: Way): string | null => peer.traffic[way].last;
-  const place = (way: Way) => (way === 'inbound' ? peer.inbound?.addresses?.join(', ') : peer[way]?.url);
+    ({ head, kind: 'number', wide, cell: (way: Direction) => number(peer.traffic[way][field]) }) as const;
+  const last = (way: Direction): string | null => peer.traffic[way].last;
+  const place = (way: Direction) => (way === 'inbound' ? peer.inbound?.addresses?.join(', ') : peer[way]?.url);
   return (
     <Card title="Links" note={peer.nextPull && `The next pull is ${fromNow(peer.nextPull)}.`} actions={controls}>
       <Problem error={action.error} />
