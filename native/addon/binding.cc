@@ -1,6 +1,6 @@
 #include "addon/binding.h"
 
-#include "relay/policy_change.h"
+#include "site/policy.h"
 
 namespace tidings {
 namespace {

@@ -12,7 +12,7 @@
 #include <variant>
 
 #include "addon/json.h"
-#include "relay/candidate.h"
+#include "intake/candidate.h"
 #include "system/stopwatch.h"
 
 namespace tidings {

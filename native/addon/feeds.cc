@@ -1,7 +1,7 @@
 // Listing feeds, reading and acknowledging their batches, and changing their queues.
 #include "addon/binding.h"
-#include "relay/batcher.h"
-#include "relay/requeue.h"
+#include "feed/batch_writer.h"
+#include "feed/requeue.h"
 
 namespace tidings {
 namespace {

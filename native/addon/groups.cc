@@ -1,8 +1,8 @@
 // Listing, describing and editing groups. Article numbers cross as strings, since they may not fit a double.
 #include "addon/binding.h"
 #include "policy/active.h"
-#include "relay/browse.h"
-#include "relay/policy_change.h"
+#include "query/browse.h"
+#include "site/policy.h"
 
 namespace tidings {
 namespace {

@@ -1,7 +1,7 @@
 // Filters, and the control messages that the server considers.
 #include "addon/binding.h"
-#include "relay/filter_trial.h"
-#include "relay/group_controls.h"
+#include "query/filter_trial.h"
+#include "query/group_controls.h"
 
 namespace tidings {
 namespace {

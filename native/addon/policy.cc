@@ -1,8 +1,9 @@
 // Checking, applying and reading back the policy files.
+#include "site/policy.h"
+
 #include "addon/binding.h"
 #include "policy/active.h"
-#include "relay/policy_change.h"
-#include "relay/survey.h"
+#include "query/policy_preview.h"
 
 namespace tidings {
 namespace {

@@ -1,7 +1,7 @@
 // What newsreaders ask for, and their posts.
 #include "addon/binding.h"
-#include "reader/injection.h"
-#include "reader/retrieval.h"
+#include "intake/post.h"
+#include "nntp/retrieval.h"
 
 namespace tidings {
 namespace {

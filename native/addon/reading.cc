@@ -1,8 +1,8 @@
 // Articles, traces, the policy tester and the news log.
 #include "addon/binding.h"
-#include "relay/lookup.h"
-#include "relay/news_log.h"
-#include "relay/survey.h"
+#include "query/lookup.h"
+#include "query/news_log.h"
+#include "query/policy_preview.h"
 
 namespace tidings {
 namespace {

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "addon/binding.h"
-#include "relay/lookup.h"
+#include "query/lookup.h"
 
 namespace tidings {
 namespace {

@@ -1,8 +1,8 @@
 // The bulk work of an NNTP connection, on its own thread.
-#include "addon/line.h"
-#include "transit/fetcher.h"
-#include "transit/receiver.h"
-#include "transit/sender.h"
+#include "addon/nntp_connection.h"
+#include "nntp/fetcher.h"
+#include "nntp/receiver.h"
+#include "nntp/sender.h"
 
 namespace tidings {
 namespace {

@@ -1,6 +1,6 @@
 // Snapshots of an open store; and checking, repairing and renewing one that is not open.
 #include "addon/binding.h"
-#include "upkeep/repair.h"
+#include "store/repair.h"
 
 namespace tidings {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "relay/relay.h"
+#include "site/site.h"
 
 namespace tidings {
 

@@ -1,7 +1,7 @@
 #include "expire/expire.h"
 
-#include "expire/reclaim.h"
 #include "expire/scan.h"
+#include "store/reclaim.h"
 
 namespace tidings {
 namespace {

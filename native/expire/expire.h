@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "relay/relay.h"
+#include "site/site.h"
 
 namespace tidings {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "relay/policy_change.h"
+#include "site/policy.h"
 
 namespace tidings {
 namespace {

@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
+#include "log/records.h"
 #include "policy/explist.h"
-#include "store/records.h"
 
 namespace tidings {
 

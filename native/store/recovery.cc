@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "article/limits.h"
-#include "store/checkpoint.h"
-#include "store/page_rebuild.h"
-#include "store/segment_scan.h"
+#include "catalog/checkpoint.h"
+#include "catalog/page_rebuild.h"
+#include "log/segment_scan.h"
 
 namespace tidings {
 namespace {

@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "store/catalog.h"
-#include "store/segments.h"
+#include "catalog/catalog.h"
+#include "log/segments.h"
 
 namespace tidings {
 

@@ -1,6 +1,6 @@
 #include "store/store.h"
 
-#include "store/checkpoint.h"
+#include "catalog/checkpoint.h"
 
 namespace tidings {
 

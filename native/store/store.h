@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "article/rewrite.h"
-#include "store/log_writer.h"
+#include "log/log_writer.h"
 #include "store/recovery.h"
 #include "store/space.h"
 

@@ -4,7 +4,7 @@
 
 #include "article/headers.h"
 #include "policy/active.h"
-#include "relay/browse.h"
+#include "query/browse.h"
 
 namespace tidings {
 namespace {

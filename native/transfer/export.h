@@ -1,7 +1,7 @@
 // Hands the site's articles out in forms that other software reads. An Xref lists only the links that remain.
 #pragma once
 
-#include "relay/relay.h"
+#include "site/site.h"
 
 namespace tidings {
 

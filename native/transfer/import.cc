@@ -4,8 +4,8 @@
 
 #include "batch/sniff.h"
 #include "system/foreign_files.h"
+#include "transfer/file_list.h"
 #include "transfer/import_sink.h"
-#include "transfer/listing.h"
 
 namespace tidings {
 namespace {

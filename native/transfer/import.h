@@ -4,7 +4,7 @@
 #include <array>
 #include <atomic>
 
-#include "relay/candidate.h"
+#include "intake/candidate.h"
 
 namespace tidings {
 

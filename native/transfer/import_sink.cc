@@ -1,6 +1,6 @@
 #include "transfer/import_sink.h"
 
-#include "transfer/old_shapes.h"
+#include "transfer/legacy_formats.h"
 
 namespace tidings {
 namespace {

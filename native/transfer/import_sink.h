@@ -3,7 +3,7 @@
 
 #include "batch/unbatcher.h"
 #include "expire/terms.h"
-#include "relay/turns.h"
+#include "intake/article_batcher.h"
 #include "transfer/containers.h"
 #include "transfer/import.h"
 

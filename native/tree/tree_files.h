@@ -4,8 +4,8 @@
 #include <functional>
 #include <optional>
 
+#include "expire/group_folders.h"
 #include "system/file_system.h"
-#include "tree/group_folders.h"
 
 namespace tidings {
 

@@ -2,10 +2,10 @@
 
 #include <numeric>
 
+#include "intake/upload.h"
 #include "policy/active.h"
-#include "relay/intake.h"
-#include "relay/lookup.h"
-#include "relay/policy_change.h"
+#include "query/lookup.h"
+#include "site/policy.h"
 
 namespace tidings {
 namespace {

@@ -9,12 +9,12 @@
 #include "article/lists.h"
 #include "article/rewrite.h"
 #include "batch/unbatcher.h"
+#include "catalog/catalog.h"
 #include "policy/active.h"
 #include "policy/explain.h"
 #include "policy/explist.h"
 #include "policy/router.h"
-#include "store/catalog.h"
-#include "transfer/old_shapes.h"
+#include "transfer/legacy_formats.h"
 #include "wire/framing.h"
 
 namespace tidings {

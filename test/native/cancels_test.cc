@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "article/cancel_lock.h"
-#include "relay/trace.h"
+#include "query/trace.h"
 #include "scratch_site.h"
 
 namespace tidings {

@@ -5,10 +5,10 @@
 #include <future>
 
 #include "article/cancel_lock.h"
-#include "relay/group_controls.h"
-#include "relay/trace.h"
+#include "nntp/receiver.h"
+#include "query/group_controls.h"
+#include "query/trace.h"
 #include "scratch_site.h"
-#include "transit/receiver.h"
 
 namespace tidings {
 namespace {

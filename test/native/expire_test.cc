@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "relay/trace.h"
+#include "query/trace.h"
 #include "scratch_site.h"
 
 namespace tidings {

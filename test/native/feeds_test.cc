@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "relay/news_log.h"
-#include "relay/trace.h"
+#include "query/news_log.h"
+#include "query/trace.h"
 #include "scratch_site.h"
 
 namespace tidings {

@@ -1,4 +1,4 @@
-#include "upkeep/repair.h"
+#include "store/repair.h"
 
 #include <gtest/gtest.h>
 

@@ -1,8 +1,8 @@
-#include "relay/requeue.h"
+#include "feed/requeue.h"
 
 #include <gtest/gtest.h>
 
-#include "relay/trace.h"
+#include "query/trace.h"
 #include "scratch_site.h"
 
 namespace tidings {

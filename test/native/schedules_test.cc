@@ -6,7 +6,7 @@
 
 #include "article/cancel_lock.h"
 #include "scratch_site.h"
-#include "upkeep/check.h"
+#include "store/check.h"
 
 namespace tidings {
 namespace {

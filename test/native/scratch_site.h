@@ -5,12 +5,12 @@
 #include <optional>
 
 #include "expire/expire.h"
-#include "relay/batcher.h"
-#include "relay/intake.h"
-#include "relay/lookup.h"
-#include "relay/policy_change.h"
+#include "feed/batch_writer.h"
+#include "intake/upload.h"
+#include "query/lookup.h"
 #include "samples.h"
 #include "simulated_disk.h"
+#include "site/policy.h"
 
 namespace tidings {
 

@@ -1,0 +1,68 @@
+// An article on its way in, with all that can be worked out without the store's lock.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "article/headers.h"
+#include "site/site.h"
+
+namespace tidings {
+
+// An import feeds nothing on, leaves Path alone, and finds nothing too old.
+struct ImportMode {
+  bool keepNumbers = false;
+  bool keepArrival = false;
+  bool dryRun = false;
+};
+
+// Who is sending.
+struct Origin {
+  uint64_t run = 0;
+  std::string source;  // in words, for traces
+  std::string peer;    // its name in sys, if it is a neighbour
+  bool admin = false;  // only an admin's articles may create groups
+  std::optional<ImportMode> import = std::nullopt;
+  // That a peer may send; empty for any.
+  Patterns groups{};  // NOLINT(readability-redundant-member-init): so that it may be left out of a list
+};
+
+// Reused from one article to the next, so that its lists keep their memory.
+struct Candidate {
+  // `article` must stay good until the candidate has been filed.
+  void read(const Relay& relay, std::string_view article, bool wasSalvaged);
+  // For an article that was not read at all.
+  void refuse(const Relay& relay, std::string_view messageId, Verdict why, std::string words);
+
+  void refuseForSize(const Relay& relay, std::string_view messageId, uint64_t size);
+
+  [[nodiscard]] std::string_view id() const { return bytes.empty() ? ownId : headers[Field::messageId]; }
+  // About what it will take in the log.
+  [[nodiscard]] uint64_t room() const { return bytes.size() + 512; }
+
+  std::string_view bytes;
+  Headers headers;
+  Hash128 hash;
+  std::optional<int64_t> date;
+  int64_t expires = 0;
+  bool salvaged = false;
+  Verdict verdict = Verdict::accepted;  // so far
+  std::string detail;
+  std::string ownId;
+  Suspicion suspicion;
+
+  // Only of a cancel, or an article that supersedes another.
+  std::string_view target;
+  Hash128 targetHash;
+  std::vector<uint64_t> keys;         // the prints of the locks that it opens
+  std::vector<uint64_t> targetLocks;  // once they have been read
+  uint64_t targetSequence = 0;        // that they were read from, or 0
+
+  // Only of an import.
+  std::vector<TreeLink> oldLinks;  // where the old site had it
+  int64_t oldArrivalMs = 0;
+  std::string ownBytes;
+  std::string file;
+};
+
+}  // namespace tidings

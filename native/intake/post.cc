@@ -1,0 +1,167 @@
+#include "intake/post.h"
+
+#include <ctime>
+
+#include "article/cancel_lock.h"
+#include "article/date.h"
+#include "intake/article_batcher.h"
+#include "query/lookup.h"
+#include "site/naming.h"
+
+namespace tidings {
+namespace {
+
+constexpr int64_t kOldestPost = 7 * kSecondsPerDay;
+
+std::string inHex(uint64_t value) {
+  std::array<char, 16> digits{};
+  return {digits.data(), std::to_chars(digits.begin(), digits.end(), value, 16).ptr};
+}
+
+std::string dateText(int64_t seconds) {
+  const time_t time = seconds;
+  tm parts{};
+  std::array<char, 40> text{};
+  return {text.data(), strftime(text.data(), text.size(), "%a, %d %b %Y %H:%M:%S +0000", gmtime_r(&time, &parts))};
+}
+
+// As an editor may have saved it.
+std::string cleaned(std::string_view text) {
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  while (text.starts_with('\n') || text.starts_with('\r')) text.remove_prefix(1);
+  std::string clean;
+  while (!text.empty()) {
+    const std::string_view line = takeUntil(text, '\n');
+    clean.append(line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0))).push_back('\n');
+  }
+  return clean;
+}
+
+bool hasHeader(std::string_view article, std::string_view name) { return findHeader(article, name).data() != nullptr; }
+
+// After whatever the poster's own newsreader has put in that header.
+void extendHeader(std::string& head, const std::string& name, const std::string& words) {
+  const std::string_view value = findHeader(head, name);
+  if (value.data() == nullptr) {
+    head += name + ": " + words + "\n";
+  } else {
+    head.insert(static_cast<size_t>(value.data() - head.data()) + value.size(), "\n\t" + words);
+  }
+}
+
+// A post has two locks: its poster's, and one that any admin opens.
+void addLocks(const Relay& relay, const Poster& poster, std::string& head) {
+  const Hash128& secret = relay.store.identity().key;
+  Headers headers;
+  headers.parse(head, relay.options.limits);
+  const Hash128 own = relay.hashOf(headers[Field::messageId]);
+  if (const std::string_view target = targetOf(headers); !target.empty())
+    extendHeader(head, "Cancel-Key", keyFor(secret, poster.trusted ? "" : poster.name, relay.hashOf(target)));
+  extendHeader(head, "Cancel-Lock",
+               lockFor(keyFor(secret, poster.name, own)) + "\n\t" + lockFor(keyFor(secret, "", own)));
+}
+
+std::string completed(Relay& relay, const Poster& poster, std::string_view proto) {
+  const std::string site = relay.conduct().site;
+  const std::string now = dateText(relay.options.clock() / 1000);
+  const auto [head, body] = splitArticle(proto);
+  std::string article(head);
+  if (const std::string_view path = findHeader(head, "Path"); path.empty()) {
+    article.insert(0, "Path: .POSTED!not-for-mail\n");
+  } else {
+    article.insert(static_cast<size_t>(path.data() - head.data()), ".POSTED!");
+  }
+  if (!hasHeader(head, "Message-ID")) {
+    const Hash128 unique = randomKey();
+    std::string host = site;
+    std::ranges::replace(host, ':', '-');
+    article += "Message-ID: <" + inHex(unique.low) + "." + inHex(unique.high >> 32) + "@" + host + ">\n";
+  }
+  if (!hasHeader(head, "Date")) article += "Date: " + now + "\n";
+  // With both of its own, it may have been injected elsewhere too, and the copies must not differ in age.
+  if (!hasHeader(head, "Injection-Date") && !(hasHeader(head, "Message-ID") && hasHeader(head, "Date")))
+    article += "Injection-Date: " + now + "\n";
+  const Hash128 account = siphash(relay.store.identity().key, "account " + poster.name);
+  article += "Injection-Info: " + site + "; posting-account=\"" + inHex(account.low) + "\"\n";
+  addLocks(relay, poster, article);
+  return article.append("\n").append(body);
+}
+
+using Objection = std::optional<std::pair<Verdict, std::string>>;
+
+Objection toHeaders(std::string_view proto, const Candidate& candidate, const Poster& poster, int64_t now) {
+  for (const char* name : {"Injection-Info", "Xref"}) {
+    if (hasHeader(proto, name))
+      return {{Verdict::malformed, std::string("it has an ") + name + " header, so it has been posted before"}};
+  }
+  if (lowered(findHeader(proto, "Path")).find(".posted") != std::string::npos)
+    return {{Verdict::malformed, "its Path says that it has been posted before"}};
+  const Headers& headers = candidate.headers;
+  if (headers[Field::subject].empty()) return {{Verdict::malformed, "its Subject header is empty"}};
+  if (headers[Field::from].find('@') == std::string_view::npos)
+    return {{Verdict::malformed, "its From header has no mail address"}};
+  if (proto.find('\0') != std::string_view::npos) return {{Verdict::malformed, "it holds a NUL byte"}};
+  if (candidate.date && *candidate.date < now - kOldestPost) return {{Verdict::tooOld, "its date is over a week ago"}};
+  if (poster.trusted) return std::nullopt;
+  if (headers.has(Field::approved)) return {{Verdict::unapproved, "only an admin may add an Approved header"}};
+  std::string_view control = headers[Field::control];
+  if (headers.has(Field::control) && !equalsIgnoringCase(takeWord(control), "cancel"))
+    return {{Verdict::unwanted, "only an admin may post a control message other than a cancel"}};
+  return std::nullopt;
+}
+
+// Other sites may obey any cancel, so one that is known to be false is not let out.
+Objection toCancel(Relay& relay, const Candidate& candidate, const Poster& poster) {
+  if (poster.trusted || candidate.target.empty()) return std::nullopt;
+  const Fetched target = fetchArticle(relay, candidate.target);
+  const auto locks = printsOfLocks(relay.store.identity().key, findHeader(target.bytes, "Cancel-Lock"));
+  if (target.status != Fetched::Status::found || opensAny(candidate.keys, locks)) return std::nullopt;
+  return {{Verdict::unwanted, "only its poster may cancel or supersede " + std::string(candidate.target)}};
+}
+
+Objection toGroups(const Groups& groups, const Headers& headers) {
+  bool known = headers.has(Field::control);
+  for (const std::string_view name : headers.groups()) {
+    const auto id = groups.findActive(name);
+    if (!id) continue;
+    known = true;
+    const std::string& flag = groups[*id].flag;
+    if (flag == "m" && !headers.has(Field::approved)) {
+      return {{Verdict::unapproved,
+               std::string(name) + " is moderated, and this site sends no mail; send the article to its moderator"}};
+    }
+    if (flag.starts_with('=')) return {{Verdict::unwanted, std::string(name) + " has been renamed " + flag.substr(1)}};
+    if (flag != "y" && flag != "m") return {{Verdict::unwanted, std::string(name) + " takes no local posts"}};
+  }
+  if (known) return std::nullopt;
+  return {{Verdict::unwanted, "this site has none of its groups: " + quoted(headers[Field::newsgroups])}};
+}
+
+}  // namespace
+
+Posted post(Relay& relay, const Origin& origin, const Poster& poster, std::string_view text, Stopwatch& watch) {
+  const std::string proto = cleaned(text);
+  const std::string article = completed(relay, poster, proto);
+  Posted posted;
+  Turns turns(relay, origin, watch, [&posted](const Catalog& catalog, const Candidate& judged, const Filer& filer) {
+    posted = {judged.verdict, std::string(judged.id()), judged.detail, {}};
+    if (judged.verdict == Verdict::accepted) posted.links = linkNames(catalog, filer.links());
+  });
+  Candidate& candidate = turns.next();
+  candidate.read(relay, article, false);
+  if (article.size() > relay.options.limits.articleBytes)
+    candidate.refuseForSize(relay, std::string(candidate.id()), article.size());
+  if (candidate.verdict == Verdict::accepted) {
+    Objection objection = toHeaders(proto, candidate, poster, relay.options.clock() / 1000);
+    if (!objection) objection = toGroups(Store::Access(relay.store)->groups, candidate.headers);
+    if (!objection) objection = toCancel(relay, candidate, poster);
+    if (objection) std::tie(candidate.verdict, candidate.detail) = *objection;
+  }
+  turns.flush();
+  watch.enter(Stage::sync);
+  relay.store.awaitDurable();
+  watch.enter(Stage::parse);
+  return posted;
+}
+
+}  // namespace tidings

@@ -1,0 +1,41 @@
+// Takes one upload, on the caller's thread. Articles are parsed without the store's lock and then filed
+// in turns of a few hundred kilobytes, so sources interleave and a slow sender holds nobody up.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <vector>
+
+#include "batch/unbatcher.h"
+#include "intake/candidate.h"
+
+namespace tidings {
+
+// One article's line in a receipt. The views are good only during the call that shows it.
+struct Outcome {
+  std::string_view id;
+  Verdict verdict = Verdict::accepted;
+  std::string_view detail;
+  bool salvaged = false;
+  std::vector<std::string> links;
+  std::vector<std::string_view> sites;
+};
+
+struct Listener {
+  bool everyArticle = false;  // otherwise only the first hundred rejections
+  std::function<void(const Outcome&)> show;
+  // Called once the outcomes of a turn have been shown, without the store's lock.
+  std::function<void()> afterTurn;
+};
+
+struct Receipt {
+  std::array<uint64_t, kVerdictNames.size()> counts{};  // by Verdict
+  uint64_t salvaged = 0;
+  uint64_t bytes = 0;          // expanded
+  std::vector<Damage> damage;  // the first thousand places
+};
+
+// Returns once everything that the receipt acknowledges is durable.
+Receipt ingest(Relay& relay, Source& source, const Origin& origin, const Listener& listener, Stopwatch& watch);
+
+}  // namespace tidings

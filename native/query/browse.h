@@ -1,0 +1,51 @@
+// Lists of groups and of a group's articles, a page at a time; and edits to active by the same choice of groups.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "query/lookup.h"
+
+namespace tidings {
+
+// Empty parts choose everything.
+struct GroupChoice {
+  std::string search;    // part of the name, in any case
+  std::string patterns;  // as in sys
+  std::string flag;      // its first character
+  bool withArticles = false;
+};
+
+struct GroupPage {
+  uint64_t total = 0;
+  std::vector<std::pair<std::string, GroupStatus>> groups;  // by name
+};
+
+GroupPage listGroups(Relay& relay, const GroupChoice& choice, size_t offset, size_t limit);
+
+// By group id. Throws BadRequest if the patterns have an error.
+std::vector<bool> groupsMatching(Relay& relay, std::string_view list);
+
+struct ActiveEdit {
+  std::vector<std::string> names;     // those that are not active are added
+  std::optional<GroupChoice> chosen;  // in place of names
+  std::string flag;                   // empty to remove them
+};
+
+// `text` is active with today's marks. Only the lines of those groups change.
+std::string editActive(Relay& relay, std::string_view text, const ActiveEdit& edit);
+
+struct Overview {
+  uint64_t number = 0;
+  std::string id;
+  std::string subject;
+  std::string from;
+  int64_t dateMs = 0;
+  uint32_t size = 0;
+};
+
+// The latest articles with numbers below `before`, highest first. Nothing unless the group is active.
+std::optional<std::vector<Overview>> listArticles(Relay& relay, std::string_view group, uint64_t before, size_t limit);
+
+}  // namespace tidings

@@ -1,0 +1,25 @@
+// Finds the newgroup, rmgroup and checkgroups messages in the log, for the server to consider.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "site/site.h"
+
+namespace tidings {
+
+struct GroupControls {
+  struct Message {
+    uint64_t sequence;
+    std::string source;
+    std::string article;
+  };
+
+  std::vector<Message> messages;  // about half a megabyte's worth at most, and durable
+  uint64_t next = 0;              // where to go on from
+  bool more = false;
+};
+
+GroupControls findGroupControls(Relay& relay, uint64_t from);
+
+}  // namespace tidings

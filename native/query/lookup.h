@@ -1,0 +1,53 @@
+// Reading the site: articles, groups and totals. Only what is durable is ever returned.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "site/site.h"
+
+namespace tidings {
+
+struct Fetched {
+  enum class Status : uint8_t { found, unknown, gone };
+  Status status = Status::unknown;
+  std::string bytes;
+};
+
+Fetched fetchArticle(Relay& relay, std::string_view id);
+Fetched fetchArticle(Relay& relay, std::string_view group, uint64_t number);
+
+struct GroupStatus {
+  std::string flag;
+  uint64_t low = 0;
+  uint64_t high = 0;
+  uint64_t count = 0;
+};
+
+inline GroupStatus statusOf(const Group& group) {
+  return {group.flag, group.low(), group.high, group.articles.count()};
+}
+
+// Nothing unless the group is active.
+std::optional<GroupStatus> describeGroup(Relay& relay, std::string_view name);
+
+struct SiteStatus {
+  Amount live;
+  Amount held;
+  Room room;
+  std::optional<uint64_t> treeBehind;  // articles that the spool tree has yet to reach, if there is one
+  uint64_t remembered = 0;
+  uint64_t groups = 0;
+  std::string highestGroup;  // the active one with the highest mark
+  uint64_t highestNumber = 0;
+  uint64_t lastRun = 0;
+  uint64_t nextSequence = 0;
+  uint32_t sysRevision = 0;
+  uint32_t activeRevision = 0;
+  std::vector<std::string> problems;
+};
+
+SiteStatus describeSite(Relay& relay);
+
+}  // namespace tidings

@@ -1,0 +1,113 @@
+#include "query/trace.h"
+
+#include <algorithm>
+
+#include "site/naming.h"
+#include "site/stored_routing.h"
+#include "store/article_reader.h"
+
+namespace tidings {
+namespace {
+
+constexpr size_t kRefusalsShown = 20;
+constexpr size_t kRemarksShown = 2000;
+
+const ArticleRecord* readById(Relay& relay, ArticleReader& reader, const Hash128& hash) {
+  return reader.read(relay.store.view([&hash](Store::Access& catalog) {
+    const Found found = catalog->history.find(hash);
+    return found ? found.sequence() : 0;
+  }));
+}
+
+std::optional<Acceptance> recall(Catalog& catalog, const Hash128& hash) {
+  const Found found = catalog.history.find(hash);
+  if (!found) return std::nullopt;
+  Acceptance acceptance;
+  acceptance.state = found->state;
+  acceptance.arrivalMs = int64_t{found->arrival} * 1000;
+  acceptance.size = found->size;
+  acceptance.links = linkNames(catalog, found.links());
+  for (size_t i = 0; i < acceptance.links.size(); ++i) {
+    if (found.links()[i].gone()) acceptance.goneLinks.push_back(acceptance.links[i]);
+  }
+  forEachBit(found.sites(), [&](uint32_t site) {
+    const bool dropped = testBit(found.unsent(), site) || catalog.feeds.all()[site].dropped.contains(found.sequence());
+    std::string_view delivery = dropped ? "dropped" : "sent";
+    if (catalog.feeds.waiting(site, found)) delivery = "queued";
+    acceptance.sites.push_back({catalog.feeds.all()[site].name, delivery, 0, {}});
+  });
+  return acceptance;
+}
+
+// Feeds are known by today's names. One that has been renamed since is told by being left over on both sides.
+void addDeliveries(std::vector<SiteTrace>& decided, std::vector<SiteTrace> delivered) {
+  const auto pairUp = [&](auto fits) {
+    std::erase_if(delivered, [&](const SiteTrace& feed) {
+      const auto site = std::ranges::find_if(
+          decided, [&](const SiteTrace& one) { return one.delivery == "not-queued" && fits(one, feed); });
+      if (site == decided.end()) return false;
+      site->site = feed.site;
+      site->delivery = feed.delivery;
+      return true;
+    });
+  };
+  pairUp([](const SiteTrace& a, const SiteTrace& b) { return equalsIgnoringCase(a.site, b.site); });
+  pairUp([](const SiteTrace& a, const SiteTrace& /*b*/) { return a.decision.queued; });
+  decided.insert(decided.end(), delivered.begin(), delivered.end());
+}
+
+void explainRouting(Acceptance& acceptance, const ArticleRecord& record, std::string_view sysText) {
+  const StoredRouting stored(record);
+  Diagnostics ignored(sysText);
+  const Sys sys = parseSys(sysText, stored.siteName, kUnlimited, ignored);
+  std::vector<SiteTrace> sites = decisions(sys, stored.headers.groups(), stored.routing);
+  for (SiteTrace& site : sites) {
+    if ((record.head.flags & ArticleHead::kImported) != 0)
+      site.decision = {false, "import", "", "an import feeds nothing on"};
+  }
+  addDeliveries(sites, std::move(acceptance.sites));
+  acceptance.sites = std::move(sites);
+  acceptance.head = record.head;
+  acceptance.arrivalMs = record.head.arrivalMs;
+  acceptance.source = record.source;
+  acceptance.peer = record.peer;
+  acceptance.note = Extras::decode(record.extras).note;
+  acceptance.path = stored.routing.path;
+}
+
+}  // namespace
+
+std::vector<SiteTrace> decisions(const Sys& sys, std::span<const std::string_view> groups, const Routing& routing) {
+  std::vector<SiteTrace> sites;
+  NameMap names;
+  for (const SysEntry& entry : sys.entries) {
+    SiteTrace site{entry.name, "not-queued", entry.line, explain(entry, groups, routing)};
+    const uint32_t number = names.add(lowered(entry.name));
+    if (number == sites.size()) {
+      sites.push_back(std::move(site));
+    } else if (site.decision.queued && !sites[number].decision.queued) {
+      sites[number] = std::move(site);
+    }
+  }
+  return sites;
+}
+
+std::optional<uint32_t> routingRevision(Relay& relay, std::string_view id) {
+  ArticleReader reader(relay.store);
+  const ArticleRecord* record = readById(relay, reader, relay.hashOf(id));
+  return record == nullptr ? std::nullopt : std::optional(record->head.sysRevision);
+}
+
+Trace trace(Relay& relay, std::string_view id, std::string_view sysText) {
+  const Hash128 hash = relay.hashOf(id);
+  ArticleReader reader(relay.store);
+  const ArticleRecord* record = readById(relay, reader, hash);
+  Trace result;
+  result.refusals = relay.refusals.find(hash, kRefusalsShown);
+  result.acceptance = relay.store.view([&hash](Store::Access& catalog) { return recall(*catalog, hash); });
+  if (result.acceptance) result.remarks = relay.remarks.find(hash, kRemarksShown);
+  if (result.acceptance && record != nullptr) explainRouting(*result.acceptance, *record, sysText);
+  return result;
+}
+
+}  // namespace tidings

@@ -1,0 +1,104 @@
+// A new active: the difference from the live group list becomes one record of the log.
+#include <algorithm>
+
+#include "policy/active.h"
+#include "site/policy.h"
+
+namespace tidings {
+namespace {
+
+Active parseWithRequiredGroups(const Relay& relay, std::string_view text, Diagnostics& diagnostics) {
+  Active active = parseActive(text, relay.options.limits, diagnostics);
+  if (!diagnostics.errors.empty()) return active;
+  for (const std::string_view name : {"control", "junk"}) {
+    if (active.names.add(name) == active.groups.size()) active.groups.push_back({.name = name});
+  }
+  return active;
+}
+
+std::vector<Definition> differences(const Groups& groups, const Active& active) {
+  std::vector<Definition> changes;
+  std::vector<bool> listed(groups.size());
+  uint32_t nextId = groups.size();
+  for (const ActiveGroup& group : active.groups) {
+    const auto id = groups.idOf(group.name);
+    if (id) listed[*id] = true;
+    if (id && groups[*id].flag == group.flag && groups[*id].high >= group.high) continue;
+    changes.push_back({id ? *id : nextId++, std::string(group.name), std::string(group.flag), group.high});
+  }
+  for (uint32_t id = 0; id < groups.size(); ++id) {
+    if (!listed[id] && groups[id].active()) changes.push_back({id, std::string(groups.name(id)), "", 0});
+  }
+  return changes;
+}
+
+}  // namespace
+
+Review reviewActive(Relay& relay, std::string_view text) {
+  Diagnostics diagnostics(text);
+  const Active active = parseWithRequiredGroups(relay, text, diagnostics);
+  Review review;
+  if (diagnostics.errors.empty()) {
+    const Store::Access catalog(relay.store);
+    const Groups& groups = catalog->groups;
+    Sample inUse;
+    for (const Definition& change : differences(groups, active)) {
+      if (change.id >= groups.size() || !groups[change.id].active()) {
+        review.added.add(change.name);
+      } else {
+        (change.flag.empty() ? review.removed : review.changed).add(change.name);
+        if (change.flag.empty() && groups[change.id].articles.count() > 0) inUse.add(change.name);
+      }
+    }
+    if (inUse.count > 0) {
+      const std::string others = inUse.count > 1 ? " and " + std::to_string(inUse.count - 1) + " more" : "";
+      diagnostics.warn(text, "this removes groups that hold articles (" + inUse.names[0] + others +
+                                 "); those go at the next expire unless the groups are listed again");
+    }
+  }
+  review.errors = std::move(diagnostics.errors);
+  review.warnings = std::move(diagnostics.warnings);
+  return review;
+}
+
+void applyActive(Relay& relay, std::string_view text, uint32_t revision) {
+  Diagnostics diagnostics(text);
+  const Active active = parseWithRequiredGroups(relay, text, diagnostics);
+  requireSound(diagnostics, "active");
+  const std::scoped_lock one(relay.policyChange);
+  const bool changed = relay.store.view([&](Store::Access& catalog) {
+    Definitions changes{revision, differences(catalog->groups, active)};
+    for (Definition& change : changes.changes) change.created = relay.options.clock() / 1000;
+    if (changes.changes.empty() && revision == catalog->groups.revision) return false;
+    catalog.defineGroups(changes);
+    relay.policy.addMissingRows(catalog->groups);
+    return true;
+  });
+  if (changed) relay.store.checkpointSoon();
+}
+
+LiveActive liveActive(Relay& relay, std::string_view saved) {
+  std::vector<uint64_t> lows;
+  std::vector<Definition> groups = relay.store.view([&lows](Store::Access& catalog) {
+    for (uint32_t id = 0; id < catalog->groups.size(); ++id) lows.push_back(catalog->groups[id].low());
+    return catalog->groups.definitions().changes;
+  });
+  std::erase_if(groups, [](const Definition& group) { return group.flag.empty(); });
+  std::ranges::sort(groups, {}, &Definition::name);
+
+  LiveActive live;
+  const auto writeOnce = [&](Definition& group, std::string& out) {
+    if (group.flag.empty()) return;
+    appendActiveLine(out, group.name, group.high, lows[group.id], group.flag);
+    live.tag += siphash(relay.store.identity().key, group.name + " " + std::exchange(group.flag, "")).low;
+  };
+  live.text = rewriteActive(saved, [&](std::string_view name, std::string& out) {
+    const auto at = std::ranges::lower_bound(groups, name, {},
+                                             [](const Definition& group) { return std::string_view(group.name); });
+    if (at != groups.end() && at->name == name) writeOnce(*at, out);
+  });
+  for (Definition& group : groups) writeOnce(group, live.text);
+  return live;
+}
+
+}  // namespace tidings

@@ -1,0 +1,146 @@
+// A new sys: which feed each entry is, and a new bitmap, compiled while articles go on being filed.
+#include <algorithm>
+
+#include "site/policy.h"
+
+namespace tidings {
+namespace {
+
+// What is needed of the catalog, copied so that its lock is not held.
+struct Standing {
+  std::shared_ptr<const Sys> sys;
+  std::vector<Feed> feeds;
+  Definitions groups;
+};
+
+Standing standingOf(Relay& relay) {
+  const Store::Access catalog(relay.store);
+  return {relay.policy.sys, catalog->talliedFeeds().all(), catalog->groups.definitions()};
+}
+
+struct Assignment {
+  std::vector<uint32_t> ofEntry;
+  std::vector<Definition> sites;  // all of them, by id
+};
+
+// An entry keeps the feed of its name. A new name takes over the feed of one of its aliases
+// if that name has left sys: this is how a site is renamed without losing its queue.
+Assignment assignFeeds(const Sys& sys, const std::vector<Feed>& feeds) {
+  Assignment assignment;
+  std::map<std::string, uint32_t> ids;
+  for (uint32_t id = 0; id < feeds.size(); ++id) {
+    ids[lowered(feeds[id].name)] = id;
+    assignment.sites.push_back({id, feeds[id].name, "", 0});
+  }
+  for (const SysEntry& entry : sys.entries) {
+    if (const auto known = ids.find(lowered(entry.name)); known != ids.end())
+      assignment.sites[known->second].flag = 'y';
+  }
+  const auto feedForNewName = [&](const SysEntry& entry) {
+    for (const std::string& alias : entry.aliases) {
+      const auto known = ids.find(lowered(alias));
+      if (known != ids.end() && assignment.sites[known->second].flag.empty()) return known->second;
+    }
+    return static_cast<uint32_t>(assignment.sites.size());
+  };
+  for (const SysEntry& entry : sys.entries) {
+    const uint32_t id = ids.try_emplace(lowered(entry.name), feedForNewName(entry)).first->second;
+    if (id == assignment.sites.size()) assignment.sites.emplace_back();
+    assignment.sites[id] = {id, entry.name, "y", 0};
+    assignment.ofEntry.push_back(id);
+  }
+  return assignment;
+}
+
+std::unique_ptr<Router> compile(const Sys& sys, const Assignment& assignment, const Standing& standing) {
+  auto router = std::make_unique<Router>(sys, assignment.ofEntry);
+  for (const Definition& group : standing.groups.changes) router->addGroup(group.name);
+  return router;
+}
+
+void compareRows(Router& before, Router& after, const Standing& standing, std::vector<SiteEffect>& effects) {
+  for (const Definition& group : standing.groups.changes) {
+    if (group.flag.empty()) continue;
+    const ConstBits had = before.sitesOf(group.id);
+    const ConstBits has = after.sitesOf(group.id);
+    if (std::ranges::equal(had, has)) continue;
+    forEachBit(has, [&](uint32_t site) {
+      if (!testBit(had, site)) effects[site].gains.add(group.name);
+    });
+    forEachBit(had, [&](uint32_t site) {
+      if (!testBit(has, site)) effects[site].losses.add(group.name);
+    });
+  }
+}
+
+std::vector<SiteEffect> effectsOf(const Sys& sys, const Assignment& assignment, const Standing& standing) {
+  std::vector<SiteEffect> effects(assignment.sites.size());
+  compareRows(*compile(*standing.sys, assignFeeds(*standing.sys, standing.feeds), standing),
+              *compile(sys, assignment, standing), standing, effects);
+  for (const Definition& site : assignment.sites) {
+    SiteEffect& effect = effects[site.id];
+    const bool was = site.id < standing.feeds.size() && standing.feeds[site.id].inSys;
+    effect.site = site.name;
+    if (was == site.flag.empty()) {
+      effect.change = was ? "removed" : "added";
+    } else if (was && site.name != standing.feeds[site.id].name) {
+      effect.change = "renamed";
+    } else if (effect.gains.count + effect.losses.count > 0) {
+      effect.change = "changed";
+    }
+  }
+  std::erase_if(effects, [](const SiteEffect& effect) { return effect.change.empty(); });
+  return effects;
+}
+
+}  // namespace
+
+Review reviewSys(Relay& relay, std::string_view text) {
+  Diagnostics diagnostics(text);
+  const Sys sys = parseSys(text, relay.conduct().site, relay.options.limits, diagnostics);
+  Review review;
+  if (diagnostics.errors.empty()) {
+    const Standing standing = standingOf(relay);
+    const Assignment assignment = assignFeeds(sys, standing.feeds);
+    review.sites = effectsOf(sys, assignment, standing);
+    for (uint32_t id = 0; id < standing.feeds.size(); ++id) {
+      const Feed& feed = standing.feeds[id];
+      if (!feed.inSys || !assignment.sites[id].flag.empty() || feed.counts.queued == 0) continue;
+      diagnostics.warn(text, feed.name + " leaves sys with " + std::to_string(feed.counts.queued) +
+                                 " articles queued; they can still be pulled. To rename it, write newname/" +
+                                 feed.name);
+    }
+  }
+  review.errors = std::move(diagnostics.errors);
+  review.warnings = std::move(diagnostics.warnings);
+  return review;
+}
+
+void applySys(Relay& relay, std::string_view text, uint32_t revision) {
+  Diagnostics diagnostics(text);
+  Policy policy;
+  policy.sys = std::make_shared<Sys>(parseSys(text, relay.conduct().site, relay.options.limits, diagnostics));
+  requireSound(diagnostics, "sys");
+
+  const std::scoped_lock one(relay.policyChange);
+  const Standing standing = standingOf(relay);
+  const Assignment assignment = assignFeeds(*policy.sys, standing.feeds);
+  policy.router = compile(*policy.sys, assignment, standing);
+  policy.siteOrder.assign(assignment.sites.size(), UINT32_MAX);
+  for (auto i = static_cast<uint32_t>(assignment.ofEntry.size()); i-- > 0;) policy.siteOrder[assignment.ofEntry[i]] = i;
+  Definitions changes{revision, assignment.sites};
+  std::erase_if(changes.changes, [&feeds = standing.feeds](const Definition& site) {
+    return site.id < feeds.size() && feeds[site.id].name == site.name && feeds[site.id].inSys != site.flag.empty();
+  });
+
+  const bool changed = relay.store.view([&](Store::Access& catalog) {
+    const bool differs = catalog->feeds.revision != revision || !changes.changes.empty();
+    if (differs) catalog.defineSites(changes);
+    policy.addMissingRows(catalog->groups);
+    std::swap(relay.policy, policy);
+    return differs;
+  });
+  if (changed) relay.store.checkpointSoon();
+}
+
+}  // namespace tidings

@@ -1,0 +1,181 @@
+#include "store/check.h"
+
+#include "article/headers.h"
+#include "catalog/checkpoint.h"
+#include "log/segment_scan.h"
+#include "store/recovery.h"
+
+namespace tidings {
+namespace {
+
+constexpr size_t kMostFlawsOfIndexes = 100;
+
+std::string logName(uint32_t number) { return "log/" + numberedName(number) + ".log"; }
+
+class Checker {
+ public:
+  Checker(FileSystem& disk, const std::string& folder, const Hash128& key, bool snapshot, CheckReport& report)
+      : disk_(disk),
+        folder_(folder),
+        segments_(disk, folder + "/log", key),
+        numbers_(segments_.list()),
+        snapshot_(snapshot),
+        report_(report) {}
+
+  void run() {
+    const bool indexed = loadCatalog();
+    for (const uint32_t number : numbers_) checkSegment(number);
+    if (!indexed) return;
+    std::ranges::sort(confirmed_);
+    catalog_.history.forEach(0, UINT64_MAX, [this](const Found& found) {
+      if (found->state != State::forgotten) checkEntry(found);
+      return true;
+    });
+    reportUnsound();
+    checkFeeds();
+  }
+
+ private:
+  void flaw(std::string file, std::string cause) { report_.flaws.push_back({std::move(file), std::move(cause), {}}); }
+
+  [[nodiscard]] uint32_t syncedIn(const SegmentScan& scan, uint32_t number) const {
+    if (number != numbers_.back()) return scan.size();
+    const uint32_t known = number == checkpoint_.segment ? checkpoint_.offset : kFirstRecordOffset;
+    return snapshot_ ? known : scan.syncedLength(known);
+  }
+
+  // Returns false if there is too little of it to check the log against.
+  bool loadCatalog() {
+    const auto loaded = Checkpoint::load(disk_, folder_, catalog_);
+    if (!loaded || loaded->oneCopyDamaged)
+      flaw("checkpoint", loaded ? "one of its two copies is damaged" : "both of its copies are damaged");
+    if (!loaded) return false;
+    checkpoint_ = loaded->position;
+    for (const auto& page : loaded->damagedPages)
+      flaw(page.path.substr(folder_.size() + 1), "this page of history is damaged or missing");
+    if (!loaded->damagedPages.empty()) return false;
+    catalog_.buildIndexes();
+    const uint32_t last = std::max(checkpoint_.segment, numbers_.empty() ? 0 : numbers_.back());
+    for (Position from = checkpoint_; from.segment <= last; from = {from.segment + 1, kFirstRecordOffset}) {
+      if (!std::ranges::binary_search(numbers_, from.segment)) {
+        flaw(logName(from.segment), "it is missing");
+        return false;
+      }
+      const SegmentScan scan(disk_, segments_, from.segment);
+      const auto replay = [this](const Record& record, Position at) { catalog_.replay(record, at); };
+      if (!snapshot_)
+        scan.walk(from.offset, syncedIn(scan, from.segment), replay, [](uint32_t /*from*/, uint32_t /*to*/) {});
+    }
+    return true;
+  }
+
+  void checkSegment(uint32_t number) {
+    const SegmentScan scan(disk_, segments_, number);
+    const uint32_t synced = syncedIn(scan, number);
+    if (!scan.soundHead() && synced > kFirstRecordOffset) {
+      report_.flaws.push_back(
+          {logName(number), "its head is damaged", {}, number, 0, std::min(kFirstRecordOffset, scan.size())});
+    }
+    const auto rot = [&](uint32_t from, uint32_t to) {
+      const std::string_view bytes = scan.bytes().substr(from, to - from);
+      const std::string cause = "it is damaged from byte " + std::to_string(from) + " to " + std::to_string(to);
+      report_.flaws.push_back({logName(number), cause,
+                               std::string(findMessageId(bytes.substr(std::min(bytes.find("Xref: "), bytes.size())))),
+                               number, from, to});
+    };
+    ++report_.segments;
+    report_.bytes +=
+        scan.walk(kFirstRecordOffset, synced, [this](const Record& record, Position at) { confirm(record, at); }, rot);
+  }
+
+  void confirm(const Record& record, Position position) {
+    ++report_.records;
+    if (record.type != RecordType::article && record.type != RecordType::moved) return;
+    const ArticleRecord article = ArticleRecord::decode(record.payload);
+    const Found found = catalog_.history.at(article.head.sequence);
+    const auto samePlace = [](const Link& a, const Link& b) {
+      return a.group() == b.group() && a.number() == b.number();
+    };
+    if (found && found->position == position && found->id == article.head.id && found->size == article.head.size &&
+        std::ranges::equal(found.links(), article.links, samePlace)) {
+      confirmed_.push_back(article.head.sequence);
+    }
+  }
+
+  void checkEntry(const Found& found) {
+    ++report_.entries;
+    const auto misfit = [&](const std::string& cause) {
+      if (++misfits_ <= kMostFlawsOfIndexes) flaw("history", "entry " + std::to_string(found.sequence()) + " " + cause);
+    };
+    if (catalog_.history.find(found->id).entry != found.entry) misfit("has the same Message-ID as another");
+    if (!found->stored()) return;
+    ++report_.articles;
+    if (!std::ranges::binary_search(confirmed_, found.sequence())) report_.unsound.push_back(found.sequence());
+    for (const Link& link : found.links()) {
+      const Group& group = catalog_.groups[link.group()];
+      if (link.gone() || (link.number() <= group.high && group.articles.find(link.number()) == found.sequence()))
+        continue;
+      misfit("is not where " + std::string(catalog_.groups.name(link.group())) + " has number " +
+             std::to_string(link.number()));
+    }
+  }
+
+  void reportUnsound() {
+    std::map<uint32_t, std::pair<uint64_t, std::string>> bySegment;
+    for (const uint64_t sequence : report_.unsound) {
+      const Found found = catalog_.history.at(sequence);
+      auto& [count, names] = bySegment[found->position.segment];
+      const Link& link = found.links().front();
+      if (++count <= 10)
+        names.append(" ").append(catalog_.groups.name(link.group())).append(":").append(std::to_string(link.number()));
+    }
+    for (const auto& [segment, lost] : bySegment) {
+      flaw(logName(segment), "articles with no sound record: " + std::to_string(lost.first) + " (" +
+                                 lost.second.substr(1) + (lost.first > 10 ? " ...)" : ")"));
+    }
+  }
+
+  void checkFeeds() {
+    const std::vector<FeedCounts> counts = catalog_.talliedFeeds().recount();
+    for (uint32_t site = 0; site < counts.size(); ++site) {
+      const Feed& feed = catalog_.feeds.all()[site];
+      if (feed.counts.queued == counts[site].queued && feed.counts.queuedBytes == counts[site].queuedBytes) continue;
+      flaw("checkpoint", "it counts " + std::to_string(feed.counts.queued) + " articles for " + feed.name +
+                             ", and history has " + std::to_string(counts[site].queued));
+    }
+  }
+
+  FileSystem& disk_;
+  const std::string& folder_;
+  Segments segments_;
+  const std::vector<uint32_t> numbers_;
+  const bool snapshot_;
+  CheckReport& report_;
+  Catalog catalog_;
+  Position checkpoint_;
+  std::vector<uint64_t> confirmed_;
+  size_t misfits_ = 0;
+};
+
+}  // namespace
+
+std::optional<Hash128> keyInLog(FileSystem& disk, const std::string& folder) {
+  const Segments segments(disk, folder + "/log", {});
+  for (const uint32_t number : segments.list()) {
+    const auto mapping = disk.map(segments.pathOf(number));
+    if (const auto head = unseal(kSegmentMagic, mapping->bytes(), segments.pathOf(number)))
+      return ByteReader(*head).take<SegmentHead>().key;
+  }
+  return std::nullopt;
+}
+
+CheckReport checkStore(FileSystem& disk, const std::string& folder, bool snapshot) {
+  CheckReport report;
+  const std::optional<Identity> identity = readIdentity(disk, folder);
+  if (!identity) report.flaws.push_back({"identity", "it is damaged or missing", {}});
+  const std::optional<Hash128> key = identity ? identity->key : keyInLog(disk, folder);
+  if (key) Checker(disk, folder, *key, snapshot, report).run();
+  return report;
+}
+
+}  // namespace tidings

@@ -1,0 +1,40 @@
+// Gives the space of dead records back. A segment that nothing needs is deleted; from a sparse one, the articles
+// still stored are first copied to the end of the log. A segment goes only once a checkpoint lies beyond it and
+// the records that emptied it are durable, so a crash at any point loses nothing and brings nothing back.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "site/site.h"
+
+namespace tidings {
+
+class Reclaimer {
+ public:
+  // Adds to `reclaimedBytes` as the log shrinks.
+  Reclaimer(Relay& relay, uint64_t& reclaimedBytes) : relay_(relay), store_(relay.store), reclaimed_(reclaimedBytes) {}
+
+  // Only those that need no copying and no checkpoint first, so it works on a full disk.
+  void deleteDead();
+  // Unless `freedSome`, the segment being written is left alone, or every run would start a new one.
+  void run(bool freedSome);
+
+ private:
+  struct Victim {
+    uint32_t number = 0;
+    uint64_t size = 0;
+    uint64_t liveBytes = 0;
+    bool tainted = false;
+  };
+
+  std::vector<Victim> chooseVictims(bool freedSome);
+  void evacuate(std::span<const Victim> victims);
+
+  Relay& relay_;
+  Store& store_;
+  uint64_t& reclaimed_;
+  uint64_t copied_ = 0;  // since segments were last deleted
+};
+
+}  // namespace tidings
