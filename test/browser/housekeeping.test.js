@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { article, batchOf } from '../support/articles.js';
-import { needsChromium, openBrowser } from '../support/browser.js';
+import { openBrowser } from '../support/browser.js';
+import { needs } from '../support/needs.js';
 import { control } from '../support/signing.js';
 import { startServer } from '../support/site.js';
 
-test('a filter is tried and saved, a request applied, and rules imported', needsChromium, async (t) => {
+test('a filter is tried and saved, a request applied, and rules imported', needs('chromium'), async (t) => {
   const server = await startServer(t);
   await server.session('ada', 'admin');
   await server.upload(batchOf([article(1, { groups: 'a.a,a.b,a.c' }), article(2), control(3, 'newgroup de.new')]));

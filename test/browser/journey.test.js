@@ -2,13 +2,14 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { article, batchOf, idOf, unbatched } from '../support/articles.js';
-import { needsChromium, openBrowser } from '../support/browser.js';
+import { openBrowser } from '../support/browser.js';
+import { needs } from '../support/needs.js';
 import { ADMIN, PASSWORD, startServer } from '../support/site.js';
 
 const today = (text) => text.replace('1 Jan 2020 00:00:00 GMT', new Date().toUTCString());
 const file = (name, buffer) => ({ name, mimeType: 'application/octet-stream', buffer });
 
-test('from the first run to comparing two runs', needsChromium, async (t) => {
+test('from the first run to comparing two runs', needs('chromium'), async (t) => {
   const server = await startServer(t, { env: { TIDINGS_ADMIN_TOKEN: ADMIN } });
   const browser = await openBrowser(t);
   const { page, press, follow, fill, sees, assertClean } = browser;

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { needsChromium, openBrowser } from '../support/browser.js';
+import { openBrowser } from '../support/browser.js';
+import { needs } from '../support/needs.js';
 import { startNntp } from '../support/nntp.js';
 import { eventually, SITE } from '../support/site.js';
 
-test('a neighbour is set up on one form, gives its groups and gets a post', needsChromium, async (t) => {
+test('a neighbour is set up on one form, gives its groups and gets a post', needs('chromium'), async (t) => {
   const [here, far] = [await startNntp(t), await startNntp(t, { site: 'far.example' })];
   await far.setPolicy('active', 'misc.test 0 1 y\nrec.other 0 1 y\n');
   await far.setPeer(SITE, { inbound: { password: 'open sesame' } });

@@ -5,9 +5,10 @@ import { request } from 'node:http';
 import { createServer } from 'node:https';
 import { test } from 'node:test';
 import { article, batchOf, idOf } from '../support/articles.js';
-import { needsChromium, openBrowser } from '../support/browser.js';
+import { openBrowser } from '../support/browser.js';
+import { needs } from '../support/needs.js';
 import { control } from '../support/signing.js';
-import { atEnd, needsProgram, startServer } from '../support/site.js';
+import { atEnd, startServer } from '../support/site.js';
 
 const MARKUP = '<img/src=x/onerror=alert(1)>';
 const SITE_MARKUP = '<b>north';
@@ -80,7 +81,7 @@ async function busySite(t) {
   return server;
 }
 
-test('every page shows markup as text, passes axe and logs nothing', needsChromium, async (t) => {
+test('every page shows markup as text, passes axe and logs nothing', needs('chromium'), async (t) => {
   const server = await busySite(t);
   await server.ok('POST', '/trials/experiment', { repeats: 1 });
   await server.ok('POST', '/trials/probe');
@@ -102,7 +103,7 @@ test('every page shows markup as text, passes axe and logs nothing', needsChromi
   }
 });
 
-test('a reader sees no controls, and a server that goes away is said so', needsChromium, async (t) => {
+test('a reader sees no controls, and a server that goes away is said so', needs('chromium'), async (t) => {
   const server = await busySite(t);
   const browser = await openBrowser(t);
   await browser.signIn(`${server.url}/#/policy/sys`, 'rex');
@@ -136,9 +137,7 @@ async function tlsProxy(t, server, rewrite) {
   return `https://127.0.0.1:${proxy.address().port}/news`;
 }
 
-test('it works behind a TLS proxy under a sub-path, stripped or not', {
-  skip: needsChromium.skip || needsProgram('openssl').skip,
-}, async (t) => {
+test('it works behind a TLS proxy under a sub-path, stripped or not', needs('chromium', 'openssl'), async (t) => {
   const server = await startServer(t, { flags: ['--base-path', '/news'] });
   await server.session('ada', 'admin');
   await server.setPolicy('sys', 'north:all/all');

@@ -4,7 +4,8 @@ import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
 import { Likeness } from '../../dist/bench/likeness.js';
 import { batchOf, unbatched } from '../support/articles.js';
-import { needsProgram, startServer } from '../support/site.js';
+import { needs } from '../support/needs.js';
+import { startServer } from '../support/site.js';
 
 const through = (input, program, ...words) => execFileSync(program, words, { input, maxBuffer: 1 << 28 });
 
@@ -39,7 +40,7 @@ function nineBits(plain, widens) {
   return Buffer.from(held > 0 ? [...out, bits] : out);
 }
 
-test('compress(1) is read at every code width', needsProgram('compress'), async (t) => {
+test('compress(1) is read at every code width', needs('compress'), async (t) => {
   const server = await startServer(t);
   assert.ok(through(nineBits(news(1), true), 'gzip', '-dc').equals(news(1)));
   await assertTaken(server, news(1), nineBits(news(1), true));
@@ -50,7 +51,7 @@ test('compress(1) is read at every code width', needsProgram('compress'), async 
   }
 });
 
-test('compress(1) and gzip(1) read our batches', needsProgram('compress'), async (t) => {
+test('compress(1) and gzip(1) read our batches', needs('compress'), async (t) => {
   const server = await startServer(t);
   await server.setPolicy('sys', 'north:all/all');
   await server.upload(news(1, 3000));
@@ -62,24 +63,20 @@ test('compress(1) and gzip(1) read our batches', needsProgram('compress'), async
   assert.ok(through((await server.peek('north', 'compress=gzip')).bytes, 'gzip', '-dc').equals(plain));
 });
 
-test(
-  'bzip2 is read whole, in several streams, and cut; a corrupt stream yields nothing',
-  needsProgram('bzip2'),
-  async (t) => {
-    const server = await startServer(t);
-    const packed = (seed) => through(news(seed), 'bzip2', '-1');
-    await assertTaken(
-      server,
-      Buffer.concat([news(1), news(2)]),
-      Buffer.concat([Buffer.from('#! bunbatch\n'), packed(1), packed(2)]),
-    );
+test('bzip2 is read whole, in several streams, and cut; a corrupt stream yields nothing', needs('bzip2'), async (t) => {
+  const server = await startServer(t);
+  const packed = (seed) => through(news(seed), 'bzip2', '-1');
+  await assertTaken(
+    server,
+    Buffer.concat([news(1), news(2)]),
+    Buffer.concat([Buffer.from('#! bunbatch\n'), packed(1), packed(2)]),
+  );
 
-    const cut = (await server.call('POST', '/batches', packed(3).subarray(0, -5000))).json;
-    assert.ok(cut.accepted > 400 && cut.accepted < 600);
-    assert.match(cut.detail, /bzip2 data is cut short/);
-    const corrupt = packed(4);
-    corrupt[corrupt.length - 3] ^= 1;
-    const refused = (await server.call('POST', '/batches', corrupt)).json;
-    assert.deepEqual([refused.status, refused.offered], [422, 0]);
-  },
-);
+  const cut = (await server.call('POST', '/batches', packed(3).subarray(0, -5000))).json;
+  assert.ok(cut.accepted > 400 && cut.accepted < 600);
+  assert.match(cut.detail, /bzip2 data is cut short/);
+  const corrupt = packed(4);
+  corrupt[corrupt.length - 3] ^= 1;
+  const refused = (await server.call('POST', '/batches', corrupt)).json;
+  assert.deepEqual([refused.status, refused.offered], [422, 0]);
+});

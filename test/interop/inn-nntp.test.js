@@ -6,12 +6,10 @@ import { freePort, Inn } from '../../dist/bench/inn.js';
 import { Likeness } from '../../dist/bench/likeness.js';
 import { openStreamer } from '../../dist/bench/streamer.js';
 import { batchOf, idIn, unbatched } from '../support/articles.js';
-import { expanded, needsCorpus } from '../support/corpus.js';
+import { corpusFolder, expanded } from '../support/corpus.js';
+import { needs } from '../support/needs.js';
 import { fromLoopback, startNntp, takethis, toward } from '../support/nntp.js';
 import { atEnd, eventually, scratchFolder } from '../support/site.js';
-
-const obstacle = await Inn.obstacle();
-const needsInn = { skip: obstacle && `INN: ${obstacle}` };
 
 const withoutPathAndXref = (text) =>
   text.replace(/^(.+\n)+/, (head) => head.replace(/^(Path|Xref): .*\n/gim, '')).replace(/\n?$/, '\n');
@@ -46,8 +44,8 @@ async function assertHolds(server, expected) {
   );
 }
 
-test('articles arrive whole to and from INN, by every way', needsInn, async (t) => {
-  const articles = needsCorpus.skip ? new Likeness(1).articles(2000) : [...unbatched(expanded('20news.batch.gz'))];
+test('articles arrive whole to and from INN, by every way', needs('inn', 'root'), async (t) => {
+  const articles = corpusFolder() ? [...unbatched(expanded('20news.batch.gz'))] : new Likeness(1).articles(2000);
   const [active, all] = [activeFor(articles), byId(articles)];
   const [source, fed] = [await startSite(t, 'source', active), await startSite(t, 'fed', active)];
   await fed.setPeer('inn', fromLoopback);
@@ -61,7 +59,7 @@ test('articles arrive whole to and from INN, by every way', needsInn, async (t) 
     const { traffic } = await source.get('/peers/inn');
     assert.deepEqual(
       [traffic.outbound.taken, traffic.outbound.refused],
-      needsCorpus.skip ? [all.size, 0] : [all.size - 3, 3],
+      corpusFolder() ? [all.size - 3, 3] : [all.size, 0],
     );
     await inn.run('ctlinnd -s flush xmit');
     const listed = readFileSync(join(inn.folder, 'spool/outgoing/xmit'), 'latin1').match(/<.*>/g);
@@ -102,37 +100,41 @@ test('articles arrive whole to and from INN, by every way', needsInn, async (t) 
   });
 });
 
-test('in a ring with INN, each site ends with every article once, though one is killed', needsInn, async (t) => {
-  const articles = new Likeness(4).articles(6000);
-  const [active, all, port] = [activeFor(articles), byId(articles), await freePort()];
-  const [first, second] = [await startSite(t, 'first', active), await startSite(t, 'second', active, { port })];
-  const inn = await startInn(t, { active, feedTo: first.nntpPort });
-  await first.setPeer('inn', fromLoopback);
-  await first.setPeer('second', toward(port));
-  await second.setPeer('first', fromLoopback);
-  await second.setPeer('inn', toward(inn.port));
+test(
+  'in a ring with INN, each site ends with every article once, though one is killed',
+  needs('inn', 'root'),
+  async (t) => {
+    const articles = new Likeness(4).articles(6000);
+    const [active, all, port] = [activeFor(articles), byId(articles), await freePort()];
+    const [first, second] = [await startSite(t, 'first', active), await startSite(t, 'second', active, { port })];
+    const inn = await startInn(t, { active, feedTo: first.nntpPort });
+    await first.setPeer('inn', fromLoopback);
+    await first.setPeer('second', toward(port));
+    await second.setPeer('first', fromLoopback);
+    await second.setPeer('inn', toward(inn.port));
 
-  const client = await openStreamer(inn.port);
-  atEnd(t, client.close);
-  await second.upload(batchOf(articles.slice(0, 2000)));
-  const sending = Promise.all([
-    first.upload(batchOf(articles.slice(2000, 4000))),
-    client.send(
-      Buffer.from(
-        articles
-          .slice(4000)
-          .map((text) => takethis(text))
-          .join(''),
-        'latin1',
+    const client = await openStreamer(inn.port);
+    atEnd(t, client.close);
+    await second.upload(batchOf(articles.slice(0, 2000)));
+    const sending = Promise.all([
+      first.upload(batchOf(articles.slice(2000, 4000))),
+      client.send(
+        Buffer.from(
+          articles
+            .slice(4000)
+            .map((text) => takethis(text))
+            .join(''),
+          'latin1',
+        ),
+        2000,
       ),
-      2000,
-    ),
-  ]);
-  await eventually(async () => (await second.count()) > 2000);
-  await second.stop('SIGKILL');
-  await sending;
-  const revived = await startNntp(t, { site: 'second', port, folder: second.folder });
-  for (const site of [first, revived]) await assertHolds(site, all);
-  const checks = Buffer.from([...all.keys()].map((id) => `CHECK ${id}\r\n`).join(''));
-  await eventually(async () => (await client.send(checks, all.size, '438')) === all.size, 'INN');
-});
+    ]);
+    await eventually(async () => (await second.count()) > 2000);
+    await second.stop('SIGKILL');
+    await sending;
+    const revived = await startNntp(t, { site: 'second', port, folder: second.folder });
+    for (const site of [first, revived]) await assertHolds(site, all);
+    const checks = Buffer.from([...all.keys()].map((id) => `CHECK ${id}\r\n`).join(''));
+    await eventually(async () => (await client.send(checks, all.size, '438')) === all.size, 'INN');
+  },
+);

@@ -5,14 +5,12 @@ import { test } from 'node:test';
 import { Inn } from '../../dist/bench/inn.js';
 import { Likeness } from '../../dist/bench/likeness.js';
 import { batchOf, idIn, unbatched } from '../support/articles.js';
+import { needs } from '../support/needs.js';
 import { atEnd, scratchFolder, startServer } from '../support/site.js';
 
-const obstacle = await Inn.obstacle();
 const withoutPathAndXref = (text) => text.replace(/^(Path|Xref): .*\n/gm, '');
 
-test("INN's rnews takes our batches, and we take its batcher's", {
-  skip: obstacle && `INN: ${obstacle}`,
-}, async (t) => {
+test("INN's rnews takes our batches, and we take its batcher's", needs('inn', 'root'), async (t) => {
   const likeness = new Likeness(1);
   const originals = Array.from({ length: 300 }, () => `${likeness.article()}.\n..dots\n`);
   const [ours, theirs, folder] = [await startServer(t), await startServer(t), scratchFolder(t)];

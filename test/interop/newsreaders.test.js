@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
-import { execFile, spawnSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
 import { article, batchOf } from '../support/articles.js';
+import { needs, pythonWithNntplib } from '../support/needs.js';
 import { startNntp } from '../support/nntp.js';
-import { needsProgram, PASSWORD, scratchFolder } from '../support/site.js';
+import { PASSWORD, scratchFolder } from '../support/site.js';
 
 const run = promisify(execFile);
-const python = ['python3', '/usr/bin/python3'].find((name) => spawnSync(name, ['-c', 'import nntplib']).status === 0);
 const PROTO = 'From: Paul <paul@test.example>\nNewsgroups: misc.test\nSubject: from a reader\n\n.Hello.\n';
 
 async function smallSite(t) {
@@ -19,7 +19,7 @@ async function smallSite(t) {
   return server;
 }
 
-test("Python's nntplib reads and posts", { skip: !python && 'no Python here has nntplib' }, async (t) => {
+test("Python's nntplib reads and posts", needs('nntplib'), async (t) => {
   const server = await smallSite(t);
   const script = `
 import datetime, json, nntplib, sys
@@ -28,7 +28,7 @@ with nntplib.NNTP('127.0.0.1', ${server.nntpPort}, 'paul', '${PASSWORD}', reader
     count = s.group('misc.test')[1]
     print(json.dumps([count, [g.group for g in s.list('m*')[1]], [o['subject'] for _, o in s.over((1, None))[1]],
         s.body(3)[1].lines[0].decode(), s.xhdr('from', '2')[1], len(s.newnews('*', datetime.date(2020, 1, 1))[1])]))`;
-  const { stdout } = await run(python, ['-W', 'ignore', '-c', script, PROTO]);
+  const { stdout } = await run(pythonWithNntplib(), ['-W', 'ignore', '-c', script, PROTO]);
   assert.deepEqual(JSON.parse(stdout), [
     3,
     ['misc.test'],
@@ -39,7 +39,7 @@ with nntplib.NNTP('127.0.0.1', ${server.nntpPort}, 'paul', '${PASSWORD}', reader
   ]);
 });
 
-test('tin reads and posts', needsProgram('tin'), async (t) => {
+test('tin reads and posts', needs('tin', 'script'), async (t) => {
   const [server, home] = [await smallSite(t), scratchFolder(t)];
   const options = {
     env: { PATH: process.env.PATH, HOME: home, TIN_HOMEDIR: home, TERM: 'vt100', LANG: 'C.UTF-8' },

@@ -36,7 +36,7 @@ bool matches(const std::string& patterns, const std::string& list) {
 TEST(Ngmatch, GivesEveryAnswerThatCNewsGave) {
   const char* corpus = std::getenv("TIDINGS_CORPUS");
   std::ifstream table(std::string(corpus == nullptr ? "" : corpus) + "/ngmatch.tsv");
-  if (!table) GTEST_SKIP() << "TIDINGS_CORPUS has no ngmatch.tsv";
+  if (!table) GTEST_SKIP() << "needs corpus";
   std::string line;
   std::getline(table, line);
   size_t rows = 0;

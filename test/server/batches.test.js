@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { article, asStored, batchOf, idOf } from '../support/articles.js';
-import { ADMIN, eventually, needsProgram, SITE, scratchFolder, startServer } from '../support/site.js';
+import { needs } from '../support/needs.js';
+import { ADMIN, eventually, SITE, scratchFolder, startServer } from '../support/site.js';
 
 test('a receipt adds up, and lists the first hundred rejections', async (t) => {
   const server = await startServer(t);
@@ -58,7 +59,7 @@ test('the content type never matters, and empty input is a success', async (t) =
   assert.equal((await server.upload(undefined)).offered, 0);
 });
 
-test('curl uploads with --data-binary, -T and -F', needsProgram('curl'), async (t) => {
+test('curl uploads with --data-binary, -T and -F', needs('curl'), async (t) => {
   const [server, folder] = [await startServer(t), scratchFolder(t)];
   const file = (name, bytes = batchOf([article(name, { body: `\xe9\0${'x'.repeat(2e6)}\n` })])) => {
     writeFileSync(join(folder, name), bytes);

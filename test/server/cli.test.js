@@ -9,18 +9,8 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { download } from '../../dist/server/net/download.js';
 import { linkLocal } from '../../dist/server/net/outbound-guard.js';
 import { article, asStored, batchOf, idIn, idOf, unbatched } from '../support/articles.js';
-import {
-  ADMIN,
-  atEnd,
-  eventually,
-  launch,
-  MAIN,
-  needsProgram,
-  SITE,
-  scratchFolder,
-  startServer,
-  tidings,
-} from '../support/site.js';
+import { needs } from '../support/needs.js';
+import { ADMIN, atEnd, eventually, launch, MAIN, SITE, scratchFolder, startServer, tidings } from '../support/site.js';
 
 const SYS = 'ME:all,!no\nnorth:all/all:f:\n';
 const idsIn = (batch) => [...unbatched(Buffer.from(batch, 'latin1'))].map(idIn);
@@ -187,9 +177,7 @@ test('log --follow prints each verdict as one line of text, across a restart', a
   assert.ok(!following.stdout.includes('\x1b'));
 });
 
-test('a terminal gets a progress bar', {
-  skip: process.platform !== 'linux' || needsProgram('script').skip,
-}, async (t) => {
+test('a terminal gets a progress bar', needs('script'), async (t) => {
   const [server, file] = [await startServer(t), join(scratchFolder(t), 'batch')];
   writeFileSync(file, batchOf([article(1)]));
   const wrapper = ['sh', '-c', 'exec script -qec "$*" /dev/null', 'sh'];

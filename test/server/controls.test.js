@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import Sqlite from 'better-sqlite3';
 import { article, batchOf, idOf } from '../support/articles.js';
+import { INN_ROOT, needs } from '../support/needs.js';
 import { control, signer } from '../support/signing.js';
-import { eventually, needsProgram, startServer, tidings } from '../support/site.js';
+import { eventually, startServer, tidings } from '../support/site.js';
 
 const ALL = ['newgroup', 'rmgroup', 'checkgroups'];
 const rule = (action, more) => ({ verbs: ALL, groups: 'de', sender: '*', action, ...more });
@@ -77,7 +78,7 @@ test('what may not be obeyed is filed, with the reason', async (t) => {
 
 test(
   'a message signed by GnuPG is obeyed, but not with a changed byte, another key or an older serial',
-  needsProgram('gpg'),
+  needs('gpg'),
   async (t) => {
     const [ours, other, old] = [
       signer(t, 'de.admin', 'rsa2048'),
@@ -210,8 +211,8 @@ test('control.ctl and controlperm become rules', async (t) => {
   assert.match(await server.send(control(2, 'newgroup de.alt.a')), /ignored: rule 2/);
   assert.match(await server.send(control(3, 'newgroup de.b').replace('From: a@', 'From: b@')), /ignored: rule 2/);
 
-  const real = '/var/cache/inn-peer/root/etc/news/control.ctl';
-  await t.test("Debian's own", { skip: !existsSync(real) && 'INN has not been unpacked' }, async () => {
+  const real = join(INN_ROOT, 'etc/news/control.ctl');
+  await t.test("Debian's own", needs('inn'), async () => {
     await server.ok('PUT', '/controls/rules', { rules: (await translate(readFileSync(real))).json.rules });
     assert.match(await server.send(control(4, 'rmgroup de.old')), /ignored: rule \d+ says to ignore/);
     const claimed = control(5, 'rmgroup de.old').replace('a@test.example', 'moderator@dana.de');

@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as delay } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { parseInstant, timesAfter } from '../../dist/server/base/calendar.js';
 import { article, batchOf, idOf } from '../support/articles.js';
+import { needs } from '../support/needs.js';
 import { atEnd, daysOn, eventually, scratchFolder, startServer, tidings } from '../support/site.js';
 
 const expireRuns = async (server) => (await server.get('/runs?kind=expire')).runs;
@@ -72,7 +73,7 @@ test('a run is recorded, explist survives a restart, and a trace says what went'
   );
 });
 
-test('the archive may be on another file system', { skip: !existsSync('/dev/shm') }, async (t) => {
+test('the archive may be on another file system', needs('shm'), async (t) => {
   const archive = mkdtempSync('/dev/shm/tidings-test-');
   atEnd(t, () => rmSync(archive, { recursive: true }));
   const server = await siteWithArticles(t, ['--archive', join(archive, 'on/demand')]);

@@ -1,19 +1,18 @@
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { appendFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { article, batchOf, idOf } from '../support/articles.js';
+import { needs } from '../support/needs.js';
 import { atEnd, eventually, scratchFolder, startServer } from '../support/site.js';
 
 const batchNumber = (n) =>
   batchOf(Array.from({ length: 50 }, (_, i) => article(`${n}.${i}`, { body: 'x'.repeat(4000) })));
 
-/** Undefined, with the test skipped, where mounting is not allowed. */
 function smallDisk(t) {
   const folder = scratchFolder(t);
-  if (spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=24m', 'tmpfs', folder]).status !== 0)
-    return t.skip('a tmpfs cannot be mounted');
+  execFileSync('mount', ['-t', 'tmpfs', '-o', 'size=24m', 'tmpfs', folder]);
   atEnd(t, () => spawnSync('umount', [folder]));
   return folder;
 }
@@ -39,44 +38,49 @@ function fill(path) {
 const resumes = (server, n) =>
   eventually(async () => (await server.call('POST', '/batches', batchNumber(n))).status === 200, 'intake');
 
-test('a disk filled by news: try later, and a stricter explist lets intake resume unaided', async (t) => {
-  const folder = smallDisk(t);
-  if (!folder) return;
-  const server = await startServer(t, { folder });
-  const taken = await uploadUntilFull(server, /kept free/);
-  assert.ok(taken > 50);
-  assert.match((await server.get('/status')).problems.join(), /kept free/);
-  assert.equal((await server.upload(batchNumber(taken - 1))).duplicate, 50);
-  await server.setPolicy('explist', 'all x 0 -');
-  await resumes(server, taken);
-  assert.equal((await server.get('/runs?kind=expire')).runs.at(0).label, 'short of room');
-});
+test(
+  'a disk filled by news: try later, and a stricter explist lets intake resume unaided',
+  needs('tmpfs'),
+  async (t) => {
+    const folder = smallDisk(t);
+    const server = await startServer(t, { folder });
+    const taken = await uploadUntilFull(server, /kept free/);
+    assert.ok(taken > 50);
+    assert.match((await server.get('/status')).problems.join(), /kept free/);
+    assert.equal((await server.upload(batchNumber(taken - 1))).duplicate, 50);
+    await server.setPolicy('explist', 'all x 0 -');
+    await resumes(server, taken);
+    assert.equal((await server.get('/runs?kind=expire')).runs.at(0).label, 'short of room');
+  },
+);
 
-test('a disk filled to the last byte by something else loses nothing, and the site still works', async (t) => {
-  const folder = smallDisk(t);
-  if (!folder) return;
-  const first = await startServer(t, { folder });
-  await first.setPolicy('sys', 'ME:all\nnorth:all/all');
-  for (let n = 0; n < 30; n++) await first.upload(batchNumber(n));
-  fill(join(folder, 'filler'));
-  assert.equal((await first.call('POST', '/batches', batchNumber(30))).status, 503);
-  const batch = await first.peek('north', 'maxBytes=1000000');
-  const { acknowledged } = (await first.acknowledge('north', batch)).json;
-  await first.stop('SIGKILL');
+test(
+  'a disk filled to the last byte by something else loses nothing, and the site still works',
+  needs('tmpfs'),
+  async (t) => {
+    const folder = smallDisk(t);
+    const first = await startServer(t, { folder });
+    await first.setPolicy('sys', 'ME:all\nnorth:all/all');
+    for (let n = 0; n < 30; n++) await first.upload(batchNumber(n));
+    fill(join(folder, 'filler'));
+    assert.equal((await first.call('POST', '/batches', batchNumber(30))).status, 503);
+    const batch = await first.peek('north', 'maxBytes=1000000');
+    const { acknowledged } = (await first.acknowledge('north', batch)).json;
+    await first.stop('SIGKILL');
 
-  const server = await startServer(t, { folder });
-  assert.equal((await server.feed('north')).queued, 1500 - acknowledged);
-  assert.equal((await server.peek('north')).headers['tidings-articles'], `${1500 - acknowledged}`);
-  await server.setPolicy('explist', 'all x 0 -');
-  assert.equal((await server.expire()).held, 1500 - acknowledged);
-  assert.equal((await server.call('POST', '/batches', batchNumber(30))).status, 503);
-  rmSync(join(folder, 'filler'));
-  await resumes(server, 30);
-});
+    const server = await startServer(t, { folder });
+    assert.equal((await server.feed('north')).queued, 1500 - acknowledged);
+    assert.equal((await server.peek('north')).headers['tidings-articles'], `${1500 - acknowledged}`);
+    await server.setPolicy('explist', 'all x 0 -');
+    assert.equal((await server.expire()).held, 1500 - acknowledged);
+    assert.equal((await server.call('POST', '/batches', batchNumber(30))).status, 503);
+    rmSync(join(folder, 'filler'));
+    await resumes(server, 30);
+  },
+);
 
-test('a site that is down when its disk fills starts out of the reserve', async (t) => {
+test('a site that is down when its disk fills starts out of the reserve', needs('tmpfs'), async (t) => {
   const folder = smallDisk(t);
-  if (!folder) return;
   const first = await startServer(t, { folder });
   await first.upload(batchNumber(0));
   await first.stop();

@@ -7,7 +7,8 @@ import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { memoryBytes } from '../../dist/bench/measure.js';
 import { article, batchOf, idOf } from '../support/articles.js';
-import { ADMIN, atEnd, eventually, needsProgram, startServer } from '../support/site.js';
+import { needs } from '../support/needs.js';
+import { ADMIN, atEnd, eventually, startServer } from '../support/site.js';
 
 const MiB = 2 ** 20;
 const names = (count, name) => Array.from({ length: count }, (_, i) => name(i));
@@ -25,7 +26,7 @@ async function assertUnharmed(server, mostMiB) {
   assert.ok(peak < mostMiB, `it took ${peak} MiB`);
 }
 
-test('each limit lets its own size by, and names itself beyond that', needsProgram('prlimit'), async (t) => {
+test('each limit lets its own size by, and names itself beyond that', needs('prlimit'), async (t) => {
   const server = await cappedServer(t);
   const ofSize = (name, size) => article(name, { body: 'x'.repeat(size - article(name, { body: '' }).length) });
   const withHeaders = (name, size) =>
@@ -60,7 +61,7 @@ test('each limit lets its own size by, and names itself beyond that', needsProgr
   await assertUnharmed(server, 1200);
 });
 
-test('the worst input below the limits costs no more than its size', needsProgram('prlimit'), async (t) => {
+test('the worst input below the limits costs no more than its size', needs('prlimit'), async (t) => {
   const server = await cappedServer(t);
   for (const unit of ['#! rnews 4000000\n', '#! rnews 4000000\r\nA: b\r\n', '#!', '#! rnews 1\n\n\n', '\x1f\x8b\x08'])
     assert.ok((await server.send(Buffer.alloc(8 * MiB, unit, 'latin1'))).accepted === 0, unit);
@@ -84,7 +85,7 @@ test('the worst input below the limits costs no more than its size', needsProgra
   await assertUnharmed(server, 600);
 });
 
-test('of a thousand slow senders, those past the limit are told so at once', needsProgram('prlimit'), async (t) => {
+test('of a thousand slow senders, those past the limit are told so at once', needs('prlimit'), async (t) => {
   const server = await cappedServer(t);
   const [sockets, answers] = [[], []];
   atEnd(t, () => sockets.map((socket) => socket.destroy()));

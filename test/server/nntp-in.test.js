@@ -4,8 +4,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { article, asStored, batchOf, idOf } from '../support/articles.js';
+import { needs } from '../support/needs.js';
 import { dial, fromLoopback, startNntp, stuffed, takethis } from '../support/nntp.js';
-import { eventually, needsProgram, SITE, scratchFolder } from '../support/site.js';
+import { eventually, SITE, scratchFolder } from '../support/site.js';
 
 async function listening(t, flags) {
   const server = await startNntp(t, { flags });
@@ -135,7 +136,7 @@ test('connections, lines and silence have limits, and a stop says 400', async (t
   assert.equal((await stopped).status, 0);
 });
 
-test('two sites feed within TLS, and only if the certificate is trusted', needsProgram('openssl'), async (t) => {
+test('two sites feed within TLS, and only if the certificate is trusted', needs('openssl'), async (t) => {
   const request =
     'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout - -subj /CN=localhost -addext subjectAltName=DNS:localhost';
   const [pem, file] = [spawnSync('openssl', request.split(' ')).stdout.toString(), join(scratchFolder(t), 'both.pem')];

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import Sqlite from 'better-sqlite3';
 import { article, batchOf, idOf } from '../support/articles.js';
-import { eventually, needsProgram, startServer, tidings } from '../support/site.js';
+import { needs } from '../support/needs.js';
+import { eventually, startServer, tidings } from '../support/site.js';
 
 test('SIGTERM finishes what it can, tells the rest to try later, and exits 0', async (t) => {
   const server = await startServer(t);
@@ -32,7 +33,7 @@ test('one process owns the folder', async (t) => {
   assert.equal((await tidings(['status', '--data', server.folder])).status, 0);
 });
 
-test('a failed write means "try later", and the site recovers by itself', needsProgram('prlimit'), async (t) => {
+test('a failed write means "try later", and the site recovers by itself', needs('prlimit'), async (t) => {
   const server = await startServer(t);
   const limitFileSize = (bytes) =>
     assert.equal(spawnSync('prlimit', [`--pid=${server.running.child.pid}`, `--fsize=${bytes}:`]).status, 0);

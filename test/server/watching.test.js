@@ -6,7 +6,8 @@ import { get } from 'node:https';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { article, batchOf } from '../support/articles.js';
-import { eventually, needsProgram, scratchFolder, startServer, tidings } from '../support/site.js';
+import { needs } from '../support/needs.js';
+import { eventually, scratchFolder, startServer, tidings } from '../support/site.js';
 
 test('metrics add up, and have every name that the sample alerts use', async (t) => {
   const server = await startServer(t);
@@ -40,7 +41,7 @@ test('a full site is ready, but not for intake; and health needs a running serve
 
 test(
   'TLS follows its certificate files, and keeps the old one while the new is unusable',
-  needsProgram('openssl'),
+  needs('openssl'),
   async (t) => {
     const [cert, key] = ['cert', 'key'].map((name) => join(scratchFolder(t), name));
     const issue = (name) =>

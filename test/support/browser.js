@@ -1,10 +1,8 @@
 // Real Chromium on a real server. Anything that the browser logs fails the test, unless the test expects it.
 import assert from 'node:assert/strict';
 import { AxeBuilder } from '@axe-core/playwright';
-import { chromiumPath, launchChromium } from '../../dist/bench/chromium.js';
+import { launchChromium } from '../../dist/bench/chromium.js';
 import { atEnd, PASSWORD } from './site.js';
-
-export const needsChromium = { skip: !chromiumPath && !process.env.CI && 'Chromium is not installed' };
 
 export async function openBrowser(t, options = {}) {
   const browser = await launchChromium();

@@ -1,6 +1,6 @@
 // A real server in a process of its own, on a scratch folder, and the tidings command.
 import assert from 'node:assert/strict';
-import { spawn, spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { request } from 'node:http';
@@ -34,10 +34,6 @@ export function scratchFolder(t) {
   atEnd(t, () => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }
-
-export const needsProgram = (name) => ({
-  skip: spawnSync('sh', ['-c', `command -v ${name}`]).status !== 0 && `${name} is not installed`,
-});
 
 export const daysOn = (days) => new Date(Date.now() + days * 86_400_000).toISOString();
 
