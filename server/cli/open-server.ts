@@ -2,7 +2,8 @@
 import { type Logger, pino } from 'pino';
 import { defaults, type Settings } from '../config/settings.js';
 import type { Listeners } from '../http/listeners.js';
-import { startJobs } from '../jobs/jobs.js';
+import { jobsOf } from '../jobs/jobs.js';
+import { startJobs } from '../jobs/polling.js';
 import { credentialsOf } from '../net/certificates.js';
 import { NntpServer } from '../nntp/server.js';
 import { Site } from '../site/site.js';
@@ -30,7 +31,7 @@ export async function openServer(given: Partial<Settings>, serving: boolean): Pr
   const [{ buildApp }, { Listeners }] = await loadHttp();
   const listeners = new Listeners(await buildApp(site, logger, credentials), site);
   const nntp = new NntpServer(site, logger);
-  const stopJobs = serving ? startJobs(site, logger) : undefined;
+  const stopJobs = serving ? startJobs(jobsOf(site), logger) : undefined;
   return {
     site,
     listeners,

@@ -26,4 +26,7 @@ export type Api = FastifyInstance<
   TypeBoxTypeProvider
 >;
 
-export type Routes = (api: Api, options: { site: Site; cookie: SessionCookie }) => Promise<void>;
+export type RouteParts = Omit<Site, 'close'> & { cookie: SessionCookie };
+
+/** A plugin names the parts that it uses, and can reach no others. */
+export type Routes<Uses extends keyof RouteParts> = (api: Api, parts: Pick<RouteParts, Uses>) => Promise<void>;

@@ -9,7 +9,8 @@ import { version } from '../base/version.js';
 import { reloadWhenRenewed, type TlsCredentials } from '../net/certificates.js';
 import { Problem } from '../schema/basics.js';
 import type { Site } from '../site/site.js';
-import type { Api } from './api.js';
+import type { Api, RouteParts, Routes } from './api.js';
+import { keepAuditTrail } from './audit.js';
 import { requireCredentials } from './auth.js';
 import { ignoreContentTypes } from './bodies.js';
 import { consoleRoutes } from './console.js';
@@ -71,7 +72,7 @@ function refuseWhileClosing(app: Api): void {
   });
 }
 
-const resources = [
+const resources: Routes<keyof RouteParts>[] = [
   batchRoutes,
   articleRoutes,
   groupRoutes,
@@ -124,15 +125,17 @@ export async function buildApp(site: Site, logger: FastifyBaseLogger, https?: Tl
   );
   refuseWhileClosing(app);
   await app.register(cookies);
-  const cookie = new SessionCookie(site);
-  requireCredentials(app, site, cookie);
+  const cookie = new SessionCookie(site.accounts, site.stored);
+  requireCredentials(app, site.tokenAuth, cookie);
+  keepAuditTrail(app, site.audit);
   limitIdleTime(app, site.settings.httpIdleSeconds);
   ignoreContentTypes(app);
   await describeApi(app);
 
-  await app.register(monitoringRoutes, { site, cookie });
-  for (const routes of resources) await app.register(routes, { prefix: '/api/v1', site, cookie });
-  await app.register(consoleRoutes, { site, cookie });
+  const parts: RouteParts = { ...site, cookie };
+  await app.register(monitoringRoutes, parts);
+  for (const routes of resources) await app.register(routes, { ...parts, prefix: '/api/v1' });
+  await app.register(consoleRoutes, parts);
   await app.ready();
   return app;
 }

@@ -1,9 +1,8 @@
 // Every route says who may call it. One that does not is for admins only.
 import type { Socket } from 'node:net';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { type Caller, localOperator } from '../auth/token-auth.js';
+import { type Caller, localOperator, type TokenAuth } from '../auth/token-auth.js';
 import type { Role } from '../schema/site.js';
-import type { Site } from '../site/site.js';
 import { sendProblem } from './problems.js';
 import type { SessionCookie } from './session-cookie.js';
 
@@ -36,11 +35,11 @@ function refusalFor(request: FastifyRequest, caller: Caller, allowed: Role[]): s
   return foreign ? `this token is for the feed of ${caller.site}` : undefined;
 }
 
-export function requireCredentials(app: FastifyInstance, site: Site, cookie: SessionCookie): void {
+export function requireCredentials(app: FastifyInstance, tokenAuth: TokenAuth, cookie: SessionCookie): void {
   const byToken = (request: FastifyRequest): Caller | undefined => {
     const secret = bearerOf(request);
     if (localSockets.has(request.raw.socket)) return localOperator;
-    return secret === undefined ? undefined : site.tokenAuth.identify(secret);
+    return secret === undefined ? undefined : tokenAuth.identify(secret);
   };
   app.decorateRequest('caller');
   app.addHook('onRoute', (route) => {

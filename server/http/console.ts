@@ -17,7 +17,7 @@ const POLICY = [
   "frame-ancestors 'none'",
 ].join('; ');
 
-export const consoleRoutes: Routes = async (api, { site }) => {
+export const consoleRoutes: Routes<'settings'> = async (api, { settings }) => {
   if (!existsSync(ROOT)) return;
   await api.register(files, { root: ROOT, serve: false, preCompressed: true, cacheControl: false });
   const open = { config: { allow: 'anyone' as const }, schema: { hide: true } };
@@ -25,7 +25,7 @@ export const consoleRoutes: Routes = async (api, { site }) => {
   api.get('/', open, (request, reply) => {
     // The page's addresses are relative, so a sub-path needs its final slash.
     if (!request.originalUrl.split('?')[0]?.endsWith('/'))
-      return reply.redirect(`${site.settings.basePath.replace(/\/$/, '')}/`);
+      return reply.redirect(`${settings.basePath.replace(/\/$/, '')}/`);
     return reply
       .header('content-security-policy', POLICY)
       .header('referrer-policy', 'same-origin')

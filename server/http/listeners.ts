@@ -17,7 +17,7 @@ export class Listeners {
 
   constructor(
     private readonly app: Api,
-    private readonly site: Site,
+    private readonly parts: Pick<Site, 'settings' | 'intake'>,
   ) {}
 
   /** Returns the base URL. */
@@ -25,7 +25,7 @@ export class Listeners {
     const server = this.app.server;
     const chosen = await listenOn(server, host, port, '--port');
     this.servers.push(server);
-    return `${this.site.settings.tlsCert ? 'https' : 'http'}://${host.includes(':') ? `[${host}]` : host}:${chosen}`;
+    return `${this.parts.settings.tlsCert ? 'https' : 'http'}://${host.includes(':') ? `[${host}]` : host}:${chosen}`;
   }
 
   /** Whoever connects is an admin, so the socket is made for its owner alone. */
@@ -46,7 +46,7 @@ export class Listeners {
     const within = (ms: number): Promise<unknown> => Promise.race([closed, delay(ms, undefined, { ref: false })]);
     const sweep = setInterval(() => this.each((server) => server.closeIdleConnections()), 20);
     await within(GRACE_MS);
-    const stopped = this.site.intake.stop();
+    const stopped = this.parts.intake.stop();
     await within(LAST_REPLY_MS);
     this.each((server) => server.closeAllConnections());
     await Promise.all([closed, stopped]);

@@ -1,11 +1,11 @@
 // The console's session as a cookie, with its guard against requests forged by other sites.
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { SESSION_SECONDS } from '../auth/accounts.js';
+import { type Accounts, SESSION_SECONDS } from '../auth/accounts.js';
 import { hashOf, sameSecret } from '../auth/secrets.js';
 import type { Caller } from '../auth/token-auth.js';
 import { Failure } from '../base/failure.js';
 import type { Session, User } from '../schema/accounts.js';
-import type { Site } from '../site/site.js';
+import type { KeyValueStore } from '../state/key-value-store.js';
 
 function csrfOf(secret: string): string {
   return hashOf(`csrf ${secret}`).toString('base64url');
@@ -14,15 +14,18 @@ function csrfOf(secret: string): string {
 export class SessionCookie {
   private readonly name: string;
 
-  constructor(private readonly site: Site) {
-    this.name = `tidings-${site.stored.get('cookieSuffix')}`;
+  constructor(
+    private readonly accounts: Accounts,
+    stored: KeyValueStore,
+  ) {
+    this.name = `tidings-${stored.get('cookieSuffix')}`;
   }
 
   sessionOf(request: FastifyRequest): Session {
     const secret = request.cookies[this.name];
-    const user = secret ? this.site.accounts.signedIn(secret) : undefined;
+    const user = secret ? this.accounts.signedIn(secret) : undefined;
     if (secret && user) return { user, csrf: csrfOf(secret), hasUsers: true };
-    return { user: null, hasUsers: this.site.accounts.list().length > 0 };
+    return { user: null, hasUsers: this.accounts.list().length > 0 };
   }
 
   /** Undefined without a session. Throws if the request would change something and lacks the session's own header. */
@@ -37,13 +40,13 @@ export class SessionCookie {
   }
 
   begin(reply: FastifyReply, user: User): Session {
-    const secret = this.site.accounts.signIn(user);
+    const secret = this.accounts.signIn(user);
     this.set(reply, secret, SESSION_SECONDS);
     return { user, csrf: csrfOf(secret), hasUsers: true };
   }
 
   end(reply: FastifyReply): void {
-    this.site.accounts.signOut(reply.request.cookies[this.name] ?? '');
+    this.accounts.signOut(reply.request.cookies[this.name] ?? '');
     this.set(reply, '', 0);
   }
 

@@ -1,10 +1,10 @@
 // Keeps the neighbours' links supplied: tells them their backlog, saves their traffic totals, and looks their names up again.
 import type { Site } from '../site/site.js';
-import type { Job } from './jobs.js';
+import type { Job } from './polling.js';
 
 const [SAVE_MS, LOOK_UP_MS, LOOK_UP_SOON_MS] = [1000, 300_000, 30_000];
 
-export function watchPeers({ neighbours, feeds }: Site): Job {
+export function watchPeers({ neighbours, feeds }: Pick<Site, 'neighbours' | 'feeds'>): Job {
   let savedAt = 0;
   return async () => {
     if (performance.now() - savedAt >= SAVE_MS) {
@@ -19,7 +19,7 @@ export function watchPeers({ neighbours, feeds }: Site): Job {
 }
 
 /** One at a time, since a look-up takes a thread from the pool that the core uses too. */
-export function lookUpNames({ neighbours }: Site): Job {
+export function lookUpNames({ neighbours }: Pick<Site, 'neighbours'>): Job {
   let due = 0;
   return async () => {
     if (performance.now() < due) return;

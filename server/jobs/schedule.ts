@@ -1,7 +1,7 @@
 // Runs a task when its schedule says. A time that passed while the site was down is made up once.
 import { timesAfter } from '../base/calendar.js';
 import type { Site } from '../site/site.js';
-import type { Job } from './jobs.js';
+import type { Job } from './polling.js';
 
 const RETRY_MS = 60_000;
 
@@ -13,7 +13,7 @@ export interface Task {
   run(missed: boolean): Promise<unknown>;
 }
 
-export function onSchedule({ stored, settings }: Site, task: Task): Job {
+export function onSchedule({ stored, settings }: Pick<Site, 'stored' | 'settings'>, task: Task): Job {
   const startedAt = new Date();
   const schedule = (): string => `${task.schedule()} ${settings.timeZone}`;
   const after = (time: Date) => ({

@@ -1,12 +1,18 @@
 // Reads and removes articles, and says what became of an article.
 
 import { Failure } from '../base/failure.js';
-import type { Controls } from '../controls/controls.js';
 import type { CoreTrace, Fetched, InMilliseconds } from '../core/addon.js';
 import type { Core } from '../core/core.js';
 import type { LogPage, Trace } from '../schema/articles.js';
 import type { ControlMessage } from '../schema/controls.js';
+import type { ControlInbox } from '../state/control-inbox.js';
 import type { Policy } from './policy.js';
+
+/** What a trace needs in order to say what came of a group control message. */
+interface ControlDecisions {
+  catchUp(): Promise<void>;
+  inbox: Pick<ControlInbox, 'find'>;
+}
 
 export const HIGHEST_NUMBER = 2n ** 64n - 1n;
 
@@ -67,7 +73,7 @@ export class Articles {
   constructor(
     private readonly core: Core,
     private readonly policy: Policy,
-    private readonly controls: Controls,
+    private readonly controls: ControlDecisions,
   ) {}
 
   async byId(given: string): Promise<Buffer> {

@@ -2,7 +2,12 @@
 import { randomInt } from 'node:crypto';
 import { Readable } from 'node:stream';
 import type { Caller } from '../auth/token-auth.js';
-import type { Site } from '../site/site.js';
+import type { Settings } from '../config/settings.js';
+import type { Revisions } from '../state/revisions.js';
+import type { Feeds } from './feeds.js';
+import type { Groups } from './groups.js';
+import type { Intake } from './intake.js';
+import type { Policy } from './policy.js';
 import { batchOf, SampleArticles, sampleGroups } from './sample-articles.js';
 
 const SYS = `# Two made-up neighbours, to show how feeds work. Replace them with your own.
@@ -11,21 +16,31 @@ north.example:all/all:f:
 south.example:sample.comp,sample.sci,!sample.comp.text/all:f:
 `;
 
-async function preparePolicy(site: Site, author: string): Promise<void> {
-  const { total } = await site.groups.list({ patterns: sampleGroups.join(',') }, 0, 1);
-  const { unknownGroups } = site.settings;
-  const madeOnUpload =
-    unknownGroups === 'create' || (unknownGroups === 'auto' && site.revisions.latest('active') === 0);
-  if (total < sampleGroups.length && !madeOnUpload) {
-    await site.policy.change('active', { text: { names: sampleGroups, flag: 'y' }, author, dryRun: false });
-  }
-  if (site.revisions.latest('sys') === 0)
-    await site.policy.change('sys', { text: Buffer.from(SYS), author, dryRun: false });
+export interface SampleNewsParts {
+  settings: Pick<Settings, 'unknownGroups'>;
+  revisions: Revisions;
+  policy: Policy;
+  groups: Groups;
+  feeds: Feeds;
+  intake: Intake;
 }
 
-export async function addSampleNews(site: Site, caller: Caller): Promise<{ offered: number; accepted: number }> {
-  await preparePolicy(site, caller.label);
-  const real = (await site.feeds.list()).map((feed) => feed.site).filter((name) => !name.endsWith('.example'));
+async function preparePolicy({ settings, revisions, policy, groups }: SampleNewsParts, author: string): Promise<void> {
+  const { total } = await groups.list({ patterns: sampleGroups.join(',') }, 0, 1);
+  const { unknownGroups } = settings;
+  const madeOnUpload = unknownGroups === 'create' || (unknownGroups === 'auto' && revisions.latest('active') === 0);
+  if (total < sampleGroups.length && !madeOnUpload) {
+    await policy.change('active', { text: { names: sampleGroups, flag: 'y' }, author, dryRun: false });
+  }
+  if (revisions.latest('sys') === 0) await policy.change('sys', { text: Buffer.from(SYS), author, dryRun: false });
+}
+
+export async function addSampleNews(
+  parts: SampleNewsParts,
+  caller: Caller,
+): Promise<{ offered: number; accepted: number }> {
+  await preparePolicy(parts, caller.label);
+  const real = (await parts.feeds.list()).map((feed) => feed.site).filter((name) => !name.endsWith('.example'));
   const news = new SampleArticles(randomInt(2 ** 31), sampleGroups, real);
   const [first, second] = [news.some(171), news.some(3000)];
   const spoilt = [
@@ -38,7 +53,7 @@ export async function addSampleNews(site: Site, caller: Caller): Promise<{ offer
     ['sample news: a large batch', [...second, ...spoilt]],
     ['sample news: the small batch again', first],
   ] as const) {
-    const result = await site.intake.take({
+    const result = await parts.intake.take({
       caller,
       label,
       everyArticle: false,

@@ -5,6 +5,8 @@ import type { Neighbour } from '../peers/neighbours.js';
 import type { User } from '../schema/accounts.js';
 import type { Site } from '../site/site.js';
 
+export type AdmissionParts = Pick<Site, 'neighbours' | 'accounts'>;
+
 const MINUTE_MS = 60_000;
 const FAILURES_A_MINUTE = 10;
 const LOG_LINES_A_MINUTE = 100;
@@ -16,12 +18,14 @@ export class Admission {
   private minute = 0;
 
   constructor(
-    private readonly site: Site,
+    private readonly parts: AdmissionParts,
     private readonly logger: Logger,
   ) {}
 
   takesPasswords(): boolean {
-    return this.site.neighbours.all().some(({ setup }) => setup.inbound?.hash) || this.site.accounts.list().length > 0;
+    return (
+      this.parts.neighbours.all().some(({ setup }) => setup.inbound?.hash) || this.parts.accounts.list().length > 0
+    );
   }
 
   /** Undefined if the address has failed too often. */
@@ -58,11 +62,11 @@ export class NntpCaller {
   private currentUser: (() => User | undefined) | undefined;
 
   constructor(
-    private readonly site: Site,
+    private readonly parts: AdmissionParts,
     private readonly admission: Admission,
     readonly address: string,
   ) {
-    this.setPeer(site.neighbours.atAddress(address));
+    this.setPeer(parts.neighbours.atAddress(address));
   }
 
   get known(): boolean {
@@ -75,7 +79,7 @@ export class NntpCaller {
 
   /** Undefined if there have been too many tries. */
   signIn(name: string, password: string): Promise<boolean | undefined> {
-    const { neighbours, accounts } = this.site;
+    const { neighbours, accounts } = this.parts;
     return this.admission.limitFailures(this.address, async () => {
       const peer = await neighbours.withPassword(name, password, this.address);
       const user = peer === null ? await accounts.check(name, password) : undefined;
@@ -90,7 +94,7 @@ export class NntpCaller {
   stillAuthorized(): boolean {
     this.user = this.currentUser?.();
     if (this.currentUser && !this.user) return false;
-    return !this.peer || this.site.neighbours.find(this.peer.setup.site)?.addresses === this.admittedBy;
+    return !this.peer || this.parts.neighbours.find(this.peer.setup.site)?.addresses === this.admittedBy;
   }
 
   private setPeer(peer: Neighbour | undefined): void {

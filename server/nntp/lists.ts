@@ -19,7 +19,10 @@ function sinceOf([date = '', time = '', zone = 'GMT', ...rest]: string[]): numbe
   return instant === undefined ? undefined : Math.max(instant / 1000, 0);
 }
 
-export function listCommands({ core, policy }: Site): Record<'LIST' | 'NEWGROUPS' | 'NEWNEWS' | 'XGTITLE', Command> {
+export function listCommands({
+  core,
+  policy,
+}: Pick<Site, 'core' | 'policy'>): Record<'LIST' | 'NEWGROUPS' | 'NEWNEWS' | 'XGTITLE', Command> {
   const descriptions = async (status: string, wildmat: string) =>
     listed(status, core.list('listDescriptions', 0, wildmat, (await policy.read('newsgroups')).text));
   return {

@@ -1,6 +1,7 @@
 // A newsreader's place, and the commands that move it or read there (RFC 3977 sections 6 and 8; RFC 2980).
+
+import type { Core } from '../core/core.js';
 import type { Column, Place } from '../core/nntp-calls.js';
-import type { Site } from '../site/site.js';
 import { type Commands, listed, type Response, SYNTAX } from './responses.js';
 
 const HIGHEST = 2 ** 31 - 1;
@@ -20,7 +21,7 @@ export class Reader {
   private group = '';
   private number = 0;
 
-  constructor(private readonly site: Site) {}
+  constructor(private readonly core: Core) {}
 
   commands(): Commands {
     return {
@@ -42,7 +43,7 @@ export class Reader {
   }
 
   private async choose(name: string): Promise<string> {
-    const [found] = (await this.site.core.ask('group', name, Buffer.alloc(0))).groups;
+    const [found] = (await this.core.ask('group', name, Buffer.alloc(0))).groups;
     if (!found) return '411 There is no such group';
     const low = Math.min(Number(found.low), HIGHEST);
     const high = Number(found.low) > HIGHEST ? low - 1 : Math.min(Number(found.high), HIGHEST);
@@ -56,12 +57,12 @@ export class Reader {
     if (!range || rest.length > 0) return SYNTAX;
     const status = name ? await this.choose(name) : NO_GROUP;
     return status.startsWith('211')
-      ? listed(status, this.site.core.list('listRange', ...range, name, { field: '' }))
+      ? listed(status, this.core.list('listRange', ...range, name, { field: '' }))
       : status;
   }
 
   private fetch(place: Partial<Place>, column: Column) {
-    return this.site.core.retrieve({ id: '', group: this.group, number: 0, step: 0, ...place }, column);
+    return this.core.retrieve({ id: '', group: this.group, number: 0, step: 0, ...place }, column);
   }
 
   private async show(code: number, field: string, [word, ...rest]: string[]): Promise<Response> {
@@ -102,6 +103,6 @@ export class Reader {
     if (!range) return SYNTAX;
     if (!this.group) return NO_GROUP;
     const ifEmpty = word === undefined ? NO_CURRENT : old ? undefined : NO_NUMBER;
-    return listed(status, this.site.core.list('listRange', ...range, this.group, column), ifEmpty);
+    return listed(status, this.core.list('listRange', ...range, this.group, column), ifEmpty);
   }
 }

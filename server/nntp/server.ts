@@ -8,9 +8,8 @@ import { flagOf } from '../config/settings.js';
 import { Line } from '../core/line.js';
 import { credentialsOf, reloadWhenRenewed } from '../net/certificates.js';
 import { listenOn } from '../net/listen.js';
-import type { Site } from '../site/site.js';
-import { Admission, NntpCaller } from './admission.js';
-import { Session } from './session.js';
+import { Admission, type AdmissionParts, NntpCaller } from './admission.js';
+import { Session, type SessionParts } from './session.js';
 
 const GRACE_MS = 4000;
 const HANDSHAKE_MS = 20_000;
@@ -22,15 +21,15 @@ export class NntpServer {
   private closing = false;
 
   constructor(
-    private readonly site: Site,
+    private readonly parts: AdmissionParts & SessionParts,
     private readonly logger: Logger,
   ) {
-    this.admission = new Admission(site, logger);
+    this.admission = new Admission(parts, logger);
   }
 
   /** Returns the ports in use, which become the settings too. */
   async listen(): Promise<{ nntpPort?: number; nntpsPort?: number }> {
-    const { settings } = this.site;
+    const { settings } = this.parts;
     const ports: Record<string, number> = {};
     for (const name of ['nntpPort', 'nntpsPort'] as const) {
       const wanted = settings[name];
@@ -60,7 +59,7 @@ export class NntpServer {
   }
 
   private secureServer(): Server {
-    const { settings } = this.site;
+    const { settings } = this.parts;
     const files = settings.nntpsCert ? { tlsCert: settings.nntpsCert, tlsKey: settings.nntpsKey } : settings;
     const credentials = credentialsOf(files);
     if (!credentials) throw new Failure('BAD_REQUEST', '--nntps-port needs --nntps-cert or --tls-cert');
@@ -75,7 +74,7 @@ export class NntpServer {
 
   // Unknown callers may take only half of the connections, so that they cannot keep the neighbours out.
   private refusalFor(caller: NntpCaller): string | undefined {
-    const most = this.site.settings.maxNntpConnections;
+    const most = this.parts.settings.maxNntpConnections;
     if (this.closing) return '400 The server is stopping';
     if (!caller.known && !this.admission.takesPasswords()) return `502 This site does not know ${caller.address}`;
     const unknownCallers = caller.known ? 0 : [...this.sessions.keys()].filter((one) => !one.caller.known).length;
@@ -88,7 +87,7 @@ export class NntpServer {
     socket.on('error', () => {});
     try {
       const caller = new NntpCaller(
-        this.site,
+        this.parts,
         this.admission,
         socket.remoteAddress?.replace(/^::ffff:(?=\d+\.)/, '') ?? '',
       );
@@ -99,7 +98,7 @@ export class NntpServer {
         setTimeout(() => socket.destroy(), 1000).unref();
         return;
       }
-      const session = new Session(this.site, new Line(socket, this.site.settings.nntpIdleSeconds), caller);
+      const session = new Session(this.parts, new Line(socket, this.parts.settings.nntpIdleSeconds), caller);
       this.sessions.set(
         session,
         session.run().finally(() => this.sessions.delete(session)),

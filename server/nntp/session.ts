@@ -3,13 +3,14 @@
 import { failureCodeOf } from '../base/failure.js';
 import { version } from '../base/version.js';
 import type { Line } from '../core/line.js';
-import { post } from '../news/posting.js';
 import type { Neighbour } from '../peers/neighbours.js';
 import type { Site } from '../site/site.js';
 import type { NntpCaller } from './admission.js';
 import { LIST_KEYWORDS, listCommands } from './lists.js';
 import { Reader } from './reader.js';
 import { type Commands, lines, type Response, SYNTAX } from './responses.js';
+
+export type SessionParts = Pick<Site, 'settings' | 'core' | 'policy' | 'posting' | 'neighbours' | 'aggregator'>;
 
 const SIGN_IN_MS = 60_000;
 const MOST_WRONG_PASSWORDS = 3;
@@ -29,12 +30,12 @@ export class Session {
   private disconnected: (() => void) | undefined;
 
   constructor(
-    private readonly site: Site,
+    private readonly parts: SessionParts,
     readonly line: Line,
     readonly caller: NntpCaller,
   ) {
-    const lists = listCommands(site);
-    this.readerCommands = { ...new Reader(site).commands(), ...lists, POST: (words) => this.post(words) };
+    const lists = listCommands(parts);
+    this.readerCommands = { ...new Reader(parts.core).commands(), ...lists, POST: (words) => this.post(words) };
     this.commands = {
       CAPABILITIES: () => lines('101 Capabilities follow', this.capabilities()),
       HELP: () =>
@@ -66,7 +67,7 @@ export class Session {
 
   private greeting(): string {
     const { known, user } = this.caller;
-    return `${!known || user?.mayPost ? 200 : 201} ${this.site.settings.site} Tidings ${version} ready`;
+    return `${!known || user?.mayPost ? 200 : 201} ${this.parts.settings.site} Tidings ${version} ready`;
   }
 
   // An unknown caller is shown what signing in may open, or newsreaders would not try.
@@ -132,10 +133,10 @@ export class Session {
 
   /** Returns why the store cannot be used, if it cannot. */
   private async receive({ setup: { site: name }, counters }: Neighbour): Promise<string | undefined> {
-    const { core, neighbours } = this.site;
+    const { core, neighbours, aggregator } = this.parts;
     const relay = await core.ready().catch((error: Error) => error);
     if (relay instanceof Error) return relay.message;
-    const slice = await neighbours.aggregator.during('ingest', 'NNTP', `peer:${name}`, (run) =>
+    const slice = await aggregator.during('ingest', 'NNTP', `peer:${name}`, (run) =>
       this.line.receive(relay, neighbours.originOf(name, run)),
     );
     counters.count('inbound', slice);
@@ -172,13 +173,13 @@ export class Session {
 
   private async post(words: string[]): Promise<Response> {
     const { user } = this.caller;
-    const { maxArticleBytes } = this.site.settings;
+    const { maxArticleBytes } = this.parts.settings;
     if (words.length > 0) return SYNTAX;
     if (!user?.mayPost) return '440 You may not post';
     await this.send('340 Send the article');
     const text = await this.line.readBlock(maxArticleBytes);
     if (!text) return `441 It passes the limit of ${maxArticleBytes} bytes (max-article-bytes)`;
-    return post(this.site, { label: `user:${user.name}`, admin: user.role === 'admin' }, text).then(
+    return this.parts.posting.post({ label: `user:${user.name}`, admin: user.role === 'admin' }, text).then(
       ({ verdict, id, detail }) => (verdict === 'accepted' ? `240 ${id} Posted` : `441 Not posted: ${detail}`),
       (error: Error) => `441 Try again later: ${error.message}`,
     );

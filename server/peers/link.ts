@@ -1,21 +1,21 @@
 // What pushing and pulling have in common: they go on until stopped, and wait longer after each failure.
 import { setMaxListeners } from 'node:events';
+import type { Settings } from '../config/settings.js';
 import type { Direction } from '../schema/peers.js';
-import type { Site } from '../site/site.js';
 import type { Remote } from '../state/peers.js';
 import type { CallOptions } from './nntp-client.js';
 import type { TrafficCounters } from './traffic-counters.js';
 
 const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS] = [125, 60_000];
 
-export abstract class Link<Setup extends Remote = Remote> {
+export abstract class Link<Setup extends Remote, Parts extends { settings: Settings }> {
   private readonly stopping = new AbortController();
   private readonly sleepers = new Set<() => void>();
   private readonly loops: Promise<void>[] = [];
   private pauseMs = SHORTEST_PAUSE_MS;
 
   constructor(
-    protected readonly site: Site,
+    protected readonly parts: Parts,
     protected readonly name: string,
     readonly setup: Setup,
     protected readonly counters: TrafficCounters,
@@ -45,7 +45,7 @@ export abstract class Link<Setup extends Remote = Remote> {
   }
 
   protected get callOptions(): CallOptions {
-    const { httpIdleSeconds, nntpIdleSeconds } = this.site.settings;
+    const { httpIdleSeconds, nntpIdleSeconds } = this.parts.settings;
     const timeoutSeconds = this.speaksHttp ? httpIdleSeconds : nntpIdleSeconds;
     return { remote: this.setup, timeoutSeconds, signal: this.stopping.signal };
   }

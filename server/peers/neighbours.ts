@@ -7,14 +7,12 @@ import { SerialQueue } from '../base/serial-queue.js';
 import type { Origin } from '../core/addon.js';
 import { AllowedAddresses } from '../net/allowed-addresses.js';
 import type { Peer, PeerChange, PeerTest } from '../schema/peers.js';
-import type { Site } from '../site/site.js';
-import type { PeerRecords, PeerSetup, TrafficTotals } from '../state/peers.js';
+import type { PeerSetup, TrafficTotals } from '../state/peers.js';
 import { groupsOf, testPeer } from './connection-test.js';
-import { Puller } from './puller.js';
-import { Pusher } from './pusher.js';
-import { RunAggregator } from './run-aggregator.js';
+import { Puller, type PullerParts } from './puller.js';
+import { Pusher, type PusherParts } from './pusher.js';
 import { sameHost, setupOf, withoutSecrets } from './setup.js';
-import { entriesOf, formOf, saveEntry } from './sys-entry.js';
+import { type Entry, entriesOf, formOf, saveEntry } from './sys-entry.js';
 import { TrafficCounters } from './traffic-counters.js';
 import { warningsOf } from './warnings.js';
 
@@ -28,22 +26,18 @@ export interface Neighbour {
   puller?: Puller;
 }
 
+type NeighboursParts = PusherParts & Omit<PullerParts, 'originOf'> & { logger: Logger };
+
 const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 const loginOf = ({ site, inbound }: PeerSetup): string => (inbound?.username ?? site).toLowerCase();
 
 export class Neighbours {
-  readonly aggregator: RunAggregator;
   private readonly known = new Map<string, Neighbour>();
   private readonly changes = new SerialQueue();
   private running = false;
 
-  constructor(
-    private readonly site: Site,
-    readonly records: PeerRecords,
-    private readonly logger: Logger,
-  ) {
-    this.aggregator = new RunAggregator(site.recorder, site.runs);
-    for (const { setup, totals } of records.list()) this.add(setup, totals);
+  constructor(private readonly parts: NeighboursParts) {
+    for (const { setup, totals } of parts.records.list()) this.add(setup, totals);
   }
 
   all(): Neighbour[] {
@@ -54,9 +48,9 @@ export class Neighbours {
     return this.known.get(name.toLowerCase());
   }
 
-  originOf(name: string, run: number): Origin {
+  readonly originOf = (name: string, run: number): Origin => {
     return { run, source: `peer:${name}`, peer: name, admin: false, groups: this.find(name)?.setup.inbound?.groups };
-  }
+  };
 
   /** One that has a password as well must give it. */
   atAddress(address: string): Neighbour | undefined {
@@ -73,13 +67,13 @@ export class Neighbours {
   }
 
   async list(): Promise<Peer[]> {
-    const { named } = await entriesOf(this.site);
+    const { named } = await entriesOf(this.parts);
     return Promise.all(this.all().map((one) => this.describe(one, named(one.setup.site))));
   }
 
   /** A site that is only in sys is described too. */
   async get(name: string): Promise<Peer> {
-    const entry = (await entriesOf(this.site)).named(name);
+    const entry = (await entriesOf(this.parts)).named(name);
     return this.describe(entry && !this.find(name) ? this.fresh({ site: name }) : this.require(name), entry);
   }
 
@@ -87,8 +81,8 @@ export class Neighbours {
     await this.changes.run(async () => {
       const before = this.find(name)?.setup;
       const setup = await this.checked(name, change);
-      if (change.sys) await saveEntry(this.site, name, change.sys, author);
-      this.records.put(setup, sameHost(setup.pull, before?.pull));
+      if (change.sys) await saveEntry(this.parts, name, change.sys, author);
+      this.parts.records.put(setup, sameHost(setup.pull, before?.pull));
       const neighbour = this.find(name) ?? this.add(setup);
       if (!same(neighbour.setup.inbound, setup.inbound))
         neighbour.addresses = new AllowedAddresses(setup.inbound?.addresses ?? []);
@@ -101,9 +95,9 @@ export class Neighbours {
   remove(name: string, fromSys: boolean, author: string): Promise<void> {
     return this.changes.run(async () => {
       await this.get(name);
-      if (fromSys) await saveEntry(this.site, name, undefined, author);
+      if (fromSys) await saveEntry(this.parts, name, undefined, author);
       const neighbour = this.find(name);
-      this.records.remove(name);
+      this.parts.records.remove(name);
       this.known.delete(name.toLowerCase());
       await Promise.all([neighbour?.pusher?.stop(), neighbour?.puller?.stop()]);
     });
@@ -113,12 +107,12 @@ export class Neighbours {
   async test(name: string, change: PeerChange): Promise<PeerTest> {
     const typed = change.outbound ?? change.pull;
     const setup = typed ? await this.checked(name, { ...change, inbound: undefined }) : this.require(name).setup;
-    return testPeer(setup, this.site.settings.site);
+    return testPeer(setup, this.parts.settings.site);
   }
 
   /** Our active, with those of its groups added that match and that we lack. */
   async activeWithGroupsOf(name: string, patterns: string): Promise<Buffer> {
-    const { core, policy, settings } = this.site;
+    const { core, policy, settings } = this.parts;
     const theirs = await core.filterGroups(await groupsOf(this.require(name).setup, settings), patterns);
     const ours = (await policy.read('active')).text;
     const have = new Set(ours.toString('latin1').match(/^\S+/gm));
@@ -149,16 +143,16 @@ export class Neighbours {
   }
 
   saveTotals(final: boolean): void {
-    this.aggregator.flush(final);
+    this.parts.aggregator.flush(final);
     for (const { setup, counters } of this.all()) {
-      if (counters.unsaved) this.records.saveTotals(setup.site, counters.totals);
+      if (counters.unsaved) this.parts.records.saveTotals(setup.site, counters.totals);
       counters.unsaved = false;
     }
   }
 
   private fresh(setup: PeerSetup, totals?: TrafficTotals): Neighbour {
     const addresses = new AllowedAddresses(setup.inbound?.addresses ?? []);
-    return { setup, addresses, unresolved: [], counters: new TrafficCounters(setup.site, this.logger, totals) };
+    return { setup, addresses, unresolved: [], counters: new TrafficCounters(setup.site, this.parts.logger, totals) };
   }
 
   private add(setup: PeerSetup, totals?: TrafficTotals): Neighbour {
@@ -174,11 +168,11 @@ export class Neighbours {
   }
 
   private async checked(name: string, change: PeerChange): Promise<PeerSetup> {
-    if (name.toLowerCase() === this.site.settings.site.toLowerCase())
+    if (name.toLowerCase() === this.parts.settings.site.toLowerCase())
       throw new Failure('BAD_REQUEST', `${name} is the name of this site`);
     const setup = await setupOf(name, change, this.find(name)?.setup);
     for (const patterns of [setup.inbound?.groups, setup.pull?.groups])
-      if (patterns) await this.site.core.filterGroups(Buffer.alloc(0), patterns);
+      if (patterns) await this.parts.core.filterGroups(Buffer.alloc(0), patterns);
     const clash = this.all().find(
       (other) => other !== this.find(name) && other.setup.inbound?.hash && loginOf(other.setup) === loginOf(setup),
     );
@@ -191,15 +185,16 @@ export class Neighbours {
     const { site: name, outbound, pull } = this.running ? neighbour.setup : ({ site: '' } as PeerSetup);
     const [newPush, newPull] = [!same(neighbour.pusher?.setup, outbound), !same(neighbour.puller?.setup, pull)];
     await Promise.all([newPush && neighbour.pusher?.stop(), newPull && neighbour.puller?.stop()]);
-    if (newPush) neighbour.pusher = outbound && new Pusher(this.site, name, outbound, neighbour.counters);
-    if (newPull) neighbour.puller = pull && new Puller(this.site, name, pull, neighbour.counters);
+    if (newPush) neighbour.pusher = outbound && new Pusher(this.parts, name, outbound, neighbour.counters);
+    if (newPull)
+      neighbour.puller = pull && new Puller({ ...this.parts, originOf: this.originOf }, name, pull, neighbour.counters);
     if (newPush && this.running && !outbound) neighbour.counters.succeeded('outbound');
     if (newPull && this.running && !pull) neighbour.counters.succeeded('pull');
     if (newPush) neighbour.pusher?.start();
     if (newPull) neighbour.puller?.start();
   }
 
-  private async describe(neighbour: Neighbour, entry: Parameters<typeof formOf>[0] | undefined): Promise<Peer> {
+  private async describe(neighbour: Neighbour, entry: Entry | undefined): Promise<Peer> {
     const { pathName: _, ...traffic } = neighbour.counters.totals;
     const sys = entry && formOf(entry);
     return {
@@ -208,7 +203,7 @@ export class Neighbours {
       traffic,
       parked: (await neighbour.pusher?.dealer.parked()) ?? { count: 0, first: [] },
       nextPull: neighbour.puller?.next?.toISOString() ?? null,
-      warnings: warningsOf(neighbour, sys, this.site.settings),
+      warnings: warningsOf(neighbour, sys, this.parts.settings),
     };
   }
 }

@@ -1,10 +1,16 @@
 // Fetches news on a schedule: from a reader server group by group, or from our feed at another Tidings.
 
 import { OFF, timesAfter } from '../base/calendar.js';
-import type { PeerSetup, PullMark } from '../state/peers.js';
+import type { Settings } from '../config/settings.js';
+import type { Origin } from '../core/addon.js';
+import type { Core } from '../core/core.js';
+import type { Intake } from '../news/intake.js';
+import type { Policy } from '../news/policy.js';
+import type { PeerRecords, PeerSetup, PullMark } from '../state/peers.js';
 import { callTidings, feedThere, jsonOf } from './http-client.js';
 import { Link } from './link.js';
 import { NntpClient } from './nntp-client.js';
+import type { RunAggregator } from './run-aggregator.js';
 
 const USUAL_SCHEDULE = '*/10 * * * *';
 const LISTED_AT_ONCE = 2000;
@@ -28,7 +34,17 @@ function lastOf(listing: Buffer): PullMark {
   };
 }
 
-export class Puller extends Link<NonNullable<PeerSetup['pull']>> {
+export interface PullerParts {
+  settings: Settings;
+  core: Core;
+  policy: Policy;
+  intake: Intake;
+  records: PeerRecords;
+  aggregator: RunAggregator;
+  originOf(name: string, run: number): Origin;
+}
+
+export class Puller extends Link<NonNullable<PeerSetup['pull']>, PullerParts> {
   /** A pull is owed from the start. */
   next: Date | undefined = this.setup.schedule === OFF ? undefined : new Date();
   private asked = false;
@@ -45,7 +61,7 @@ export class Puller extends Link<NonNullable<PeerSetup['pull']>> {
         : NntpClient.call(this.callOptions, (client) => this.pullGroups(client)));
       this.counters.succeeded('pull');
       this.madeProgress();
-      [this.next] = timesAfter(this.setup.schedule ?? USUAL_SCHEDULE, this.site.settings.timeZone, new Date(), 1);
+      [this.next] = timesAfter(this.setup.schedule ?? USUAL_SCHEDULE, this.parts.settings.timeZone, new Date(), 1);
     });
   }
 
@@ -56,7 +72,7 @@ export class Puller extends Link<NonNullable<PeerSetup['pull']>> {
 
   private pullBatches(): Promise<void> {
     return this.connected('pull', async () => {
-      const feed = await feedThere(this.callOptions, this.site.settings.site);
+      const feed = await feedThere(this.callOptions, this.parts.settings.site);
       if (!feed) throw new Error('its sys has no entry for the site of this token');
       const route = `/feeds/${encodeURIComponent(feed)}`;
       while (!this.stopped && (await this.pullBatch(route))) this.madeProgress();
@@ -71,7 +87,7 @@ export class Puller extends Link<NonNullable<PeerSetup['pull']>> {
       if (!cursor) throw new Error('its answer has no Tidings-Cursor');
       const caller = { role: 'peer', label: `peer:${this.name}`, site: this.name } as const;
       const parts = [{ bytes: response }];
-      const { summary, release } = await this.site.intake.take({
+      const { summary, release } = await this.parts.intake.take({
         caller,
         label: 'HTTP pull',
         everyArticle: false,
@@ -96,7 +112,7 @@ export class Puller extends Link<NonNullable<PeerSetup['pull']>> {
   }
 
   private async chooseGroups(client: NntpClient): Promise<string[]> {
-    const { core, policy, settings } = this.site;
+    const { core, policy, settings } = this.parts;
     const theirs = await client.list('LIST', settings.maxPolicyBytes);
     if (this.setup.groups) return namesIn(await core.filterGroups(theirs, this.setup.groups));
     const ours = new Set(namesIn((await policy.read('active')).text));
@@ -106,13 +122,13 @@ export class Puller extends Link<NonNullable<PeerSetup['pull']>> {
   }
 
   private async pullGroup(client: NntpClient, group: string): Promise<void> {
-    const { core, neighbours } = this.site;
+    const { core, records, aggregator, originOf } = this.parts;
     const reply = client.require(`GROUP ${group}`, await client.ask(`GROUP ${group}`), 211, 411);
     const [count = 0, low = 0, high = 0] = reply.words.map(Number);
     if (reply.code === 411 || !(count > 0 && Number.isSafeInteger(high))) return;
 
     // If the mark no longer names the same article, the group may have been renumbered. Going over it again is cheap.
-    const mark = neighbours.records.mark(this.name, group);
+    const mark = records.mark(this.name, group);
     const there = mark && (await client.ask(`STAT ${mark.number}`));
     let from = mark && there?.code === 223 && there.words[1] === mark.id ? mark.number + 1 : low;
     for (let width = LISTED_AT_ONCE; from <= high; ) {
@@ -121,13 +137,13 @@ export class Puller extends Link<NonNullable<PeerSetup['pull']>> {
       from = to + 1;
       width = listing.length === 0 ? Math.min(4 * width, 32 * LISTED_AT_ONCE) : LISTED_AT_ONCE;
       if (listing.length === 0) continue;
-      const slice = await neighbours.aggregator.during('ingest', 'NNTP pull', `peer:${this.name}`, async (run) =>
-        client.line.fetchListed(await core.ready(), neighbours.originOf(this.name, run), listing),
+      const slice = await aggregator.during('ingest', 'NNTP pull', `peer:${this.name}`, async (run) =>
+        client.line.fetchListed(await core.ready(), originOf(this.name, run), listing),
       );
       if (slice.bytes > 0) this.madeProgress();
       this.counters.count('pull', slice);
       if (slice.ended) throw new Error(`in ${group}, ${client.redact(slice.ended)}`);
-      neighbours.records.setMark(this.name, group, lastOf(listing));
+      records.setMark(this.name, group, lastOf(listing));
     }
   }
 

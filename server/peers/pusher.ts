@@ -1,11 +1,16 @@
 // Sends a neighbour its queue, by NNTP or in batches by HTTP. One NNTP connection stays open, so that an article is
 // offered as soon as it is durable; the others open while there is a backlog.
+
+import type { Settings } from '../config/settings.js';
+import type { Core } from '../core/core.js';
 import { Dealer } from '../core/line.js';
+import type { Feeds } from '../news/feeds.js';
 import type { Receipt } from '../schema/batches.js';
 import type { PeerSetup } from '../state/peers.js';
 import { callTidings, jsonOf } from './http-client.js';
 import { Link } from './link.js';
 import { NntpClient } from './nntp-client.js';
+import type { RunAggregator } from './run-aggregator.js';
 
 const POLL_MS = 200;
 const BACKLOG = 500;
@@ -13,7 +18,14 @@ const SPARE_IDLE_MS = 30_000;
 const LONG_IDLE_MS = 10_000;
 const BATCH_BYTES = 4 << 20;
 
-export class Pusher extends Link<NonNullable<PeerSetup['outbound']>> {
+export interface PusherParts {
+  settings: Settings;
+  core: Core;
+  feeds: Feeds;
+  aggregator: RunAggregator;
+}
+
+export class Pusher extends Link<NonNullable<PeerSetup['outbound']>, PusherParts> {
   readonly dealer = new Dealer(this.name);
   /** Kept up to date from outside, since one question to the core serves all feeds. */
   queued = 0;
@@ -37,7 +49,7 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>> {
   }
 
   private get paused(): boolean {
-    return this.site.feeds.isPaused(this.name);
+    return this.parts.feeds.isPaused(this.name);
   }
 
   private async call(first: boolean): Promise<void> {
@@ -55,7 +67,7 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>> {
   }
 
   private async offerOn(client: NntpClient, streaming: boolean, first: boolean): Promise<void> {
-    const { core, neighbours } = this.site;
+    const { core, aggregator } = this.parts;
     for (let workedAt = performance.now(); !this.stopped && !this.paused; ) {
       const idleMs = performance.now() - workedAt;
       if (!first && idleMs > SPARE_IDLE_MS) return;
@@ -67,7 +79,7 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>> {
       if (any === undefined) return; // it has closed an idle connection, as it may
       if (!any && this.queued === 0) this.counters.succeeded('outbound');
       if (!any || this.paused) continue;
-      const slice = await neighbours.aggregator.during('batch', this.name, 'NNTP', () =>
+      const slice = await aggregator.during('batch', this.name, 'NNTP', () =>
         client.line.push(relay, offers, streaming),
       );
       if (this.counters.count('outbound', slice) > 0) this.madeProgress();
@@ -84,7 +96,7 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>> {
     const caller = { role: 'admin', label: 'HTTP push', site: null } as const;
     const made =
       this.queued > 0 &&
-      (await this.site.feeds.send(
+      (await this.parts.feeds.send(
         { site: this.name, maxBytes: BATCH_BYTES, compression: 'gzip', caller },
         {
           begin: (plan) => {
@@ -94,13 +106,13 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>> {
         },
       ));
     if (!made) return this.sleep(POLL_MS);
-    const route = `/batches?label=${encodeURIComponent(`push from ${this.site.settings.site}`.slice(0, 200))}`;
+    const route = `/batches?label=${encodeURIComponent(`push from ${this.parts.settings.site}`.slice(0, 200))}`;
     const { offered, accepted, duplicate, rejected } = await this.connected('outbound', async () =>
       jsonOf<Receipt>(await callTidings(this.callOptions, route, Buffer.concat(pieces))),
     );
     if (!Number.isInteger(offered) || offered !== accepted + duplicate + rejected)
       throw new Error('its answer is no receipt, so the batch stays queued');
-    await this.site.feeds.acknowledge(this.name, batch.cursor);
+    await this.parts.feeds.acknowledge(this.name, batch.cursor);
     this.counters.count('outbound', { counts: { taken: accepted, declined: duplicate, rejected } });
     this.madeProgress();
   }

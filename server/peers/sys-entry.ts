@@ -1,18 +1,20 @@
 // A neighbour's entry in sys, as the fields of its form. A change touches only that entry's lines.
 
 import { Failure } from '../base/failure.js';
+import type { Core } from '../core/core.js';
+import type { Policy } from '../news/policy.js';
 import type { PeerEntry } from '../schema/peers.js';
 import type { Outline } from '../schema/policy.js';
-import type { Site } from '../site/site.js';
 
-type Entry = Outline['entries'][number];
+export type Entry = Outline['entries'][number];
+type SysParts = { core: Core; policy: Policy };
 
 const CAPS = /[<G]\d+/g;
 
 export async function entriesOf({
   core,
   policy,
-}: Site): Promise<{ text: Buffer; tag: string; named(site: string): Entry | undefined }> {
+}: SysParts): Promise<{ text: Buffer; tag: string; named(site: string): Entry | undefined }> {
   const { text, tag } = await policy.read('sys');
   const { entries } = await core.ask('outline', 'sys', text);
   const byName = new Map(entries.reverse().map((entry) => [entry.fields[0]?.toLowerCase(), entry]));
@@ -43,8 +45,13 @@ function lineOf(site: string, form: PeerEntry, before: Entry | undefined): strin
 }
 
 /** Without a form, the entry goes. */
-export async function saveEntry(site: Site, name: string, form: PeerEntry | undefined, author: string): Promise<void> {
-  const { text, tag, named } = await entriesOf(site);
+export async function saveEntry(
+  parts: SysParts,
+  name: string,
+  form: PeerEntry | undefined,
+  author: string,
+): Promise<void> {
+  const { text, tag, named } = await entriesOf(parts);
   const before = named(name);
   const line = form && lineOf(name, form, before);
   if (before ? line === lineOf(name, formOf(before), before) : !line) return;
@@ -56,7 +63,7 @@ export async function saveEntry(site: Site, name: string, form: PeerEntry | unde
   const [at, count] = before ? [before.line - 1, before.lastLine - before.line + 1] : [lines.length, 0];
   lines.splice(at, count, ...(line ? [Buffer.from(line).toString('latin1')] : []));
   const edited = Buffer.from(mark + lines.map((one) => one + end).join(''), 'latin1');
-  const [error] = (await site.policy.change('sys', { text: edited, author, dryRun: false, expectedTags: [tag] }))
+  const [error] = (await parts.policy.change('sys', { text: edited, author, dryRun: false, expectedTags: [tag] }))
     .errors;
   if (error) throw new Failure('BAD_REQUEST', `nothing is changed, since sys would have an error: ${error.message}`);
 }

@@ -2,12 +2,13 @@
 
 import type { Settings } from '../config/settings.js';
 import type { PeerEntry } from '../schema/peers.js';
-import type { Neighbour } from './neighbours.js';
+import type { PeerSetup } from '../state/peers.js';
+import type { TrafficCounters } from './traffic-counters.js';
 
 export function warningsOf(
-  { setup, counters, unresolved }: Neighbour,
+  { setup, counters, unresolved }: { setup: PeerSetup; counters: TrafficCounters; unresolved: string[] },
   sys: PeerEntry | undefined,
-  settings: Settings,
+  settings: Pick<Settings, 'nntpPort' | 'nntpsPort'>,
 ): string[] {
   const { site, inbound, outbound } = setup;
   const { pathName } = counters.totals;

@@ -1,13 +1,12 @@
-// One data folder, opened: its lock, its database, its store, and what an operator can do with them.
+// One data folder, opened: its lock, its database, its store, and the parts that work on them.
+// This file only builds the parts, hands each what it uses, and stops them in order.
 import { randomBytes } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { Accounts } from '../auth/accounts.js';
 import { TokenAuth } from '../auth/token-auth.js';
 import { makeDataFolder } from '../base/data-folder.js';
-import { Failure } from '../base/failure.js';
 import type { Logger } from '../base/logger.js';
-import { clearScratch, withScratch } from '../base/scratch-folder.js';
-import { version } from '../base/version.js';
+import { clearScratch } from '../base/scratch-folder.js';
 import { adminTokenOf, defaults, type Settings, siteSettingsIn } from '../config/settings.js';
 import { Authority } from '../controls/authority.js';
 import { Controls } from '../controls/controls.js';
@@ -20,10 +19,11 @@ import { Filters, filtersInForce } from '../news/filters.js';
 import { Groups } from '../news/groups.js';
 import { Intake } from '../news/intake.js';
 import { Policy, savedPolicy } from '../news/policy.js';
+import { Posting } from '../news/posting.js';
 import { SettingsEditor } from '../news/settings-editor.js';
 import { Neighbours } from '../peers/neighbours.js';
+import { RunAggregator } from '../peers/run-aggregator.js';
 import { RunRecorder } from '../runs/run-recorder.js';
-import type { Status } from '../schema/site.js';
 import type { CheckReport } from '../schema/upkeep.js';
 import { Audit } from '../state/audit.js';
 import { ControlInbox } from '../state/control-inbox.js';
@@ -36,12 +36,13 @@ import { Revisions } from '../state/revisions.js';
 import { Rollups } from '../state/rollups.js';
 import { Runs } from '../state/runs.js';
 import { Sessions } from '../state/sessions.js';
+import { lockedSettings, settingsInForce } from '../state/settings-in-force.js';
 import { Tokens } from '../state/tokens.js';
 import { Users } from '../state/users.js';
 import { Imports } from '../transfer/imports.js';
 import { Trials } from '../trials/trials.js';
 import { Backups } from '../upkeep/backups.js';
-import { checkFiles } from '../upkeep/closed-site.js';
+import { checkOpenSite } from '../upkeep/check.js';
 
 export interface OpenOptions {
   given: Partial<Settings>;
@@ -50,21 +51,6 @@ export interface OpenOptions {
   logger: Logger;
   /** Called once the store has begun to load, which leaves the event loop free. */
   whileStoreLoads?(): void;
-}
-
-/** The settings that come from outside. A command that opens the folder for a moment has the server's too. */
-function lockedSettings(stored: KeyValueStore, { given, serving }: OpenOptions): Partial<Settings> {
-  return { ...(serving ? {} : stored.get('lastServed')), ...given };
-}
-
-function effectiveSettings(stored: KeyValueStore, options: OpenOptions, folder: string): Settings {
-  const site = options.given.site ?? stored.get('siteName') ?? `tidings-${randomBytes(4).toString('hex')}`;
-  const settings = { ...defaults, ...stored.get('chosen'), ...lockedSettings(stored, options), site, data: folder };
-  settings.archive ||= join(folder, 'archive');
-  if (settings.spoolTree && `${settings.archive}/`.startsWith(`${settings.spoolTree}/`)) {
-    throw new Failure('BAD_REQUEST', 'the archive is inside the spool tree; give each a folder of its own');
-  }
-  return settings;
 }
 
 export class Site {
@@ -76,11 +62,13 @@ export class Site {
   readonly audit: Audit;
 
   readonly recorder: RunRecorder;
+  readonly aggregator: RunAggregator;
   readonly tokenAuth: TokenAuth;
   readonly accounts: Accounts;
   readonly expiry: Expiry;
   readonly policy: Policy;
   readonly intake: Intake;
+  readonly posting: Posting;
   readonly feeds: Feeds;
   readonly articles: Articles;
   readonly groups: Groups;
@@ -91,6 +79,7 @@ export class Site {
   readonly neighbours: Neighbours;
   readonly filters: Filters;
   readonly controls: Controls;
+  readonly check: () => Promise<CheckReport>;
 
   private constructor(
     readonly settings: Settings,
@@ -100,41 +89,46 @@ export class Site {
     private readonly options: OpenOptions,
     { lastRun, nextSequence }: CoreStatus,
   ) {
+    const { logger, given, serving } = options;
     this.stored = new KeyValueStore(database);
     this.runs = new Runs(database);
     this.rollups = new Rollups(database);
     this.revisions = new Revisions(database);
     this.diskSamples = new DiskSamples(database);
     this.audit = new Audit(database);
+    const { stored, runs, rollups, revisions } = this;
 
-    this.recorder = new RunRecorder(this.runs, this.rollups, options.logger, Math.max(lastRun, this.runs.lastId()));
+    this.recorder = new RunRecorder(runs, rollups, logger, Math.max(lastRun, runs.lastId()));
+    this.aggregator = new RunAggregator(this.recorder, runs);
     this.tokenAuth = new TokenAuth(new Tokens(database), adminTokenOf(settings));
     this.accounts = new Accounts(new Users(database), new Sessions(database));
-    this.expiry = new Expiry(core, this.recorder, this.runs, settings);
-    this.policy = new Policy(core, this.revisions, this.expiry, options.logger);
-    this.intake = new Intake(
-      core,
-      this.recorder,
-      settings,
-      (name) => this.neighbours.find(name)?.setup.inbound?.groups,
-    );
-    this.feeds = new Feeds(core, this.recorder, this.stored);
-    this.filters = new Filters(core, this.stored);
-    const authority = new Authority(this.stored, new ControlKeys(database));
-    this.controls = new Controls(this, new ControlInbox(database), authority, nextSequence);
-    this.articles = new Articles(core, this.policy, this.controls);
+    const { recorder, aggregator } = this;
+
+    this.expiry = new Expiry(core, recorder, runs, settings);
+    this.policy = new Policy(core, revisions, this.expiry, logger);
+    this.intake = new Intake(core, recorder, settings, (name) => this.neighbours.find(name)?.setup.inbound?.groups);
+    this.posting = new Posting(core, recorder);
+    this.feeds = new Feeds(core, recorder, stored);
+    this.filters = new Filters(core, stored);
     this.groups = new Groups(core, this.policy, settings);
     this.settingsEditor = new SettingsEditor(
       settings,
-      lockedSettings(this.stored, options),
-      this.stored,
+      lockedSettings(stored, given, serving),
+      stored,
       core,
       this.policy,
     );
-    this.trials = new Trials(settings, core, this.stored, this.recorder);
-    this.imports = new Imports(this);
-    this.backups = new Backups(this, database);
-    this.neighbours = new Neighbours(this, new PeerRecords(database), options.logger);
+    const { policy, intake, feeds, settingsEditor } = this;
+
+    const authority = new Authority(stored, new ControlKeys(database));
+    const records = new PeerRecords(database);
+    this.controls = new Controls(this, new ControlInbox(database), authority, nextSequence);
+    this.articles = new Articles(core, policy, this.controls);
+    this.neighbours = new Neighbours({ settings, core, policy, intake, feeds, records, aggregator, logger });
+    this.imports = new Imports({ settings, core, stored, recorder, policy, settingsEditor, authority });
+    this.backups = new Backups({ settings, core, database, stored, revisions, policy });
+    this.trials = new Trials(settings, core, stored, recorder);
+    this.check = () => checkOpenSite(settings.data, core, database);
   }
 
   /** Undefined if another process has the folder. */
@@ -150,7 +144,7 @@ export class Site {
       await releaseReserve(join(folder, 'store'));
       database = openDatabase(join(folder, 'state.db'));
       const [stored, revisions] = [new KeyValueStore(database), new Revisions(database)];
-      const settings = effectiveSettings(stored, options, folder);
+      const settings = settingsInForce(stored, options.given, options.serving, folder);
       const loading = Core.open(
         { ...settings, folder: join(folder, 'store'), expiresEarly: options.serving, filters: filtersInForce(stored) },
         {
@@ -172,27 +166,6 @@ export class Site {
       unlock();
       throw error;
     }
-  }
-
-  async status(): Promise<Status> {
-    const {
-      lastRun: _,
-      nextSequence: _sequence,
-      highest: _highest,
-      syncs: _syncs,
-      syncSeconds: _seconds,
-      ...totals
-    } = await this.core.ask('status');
-    return { site: this.settings.site, version, ...totals, feeds: await this.feeds.list() };
-  }
-
-  /** Verifies a snapshot, so the site goes on working. */
-  check(): Promise<CheckReport> {
-    return withScratch(this.settings.data, async (scratch) => {
-      await this.core.ask('snapshot', join(scratch, 'store'));
-      await this.database.backup(join(scratch, 'state.db'));
-      return checkFiles(scratch, true);
-    });
   }
 
   async close(): Promise<void> {

@@ -2,9 +2,12 @@
 import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Settings } from '../config/settings.js';
+import type { Authority } from '../controls/authority.js';
 import { translateRules } from '../controls/foreign-rules.js';
+import type { Policy } from '../news/policy.js';
+import type { SettingsEditor } from '../news/settings-editor.js';
 import type { ImportReport } from '../schema/transfer.js';
-import type { Site } from '../site/site.js';
 
 const LOADED = ['active', 'sys', 'explist', 'newsgroups'] as const;
 const RULES = ['controlperm', 'control.ctl'];
@@ -20,18 +23,29 @@ const substitutes: [RegExp, string][] = [
   [/^(newsfeeds|expire\.ctl|inn\.conf|incoming\.conf)$/, "INN's configuration must be rewritten as sys and explist"],
 ];
 
+export interface ControlFolderParts {
+  settings: Settings;
+  settingsEditor: SettingsEditor;
+  policy: Policy;
+  authority: Authority;
+}
+
 export function isControlFolder(path: string): boolean {
   return existsSync(join(path, 'active')) && ['sys', 'explist', 'history'].some((name) => existsSync(join(path, name)));
 }
 
 // In sys, the entry with the old site's name is the one that says what is accepted.
-async function adoptName(site: Site, path: string, report: ImportReport): Promise<void> {
+async function adoptName(
+  { settings, settingsEditor }: ControlFolderParts,
+  path: string,
+  report: ImportReport,
+): Promise<void> {
   const name = (await readFile(path, 'latin1')).trim();
-  if (name === site.settings.site) return;
-  const unnamed = /^tidings-[0-9a-f]{8}$/.test(site.settings.site);
+  if (name === settings.site) return;
+  const unnamed = /^tidings-[0-9a-f]{8}$/.test(settings.site);
   try {
-    if (!unnamed) throw new Error(`this site is already named ${site.settings.site}`);
-    if (!report.dryRun) await site.settingsEditor.change({ site: name });
+    if (!unnamed) throw new Error(`this site is already named ${settings.site}`);
+    if (!report.dryRun) await settingsEditor.change({ site: name });
     report.warnings.push(`this site ${report.dryRun ? 'would take' : 'has taken'} the name ${name} from whoami`);
   } catch (error) {
     report.warnings.push(
@@ -40,7 +54,7 @@ async function adoptName(site: Site, path: string, report: ImportReport): Promis
   }
 }
 
-function adoptRules({ controls: { authority } }: Site, file: Buffer, name: string, report: ImportReport): void {
+function adoptRules(authority: Authority, file: Buffer, name: string, report: ImportReport): void {
   const { rules, notes } = translateRules(file);
   const before = authority.rules().rules;
   const known = new Set(before.map((rule) => JSON.stringify(rule)));
@@ -52,7 +66,7 @@ function adoptRules({ controls: { authority } }: Site, file: Buffer, name: strin
 
 /** Returns the path of its history, if it has one, which is left for the core to read. */
 export async function importControlFolder(
-  site: Site,
+  parts: ControlFolderParts,
   folder: string,
   author: string,
   report: ImportReport,
@@ -75,11 +89,11 @@ export async function importControlFolder(
   }
   report.files += entries.length - (plain.has('history') ? 1 : 0);
   if (plain.has('whoami')) {
-    await adoptName(site, join(folder, 'whoami'), report);
+    await adoptName(parts, join(folder, 'whoami'), report);
     report.filesRead++;
   }
   for (const file of LOADED.filter((name) => plain.has(name))) {
-    const { errors, warnings } = await site.policy.change(file, {
+    const { errors, warnings } = await parts.policy.change(file, {
       text: await readFile(join(folder, file)),
       author,
       dryRun: report.dryRun,
@@ -90,7 +104,7 @@ export async function importControlFolder(
   }
   for (const name of RULES.filter((one) => plain.has(one))) {
     await readFile(join(folder, name))
-      .then((file) => adoptRules(site, file, name, report))
+      .then((file) => adoptRules(parts.authority, file, name, report))
       .catch((error: Error) => skip(name, `it was not saved; ${error.message}`));
   }
   return plain.has('history') ? join(folder, 'history') : undefined;

@@ -9,13 +9,15 @@ import { timesAfter } from '../base/calendar.js';
 import { Failure } from '../base/failure.js';
 import { withScratch } from '../base/scratch-folder.js';
 import type { CoreImport } from '../core/addon.js';
-import type { RunningImport } from '../core/core.js';
-import type { ActiveRun } from '../runs/run-recorder.js';
+import type { Core, RunningImport } from '../core/core.js';
+import type { ActiveRun, RunRecorder } from '../runs/run-recorder.js';
 import type { ImportReport, ImportRequest, ImportState } from '../schema/transfer.js';
-import type { Site } from '../site/site.js';
-import { importControlFolder, isControlFolder } from './control-folder.js';
+import type { KeyValueStore } from '../state/key-value-store.js';
+import { type ControlFolderParts, importControlFolder, isControlFolder } from './control-folder.js';
 
 const MARK_EVERY_MS = 2000;
+
+type ImportsParts = ControlFolderParts & { core: Core; recorder: RunRecorder; stored: KeyValueStore };
 
 export interface ImportCall {
   caller: Caller;
@@ -59,11 +61,11 @@ export class Imports {
   private busy: Promise<unknown> | undefined;
   private running: RunningImport | undefined;
 
-  constructor(private readonly site: Site) {}
+  constructor(private readonly parts: ImportsParts) {}
 
   state(): ImportState {
     const { files = 0, filesRead = 0, offered = 0 } = this.running?.progress() ?? {};
-    return { root: this.site.settings.importRoot, running: this.busy ? { files, filesRead, offered } : null };
+    return { root: this.parts.settings.importRoot, running: this.busy ? { files, filesRead, offered } : null };
   }
 
   async take(request: ImportRequest, call: ImportCall): Promise<ImportReport> {
@@ -85,9 +87,9 @@ export class Imports {
 
   // It is saved first, since an archive may have to be read twice.
   private fromUpload(request: ImportRequest, call: ImportCall): Promise<ImportReport> {
-    return withScratch(this.site.settings.data, async (folder) => {
+    return withScratch(this.parts.settings.data, async (folder) => {
       const [path, name] = [join(folder, 'upload'), request.name ?? 'the upload'];
-      const most = Math.min(this.site.settings.maxUploadBytes, (await this.site.core.ask('status')).freeBytes / 2);
+      const most = Math.min(this.parts.settings.maxUploadBytes, (await this.parts.core.ask('status')).freeBytes / 2);
       const bounded = async function* (pieces: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
         let bytes = 0;
         for await (const piece of pieces) {
@@ -116,7 +118,7 @@ export class Imports {
         );
       });
     if (call.caller === localOperator) return this.run(await real(given), given, request, call);
-    const { importRoot } = this.site.settings;
+    const { importRoot } = this.parts.settings;
     if (!importRoot)
       throw new Failure(
         'FORBIDDEN',
@@ -132,9 +134,9 @@ export class Imports {
 
   private async run(path: string, name: string, request: ImportRequest, call: ImportCall): Promise<ImportReport> {
     const report = emptyReport(request.dryRun === true);
-    const news = isControlFolder(path) ? await importControlFolder(this.site, path, call.caller.label, report) : path;
+    const news = isControlFolder(path) ? await importControlFolder(this.parts, path, call.caller.label, report) : path;
     if (news === undefined) return report;
-    const run = this.site.recorder.start('ingest', `import of ${name}`.slice(0, 200), call.caller.label);
+    const run = this.parts.recorder.start('ingest', `import of ${name}`.slice(0, 200), call.caller.label);
     const result = await this.read(news, request, run, call).catch((error: Error) => {
       run.finish({ articles: 0, bytes: 0, counts: {}, stages: {}, error: error.message });
       throw error;
@@ -154,7 +156,7 @@ export class Imports {
     run: ActiveRun,
     { caller, gone }: ImportCall,
   ): Promise<CoreImport> {
-    const { stored, settings, core } = this.site;
+    const { stored, settings, core } = this.parts;
     const key = JSON.stringify([path, request.keepNumbers === true, request.keepArrival === true]);
     const earlier = stored.get('importMark');
     const running = await core.startImport({

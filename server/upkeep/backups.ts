@@ -5,11 +5,15 @@ import { timesAfter } from '../base/calendar.js';
 import { Failure } from '../base/failure.js';
 import { withScratch } from '../base/scratch-folder.js';
 import { SerialQueue } from '../base/serial-queue.js';
+import type { Settings } from '../config/settings.js';
+import type { Core } from '../core/core.js';
 import { tryLock } from '../core/core.js';
+import type { Policy } from '../news/policy.js';
 import { policyFiles } from '../schema/names.js';
 import type { BackupReport, BackupState } from '../schema/upkeep.js';
-import type { Site } from '../site/site.js';
 import type { Database } from '../state/database.js';
+import type { KeyValueStore } from '../state/key-value-store.js';
+import type { Revisions } from '../state/revisions.js';
 import { copyRange } from './copy.js';
 import { type KeptFile, lengthOf, MANIFEST, type Manifest, readManifest, syncPath, writeManifest } from './manifest.js';
 
@@ -32,21 +36,27 @@ async function requireUsable(folder: string, earlier: Manifest | undefined, stor
   if (!earlier && others.length > 0) throw new Failure('BAD_REQUEST', `${folder} is neither empty nor a backup`);
 }
 
+interface BackupsParts {
+  settings: Settings;
+  core: Core;
+  database: Database;
+  stored: KeyValueStore;
+  revisions: Revisions;
+  policy: Policy;
+}
+
 export class Backups {
   private readonly queue = new SerialQueue();
   private readonly stopping = new AbortController();
 
-  constructor(
-    private readonly site: Site,
-    private readonly database: Database,
-  ) {}
+  constructor(private readonly parts: BackupsParts) {}
 
   get busy(): boolean {
     return this.queue.busy;
   }
 
   state(): BackupState {
-    const { stored, settings } = this.site;
+    const { stored, settings } = this.parts;
     const next = settings.backupFolder
       ? timesAfter(settings.backupSchedule, settings.timeZone, new Date(), 1)[0]
       : undefined;
@@ -55,7 +65,7 @@ export class Backups {
   }
 
   run(folder: string): Promise<BackupReport> {
-    const { stored, settings } = this.site;
+    const { stored, settings } = this.parts;
     return this.queue.run(async () => {
       try {
         const report = await this.withLock(folder, () =>
@@ -85,11 +95,11 @@ export class Backups {
   }
 
   private async copy(scratch: string, folder: string): Promise<BackupReport> {
-    const { core, policy, revisions, settings } = this.site;
+    const { core, database, policy, revisions, settings } = this.parts;
     const { store, epoch, point } = await policy.withoutChanges(async () => {
       const taken = new Date().toISOString();
       const { segment, offset, ...identity } = await core.ask('snapshot', join(scratch, 'store'));
-      await this.database.backup(join(scratch, 'state.db'));
+      await database.backup(join(scratch, 'state.db'));
       const inForce = Object.fromEntries(policyFiles.map((file) => [file, revisions.latest(file)]));
       return { ...identity, point: { taken, site: settings.site, position: { segment, offset }, revisions: inForce } };
     });

@@ -8,8 +8,9 @@ import { withScratch } from '../base/scratch-folder.js';
 import { addon, parse } from '../core/addon.js';
 import { tryLock } from '../core/core.js';
 import type { BackupPoint, CheckReport } from '../schema/upkeep.js';
-import { flawsInDatabase, openDatabase } from '../state/database.js';
+import { openDatabase } from '../state/database.js';
 import { KeyValueStore } from '../state/key-value-store.js';
+import { checkFiles } from './check.js';
 import { copyRange } from './copy.js';
 import { type Manifest, readManifest, syncPath } from './manifest.js';
 
@@ -17,13 +18,6 @@ async function withLock<T>(folder: string, work: () => Promise<T>): Promise<T> {
   const unlock = tryLock(join(folder, 'lock'));
   if (!unlock) throw new Failure('TRY_LATER', `another process has ${folder}; stop it first`);
   return work().finally(unlock);
-}
-
-/** `folder` has state.db and store in it. */
-export async function checkFiles(folder: string, snapshot: boolean): Promise<CheckReport> {
-  const ofDatabase = flawsInDatabase(join(folder, 'state.db')).map((cause) => ({ file: 'state.db', cause, id: '' }));
-  const report = parse(await addon.checkStore(join(folder, 'store'), snapshot));
-  return { ...report, flaws: [...report.flaws, ...ofDatabase] };
 }
 
 /** After a repair, the report is of what remains, with what was found and done. */

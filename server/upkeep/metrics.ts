@@ -1,11 +1,29 @@
 // The site in Prometheus's terms. Counters of runs start at zero with the process; those of feeds are kept in the store.
 import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
+import type { Controls } from '../controls/controls.js';
+import type { Core } from '../core/core.js';
+import type { Feeds } from '../news/feeds.js';
+import type { Filters } from '../news/filters.js';
+import type { Neighbours } from '../peers/neighbours.js';
+import type { RunRecorder } from '../runs/run-recorder.js';
 import { Verdict } from '../schema/batches.js';
-import type { Site } from '../site/site.js';
+import type { Runs } from '../state/runs.js';
+import type { Backups } from './backups.js';
+
+export interface MetricsParts {
+  core: Core;
+  runs: Runs;
+  recorder: RunRecorder;
+  feeds: Feeds;
+  filters: Filters;
+  controls: Controls;
+  neighbours: Neighbours;
+  backups: Backups;
+}
 
 const seconds = (time: string | null | undefined): number => (time ? Date.parse(time) / 1000 : 0);
 
-function countRuns(site: Site, registry: Registry): void {
+function countRuns(recorder: RunRecorder, registry: Registry): void {
   const counter = (name: string, help: string, ...labelNames: string[]): Counter =>
     new Counter({ name: `tidings_${name}_total`, help, labelNames, registers: [registry] });
   const offered = counter('offered_articles', 'Articles offered: the sum over every verdict');
@@ -16,7 +34,7 @@ function countRuns(site: Site, registry: Registry): void {
   const time = counter('run_seconds', 'Real, user and system time of runs', 'kind', 'time');
   const verdicts = Verdict.enum.filter((verdict) => verdict !== 'damaged');
   for (const verdict of verdicts) judged.inc({ verdict }, 0);
-  site.recorder.onRunEnd(({ kind, counts, articles, timing, error }) => {
+  recorder.onRunEnd(({ kind, counts, articles, timing, error }) => {
     runs.inc({ kind, outcome: error ? 'error' : 'ok' });
     for (const name of ['real', 'user', 'sys'] as const) time.inc({ kind, time: name }, timing[name]);
     if (kind === 'expire') expired.inc(counts.expired ?? 0);
@@ -27,8 +45,8 @@ function countRuns(site: Site, registry: Registry): void {
   });
 }
 
-async function readings(site: Site): Promise<Registry> {
-  const [status, feeds, registry] = [await site.core.ask('status'), await site.feeds.list(), new Registry()];
+async function readings(parts: MetricsParts): Promise<Registry> {
+  const [status, feeds, registry] = [await parts.core.ask('status'), await parts.feeds.list(), new Registry()];
   const add = (name: string, help: string, values: number | [site: string, value: number][]): void => {
     const options = {
       name: `tidings_${name}`,
@@ -42,8 +60,8 @@ async function readings(site: Site): Promise<Registry> {
   };
   const byFeed = (value: (feed: (typeof feeds)[number]) => number): [string, number][] =>
     feeds.map((feed) => [feed.site, value(feed)]);
-  const [lastExpire] = site.runs.list({ kind: 'expire', before: Number.MAX_SAFE_INTEGER, limit: 1 });
-  const backup = site.backups.state();
+  const [lastExpire] = parts.runs.list({ kind: 'expire', before: Number.MAX_SAFE_INTEGER, limit: 1 });
+  const backup = parts.backups.state();
 
   add('stored_articles', 'Articles in at least one group', status.articles);
   add('held_articles', 'Expired articles kept for a feed', status.held);
@@ -85,7 +103,7 @@ async function readings(site: Site): Promise<Registry> {
     'Articles that left the queue unsent',
     byFeed((feed) => feed.dropped),
   );
-  const links = site.neighbours.all().map(({ setup, counters }) => ({ name: setup.site, ...counters.totals }));
+  const links = parts.neighbours.all().map(({ setup, counters }) => ({ name: setup.site, ...counters.totals }));
   add(
     'peer_connections',
     'Open connections with a neighbour, either way',
@@ -99,8 +117,8 @@ async function readings(site: Site): Promise<Registry> {
     '1 while pushing to it or pulling from it fails',
     links.map(({ name, outbound, pull }) => [name, Number(Boolean(outbound.error?.current || pull.error?.current))]),
   );
-  add('controls_waiting', 'Requests to change the group list that wait', site.controls.inbox.waiting().length);
-  const { filters, hits } = await site.filters.list();
+  add('controls_waiting', 'Requests to change the group list that wait', parts.controls.inbox.waiting().length);
+  const { filters, hits } = await parts.filters.list();
   const counter = new Counter({
     name: 'tidings_filter_hits_total',
     help: 'Articles that a filter hit',
@@ -115,9 +133,9 @@ async function readings(site: Site): Promise<Registry> {
   return registry;
 }
 
-export function metricsOf(site: Site): { contentType: string; scrape(): Promise<string> } {
+export function metricsOf(parts: MetricsParts): { contentType: string; scrape(): Promise<string> } {
   const lasting = new Registry();
-  countRuns(site, lasting);
+  countRuns(parts.recorder, lasting);
   let watchingProcess = false;
   return {
     contentType: lasting.contentType,
@@ -125,7 +143,7 @@ export function metricsOf(site: Site): { contentType: string; scrape(): Promise<
       // Watching the event loop takes a timer, which a site that nobody scrapes need not pay for.
       if (!watchingProcess) collectDefaultMetrics({ register: lasting });
       watchingProcess = true;
-      return Registry.merge([lasting, await readings(site)]).metrics();
+      return Registry.merge([lasting, await readings(parts)]).metrics();
     },
   };
 }

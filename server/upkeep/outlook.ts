@@ -1,12 +1,31 @@
 // Where the site is heading, and what its operator should do about it.
 
 import { OFF } from '../base/calendar.js';
+import type { Settings } from '../config/settings.js';
+import type { Controls } from '../controls/controls.js';
+import type { Expiry } from '../news/expiry.js';
+import type { Groups } from '../news/groups.js';
+import type { Neighbours } from '../peers/neighbours.js';
 import type { DiskSample, Outlook, Warning } from '../schema/history.js';
 import type { Status } from '../schema/site.js';
-import type { Site } from '../site/site.js';
+import type { DiskSamples } from '../state/disk-samples.js';
+import type { Revisions } from '../state/revisions.js';
+import type { Backups } from './backups.js';
+import { type StatusParts, statusOf } from './status.js';
 
 const NNTP_HIGHEST = 2 ** 31 - 1;
 const [HOUR_MS, DAY_MS] = [3_600_000, 86_400_000];
+
+export interface OutlookParts extends StatusParts {
+  settings: Settings;
+  revisions: Revisions;
+  diskSamples: DiskSamples;
+  expiry: Expiry;
+  groups: Groups;
+  controls: Controls;
+  neighbours: Neighbours;
+  backups: Backups;
+}
 
 /** Nightly expiry makes the size a sawtooth, so where it can, it compares with the same hour of an earlier day. */
 export function growthPerDay(samples: DiskSample[], spoolBytes: number, now: number): number | null {
@@ -29,7 +48,7 @@ function feedWarnings({ feeds }: Status, holdDays: number): Warning[] {
   return [{ grave: false, about: 'feeds', message: `Articles have waited over a day for ${names}.`, advice }];
 }
 
-async function warningsOf(site: Site, status: Status, daysLeft: number | null): Promise<Warning[]> {
+async function warningsOf(parts: OutlookParts, status: Status, daysLeft: number | null): Promise<Warning[]> {
   const warnings: Warning[] = [];
   const warn = (about: Warning['about'], grave: boolean, message: string, advice: string): void => {
     warnings.push({ about, grave, message, advice });
@@ -48,24 +67,24 @@ async function warningsOf(site: Site, status: Status, daysLeft: number | null): 
       makeRoom,
     );
   }
-  const { last } = await site.expiry.state();
+  const { last } = await parts.expiry.state();
   if (last?.error) warn('expire', true, `The last expire met trouble: ${last.error}.`, 'Mend that, and run it again.');
-  const backup = site.backups.state();
+  const backup = parts.backups.state();
   if (backup.folder && backup.error)
     warn('backup', true, `The last backup failed: ${backup.error}.`, 'Mend that, and run it again.');
-  if (site.revisions.latest('explist') === 0) {
+  if (parts.revisions.latest('explist') === 0) {
     warn(
       'explist',
       false,
       'No expiry policy has been chosen, so the spool only grows.',
       'Save an explist, even one that keeps everything.',
     );
-  } else if (site.settings.expireSchedule === OFF) {
+  } else if (parts.settings.expireSchedule === OFF) {
     warn('expire', false, 'Expire has no schedule.', 'Give it one, or run it yourself.');
   }
   if (status.feeds.length === 0)
     warn('sys', false, 'No neighbours are fed.', 'Add one to sys, unless this site only keeps news.');
-  const junk = (await site.groups.find('junk')).count;
+  const junk = (await parts.groups.find('junk')).count;
   if (junk > 100 && junk > status.articles / 4) {
     warn(
       'groups',
@@ -74,7 +93,7 @@ async function warningsOf(site: Site, status: Status, daysLeft: number | null): 
       'Add the groups that they name to active, or leave those out of the ME line.',
     );
   }
-  const waiting = site.controls.inbox.waiting().length;
+  const waiting = parts.controls.inbox.waiting().length;
   if (waiting > 0) {
     const message =
       waiting === 1
@@ -82,7 +101,7 @@ async function warningsOf(site: Site, status: Status, daysLeft: number | null): 
         : `${waiting} requests to change the group list wait.`;
     warn('controls', false, message, 'Nothing changes until you decide.');
   }
-  const { group, number } = (await site.core.ask('status')).highest;
+  const { group, number } = (await parts.core.ask('status')).highest;
   if (number > NNTP_HIGHEST * 0.95) {
     warn(
       'numbers',
@@ -91,20 +110,20 @@ async function warningsOf(site: Site, status: Status, daysLeft: number | null): 
       'Newsreaders will not see articles beyond that; feeds are not affected. Give readers a new group, and make this one an alias of it.',
     );
   }
-  for (const { setup, counters } of site.neighbours.all()) {
+  for (const { setup, counters } of parts.neighbours.all()) {
     const error = [setup.outbound && counters.totals.outbound.error, setup.pull && counters.totals.pull.error].find(
       (one) => one?.current,
     );
     if (error && warnings.length < 20)
       warn('feeds', false, `The link to ${setup.site} is failing: ${error.message}.`, 'It is tried again by itself.');
   }
-  return [...warnings, ...feedWarnings(status, site.settings.holdDays)];
+  return [...warnings, ...feedWarnings(status, parts.settings.holdDays)];
 }
 
-export async function outlookOf(site: Site): Promise<Outlook> {
-  const status = await site.status();
-  const disk = site.diskSamples.list();
+export async function outlookOf(parts: OutlookParts): Promise<Outlook> {
+  const status = await statusOf(parts);
+  const disk = parts.diskSamples.list();
   const bytesPerDay = growthPerDay(disk, status.spoolBytes, Date.now());
   const daysLeft = bytesPerDay !== null && bytesPerDay > 0 ? status.roomBytes / bytesPerDay : null;
-  return { disk, bytesPerDay, daysLeft, warnings: await warningsOf(site, status, daysLeft) };
+  return { disk, bytesPerDay, daysLeft, warnings: await warningsOf(parts, status, daysLeft) };
 }

@@ -21,9 +21,12 @@ async function openWhenFree(given: Partial<Settings>): Promise<OpenServer> {
   throw new CommandError(Exit.tryLater, `another process has ${folder}`);
 }
 
-function sayHowToGetIn(site: Site, url: string): void {
-  say(`Tidings is serving ${site.settings.site} at ${url}, from ${site.settings.data}`);
-  const key = site.accounts.offerSetup();
+function sayHowToGetIn(
+  { settings, stored, accounts, tokenAuth }: Pick<Site, 'settings' | 'stored' | 'accounts' | 'tokenAuth'>,
+  url: string,
+): void {
+  say(`Tidings is serving ${settings.site} at ${url}, from ${settings.data}`);
+  const key = accounts.offerSetup();
   if (key)
     for (const line of [
       '',
@@ -32,13 +35,13 @@ function sayHowToGetIn(site: Site, url: string): void {
       `  ${url}/#/setup/${key}`,
     ])
       say(line);
-  if (site.tokenAuth.hasAdmin()) return;
-  if (site.stored.get('firstTokenShown')) {
+  if (tokenAuth.hasAdmin()) return;
+  if (stored.get('firstTokenShown')) {
     if (key) say('There is no admin token. "tidings token create" makes one.');
     return;
   }
-  const { token } = site.tokenAuth.create({ role: 'admin' });
-  site.stored.set('firstTokenShown', true);
+  const { token } = tokenAuth.create({ role: 'admin' });
+  stored.set('firstTokenShown', true);
   for (const line of [
     '',
     'For scripts, this admin token is shown only once. "tidings token create" makes another.',

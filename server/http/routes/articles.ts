@@ -2,14 +2,13 @@ import Type from 'typebox';
 import { LogPage, Trace } from '../../schema/articles.js';
 import { Bytes } from '../../schema/basics.js';
 import type { Routes } from '../api.js';
-import { audit } from '../audit.js';
 import { asPlainText } from '../bodies.js';
 
 const id = Type.Object({ id: Type.String({ description: 'A Message-ID with its brackets, percent-encoded' }) });
 const name = Type.String();
 const article = { produces: ['text/plain'], response: { 200: Bytes } };
 
-export const articleRoutes: Routes = async (api, { site }) => {
+export const articleRoutes: Routes<'articles'> = async (api, { articles }) => {
   api.get(
     '/articles/:id',
     {
@@ -21,7 +20,7 @@ export const articleRoutes: Routes = async (api, { site }) => {
       },
     },
     async (request, reply) => {
-      const bytes = await site.articles.byId(request.params.id);
+      const bytes = await articles.byId(request.params.id);
       asPlainText(reply);
       return bytes;
     },
@@ -40,8 +39,8 @@ export const articleRoutes: Routes = async (api, { site }) => {
       },
     },
     async (request, reply) => {
-      await site.articles.remove(request.params.id, request.query.forget);
-      audit(site, request, `removed ${request.query.forget ? 'and forgot ' : ''}${request.params.id}`);
+      await articles.remove(request.params.id, request.query.forget);
+      request.audit(`removed ${request.query.forget ? 'and forgot ' : ''}${request.params.id}`);
       return reply.code(204).send(null);
     },
   );
@@ -52,7 +51,7 @@ export const articleRoutes: Routes = async (api, { site }) => {
       config: { allow: ['read'] },
       schema: { summary: 'What became of an article, and why', params: id, response: { 200: Trace } },
     },
-    (request) => site.articles.trace(request.params.id),
+    (request) => articles.trace(request.params.id),
   );
 
   api.get(
@@ -66,7 +65,7 @@ export const articleRoutes: Routes = async (api, { site }) => {
       },
     },
     async (request, reply) => {
-      const bytes = await site.articles.byNumber(request.params.name, BigInt(request.params.number));
+      const bytes = await articles.byNumber(request.params.name, BigInt(request.params.number));
       asPlainText(reply);
       return bytes;
     },
@@ -86,6 +85,6 @@ export const articleRoutes: Routes = async (api, { site }) => {
         response: { 200: LogPage },
       },
     },
-    (request) => site.articles.log(request.query),
+    (request) => articles.log(request.query),
   );
 };

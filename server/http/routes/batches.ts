@@ -49,7 +49,7 @@ async function* receiptText(fields: object, result: UploadResult): AsyncGenerato
   yield '}\n';
 }
 
-export const batchRoutes: Routes = async (api, { site }) => {
+export const batchRoutes: Routes<'settings' | 'intake'> = async (api, { settings, intake }) => {
   streamBodies(api);
   await api.register(multipart);
 
@@ -82,8 +82,8 @@ export const batchRoutes: Routes = async (api, { site }) => {
       const sent = (): UploadRequest['parts'] =>
         isMultipart(request)
           ? partsOf(request)
-          : [{ bytes: request.raw, shortcut: shortcutFor(request.raw, reply.raw, site.settings.httpIdleSeconds) }];
-      const result = await site.intake.take({
+          : [{ bytes: request.raw, shortcut: shortcutFor(request.raw, reply.raw, settings.httpIdleSeconds) }];
+      const result = await intake.take({
         caller: request.caller,
         label: request.query.label ?? (url ? nameOfUrl(url).slice(0, 200) : ''),
         everyArticle: request.query.verdicts === 'all',

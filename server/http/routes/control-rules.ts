@@ -3,14 +3,13 @@ import { translateRules } from '../../controls/foreign-rules.js';
 import { Bytes } from '../../schema/basics.js';
 import { AddedKeys, ControlKey, ControlRules, TranslatedRules } from '../../schema/controls.js';
 import type { Routes } from '../api.js';
-import { audit } from '../audit.js';
 import { bodyOf, bufferBodies } from '../bodies.js';
 
 const LONGEST_FILE = 4 * 2 ** 20;
 const config = { documented: { consumes: ['text/plain'], body: Bytes } };
 
-export const controlRuleRoutes: Routes = async (api, { site }) => {
-  const { authority } = site.controls;
+export const controlRuleRoutes: Routes<'controls'> = async (api, { controls }) => {
+  const { authority } = controls;
 
   api.get(
     '/controls/rules',
@@ -26,7 +25,7 @@ export const controlRuleRoutes: Routes = async (api, { site }) => {
     { schema: { summary: 'Save all the rules', body: ControlRules, response: { 200: ControlRules } } },
     async (request) => {
       authority.saveRules(request.body);
-      audit(site, request, `saved ${request.body.rules.length} control rules`);
+      request.audit(`saved ${request.body.rules.length} control rules`);
       return authority.rules();
     },
   );
@@ -51,13 +50,13 @@ export const controlRuleRoutes: Routes = async (api, { site }) => {
     },
     async (request, reply) => {
       authority.removeKey(request.params.fingerprint);
-      audit(site, request, `removed the key ${request.params.fingerprint}`);
+      request.audit(`removed the key ${request.params.fingerprint}`);
       return reply.code(204).send(null);
     },
   );
 };
 
-export const controlFileRoutes: Routes = async (api, { site }) => {
+export const controlFileRoutes: Routes<'controls'> = async (api, { controls }) => {
   bufferBodies(api, LONGEST_FILE);
 
   api.post(
@@ -76,8 +75,8 @@ export const controlFileRoutes: Routes = async (api, { site }) => {
     '/controls/keys',
     { config, schema: { summary: 'Add the armoured public keys in a text', response: { 200: AddedKeys } } },
     async (request) => {
-      const added = await site.controls.authority.addKeys(bodyOf(request));
-      audit(site, request, `added the keys ${added.keys.map((key) => key.fingerprint).join(', ')}`);
+      const added = await controls.authority.addKeys(bodyOf(request));
+      request.audit(`added the keys ${added.keys.map((key) => key.fingerprint).join(', ')}`);
       return added;
     },
   );

@@ -3,14 +3,11 @@ import { Count } from '../../schema/basics.js';
 import { ControlEffect, ControlMessage, ControlPage } from '../../schema/controls.js';
 import { paging } from '../../schema/paging.js';
 import type { Routes } from '../api.js';
-import { audit } from '../audit.js';
 
 const params = Type.Object({ number: Count });
 const dismissal = { 200: Type.Object({ dismissed: Count }) };
 
-export const controlRoutes: Routes = async (api, { site }) => {
-  const { controls } = site;
-
+export const controlRoutes: Routes<'controls'> = async (api, { controls }) => {
   api.get(
     '/controls',
     {
@@ -44,7 +41,7 @@ export const controlRoutes: Routes = async (api, { site }) => {
     { schema: { summary: 'Carry out a waiting message', params, response: { 200: ControlMessage } } },
     async (request) => {
       const message = await controls.approve(request.params.number, request.caller.label);
-      audit(site, request, `applied control message ${message.number}: ${message.command}`);
+      request.audit(`applied control message ${message.number}: ${message.command}`);
       return message;
     },
   );
@@ -54,7 +51,7 @@ export const controlRoutes: Routes = async (api, { site }) => {
     { schema: { summary: 'Turn down a waiting message', params, response: dismissal } },
     async (request) => {
       const dismissed = await controls.dismiss(request.params.number, request.caller.label);
-      audit(site, request, `dismissed control message ${request.params.number}`);
+      request.audit(`dismissed control message ${request.params.number}`);
       return { dismissed };
     },
   );
@@ -64,7 +61,7 @@ export const controlRoutes: Routes = async (api, { site }) => {
     { schema: { summary: 'Turn down all that wait', response: dismissal } },
     async (request) => {
       const dismissed = await controls.dismiss(undefined, request.caller.label);
-      audit(site, request, `dismissed ${dismissed} control messages`);
+      request.audit(`dismissed ${dismissed} control messages`);
       return { dismissed };
     },
   );

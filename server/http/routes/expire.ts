@@ -1,21 +1,20 @@
 import { ExpireReport, ExpireRequest, ExpireState } from '../../schema/expire.js';
 import type { Routes } from '../api.js';
-import { audit } from '../audit.js';
 
-export const expireRoutes: Routes = async (api, { site }) => {
+export const expireRoutes: Routes<'expiry' | 'settings'> = async (api, { expiry, settings }) => {
   api.get(
     '/expire',
     {
       config: { allow: ['read'] },
       schema: { summary: 'The schedule, the run under way and the last run', response: { 200: ExpireState } },
     },
-    () => site.expiry.state(),
+    () => expiry.state(),
   );
 
   api.post(
     '/expire',
     {
-      bodyLimit: site.settings.maxPolicyBytes,
+      bodyLimit: settings.maxPolicyBytes,
       schema: {
         summary: 'Run expire now, after any run that is under way; or say what a run would do',
         description: 'The fields may be given in the body or in the query.',
@@ -26,9 +25,9 @@ export const expireRoutes: Routes = async (api, { site }) => {
     },
     async (request) => {
       const asked = { ...request.body, ...request.query };
-      const report = await site.expiry.request(asked, request.caller.label);
+      const report = await expiry.request(asked, request.caller.label);
       if (!report.dryRun)
-        audit(site, request, `ran expire${asked.now ? ` as of ${asked.now}` : ''}: ${report.expired} articles expired`);
+        request.audit(`ran expire${asked.now ? ` as of ${asked.now}` : ''}: ${report.expired} articles expired`);
       return report;
     },
   );

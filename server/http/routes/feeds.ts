@@ -42,7 +42,7 @@ function breakOff(response: ServerResponse): void {
   else response.destroy();
 }
 
-export const feedRoutes: Routes = async (api, { site }) => {
+export const feedRoutes: Routes<'feeds'> = async (api, { feeds }) => {
   api.get(
     '/feeds',
     {
@@ -55,7 +55,7 @@ export const feedRoutes: Routes = async (api, { site }) => {
     async ({ caller }) => {
       const own = caller.site?.toLowerCase();
       return {
-        feeds: (await site.feeds.list()).filter((feed) => own === undefined || feed.site.toLowerCase() === own),
+        feeds: (await feeds.list()).filter((feed) => own === undefined || feed.site.toLowerCase() === own),
       };
     },
   );
@@ -83,7 +83,7 @@ export const feedRoutes: Routes = async (api, { site }) => {
     async ({ params: { site: name }, query, caller }, reply) => {
       const pull = { site: name, maxBytes: query.maxBytes, compression: query.compress ?? 'none', caller };
       try {
-        if (!(await site.feeds.send(pull, receiverFor(reply)))) return reply.code(204).send(null);
+        if (!(await feeds.send(pull, receiverFor(reply)))) return reply.code(204).send(null);
         reply.raw.end();
       } catch (error) {
         if (!reply.raw.headersSent) throw error;
@@ -104,6 +104,6 @@ export const feedRoutes: Routes = async (api, { site }) => {
         response: { 200: Type.Object({ acknowledged: Count }) },
       },
     },
-    async (request) => ({ acknowledged: await site.feeds.acknowledge(request.params.site, request.body.cursor) }),
+    async (request) => ({ acknowledged: await feeds.acknowledge(request.params.site, request.body.cursor) }),
   );
 };

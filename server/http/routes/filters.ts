@@ -1,13 +1,12 @@
 import Type from 'typebox';
 import { Filter, FilterChange, FilterList, FilterTrial } from '../../schema/filters.js';
 import type { Routes } from '../api.js';
-import { audit } from '../audit.js';
 
-export const filterRoutes: Routes = async (api, { site }) => {
+export const filterRoutes: Routes<'filters'> = async (api, { filters }) => {
   api.get(
     '/filters',
     { config: { allow: ['read'] }, schema: { summary: 'The filters and their hits', response: { 200: FilterList } } },
-    () => site.filters.list(),
+    () => filters.list(),
   );
 
   api.put(
@@ -20,10 +19,10 @@ export const filterRoutes: Routes = async (api, { site }) => {
       },
     },
     async (request) => {
-      await site.filters.save(request.body);
+      await filters.save(request.body);
       const modes = request.body.filters.map(({ name, mode }) => `${name} (${mode})`);
-      audit(site, request, `saved the filters: ${modes.join(', ') || 'none'}`);
-      return site.filters.list();
+      request.audit(`saved the filters: ${modes.join(', ') || 'none'}`);
+      return filters.list();
     },
   );
 
@@ -37,6 +36,6 @@ export const filterRoutes: Routes = async (api, { site }) => {
         response: { 200: FilterTrial },
       },
     },
-    (request) => site.filters.try(request.body, request.query.articles),
+    (request) => filters.try(request.body, request.query.articles),
   );
 };

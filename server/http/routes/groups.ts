@@ -5,7 +5,7 @@ import type { Routes } from '../api.js';
 
 const params = Type.Object({ name: Type.String() });
 
-export const groupRoutes: Routes = async (api, { site }) => {
+export const groupRoutes: Routes<'groups'> = async (api, { groups }) => {
   api.get(
     '/groups',
     {
@@ -20,13 +20,13 @@ export const groupRoutes: Routes = async (api, { site }) => {
         response: { 200: GroupPage },
       },
     },
-    ({ query: { offset, limit, ...choice } }) => site.groups.list(choice, offset, limit),
+    ({ query: { offset, limit, ...choice } }) => groups.list(choice, offset, limit),
   );
 
   api.get(
     '/groups/:name',
     { config: { allow: ['read'] }, schema: { summary: "A group's marks and flag", params, response: { 200: Group } } },
-    (request) => site.groups.find(request.params.name),
+    (request) => groups.find(request.params.name),
   );
 
   api.get(
@@ -44,7 +44,7 @@ export const groupRoutes: Routes = async (api, { site }) => {
       },
     },
     async ({ params: { name }, query: { before, limit } }) => ({
-      articles: await site.groups.headings(name, before === undefined ? undefined : BigInt(before), limit),
+      articles: await groups.headings(name, before === undefined ? undefined : BigInt(before), limit),
     }),
   );
 };

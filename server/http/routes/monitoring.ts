@@ -1,6 +1,6 @@
 // For probes and scrapers. These lie outside /api/v1.
 import Type from 'typebox';
-import { metricsOf } from '../../upkeep/metrics.js';
+import { type MetricsParts, metricsOf } from '../../upkeep/metrics.js';
 import type { Routes } from '../api.js';
 import { sendProblem } from '../problems.js';
 
@@ -8,14 +8,14 @@ const response = { 200: Type.Object({ status: Type.Literal('ok') }) };
 const OK = { status: 'ok' as const };
 const FAILED = 'the store has failed; the log has the cause';
 
-export const monitoringRoutes: Routes = async (api, { site }) => {
-  const metrics = metricsOf(site);
+export const monitoringRoutes: Routes<keyof MetricsParts> = async (api, parts) => {
+  const metrics = metricsOf(parts);
 
   api.get(
     '/healthz',
     { config: { allow: 'anyone' }, schema: { summary: 'Whether the site can work', response } },
     async (_request, reply) =>
-      (await site.core.ready().then(Boolean, () => false)) ? OK : sendProblem(reply, 503, FAILED),
+      (await parts.core.ready().then(Boolean, () => false)) ? OK : sendProblem(reply, 503, FAILED),
   );
 
   api.get(
@@ -31,7 +31,7 @@ export const monitoringRoutes: Routes = async (api, { site }) => {
       },
     },
     async (request, reply) => {
-      const status = await site.core.ask('status').catch(() => undefined);
+      const status = await parts.core.ask('status').catch(() => undefined);
       if (!status) return sendProblem(reply, 503, FAILED);
       return request.query.intake && status.full ? sendProblem(reply, 503, 'there is no room for new articles') : OK;
     },

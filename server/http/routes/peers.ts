@@ -2,16 +2,13 @@ import Type from 'typebox';
 import { Bytes } from '../../schema/basics.js';
 import { Peer, PeerChange, PeerTest } from '../../schema/peers.js';
 import type { Routes } from '../api.js';
-import { audit } from '../audit.js';
 import { asPlainText } from '../bodies.js';
 
 const params = Type.Object({ site: Type.String() });
 const done = { 204: Type.Null({ description: 'Done' }) };
 const text = { produces: ['text/plain'], response: { 200: Bytes } };
 
-export const peerRoutes: Routes = async (api, { site }) => {
-  const { neighbours } = site;
-
+export const peerRoutes: Routes<'neighbours' | 'core'> = async (api, { neighbours, core }) => {
   api.get(
     '/peers',
     {
@@ -43,7 +40,7 @@ export const peerRoutes: Routes = async (api, { site }) => {
     },
     async (request) => {
       const peer = await neighbours.put(request.params.site, request.body, request.caller.label);
-      audit(site, request, `set up the neighbour ${peer.site}`);
+      request.audit(`set up the neighbour ${peer.site}`);
       return peer;
     },
   );
@@ -62,7 +59,7 @@ export const peerRoutes: Routes = async (api, { site }) => {
     },
     async (request, reply) => {
       await neighbours.remove(request.params.site, request.query.sys, request.caller.label);
-      audit(site, request, `removed the neighbour ${request.params.site}`);
+      request.audit(`removed the neighbour ${request.params.site}`);
       return reply.code(204).send(null);
     },
   );
@@ -114,7 +111,7 @@ export const peerRoutes: Routes = async (api, { site }) => {
     },
     async (_request, reply) => {
       const pieces: Buffer[] = [];
-      for await (const piece of site.core.list('listActive', 0, '*', 'active', 0)) pieces.push(piece);
+      for await (const piece of core.list('listActive', 0, '*', 'active', 0)) pieces.push(piece);
       asPlainText(reply);
       return Buffer.concat(pieces);
     },

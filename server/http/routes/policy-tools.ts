@@ -3,12 +3,12 @@ import Type from 'typebox';
 import { PolicyTest, RoutingMap } from '../../schema/policy.js';
 import type { Routes } from '../api.js';
 
-export const policyToolRoutes: Routes = async (api, { site }) => {
+export const policyToolRoutes: Routes<'settings' | 'policy' | 'core'> = async (api, { settings, policy, core }) => {
   api.post(
     '/policy/test',
     {
       config: { allow: ['read'] },
-      bodyLimit: site.settings.maxPolicyBytes,
+      bodyLimit: settings.maxPolicyBytes,
       schema: {
         summary: 'Which pattern decides for each site, for some groups or a whole article',
         body: Type.Object({
@@ -18,7 +18,7 @@ export const policyToolRoutes: Routes = async (api, { site }) => {
         response: { 200: PolicyTest },
       },
     },
-    ({ body }) => site.policy.test(body.input, body.sys),
+    ({ body }) => policy.test(body.input, body.sys),
   );
 
   api.get(
@@ -34,6 +34,6 @@ export const policyToolRoutes: Routes = async (api, { site }) => {
         response: { 200: RoutingMap },
       },
     },
-    ({ query }) => site.core.ask('routingMap', query.under, query.limit),
+    ({ query }) => core.ask('routingMap', query.under, query.limit),
   );
 };

@@ -2,14 +2,12 @@ import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
 import { Failure } from '../../base/failure.js';
 import { download, parseUrl } from '../../net/download.js';
-import type { Edit } from '../../news/policy.js';
+import type { Edit, Policy } from '../../news/policy.js';
 import { Bytes, Count, Problem } from '../../schema/basics.js';
 import { ActiveEdit } from '../../schema/groups.js';
 import { paging } from '../../schema/paging.js';
 import { Diff, Outline, PolicyFile, Review, Revision } from '../../schema/policy.js';
-import type { Site } from '../../site/site.js';
 import type { Routes } from '../api.js';
-import { audit } from '../audit.js';
 import { asPlainText, bodyOf, bufferBodies } from '../bodies.js';
 import { handleError, sendProblem } from '../problems.js';
 
@@ -36,24 +34,27 @@ function tagsIn(ifMatch: string | undefined): string[] | undefined {
 }
 
 async function edit(
-  site: Site,
+  policy: Policy,
   reply: FastifyReply,
   file: PolicyFile,
   change: Pick<Edit, 'text' | 'dryRun'>,
 ): Promise<Review> {
   const { request } = reply;
   const expectedTags = tagsIn(request.headers['if-match']);
-  const { tag, ...review } = await site.policy.change(file, { ...change, author: request.caller.label, expectedTags });
+  const { tag, ...review } = await policy.change(file, { ...change, author: request.caller.label, expectedTags });
   const [first] = review.errors;
   if (first)
     return sendProblem(reply, 422, `${file} is unchanged. Line ${first.line}: ${first.message}`, review) as never;
   if (tag) reply.header('etag', `"${tag}"`);
-  if (review.revision) audit(site, request, `saved ${file} as revision ${review.revision}`);
+  if (review.revision) request.audit(`saved ${file} as revision ${review.revision}`);
   return review;
 }
 
-const routesWithTextBodies: Routes = async (api, { site }) => {
-  const { maxPolicyBytes } = site.settings;
+const routesWithTextBodies: Routes<'settings' | 'policy' | 'core' | 'groups'> = async (
+  api,
+  { settings, policy, core, groups },
+) => {
+  const { maxPolicyBytes } = settings;
   bufferBodies(api, maxPolicyBytes);
   api.addContentTypeParser('multipart/form-data', async () => {
     throw new Failure('BAD_REQUEST', 'send the file itself as the body, as with curl -T FILE');
@@ -70,7 +71,8 @@ const routesWithTextBodies: Routes = async (api, { site }) => {
       config: { documented: textBody },
       schema: { summary: 'Save a policy file as a new revision, and put it in force', params, ...editing },
     },
-    (request, reply) => edit(site, reply, request.params.file, { text: bodyOf(request), dryRun: request.query.dryRun }),
+    (request, reply) =>
+      edit(policy, reply, request.params.file, { text: bodyOf(request), dryRun: request.query.dryRun }),
   );
 
   api.post(
@@ -83,7 +85,7 @@ const routesWithTextBodies: Routes = async (api, { site }) => {
         response: { 200: Outline },
       },
     },
-    (request) => site.core.ask('outline', request.params.file, bodyOf(request)),
+    (request) => core.ask('outline', request.params.file, bodyOf(request)),
   );
 
   api.post(
@@ -102,24 +104,24 @@ const routesWithTextBodies: Routes = async (api, { site }) => {
     },
     async (request, reply) => {
       const { url, patterns } = request.query;
-      const lines = await site.groups.filter(
-        url === undefined ? bodyOf(request) : await download(parseUrl(url)),
-        patterns,
-      );
+      const lines = await groups.filter(url === undefined ? bodyOf(request) : await download(parseUrl(url)), patterns);
       asPlainText(reply);
       return lines;
     },
   );
 };
 
-export const policyRoutes: Routes = async (api, { site, cookie }) => {
-  await api.register(routesWithTextBodies, { site, cookie });
+export const policyRoutes: Routes<'settings' | 'core' | 'policy' | 'groups'> = async (
+  api,
+  { settings, core, policy, groups },
+) => {
+  await api.register(routesWithTextBodies, { settings, core, policy, groups });
 
   api.get(
     '/policy/:file',
     { config: { allow: ['read'] }, schema: { summary: 'A policy file, with an ETag', params, ...text } },
     async (request, reply) => {
-      const current = await site.policy.read(request.params.file);
+      const current = await policy.read(request.params.file);
       asPlainText(reply.header('etag', `"${current.tag}"`));
       return current.text;
     },
@@ -134,7 +136,7 @@ export const policyRoutes: Routes = async (api, { site, cookie }) => {
         ...editing,
       },
     },
-    (request, reply) => edit(site, reply, 'active', { text: request.body, dryRun: request.query.dryRun }),
+    (request, reply) => edit(policy, reply, 'active', { text: request.body, dryRun: request.query.dryRun }),
   );
 
   api.get(
@@ -148,7 +150,7 @@ export const policyRoutes: Routes = async (api, { site, cookie }) => {
         response: { 200: Type.Object({ revisions: Type.Array(Revision) }) },
       },
     },
-    async ({ params: { file }, query }) => ({ revisions: site.policy.history(file, query.before, query.limit) }),
+    async ({ params: { file }, query }) => ({ revisions: policy.history(file, query.before, query.limit) }),
   );
 
   api.get(
@@ -158,7 +160,7 @@ export const policyRoutes: Routes = async (api, { site, cookie }) => {
       schema: { summary: 'One revision, exactly as it was saved', params: revisionParams, ...text },
     },
     async (request, reply) => {
-      const saved = await site.policy.revision(request.params.file, request.params.id);
+      const saved = await policy.revision(request.params.file, request.params.id);
       asPlainText(reply);
       return saved;
     },
@@ -170,6 +172,6 @@ export const policyRoutes: Routes = async (api, { site, cookie }) => {
       config: { allow: ['read'] },
       schema: { summary: 'What one revision changed', params: revisionParams, response: { 200: Diff } },
     },
-    ({ params: { file, id } }) => site.policy.diff(file, id),
+    ({ params: { file, id } }) => policy.diff(file, id),
   );
 };

@@ -1,14 +1,13 @@
 import Type from 'typebox';
 import { Failure } from '../../base/failure.js';
-import { post } from '../../news/posting.js';
 import { Posted } from '../../schema/articles.js';
 import { Bytes, Problem } from '../../schema/basics.js';
 import type { Routes } from '../api.js';
 import { bodyOf, bufferBodies } from '../bodies.js';
 import { handleError, sendProblem } from '../problems.js';
 
-export const postRoutes: Routes = async (api, { site }) => {
-  const { maxArticleBytes } = site.settings;
+export const postRoutes: Routes<'settings' | 'posting'> = async (api, { settings, posting }) => {
+  const { maxArticleBytes } = settings;
   bufferBodies(api, maxArticleBytes);
   api.setErrorHandler((error: Parameters<typeof handleError>[0], request, reply) =>
     error.code === 'FST_ERR_CTP_BODY_TOO_LARGE'
@@ -32,7 +31,7 @@ export const postRoutes: Routes = async (api, { site }) => {
       const { caller } = request;
       const admin = caller.role === 'admin';
       if (!admin && !caller.mayPost) throw new Failure('FORBIDDEN', 'this token or user may not post');
-      const posted = await post(site, { label: caller.label, admin }, bodyOf(request));
+      const posted = await posting.post({ label: caller.label, admin }, bodyOf(request));
       if (posted.verdict === 'accepted') return posted;
       return sendProblem(reply, 422, '', { ...posted, detail: `it was not posted: ${posted.detail}` }) as never;
     },

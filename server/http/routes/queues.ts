@@ -3,11 +3,10 @@ import Type from 'typebox';
 import { Count } from '../../schema/basics.js';
 import { Feed, Requeue } from '../../schema/feeds.js';
 import type { Routes } from '../api.js';
-import { audit } from '../audit.js';
 
 const params = Type.Object({ site: Type.String() });
 
-export const queueRoutes: Routes = async (api, { site }) => {
+export const queueRoutes: Routes<'feeds'> = async (api, { feeds }) => {
   api.patch(
     '/feeds/:site',
     {
@@ -19,8 +18,8 @@ export const queueRoutes: Routes = async (api, { site }) => {
       },
     },
     async (request) => {
-      const feed = await site.feeds.setPaused(request.params.site, request.body.paused);
-      audit(site, request, `${feed.paused ? 'paused' : 'resumed'} the feed of ${feed.site}`);
+      const feed = await feeds.setPaused(request.params.site, request.body.paused);
+      request.audit(`${feed.paused ? 'paused' : 'resumed'} the feed of ${feed.site}`);
       return feed;
     },
   );
@@ -37,8 +36,8 @@ export const queueRoutes: Routes = async (api, { site }) => {
       },
     },
     async (request) => {
-      const requeued = await site.feeds.requeue(request.params.site, request.body);
-      audit(site, request, `requeued ${request.body.id ?? `${requeued} articles`} for ${request.params.site}`);
+      const requeued = await feeds.requeue(request.params.site, request.body);
+      request.audit(`requeued ${request.body.id ?? `${requeued} articles`} for ${request.params.site}`);
       return { requeued };
     },
   );
@@ -53,8 +52,8 @@ export const queueRoutes: Routes = async (api, { site }) => {
       },
     },
     async (request) => {
-      const dropped = await site.feeds.drop(request.params.site);
-      audit(site, request, `dropped ${dropped} articles from the feed of ${request.params.site}`);
+      const dropped = await feeds.drop(request.params.site);
+      request.audit(`dropped ${dropped} articles from the feed of ${request.params.site}`);
       return { dropped };
     },
   );

@@ -16,9 +16,12 @@ const choice = {
   ...paging,
 };
 
-export const runRoutes: Routes = async (api, { site }) => {
+export const runRoutes: Routes<'runs' | 'recorder' | 'rollups' | 'revisions'> = async (
+  api,
+  { runs, recorder, rollups, revisions },
+) => {
   const chosen = ({ ids, ...query }: { ids?: string; kind?: RunKind; before: number; limit: number }): Run[] =>
-    ids === undefined ? site.runs.list(query) : ids.split(',').flatMap((id) => site.runs.find(Number(id)) ?? []);
+    ids === undefined ? runs.list(query) : ids.split(',').flatMap((id) => runs.find(Number(id)) ?? []);
 
   api.get(
     '/runs',
@@ -30,7 +33,7 @@ export const runRoutes: Routes = async (api, { site }) => {
         response: { 200: Type.Object({ runs: Type.Array(Run), underWay: Type.Array(UnderWay) }) },
       },
     },
-    async (request) => ({ runs: chosen(request.query), underWay: site.recorder.underWay() }),
+    async (request) => ({ runs: chosen(request.query), underWay: recorder.underWay() }),
   );
 
   api.get(
@@ -61,8 +64,8 @@ export const runRoutes: Routes = async (api, { site }) => {
       },
     },
     async ({ params: { id }, body }) => {
-      site.runs.setNote(id, body.note.trim());
-      const run = site.runs.find(id);
+      runs.setNote(id, body.note.trim());
+      const run = runs.find(id);
       if (!run) throw new Failure('NOT_FOUND', `there is no run ${id}`);
       return run;
     },
@@ -78,6 +81,6 @@ export const runRoutes: Routes = async (api, { site }) => {
         response: { 200: Timeline },
       },
     },
-    async (request) => timelineOf(request.query.range ?? 'day', site),
+    async (request) => timelineOf(request.query.range ?? 'day', { rollups, runs, revisions }),
   );
 };

@@ -4,7 +4,6 @@ import Type from 'typebox';
 import { Failure } from '../../base/failure.js';
 import { Password, Session, UserName } from '../../schema/accounts.js';
 import type { Routes } from '../api.js';
-import { audit } from '../audit.js';
 
 const tenAMinute = { max: 10, timeWindow: 60_000 };
 
@@ -15,7 +14,7 @@ async function refuseOtherSites(request: FastifyRequest): Promise<void> {
   }
 }
 
-export const sessionRoutes: Routes = async (api, { site, cookie }) => {
+export const sessionRoutes: Routes<'accounts' | 'core' | 'cookie'> = async (api, { accounts, core, cookie }) => {
   await api.register(rateLimit, {
     global: false,
     errorResponseBuilder: (_request, { after }) =>
@@ -40,14 +39,14 @@ export const sessionRoutes: Routes = async (api, { site, cookie }) => {
       },
     },
     async (request, reply) => {
-      const user = await site.accounts.check(request.body.name.trim(), request.body.password);
+      const user = await accounts.check(request.body.name.trim(), request.body.password);
       if (!user) {
         request.log.warn({ address: request.ip }, 'a sign-in failed');
         throw new Failure('FORBIDDEN', 'the name or the password is wrong');
       }
       if (user.role === 'news') throw new Failure('FORBIDDEN', 'this user may only read news, with a newsreader');
-      await site.core.ask('tendSpace').catch(() => {}); // a full disk must not lock the operator out
-      audit(site, request, `signed in from ${request.ip}`, `user:${user.name}`);
+      await core.ask('tendSpace').catch(() => {}); // a full disk must not lock the operator out
+      request.audit(`signed in from ${request.ip}`, `user:${user.name}`);
       return cookie.begin(reply, user);
     },
   );
@@ -76,8 +75,8 @@ export const sessionRoutes: Routes = async (api, { site, cookie }) => {
       },
     },
     async (request, reply) => {
-      const user = await site.accounts.setUp(request.body.key, request.body.name, request.body.password);
-      audit(site, request, `became the first user, from ${request.ip}`, `user:${user.name}`);
+      const user = await accounts.setUp(request.body.key, request.body.name, request.body.password);
+      request.audit(`became the first user, from ${request.ip}`, `user:${user.name}`);
       return cookie.begin(reply, user);
     },
   );
@@ -95,10 +94,10 @@ export const sessionRoutes: Routes = async (api, { site, cookie }) => {
     async (request, reply) => {
       const { user } = cookie.sessionOf(request);
       if (!user) throw new Failure('BAD_REQUEST', 'a token has no password');
-      if (!(await site.accounts.check(user.name, request.body.current)))
+      if (!(await accounts.check(user.name, request.body.current)))
         throw new Failure('FORBIDDEN', 'the current password is wrong');
-      await site.accounts.put(user.name, { password: request.body.password });
-      audit(site, request, 'changed their password');
+      await accounts.put(user.name, { password: request.body.password });
+      request.audit('changed their password');
       return cookie.begin(reply, user);
     },
   );

@@ -1,20 +1,20 @@
 import Type from 'typebox';
-import { addSampleNews } from '../../news/sample-news.js';
+import { addSampleNews, type SampleNewsParts } from '../../news/sample-news.js';
 import { Setting } from '../../schema/accounts.js';
 import { Count } from '../../schema/basics.js';
 import { Outlook } from '../../schema/history.js';
 import { Status } from '../../schema/site.js';
-import { outlookOf } from '../../upkeep/outlook.js';
+import { type OutlookParts, outlookOf } from '../../upkeep/outlook.js';
+import { statusOf } from '../../upkeep/status.js';
 import type { Routes } from '../api.js';
-import { audit } from '../audit.js';
 
 const Settings = Type.Object({ settings: Type.Array(Setting) });
 
-export const siteRoutes: Routes = async (api, { site }) => {
+export const siteRoutes: Routes<keyof OutlookParts | keyof SampleNewsParts | 'settingsEditor'> = async (api, parts) => {
   api.get(
     '/status',
     { config: { allow: ['read'] }, schema: { summary: 'Totals, feeds and problems', response: { 200: Status } } },
-    () => site.status(),
+    () => statusOf(parts),
   );
 
   api.get(
@@ -23,7 +23,7 @@ export const siteRoutes: Routes = async (api, { site }) => {
       config: { allow: ['read'] },
       schema: { summary: 'Disk use with a forecast, and warnings that say what to do', response: { 200: Outlook } },
     },
-    () => outlookOf(site),
+    () => outlookOf(parts),
   );
 
   api.get(
@@ -32,7 +32,7 @@ export const siteRoutes: Routes = async (api, { site }) => {
       config: { allow: ['read'] },
       schema: { summary: 'Every setting but the admin token', response: { 200: Settings } },
     },
-    async () => ({ settings: site.settingsEditor.list() }),
+    async () => ({ settings: parts.settingsEditor.list() }),
   );
 
   api.patch(
@@ -45,9 +45,9 @@ export const siteRoutes: Routes = async (api, { site }) => {
       },
     },
     async (request) => {
-      await site.settingsEditor.change(request.body);
-      for (const [name, value] of Object.entries(request.body)) audit(site, request, `set ${name} to "${value}"`);
-      return { settings: site.settingsEditor.list() };
+      await parts.settingsEditor.change(request.body);
+      for (const [name, value] of Object.entries(request.body)) request.audit(`set ${name} to "${value}"`);
+      return { settings: parts.settingsEditor.list() };
     },
   );
 
@@ -62,8 +62,8 @@ export const siteRoutes: Routes = async (api, { site }) => {
       },
     },
     async (request) => {
-      const sum = await addSampleNews(site, request.caller);
-      audit(site, request, 'added sample news');
+      const sum = await addSampleNews(parts, request.caller);
+      request.audit('added sample news');
       return sum;
     },
   );
@@ -77,7 +77,7 @@ export const siteRoutes: Routes = async (api, { site }) => {
         response: { 204: Type.Null({ description: 'Done' }) },
       },
     },
-    async (_request, reply) => reply.code(204).send(await site.core.ask('checkpoint')),
+    async (_request, reply) => reply.code(204).send(await parts.core.ask('checkpoint')),
   );
 
   api.get('/openapi.json', { config: { allow: ['read'] }, schema: { summary: 'This document' } }, async () =>

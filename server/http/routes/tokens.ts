@@ -1,9 +1,8 @@
 import Type from 'typebox';
 import { NewToken, Token, TokenRequest } from '../../schema/site.js';
 import type { Routes } from '../api.js';
-import { audit } from '../audit.js';
 
-export const tokenRoutes: Routes = async (api, { site }) => {
+export const tokenRoutes: Routes<'tokenAuth'> = async (api, { tokenAuth }) => {
   api.get(
     '/tokens',
     {
@@ -12,15 +11,15 @@ export const tokenRoutes: Routes = async (api, { site }) => {
         response: { 200: Type.Object({ tokens: Type.Array(Token) }) },
       },
     },
-    async () => ({ tokens: site.tokenAuth.list() }),
+    async () => ({ tokens: tokenAuth.list() }),
   );
 
   api.post(
     '/tokens',
     { schema: { summary: 'Make a token', body: TokenRequest, response: { 201: NewToken } } },
     async (request, reply) => {
-      const made = site.tokenAuth.create(request.body);
-      audit(site, request, `made the ${made.role} token ${made.name}`);
+      const made = tokenAuth.create(request.body);
+      request.audit(`made the ${made.role} token ${made.name}`);
       return reply.code(201).send(made);
     },
   );
@@ -35,8 +34,8 @@ export const tokenRoutes: Routes = async (api, { site }) => {
       },
     },
     async (request, reply) => {
-      site.tokenAuth.revoke(request.params.name);
-      audit(site, request, `revoked the token ${request.params.name}`);
+      tokenAuth.revoke(request.params.name);
+      request.audit(`revoked the token ${request.params.name}`);
       return reply.code(204).send(null);
     },
   );

@@ -6,12 +6,11 @@ import { Bytes, Count } from '../../schema/basics.js';
 import { ExportRequest, ImportReport, ImportRequest, ImportState } from '../../schema/transfer.js';
 import { selectionOf } from '../../transfer/selection.js';
 import type { Routes } from '../api.js';
-import { audit } from '../audit.js';
 import { streamBodies } from '../bodies.js';
 
 const fileNames = { batch: 'news.batch', mbox: 'news.mbox', history: 'history' };
 
-export const transferRoutes: Routes = async (api, { site }) => {
+export const transferRoutes: Routes<'imports' | 'core'> = async (api, { imports, core }) => {
   streamBodies(api);
 
   api.get(
@@ -19,7 +18,7 @@ export const transferRoutes: Routes = async (api, { site }) => {
     {
       schema: { summary: 'The import root, and the progress of the import under way', response: { 200: ImportState } },
     },
-    async () => site.imports.state(),
+    async () => imports.state(),
   );
 
   api.post(
@@ -37,13 +36,13 @@ export const transferRoutes: Routes = async (api, { site }) => {
       const gone = new AbortController();
       reply.raw.once('close', () => gone.abort());
       if (request.query.path !== undefined) request.raw.resume();
-      const report = await site.imports.take(request.query, {
+      const report = await imports.take(request.query, {
         caller: request.caller,
         body: request.raw,
         gone: gone.signal,
       });
       const what = request.query.path ?? request.query.name ?? 'an upload';
-      if (!report.dryRun) audit(site, request, `imported ${report.accepted} articles from ${what}`);
+      if (!report.dryRun) request.audit(`imported ${report.accepted} articles from ${what}`);
       return report;
     },
   );
@@ -63,7 +62,7 @@ export const transferRoutes: Routes = async (api, { site }) => {
       const { format = 'batch' } = query;
       if (format === 'tree')
         throw new Failure('BAD_REQUEST', 'a tree is a folder; run "tidings export --format tree" on the server');
-      const pieces = await site.core.openExport(selectionOf(query), format);
+      const pieces = await core.openExport(selectionOf(query), format);
       reply
         .type('application/octet-stream')
         .header('content-disposition', `attachment; filename="${fileNames[format]}"`);
@@ -83,7 +82,7 @@ export const transferRoutes: Routes = async (api, { site }) => {
     async ({ query, caller }) => {
       if (caller !== localOperator)
         throw new Failure('FORBIDDEN', 'a folder cannot be named through the web; run the command on the server');
-      return { articles: await site.core.ask('exportTree', selectionOf(query), query.folder) };
+      return { articles: await core.ask('exportTree', selectionOf(query), query.folder) };
     },
   );
 };

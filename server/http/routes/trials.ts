@@ -2,7 +2,7 @@ import Type from 'typebox';
 import { Benchmark, Experiment, Probe, TrialResults } from '../../schema/trials.js';
 import type { Routes } from '../api.js';
 
-export const trialRoutes: Routes = async (api, { site }) => {
+export const trialRoutes: Routes<'trials'> = async (api, { trials }) => {
   api.get(
     '/trials',
     {
@@ -12,7 +12,7 @@ export const trialRoutes: Routes = async (api, { site }) => {
         response: { 200: TrialResults },
       },
     },
-    async () => site.trials.results(),
+    async () => trials.results(),
   );
 
   api.post(
@@ -24,13 +24,13 @@ export const trialRoutes: Routes = async (api, { site }) => {
         response: { 200: Experiment },
       },
     },
-    (request) => site.trials.experiment(request.body.repeats, request.caller.label),
+    (request) => trials.experiment(request.body.repeats, request.caller.label),
   );
 
   api.post(
     '/trials/probe',
     { schema: { summary: 'Measure names, syncs and reads on this volume', response: { 200: Probe } } },
-    () => site.trials.probe(),
+    () => trials.probe(),
   );
 
   api.put(
@@ -43,7 +43,7 @@ export const trialRoutes: Routes = async (api, { site }) => {
       },
     },
     async (request) => {
-      site.trials.keepBenchmark(request.body);
+      trials.keepBenchmark(request.body);
       return request.body;
     },
   );

@@ -3,16 +3,15 @@ import { localOperator } from '../../auth/token-auth.js';
 import { Failure } from '../../base/failure.js';
 import { BackupReport, BackupState, CheckReport } from '../../schema/upkeep.js';
 import type { Routes } from '../api.js';
-import { audit } from '../audit.js';
 
-export const upkeepRoutes: Routes = async (api, { site }) => {
+export const upkeepRoutes: Routes<'backups' | 'settings' | 'check'> = async (api, { backups, settings, check }) => {
   api.get(
     '/backup',
     {
       config: { allow: ['read'] },
       schema: { summary: 'The backup folder, and the last and next backups', response: { 200: BackupState } },
     },
-    async () => site.backups.state(),
+    async () => backups.state(),
   );
 
   api.post(
@@ -29,7 +28,7 @@ export const upkeepRoutes: Routes = async (api, { site }) => {
       },
     },
     async (request) => {
-      const { folder = site.settings.backupFolder } = request.body;
+      const { folder = settings.backupFolder } = request.body;
       if (request.body.folder && request.caller !== localOperator) {
         throw new Failure(
           'FORBIDDEN',
@@ -41,8 +40,8 @@ export const upkeepRoutes: Routes = async (api, { site }) => {
           'BAD_REQUEST',
           'the site has no backup folder; set TIDINGS_BACKUP_FOLDER, or run "tidings backup DEST"',
         );
-      const report = await site.backups.run(folder);
-      audit(site, request, `backed the site up to ${folder}`);
+      const report = await backups.run(folder);
+      request.audit(`backed the site up to ${folder}`);
       return report;
     },
   );
@@ -55,6 +54,6 @@ export const upkeepRoutes: Routes = async (api, { site }) => {
         response: { 200: CheckReport },
       },
     },
-    () => site.check(),
+    () => check(),
   );
 };

@@ -2,15 +2,14 @@ import Type from 'typebox';
 import { AuditEntry, User, UserChange, UserName } from '../../schema/accounts.js';
 import { paging } from '../../schema/paging.js';
 import type { Routes } from '../api.js';
-import { audit } from '../audit.js';
 
 const params = Type.Object({ name: UserName });
 
-export const userRoutes: Routes = async (api, { site }) => {
+export const userRoutes: Routes<'accounts' | 'audit'> = async (api, { accounts, audit }) => {
   api.get(
     '/users',
     { schema: { summary: "The console's users", response: { 200: Type.Object({ users: Type.Array(User) }) } } },
-    async () => ({ users: site.accounts.list() }),
+    async () => ({ users: accounts.list() }),
   );
 
   api.put(
@@ -24,12 +23,8 @@ export const userRoutes: Routes = async (api, { site }) => {
       },
     },
     async (request) => {
-      const user = await site.accounts.put(request.params.name, request.body);
-      audit(
-        site,
-        request,
-        `saved the ${user.role} user ${user.name}${request.body.password ? ', with a new password' : ''}`,
-      );
+      const user = await accounts.put(request.params.name, request.body);
+      request.audit(`saved the ${user.role} user ${user.name}${request.body.password ? ', with a new password' : ''}`);
       return user;
     },
   );
@@ -38,8 +33,8 @@ export const userRoutes: Routes = async (api, { site }) => {
     '/users/:name',
     { schema: { summary: 'Remove a user', params, response: { 204: Type.Null({ description: 'Removed' }) } } },
     async (request, reply) => {
-      site.accounts.remove(request.params.name);
-      audit(site, request, `removed the user ${request.params.name}`);
+      accounts.remove(request.params.name);
+      request.audit(`removed the user ${request.params.name}`);
       return reply.code(204).send(null);
     },
   );
@@ -53,6 +48,6 @@ export const userRoutes: Routes = async (api, { site }) => {
         response: { 200: Type.Object({ entries: Type.Array(AuditEntry) }) },
       },
     },
-    async ({ query }) => ({ entries: site.audit.list(query.before, query.limit) }),
+    async ({ query }) => ({ entries: audit.list(query.before, query.limit) }),
   );
 };
