@@ -32,8 +32,9 @@ class Job final : public Napi::AsyncWorker {
 };
 
 Napi::Object bindAll(Napi::Env /*env*/, Napi::Object exports) {
-  for (const auto group : {bindSite, bindUploads, bindPolicy, bindFeeds, bindReading, bindExpire, bindGroups,
-                           bindTrials, bindTransfer, bindUpkeep, bindLines, bindTransit, bindReaders, bindHousekeeping})
+  for (const auto group :
+       {bindSite, bindUploads, bindPolicy, bindFeeds, bindReading, bindExpire, bindGroups, bindTrials, bindTransfer,
+        bindUpkeep, bindLines, bindTransit, bindReaders, bindHousekeeping, bindFormats})
     group(exports);
   return exports;
 }

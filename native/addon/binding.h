@@ -70,6 +70,7 @@ void bindFeeds(Napi::Object exports);
 void bindReading(Napi::Object exports);
 void bindExpire(Napi::Object exports);
 void bindGroups(Napi::Object exports);
+void bindFormats(Napi::Object exports);
 void bindTrials(Napi::Object exports);
 void bindTransfer(Napi::Object exports);
 void bindUpkeep(Napi::Object exports);

@@ -164,6 +164,17 @@ std::string_view findHeader(std::string_view article, std::string_view name) {
   return {};
 }
 
+std::vector<std::pair<std::string_view, std::string_view>> listHeaders(std::string_view article) {
+  std::vector<std::pair<std::string_view, std::string_view>> headers;
+  while (!atBodySeparator(article)) {
+    const std::string_view header = firstHeader(article);
+    article.remove_prefix(header.size());
+    const std::string_view name = nameIn(header);
+    if (!name.empty()) headers.emplace_back(name, trim(header.substr(name.size() + 1)));
+  }
+  return headers;
+}
+
 std::pair<std::string_view, std::string_view> splitArticle(std::string_view article) {
   std::string_view rest = article;
   while (!atBodySeparator(rest)) rest.remove_prefix(firstHeader(rest).size());

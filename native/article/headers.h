@@ -72,6 +72,9 @@ class Headers {
 // The trimmed, still folded value of the first header of that name; its data() is null if there is none.
 std::string_view findHeader(std::string_view article, std::string_view name);
 
+// The name and the trimmed, still folded value of every header, in order.
+std::vector<std::pair<std::string_view, std::string_view>> listHeaders(std::string_view article);
+
 // The headers with their line ends, and the body. The empty line between is in neither.
 std::pair<std::string_view, std::string_view> splitArticle(std::string_view article);
 

@@ -21,6 +21,8 @@ class ListLines {
     return false;
   }
 
+  [[nodiscard]] std::string_view untrimmed() const { return lines_.untrimmed(); }
+
  private:
   // A greeting or "215 list follows", but not a group named 215.
   static bool isStatusLine(std::string_view line) {
@@ -54,6 +56,7 @@ std::optional<ActiveGroup> parseLine(std::string_view line, Diagnostics& diagnos
   if (std::ranges::any_of(group.name, [](char c) { return c == ',' || isControl(c); })) {
     return fail(group.name, "the name " + quoted(group.name) + " holds a comma or a control character");
   }
+  const std::string_view afterName = line;
   std::string_view word = takeWord(line);
   const std::optional<uint64_t> high = parseNumber(word);
   if (word.empty()) return fail(word, "the high mark is missing");
@@ -61,6 +64,7 @@ std::optional<ActiveGroup> parseLine(std::string_view line, Diagnostics& diagnos
   group.high = *high;
   word = takeWord(line);
   if (parseNumber(word)) word = takeWord(line);  // the low mark is always computed
+  group.marks = trim(afterName.substr(0, afterName.size() - line.size() - word.size()));
   if (!word.empty()) group.flag = word;
   if (!isFlag(group.flag) || group.flag.size() > kLongestName + 1) {
     return fail(word, "the flag " + quoted(word) + " is none of y, n, m, x, j and =other.group");
@@ -178,6 +182,56 @@ std::vector<std::string_view> findDescriptions(std::string_view text, const Name
     if (const auto number = groups.find(takeWord(line))) descriptions[*number] = trim(line);
   }
   return descriptions;
+}
+
+std::vector<std::string_view> groupNames(std::string_view text) {
+  std::vector<std::string_view> names;
+  ListLines lines(text);
+  for (std::string_view line; lines.next(line);) {
+    if (!isCommentOrBlank(line)) names.push_back(takeWord(line));
+  }
+  return names;
+}
+
+std::string replaceGroupLines(std::string_view text, std::string_view edits) {
+  const std::string_view firstEnd = text.substr(std::min(text.find_first_of("\r\n"), text.size()), 2);
+  const std::string_view end = firstEnd.starts_with('\r') ? firstEnd.substr(0, firstEnd == "\r\n" ? 2 : 1) : "\n";
+  NameMap names;
+  std::vector<std::string> newLines;
+  Lines editLines(edits);
+  for (std::string_view line; editLines.next(line);) {
+    std::string_view rest = line;
+    if (names.add(takeWord(rest)) == newLines.size()) newLines.push_back(rest.empty() ? "" : std::string(line) += end);
+  }
+  std::string out;
+  std::vector<bool> found(names.size());
+  ListLines lines(text);
+  for (std::string_view line; lines.next(line);) {
+    const auto number = names.find(takeWord(line));
+    if (!number) continue;
+    const auto start = static_cast<size_t>(lines.untrimmed().data() - text.data());
+    out.append(text.substr(0, start)).append(newLines[*number]);
+    text.remove_prefix(start + lines.untrimmed().size());
+    found[*number] = true;
+  }
+  out += text;
+  for (uint32_t number = 0; number < names.size(); ++number) {
+    if (found[number] || newLines[number].empty()) continue;
+    if (!out.empty() && !out.ends_with('\n') && !out.ends_with('\r')) out += end;
+    out += newLines[number];
+  }
+  return out;
+}
+
+std::string addMissingGroups(std::string_view ours, std::string_view theirs) {
+  NameMap have;
+  for (const std::string_view name : groupNames(ours)) have.add(name);
+  std::string out(ours);
+  Diagnostics ignored(theirs);
+  for (const ActiveGroup& group : parseActive(theirs, {.groups = SIZE_MAX}, ignored).groups) {
+    if (!have.find(group.name)) out.append(group.name).append(" 0 1 ").append(group.flag).push_back('\n');
+  }
+  return out;
 }
 
 std::string filterGroups(std::string_view text, const Patterns& patterns) {

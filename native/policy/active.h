@@ -18,7 +18,8 @@ namespace tidings {
 struct ActiveGroup {
   std::string_view name;
   uint64_t high = 0;
-  std::string_view flag = "y";  // y, n, m, x, j or =other
+  std::string_view flag = "y";     // y, n, m, x, j or =other
+  std::string_view marks = "0 1";  // high and low, as typed
 };
 
 struct Active {
@@ -42,6 +43,16 @@ size_t checkNewsgroups(std::string_view text, Diagnostics& diagnostics);
 
 // The last description of each of `groups` in a newsgroups file, by its number there; empty if it has none.
 std::vector<std::string_view> findDescriptions(std::string_view text, const NameMap& groups);
+
+// The names in active or newsgroups, or in a saved NNTP list of either.
+std::vector<std::string_view> groupNames(std::string_view text);
+
+// Each line of `edits` replaces its group's line in such a list, or is added at the end; a name alone removes the line.
+// Every other byte is kept.
+std::string replaceGroupLines(std::string_view text, std::string_view edits);
+
+// Our active, with an empty group for each sound line of theirs that it lacks.
+std::string addMissingGroups(std::string_view ours, std::string_view theirs);
 
 // The lines of a list of groups whose names match.
 std::string filterGroups(std::string_view text, const Patterns& patterns);

@@ -10,14 +10,16 @@ namespace tidings {
 namespace {
 
 constexpr size_t kGlobWords = 8;
+constexpr size_t kRuleGlobWords = 128;  // a rule has up to 2,000 characters of four bytes
 
 constexpr bool continuesCharacter(unsigned byte) { return (byte & 0xC0) == 0x80; }
 
 }  // namespace
 
-Glob::Glob(std::string_view pattern, bool anyCase)
+Glob::Glob(std::string_view pattern, bool anyCase, Dialect dialect)
     : words_(wordsFor(pattern.size() + 1)), advance_(256 * words_), stars_(words_), singles_(words_) {
-  if (words_ > kGlobWords) throw BadRequest("a pattern may have 511 bytes at most");
+  const size_t most = (64 * (dialect == Dialect::standard ? kGlobWords : kRuleGlobWords)) - 1;
+  if (pattern.size() > most) throw BadRequest("a pattern may have " + std::to_string(most) + " bytes at most");
   for (size_t i = 0; i < pattern.size(); ++i) {
     if (pattern[i] == '*') {
       setBit(stars_, places_);
@@ -31,7 +33,7 @@ Glob::Glob(std::string_view pattern, bool anyCase)
       setBit(singles_, places_);
       continue;
     }
-    if (pattern[i] == '\\' && i + 1 < pattern.size()) ++i;
+    if (pattern[i] == '\\' && i + 1 < pattern.size() && dialect == Dialect::standard) ++i;
     allow(places_, static_cast<uint8_t>(pattern[i]));
     if (anyCase && isLetter(pattern[i])) allow(places_, static_cast<uint8_t>(pattern[i] ^ 32));
   }
@@ -40,7 +42,8 @@ Glob::Glob(std::string_view pattern, bool anyCase)
 void Glob::allow(size_t place, uint8_t byte) { setBit(Bits(advance_).subspan(byte * words_, words_), place); }
 
 bool Glob::matches(std::string_view text) const {
-  return words_ == 1 ? matchesIn<1>(text) : matchesIn<kGlobWords>(text);
+  if (words_ == 1) return matchesIn<1>(text);
+  return words_ <= kGlobWords ? matchesIn<kGlobWords>(text) : matchesIn<kRuleGlobWords>(text);
 }
 
 template <size_t kWords>

@@ -8,10 +8,14 @@
 
 namespace tidings {
 
+// Control rules are taken from INN's control.ctl as well as from C News, so their patterns have a dialect of their own.
+enum class Dialect : uint8_t { standard, controlRule };
+
 class Glob {
  public:
-  // `?` is one UTF-8 character, and a backslash makes the next byte plain.
-  Glob(std::string_view pattern, bool anyCase);
+  // `?` is one UTF-8 character. A backslash makes the next byte plain, except in a control rule, which may be longer
+  // too.
+  Glob(std::string_view pattern, bool anyCase, Dialect dialect = Dialect::standard);
 
   // The whole of `text` must fit.
   [[nodiscard]] bool matches(std::string_view text) const;

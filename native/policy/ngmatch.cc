@@ -8,7 +8,17 @@ namespace tidings {
 namespace {
 
 size_t weightOf(const Pattern& pattern) {
-  return (20 * pattern.words.size()) - static_cast<size_t>(std::ranges::count(pattern.words, "all"));
+  const auto wild = static_cast<size_t>(std::ranges::count(pattern.words, "all"));
+  return pattern.globs.empty() ? (20 * pattern.words.size()) - wild : pattern.words.size() - wild;
+}
+
+// Removes and returns the first item of a list in a control rule; empty at the end.
+std::string_view takeRuleItem(std::string_view& list) {
+  constexpr std::string_view kSeparators = " ,|";
+  list.remove_prefix(std::min(list.find_first_not_of(kSeparators), list.size()));
+  const std::string_view item = list.substr(0, list.find_first_of(kSeparators));
+  list.remove_prefix(item.size());
+  return item;
 }
 
 const Pattern* decider(const Patterns& patterns, std::string_view name) {
@@ -22,6 +32,7 @@ const Pattern* decider(const Patterns& patterns, std::string_view name) {
 }  // namespace
 
 bool Pattern::covers(std::string_view name) const {
+  if (!globs.empty()) return std::ranges::any_of(globs, [name](const Glob& glob) { return glob.matches(name); });
   return std::ranges::all_of(words, [&name](const std::string& word) {
     if (name.empty()) return false;
     return takeUntil(name, '.') == word || word == "all";
@@ -32,14 +43,15 @@ bool Pattern::outranks(const Pattern& other) const {
   const size_t mine = weightOf(*this);
   const size_t theirs = weightOf(other);
   if (mine != theirs) return mine > theirs;
+  if (!globs.empty()) return sign != Sign::yes && other.sign == Sign::yes;
   for (size_t i = 0; i < std::min(words.size(), other.words.size()); ++i) {
     if ((words[i] == "all") != (other.words[i] == "all")) return words[i] == "all";
   }
   return false;
 }
 
-Pattern parsePattern(std::string_view text) {
-  Pattern pattern{.text = std::string(text), .words = {}};
+Pattern parsePattern(std::string_view text, Dialect dialect) {
+  Pattern pattern{.text = std::string(text), .words = {}, .globs = {}};
   if (text.starts_with('!')) pattern.sign = Pattern::Sign::no;
   if (text.starts_with('@')) pattern.sign = Pattern::Sign::veto;
   if (pattern.sign != Pattern::Sign::yes) text.remove_prefix(1);
@@ -48,7 +60,20 @@ Pattern parsePattern(std::string_view text) {
     const std::string_view word = takeUntil(text, '.');
     pattern.words.emplace_back(word == "*" ? "all" : word);
   }
+  if (dialect == Dialect::controlRule) {
+    std::string dotted;
+    for (const std::string& word : pattern.words) dotted += (word == "all" ? "*" : word) + ".";
+    pattern.globs.emplace_back(dotted.substr(0, dotted.size() - 1), false, dialect);
+    pattern.globs.emplace_back(dotted + "*", false, dialect);
+  }
   return pattern;
+}
+
+Patterns parseRulePatterns(std::string_view list) {
+  Patterns patterns;
+  for (auto item = takeRuleItem(list); !item.empty(); item = takeRuleItem(list))
+    patterns.push_back(parsePattern(item, Dialect::controlRule));
+  return patterns;
 }
 
 PatternProblem checkPattern(const Pattern& pattern) {
@@ -84,6 +109,24 @@ Match ngmatch(const Patterns& patterns, std::span<const std::string_view> names)
     if (match.pattern == nullptr || (yes && !match.yes)) match = {yes, pattern, name};
   }
   return match;
+}
+
+std::vector<int> firstCovering(std::span<const std::string> lists, std::span<const std::string_view> names) {
+  std::vector<int> places(names.size(), -1);
+  for (size_t place = 0; place < lists.size() && std::ranges::count(places, -1) > 0; ++place) {
+    const Patterns patterns = parseRulePatterns(lists[place]);
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (places[i] < 0 && ngmatch(patterns, names.subspan(i, 1)).yes) places[i] = static_cast<int>(place);
+    }
+  }
+  return places;
+}
+
+bool fitsSenders(std::string_view list, std::string_view address) {
+  for (auto item = takeRuleItem(list); !item.empty(); item = takeRuleItem(list)) {
+    if (Glob(item, false, Dialect::controlRule).matches(address)) return true;
+  }
+  return false;
 }
 
 }  // namespace tidings

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "policy/glob.h"
+
 namespace tidings {
 
 struct Pattern {
@@ -15,6 +17,7 @@ struct Pattern {
   std::string text;                // as typed
   std::vector<std::string> words;  // with `*` spelt `all`
   Sign sign = Sign::yes;
+  std::vector<Glob> globs;  // only in a control rule: for the group itself, and for those beneath it
 
   [[nodiscard]] bool covers(std::string_view name) const;
   // Whether this decides rather than `other` when both cover a name. Among equals, neither does.
@@ -29,7 +32,11 @@ struct PatternProblem {
   bool fatal = false;
 };
 
-Pattern parsePattern(std::string_view text);
+// In a control rule, `*` and `?` may stand within a word, and they and `all` match dots too. The pattern with most
+// words other than `all` decides, and among equals a negative one. Such a pattern cannot go into a PatternIndex.
+Pattern parsePattern(std::string_view text, Dialect dialect = Dialect::standard);
+// A control rule has commas, bars or spaces between its patterns.
+Patterns parseRulePatterns(std::string_view list);
 PatternProblem checkPattern(const Pattern& pattern);
 
 struct Match {
@@ -40,5 +47,11 @@ struct Match {
 
 // One matching name is enough, unless a veto decides for any of them.
 Match ngmatch(const Patterns& patterns, std::span<const std::string_view> names);
+
+// For each name, the place of the first of these control rules' lists of groups that covers it, or -1.
+std::vector<int> firstCovering(std::span<const std::string> lists, std::span<const std::string_view> names);
+
+// Whether the address fits any in a control rule's list of senders.
+bool fitsSenders(std::string_view list, std::string_view address);
 
 }  // namespace tidings

@@ -50,9 +50,9 @@ Lines::Lines(std::string_view text) : rest_(text.substr(markLength(text))) {
 
 bool Lines::next(std::string_view& line) {
   if (rest_.empty()) return false;
-  const size_t length = lineLength(rest_);
-  line = trim(rest_.substr(0, length));
-  rest_.remove_prefix(length);
+  untrimmed_ = rest_.substr(0, lineLength(rest_));
+  line = trim(untrimmed_);
+  rest_.remove_prefix(untrimmed_.size());
   return true;
 }
 

@@ -49,9 +49,12 @@ class Lines {
  public:
   explicit Lines(std::string_view text);
   bool next(std::string_view& line);
+  // The last line with its blanks and its line end.
+  [[nodiscard]] std::string_view untrimmed() const { return untrimmed_; }
 
  private:
   std::string_view rest_;
+  std::string_view untrimmed_;
 };
 
 inline bool isCommentOrBlank(std::string_view line) { return line.empty() || line.front() == '#'; }

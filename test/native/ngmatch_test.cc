@@ -66,6 +66,43 @@ TEST(Ngmatch, AVetoStopsACrossPostOnlyWhereItDecides) {
   EXPECT_TRUE(matches("all,@alt,alt.sources", "rec.pets,alt.sources"));
 }
 
+bool ruleCovers(const std::string& list, std::string_view name) {
+  return ngmatch(parseRulePatterns(list), {&name, 1}).yes;
+}
+
+TEST(RulePatterns, WildcardsStandWithinWordsAndMatchDots) {
+  EXPECT_TRUE(ruleCovers("de.*bin?r*", "de.alt.binaries.misc"));
+  EXPECT_TRUE(ruleCovers("de?alt", "de.alt.test"));
+  EXPECT_TRUE(ruleCovers("all.test", "de.alt.test"));
+  EXPECT_FALSE(matches("all.test", "de.alt.test"));
+  EXPECT_FALSE(ruleCovers("de.*", "de"));
+  EXPECT_FALSE(ruleCovers("de", "demon.test"));
+  EXPECT_FALSE(ruleCovers("ball", "bar"));
+}
+
+TEST(RulePatterns, MostWordsDecideAndThenANegativeOne) {
+  EXPECT_TRUE(ruleCovers("de.alt,!de", "de.alt.test"));
+  EXPECT_FALSE(ruleCovers("!de,de", "de.test"));
+  EXPECT_FALSE(ruleCovers("@de,de.*", "de.test"));
+  EXPECT_TRUE(ruleCovers("!de,de.t*", "de.test"));
+  EXPECT_TRUE(ruleCovers("de,!all.all.all", "de.alt.test"));
+}
+
+TEST(RulePatterns, AnyTextThatARuleMayHoldIsRead) {
+  EXPECT_TRUE(ruleCovers(" fr|,de  it", "de.test"));
+  EXPECT_FALSE(ruleCovers("!,|", "de.test"));
+  EXPECT_FALSE(ruleCovers("d\\e,[d]e", "de.test"));
+  EXPECT_TRUE(ruleCovers("d" + std::string(1998, '*') + "t", "de.test"));
+  EXPECT_TRUE(fitsSenders("x@y|a\\*@?.example", "a\\b@c.example"));
+  EXPECT_FALSE(fitsSenders("all,a@b", "a@b.example"));
+}
+
+TEST(RulePatterns, TheFirstListThatCoversAGroupIsFound) {
+  const std::vector<std::string> lists = {"de,!de.alt", "fr", "de.*"};
+  const std::vector<std::string_view> names = {"de.alt.a", "it.a", "de.a"};
+  EXPECT_EQ(firstCovering(lists, names), (std::vector{2, -1, 0}));
+}
+
 class Randomly {
  public:
   explicit Randomly(unsigned seed) : random_(seed) {}
