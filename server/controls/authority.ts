@@ -1,16 +1,16 @@
 // Who may change the group list: the operator's rules and keys.
 
 import { Failure } from '../base/failure.js';
-import type { AddedKeys, ControlKey, ControlRules, Signature } from '../schema/controls.js';
+import type { AddedKeys, ControlKey, ControlRule, ControlRules, Signature } from '../schema/controls.js';
 import type { ControlKeys } from '../state/control-keys.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
 import { nextEdition } from '../state/stored-values.js';
 import type { Message } from './message.js';
-import { type Claim, Rulebook, type Ruling } from './rules.js';
+import { type Claim, type Ruling, rulingsFor } from './rules.js';
 import { readKeys, signatureOf } from './signatures.js';
 
 export class Authority {
-  private book: Rulebook | undefined;
+  private cachedRules: ControlRule[] | undefined;
 
   constructor(
     private readonly stored: KeyValueStore,
@@ -23,7 +23,7 @@ export class Authority {
 
   saveRules({ rules, edition }: ControlRules): void {
     this.stored.set('controlRules', { rules, edition: nextEdition('rules', this.rules().edition, edition) });
-    this.book = undefined;
+    this.cachedRules = undefined;
   }
 
   keys(): ControlKey[] {
@@ -50,8 +50,8 @@ export class Authority {
     return signatureOf(message, this.ring.list());
   }
 
-  consult(claim: Claim): (group: string) => Ruling {
-    this.book ??= new Rulebook(this.rules().rules);
-    return this.book.consult(claim, this.ring.list());
+  rulingsFor(claim: Claim, groups: string[]): Promise<(group: string) => Ruling> {
+    this.cachedRules ??= this.rules().rules;
+    return rulingsFor(this.cachedRules, this.ring.list(), claim, groups);
   }
 }

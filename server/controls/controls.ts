@@ -3,9 +3,11 @@
 import { setImmediate as giveWay } from 'node:timers/promises';
 import { Failure } from '../base/failure.js';
 import { SerialQueue } from '../base/serial-queue.js';
+import type { Core } from '../core/core.js';
+import type { Policy } from '../news/policy.js';
 import type { ControlEffect, ControlMessage } from '../schema/controls.js';
-import type { Site } from '../site/site.js';
 import type { ControlInbox, Pending } from '../state/control-inbox.js';
+import type { Revisions } from '../state/revisions.js';
 import type { Authority } from './authority.js';
 import { GroupLists } from './group-lists.js';
 import { allowedChanges, type Case, type Judgement, judge, noteSerial, staleness } from './judgement.js';
@@ -25,7 +27,10 @@ export class Controls {
   private stopped = false;
 
   constructor(
-    private readonly site: Site,
+    private readonly core: Core,
+    private readonly policy: Policy,
+    private readonly revisions: Revisions,
+    private readonly settings: { site: string },
     readonly inbox: ControlInbox,
     readonly authority: Authority,
     nextSequence: number,
@@ -74,12 +79,17 @@ export class Controls {
   }
 
   private inTurn<T>(work: () => Promise<T>): Promise<T> {
-    return this.turns.run(() => work().finally(() => (this.lists = undefined)));
+    return this.turns.run(() => work().finally(() => this.forgetLists()));
   }
 
   private async currentLists(): Promise<GroupLists> {
-    this.lists ??= await GroupLists.read(this.site);
+    this.lists ??= await GroupLists.read(this.policy, this.settings.site);
     return this.lists;
+  }
+
+  private async forgetLists(): Promise<void> {
+    await this.lists?.close();
+    this.lists = undefined;
   }
 
   private waiting(number: number): Pending {
@@ -93,7 +103,8 @@ export class Controls {
     { sender, signature }: Pick<ControlMessage, 'sender' | 'signature'>,
   ): Promise<Case> {
     const changes = await (await this.currentLists()).changesFor(request);
-    const rulingFor = this.authority.consult({ verb: request.verb, sender, signature });
+    const groups = [...changes, ...request.groups].map(({ name }) => name);
+    const rulingFor = await this.authority.rulingsFor({ verb: request.verb, sender, signature }, groups);
     return { request, changes, rulingFor, signed: signature.status === 'good' };
   }
 
@@ -103,7 +114,7 @@ export class Controls {
 
   private async takeSome(): Promise<boolean> {
     await this.applyApproved();
-    const { messages, next, more } = await this.site.core.groupControls(this.cursor);
+    const { messages, next, more } = await this.core.groupControls(this.cursor);
     for (const { sequence, source, article } of messages) {
       if (this.stopped) return false;
       await this.consider(new Message(article), source, sequence + 1);
@@ -120,7 +131,7 @@ export class Controls {
     let request: Request | undefined;
     let judgement: Judgement = { state: 'ignored', reason: '' };
     try {
-      request = requestOf(message);
+      request = await requestOf(message);
     } catch (error) {
       judgement.reason = (error as Error).message;
     }
@@ -136,12 +147,12 @@ export class Controls {
 
   private async applyApproved(): Promise<void> {
     for (let message = this.inbox.pending('applying'); message; message = this.inbox.pending('applying')) {
-      await this.apply(message).finally(() => (this.lists = undefined));
+      await this.apply(message).finally(() => this.forgetLists());
     }
   }
 
   private async apply(message: Pending): Promise<void> {
-    const { revisions, policy } = this.site;
+    const { revisions, policy } = this;
     const author = `${message.approver ? `${message.approver}, for ` : ''}control message ${message.number}`;
     const matter = await this.reopen(message);
     const stale = staleness(matter, this.inbox);
@@ -149,7 +160,7 @@ export class Controls {
     for (const file of ['newsgroups', 'active'] as const) {
       const edit = revisions.latestBy(file, author)
         ? undefined
-        : (await this.currentLists()).edited(file, allowedChanges(matter));
+        : await (await this.currentLists()).edited(file, allowedChanges(matter));
       if (!edit) continue;
       const [error] = (await policy.change(file, { text: edit.text, author, dryRun: false, expectedTags: [edit.tag] }))
         .errors;

@@ -1,6 +1,6 @@
 // Whether a request is applied, waits for the operator, or is ignored.
+import type { GroupChange } from '../core/formats.js';
 import type { ControlInbox } from '../state/control-inbox.js';
-import type { Change } from './group-lists.js';
 import type { Request } from './message.js';
 import type { Ruling } from './rules.js';
 
@@ -12,7 +12,7 @@ export interface Case {
   request: Request;
   signed: boolean;
   /** All that it would change, whatever the rules say. */
-  changes: Change[];
+  changes: GroupChange[];
   rulingFor(group: string): Ruling;
 }
 
@@ -22,7 +22,7 @@ export interface Judgement {
   removals?: number;
 }
 
-export function allowedChanges({ changes, rulingFor }: Case): Change[] {
+export function allowedChanges({ changes, rulingFor }: Case): GroupChange[] {
   return changes.filter(({ name }) => rulingFor(name).action !== 'ignore');
 }
 
@@ -55,7 +55,7 @@ export function judge(matter: Case, inbox: ControlInbox): Judgement {
     const idle = 'it changes nothing: active is as it asks, or ME or a flag of your own keeps it from being so';
     return { state: 'ignored', reason: changes[0] ? rulingFor(changes[0].name).reason : idle };
   }
-  const removals = allowed.filter((change) => change.active === null).length;
+  const removals = allowed.filter((change) => change.active === change.name).length;
   const doubted = allowed.find(({ name }) => rulingFor(name).action === 'ask');
   const doubt = doubted ? rulingFor(doubted.name).reason : caution(removals, inbox);
   if (!doubt) return { state: 'applying', reason: rulingFor(allowed[0].name).reason, removals };

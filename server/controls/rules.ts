@@ -1,7 +1,7 @@
 // What the operator's rules say to one message, group by group.
+import { firstCovering, formats } from '../core/formats.js';
 import type { ControlKey, ControlRule, Signature } from '../schema/controls.js';
 import type { Verb } from './message.js';
-import { coverOf, globFits, itemsOf } from './patterns.js';
 
 export interface Ruling {
   action: ControlRule['action'];
@@ -36,24 +36,24 @@ function rulingOf({ key, action }: ControlRule, place: string, signature: Signat
   return { action, reason: `${place} says to ${action}, and its signature is good` };
 }
 
-export class Rulebook {
-  private readonly entries: { rule: ControlRule; senders: string[]; covers(name: string): boolean }[];
-
-  constructor(rules: ControlRule[]) {
-    this.entries = rules.map((rule) => ({
-      rule,
-      senders: itemsOf(rule.sender.toLowerCase()),
-      covers: coverOf(rule.groups),
-    }));
-  }
-
-  consult({ verb, sender, signature }: Claim, ring: ControlKey[]): (group: string) => Ruling {
-    const fitting = this.entries
-      .map((entry, index) => ({ ...entry, place: `rule ${index + 1}` }))
-      .filter(({ rule, senders }) => rule.verbs.includes(verb) && senders.some((glob) => globFits(glob, sender)));
-    return (group) => {
-      const found = fitting.find(({ covers }) => covers(group));
-      return found ? rulingOf(found.rule, found.place, signature, ring) : { action: 'ask', reason: 'no rule fits it' };
-    };
-  }
+/** The answer is a function of any of `groups`. */
+export async function rulingsFor(
+  rules: ControlRule[],
+  ring: ControlKey[],
+  { verb, sender, signature }: Claim,
+  groups: string[],
+): Promise<(group: string) => Ruling> {
+  const spaced = (list: string): string => list.replace(/\s/g, ' '); // the matcher knows no other white space
+  const fitting = [...rules.entries()].filter(
+    ([, rule]) => rule.verbs.includes(verb) && formats.fitsSenders(spaced(rule.sender.toLowerCase()), sender),
+  );
+  const places = await firstCovering(
+    fitting.map(([, rule]) => spaced(rule.groups)),
+    groups,
+  );
+  const byGroup = new Map(groups.map((group, i) => [group, fitting[places[i] ?? -1]]));
+  return (group) => {
+    const [index, rule] = byGroup.get(group) ?? [0];
+    return rule ? rulingOf(rule, `rule ${index + 1}`, signature, ring) : { action: 'ask', reason: 'no rule fits it' };
+  };
 }

@@ -5,6 +5,7 @@ import { Failure } from '../base/failure.js';
 import type { Logger } from '../base/logger.js';
 import { SerialQueue } from '../base/serial-queue.js';
 import type { Origin } from '../core/addon.js';
+import { formats } from '../core/formats.js';
 import { AllowedAddresses } from '../net/allowed-addresses.js';
 import type { Peer, PeerChange, PeerTest } from '../schema/peers.js';
 import type { PeerSetup, TrafficTotals } from '../state/peers.js';
@@ -114,12 +115,7 @@ export class Neighbours {
   async activeWithGroupsOf(name: string, patterns: string): Promise<Buffer> {
     const { core, policy, settings } = this.parts;
     const theirs = await core.filterGroups(await groupsOf(this.require(name).setup, settings), patterns);
-    const ours = (await policy.read('active')).text;
-    const have = new Set(ours.toString('latin1').match(/^\S+/gm));
-    const lines = [...theirs.toString('latin1').matchAll(/^([^\s#]\S*) +\d+ +\d+ +([ynmxj]|=\S+)\s*$/gm)]
-      .filter(([, group = '']) => !have.has(group))
-      .map(([, group, flag]) => `${group} 0 1 ${flag}\n`);
-    return Buffer.concat([ours, Buffer.from(lines.join(''), 'latin1')]);
+    return formats.addMissingGroups((await policy.read('active')).text, theirs);
   }
 
   async retryNow(name: string): Promise<void> {

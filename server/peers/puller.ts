@@ -4,6 +4,7 @@ import { OFF, timesAfter } from '../base/calendar.js';
 import type { Settings } from '../config/settings.js';
 import type { Origin } from '../core/addon.js';
 import type { Core } from '../core/core.js';
+import { groupNames } from '../core/formats.js';
 import type { Intake } from '../news/intake.js';
 import type { Policy } from '../news/policy.js';
 import type { PeerRecords, PeerSetup, PullMark } from '../state/peers.js';
@@ -20,10 +21,6 @@ const LISTINGS = [
   ['XHDR Message-ID', 221],
   ['XOVER', 224],
 ] as const;
-
-function namesIn(active: Buffer): string[] {
-  return active.toString().match(/^[^\s#]\S*/gm) ?? [];
-}
 
 function lastOf(listing: Buffer): PullMark {
   const line = listing.toString('latin1', listing.lastIndexOf('\n', -2) + 1).trim();
@@ -114,9 +111,9 @@ export class Puller extends Link<NonNullable<PeerSetup['pull']>, PullerParts> {
   private async chooseGroups(client: NntpClient): Promise<string[]> {
     const { core, policy, settings } = this.parts;
     const theirs = await client.list('LIST', settings.maxPolicyBytes);
-    if (this.setup.groups) return namesIn(await core.filterGroups(theirs, this.setup.groups));
-    const ours = new Set(namesIn((await policy.read('active')).text));
-    const shared = namesIn(theirs).filter((name) => ours.has(name) && !/^(junk|control(\..*)?)$/.test(name));
+    if (this.setup.groups) return groupNames(await core.filterGroups(theirs, this.setup.groups));
+    const ours = new Set(await groupNames((await policy.read('active')).text));
+    const shared = (await groupNames(theirs)).filter((name) => ours.has(name) && !/^(junk|control(\..*)?)$/.test(name));
     if (shared.length === 0) throw new Error('active has none of its groups; fetch its list, or say which to pull');
     return shared;
   }

@@ -122,7 +122,15 @@ export class Site {
 
     const authority = new Authority(stored, new ControlKeys(database));
     const records = new PeerRecords(database);
-    this.controls = new Controls(this, new ControlInbox(database), authority, nextSequence);
+    this.controls = new Controls(
+      core,
+      this.policy,
+      revisions,
+      settings,
+      new ControlInbox(database),
+      authority,
+      nextSequence,
+    );
     this.articles = new Articles(core, policy, this.controls);
     this.neighbours = new Neighbours({ settings, core, policy, intake, feeds, records, aggregator, logger });
     this.imports = new Imports({ settings, core, stored, recorder, policy, settingsEditor, authority });

@@ -219,3 +219,49 @@ test('control.ctl and controlperm become rules', async (t) => {
     assert.match(await server.send(claimed), /needs the key de.admin.news.announce, but it is not signed/);
   });
 });
+
+test('a description is read in the charset of its own part, and only the list of a checkgroups counts', async (t) => {
+  const server = await startSite(t, [rule('apply')]);
+  const koi8 = '\xf0\xd2\xc9\xd7\xc5\xd4';
+  const send = (name, command, type, body) =>
+    server.send(control(name, command, { headers: `Approved: a@b\nContent-Type: ${type}\n`, body }));
+  const multipart = (name, command, type, list) =>
+    send(
+      name,
+      command,
+      'multipart/mixed;\n boundary="x"',
+      `--x\nContent-Type: text/plain; charset=iso-8859-1\n\nde.prose is gone.\n--x\nContent-Type: ${type};\n\tcharset=koi8-r\n\n${list}--x--\n`,
+    );
+  const description = async (name) => (await server.get(`/groups/${name}`)).description;
+
+  await send(1, 'newgroup de.a', 'text/plain;\n format=flowed;\n charset="KOI8-R"', `Words. \nde.a\t${koi8}\n`);
+  await multipart(2, 'newgroup de.b', 'application/news-groupinfo', `For your newsgroups file:\nde.b\t${koi8}\n`);
+  assert.deepEqual([await description('de.a'), await description('de.b')], ['Привет', 'Привет']);
+
+  assert.match(await multipart(3, 'checkgroups de', 'text/plain', 'de.c\tNo.\n'), /no part of the type/);
+  await multipart(4, 'checkgroups de', 'application/news-checkgroups', `de.c\t${koi8} (Moderated)\n`);
+  assert.deepEqual(await server.groups(), ['de.c m', 'de.shut x']);
+  assert.equal(await description('de.c'), 'Привет (Moderated)');
+});
+
+test('a signature covers the very bytes of its headers', needs('gpg'), async (t) => {
+  const ours = signer(t, 'de.admin');
+  const server = await startSite(t, [rule('apply', { key: 'de.admin' })]);
+  await server.ok('POST', '/controls/keys', ours.key);
+  // The last byte of a UTF-8 "à" is Latin-1's no-break space.
+  const signed = (name) =>
+    ours.sign(control(name, `newgroup de.${name}`).replace(/^Subject: .*/m, 'Subject: \xff voil\xc3\xa0'));
+  assert.match(await server.send(signed('a')), /was applied/);
+  assert.match(await server.send(signed('b').replace('Subject: \xff', 'Subject: \xfe')), /does not fit its text/);
+});
+
+test('a rule may have wildcards within words, which sys refuses', async (t) => {
+  const server = await startSite(t, [
+    rule('ignore', { groups: 'de.*bin?r*\u00a0200', sender: 'b@*|A@TEST.*' }),
+    rule('apply', { groups: 'all' }),
+  ]);
+  assert.match(await server.send(control(1, 'newgroup de.alt.binaries.a')), /ignored: rule 1/);
+  assert.match(await server.send(control(2, 'newgroup 200')), /ignored: rule 1/);
+  assert.match(await server.send(control(3, 'newgroup de.alt.bin')), /applied: rule 2/);
+  assert.equal((await server.call('PUT', '/policy/sys', 'ME:de.*bin?r*\n')).status, 422);
+});

@@ -1,0 +1,52 @@
+// Decodes MIME for the server and the console alike. Text without a charset is read as UTF-8, or else windows-1252.
+import PostalMime, { decodeWords } from 'postal-mime';
+
+export { decodeWords };
+
+export interface ArticleText {
+  headers: Map<string, string>;
+  body: string;
+  attachments: string[];
+}
+
+/** Reads bytes in the charset of a Content-Type value, whatever its type and its other parameters say. */
+export async function decodeText(bytes: Uint8Array, contentType: string): Promise<string> {
+  const head = `Content-Type: text/plain; format=fixed; ${contentType}\n\n`; // the first of two parameters counts
+  return (await PostalMime.parse(new Blob([head, bytes as Uint8Array<ArrayBuffer>]))).text ?? '';
+}
+
+/** The text of the first part of that type in a multipart article. It needs Node.js. */
+export async function decodePart(article: Buffer, type: string): Promise<string | undefined> {
+  // text/calendar is the one type whose charset the library applies while keeping the part apart from the others.
+  const text = article.toString('latin1').replace(new RegExp(`^(Content-Type:\\s*)${type}`, 'gim'), '$1text/calendar');
+  const { attachments } = await PostalMime.parse(Buffer.from(text, 'latin1'), { attachmentEncoding: 'utf8' });
+  return attachments.find(({ mimeType }) => mimeType === 'text/calendar')?.content.toString();
+}
+
+/** The first header of each name, in lower case, unfolded but with its encoded words. */
+export async function headersOf(article: string): Promise<Map<string, string>> {
+  const { headers } = await PostalMime.parse(`${article.split('\n\n', 1)[0]}\n\n`);
+  return new Map(headers.toReversed().map(({ key, value }) => [key, value]));
+}
+
+const hasEncodedBody = (headers: Map<string, string>): boolean =>
+  /base64|quoted-printable/i.test(headers.get('content-transfer-encoding') ?? '') ||
+  /^multipart/i.test(headers.get('content-type') ?? '');
+
+/** The whole article as it stands. Much news has 8-bit headers in the charset of its body, or names no charset. */
+export async function rawText(article: Uint8Array, charset?: string): Promise<string> {
+  const headers = await headersOf(new TextDecoder().decode(article));
+  const declared = hasEncodedBody(headers) ? '' : (headers.get('content-type') ?? '');
+  return decodeText(article, charset ? `charset=${charset}` : declared);
+}
+
+export async function decodeArticle(article: Uint8Array, charset?: string): Promise<ArticleText> {
+  const raw = await rawText(article, charset);
+  const headers = await headersOf(raw);
+  const mime = hasEncodedBody(headers) ? await PostalMime.parse(article) : undefined;
+  return {
+    headers: new Map([...headers].map(([name, value]) => [name, decodeWords(value)])),
+    body: mime ? (mime.text ?? mime.html ?? '') : raw.slice(`${raw}\n\n`.indexOf('\n\n') + 2),
+    attachments: mime?.attachments.map((part) => `${part.filename ?? 'unnamed'} (${part.mimeType})`) ?? [],
+  };
+}
