@@ -1,5 +1,6 @@
 import { render } from 'preact';
 import { App } from './shell/app';
+import './shell/text-decoder-fix';
 import { applyTheme } from './shell/theme';
 import './styles/tokens.css';
 import './styles/base.css';

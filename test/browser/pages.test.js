@@ -103,6 +103,34 @@ test('every page shows markup as text, passes axe and logs nothing', needs('chro
   }
 });
 
+test('MIME is decoded, and a charset can be chosen for an article that names none', needs('chromium'), async (t) => {
+  const server = await startServer(t);
+  await server.session('ada', 'admin');
+  const koi8 = '\xf0\xd2\xc9\xd7\xc5\xd4';
+  const titled = (name, subject, parts) => article(name, parts).replace(/^Subject: .*/m, `Subject: ${subject}`);
+  const japanese = '=?ISO-2022-JP?B?GyRCJDMkcyRLJEEkTxsoQg==?= =?ISO-2022-JP?B?GyRCQCQzJhsoQg==?=';
+  const multipart = '--x\n\nWords.\n--x\nContent-Type: image/png; name=a.png\n\nPNG\n--x--\n';
+  await server.upload(
+    batchOf([
+      titled(1, japanese, { headers: 'Content-Type: multipart/mixed; boundary=x\n', body: multipart }),
+      titled(2, `${koi8} 1`, { headers: 'Content-Type: text;\n a=b;\n charset=KOI8-R\n', body: `${koi8} 2\n` }),
+      titled(3, 'Unlabelled', { body: `${koi8}\n` }),
+    ]),
+  );
+  const browser = await openBrowser(t);
+  await browser.signIn(server.url, 'ada');
+  const shows = async (name, query, ...texts) => {
+    await browser.page.goto(`${server.url}/#/articles/id/${encoded(idOf(name))}${query}`);
+    for (const text of texts) await browser.sees(text);
+  };
+  await shows(1, '', 'こんにちは世界', /^Words\.\s*$/, 'a.png (image/png)');
+  await shows(1, '?view=raw', japanese);
+  await shows(2, '', 'Привет 1', 'Привет 2');
+  await shows(3, '', 'ðÒÉ×ÅÔ');
+  await shows(3, '?charset=koi8-r', 'Привет');
+  browser.assertClean();
+});
+
 test('a reader sees no controls, and a server that goes away is said so', needs('chromium'), async (t) => {
   const server = await busySite(t);
   const browser = await openBrowser(t);

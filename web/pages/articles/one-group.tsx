@@ -1,4 +1,4 @@
-import { decodeWords } from 'postal-mime';
+import { decodeWords } from '../../../server/base/mime';
 import type { Group, Heading } from '../../../server/schema/groups';
 import { Page } from '../../parts/page';
 import { Loaded } from '../../parts/states';

@@ -1,11 +1,17 @@
+import { type ArticleText, decodeArticle, rawText } from '../../../server/base/mime';
 import { Card, Facts, Links } from '../../parts/page';
 import { Loaded } from '../../parts/states';
 import { path, request, urlOf } from '../../shell/api';
 import { useLoad } from '../../shell/hooks';
 import { hrefWith, replaceRoute, useRoute } from '../../shell/route';
-import { charsets, type Decoded, decodeArticle } from './decoding';
 
-function Readable({ article: { headers, body, attachments } }: { article: Decoded }) {
+// Old news seldom says what character set it is in, so one can be chosen.
+const charsets =
+  'utf-8 windows-1252 iso-8859-2 iso-8859-7 koi8-r windows-1251 iso-2022-jp shift_jis euc-jp euc-kr gbk big5'.split(
+    ' ',
+  );
+
+function Readable({ article: { headers, body, attachments } }: { article: ArticleText }) {
   const shown = ['Subject', 'From', 'Date', 'Newsgroups'].map((name): [string, string | undefined] => [
     name,
     headers.get(name.toLowerCase()),
@@ -21,10 +27,13 @@ function Readable({ article: { headers, body, attachments } }: { article: Decode
 export function Reader({ id }: { id: string }) {
   const { view = 'decoded', charset } = useRoute().query;
   const route = path`/articles/${id}`;
-  const article = useLoad(
-    async () => decodeArticle(new Uint8Array(await (await request('GET', route)).arrayBuffer()), charset),
-    charset,
-  );
+  const article = useLoad(async () => {
+    const bytes = new Uint8Array(await (await request('GET', route)).arrayBuffer());
+    return (view === 'raw' ? rawText : decodeArticle)(
+      bytes,
+      charsets.find((known) => known === charset),
+    );
+  }, `${view} ${charset}`);
   const actions = (
     <>
       <Links
@@ -53,7 +62,9 @@ export function Reader({ id }: { id: string }) {
   );
   return (
     <Card title="Text" actions={actions}>
-      <Loaded of={article}>{(data) => (view === 'raw' ? <pre>{data.raw}</pre> : <Readable article={data} />)}</Loaded>
+      <Loaded of={article}>
+        {(data) => (typeof data === 'string' ? <pre>{data}</pre> : <Readable article={data} />)}
+      </Loaded>
     </Card>
   );
 }

@@ -1,5 +1,5 @@
-import { decodeWords } from 'postal-mime';
 import { useState } from 'preact/hooks';
+import { decodeWords } from '../../../server/base/mime';
 import type { Filter, FilterTrial } from '../../../server/schema/filters';
 import { filterKinds, filterModes } from '../../../server/schema/names';
 import { Dialog } from '../../parts/dialog';
