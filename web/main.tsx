@@ -5,7 +5,7 @@ import { applyTheme } from './shell/theme';
 import './styles/tokens.css';
 import './styles/base.css';
 import './styles/layout.css';
-import './styles/parts.css';
+import './styles/components.css';
 import './styles/figures.css';
 
 applyTheme();

@@ -4,7 +4,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Settings } from '../config/settings.js';
 import type { Authority } from '../controls/authority.js';
-import { translateRules } from '../controls/foreign-rules.js';
+import { translateRules } from '../controls/translate-rules.js';
 import type { Policy } from '../news/policy.js';
 import type { SettingsEditor } from '../news/settings-editor.js';
 import type { ImportReport } from '../schema/transfer.js';

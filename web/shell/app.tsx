@@ -1,10 +1,10 @@
 // Chooses between the way in and the console itself, and loads each page's code when it is first shown.
 import type { ComponentType } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { SetUp, SignIn } from '../pages/entry/entry';
+import { Page } from '../components/page';
+import { Empty, Loaded } from '../components/states';
 import { Overview } from '../pages/overview/overview';
-import { Page } from '../parts/page';
-import { Empty, Loaded } from '../parts/states';
+import { SetUp, SignIn } from '../pages/sign-in/sign-in';
 import { get, session } from './api';
 import { Frame } from './frame';
 import { useLoad } from './hooks';

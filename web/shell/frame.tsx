@@ -1,8 +1,8 @@
 // What surrounds every page: the sections, the search for a Message-ID, and the way out.
 import type { ComponentChildren } from 'preact';
 import { useRef } from 'preact/hooks';
-import { Form } from '../parts/forms';
-import { Toast, toast } from '../parts/toast';
+import { Form } from '../components/forms';
+import { Toast, toast } from '../components/toast';
 import { send, session } from './api';
 import { sentence } from './format';
 import { useWindowEvent } from './hooks';

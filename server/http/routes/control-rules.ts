@@ -1,5 +1,5 @@
 import Type from 'typebox';
-import { translateRules } from '../../controls/foreign-rules.js';
+import { translateRules } from '../../controls/translate-rules.js';
 import { Bytes } from '../../schema/basics.js';
 import { AddedKeys, ControlKey, ControlRules, TranslatedRules } from '../../schema/controls.js';
 import type { Routes } from '../api.js';

@@ -1,11 +1,11 @@
-import { GroupPager, narrow, SearchBox, useGroups } from '../../parts/group-search';
-import { Page } from '../../parts/page';
-import { Loaded } from '../../parts/states';
-import { Table } from '../../parts/table';
+import { GroupPager, narrow, SearchBox, useGroups } from '../../components/group-search';
+import { Page } from '../../components/page';
+import { Loaded } from '../../components/states';
+import { Table } from '../../components/table';
 import { number } from '../../shell/format';
 import { href, useRoute } from '../../shell/route';
-import { OneArticle } from './one-article';
-import { OneGroup } from './one-group';
+import { OneArticle } from './article-page';
+import { OneGroup } from './group-page';
 import { Post } from './post';
 
 function Groups() {

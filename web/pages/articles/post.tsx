@@ -1,6 +1,6 @@
 import type { Posted } from '../../../server/schema/articles';
-import { Ask } from '../../parts/dialog';
-import { Field, type Values } from '../../parts/forms';
+import { Ask } from '../../components/dialog';
+import { Field, type Values } from '../../components/forms';
 import { mayChange, path, request, send, session } from '../../shell/api';
 import { go, href } from '../../shell/route';
 

@@ -1,6 +1,6 @@
 import { type ArticleText, decodeArticle, rawText } from '../../../server/base/mime';
-import { Card, Facts, Links } from '../../parts/page';
-import { Loaded } from '../../parts/states';
+import { Card, Facts, Links } from '../../components/page';
+import { Loaded } from '../../components/states';
 import { path, request, urlOf } from '../../shell/api';
 import { useLoad } from '../../shell/hooks';
 import { hrefWith, replaceRoute, useRoute } from '../../shell/route';

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
-import { Field, Form, type Values } from '../../parts/forms';
-import { Card } from '../../parts/page';
-import { Problem } from '../../parts/states';
+import { Field, Form, type Values } from '../../components/forms';
+import { Card } from '../../components/page';
+import { Problem } from '../../components/states';
 import { urlOf } from '../../shell/api';
 import { counted } from '../../shell/format';
 import { useGet } from '../../shell/hooks';

@@ -1,9 +1,9 @@
 import { useState } from 'preact/hooks';
 import type { ImportReport, ImportState } from '../../../server/schema/transfer';
-import { Field, Form, Option, type Values } from '../../parts/forms';
-import { Card, Stats } from '../../parts/page';
-import { Notice, Problem, Progress } from '../../parts/states';
-import { Table } from '../../parts/table';
+import { Field, Form, Option, type Values } from '../../components/forms';
+import { Card, Stats } from '../../components/page';
+import { Notice, Problem, Progress } from '../../components/states';
+import { Table } from '../../components/table';
 import { send } from '../../shell/api';
 import { counted, number, sentence } from '../../shell/format';
 import { useAction, useGet } from '../../shell/hooks';

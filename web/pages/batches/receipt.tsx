@@ -1,8 +1,8 @@
 import type { Receipt, Verdict } from '../../../server/schema/batches';
-import { Stats } from '../../parts/page';
-import { Notice } from '../../parts/states';
-import { Table } from '../../parts/table';
-import { IdLink, meanings, VerdictTag } from '../../parts/verdicts';
+import { Stats } from '../../components/page';
+import { Notice } from '../../components/states';
+import { Table } from '../../components/table';
+import { IdLink, meanings, VerdictTag } from '../../components/verdicts';
 import { counted, duration, number, sentence, size } from '../../shell/format';
 
 function Refused({ receipt: { reasons, rejected, verdicts } }: { receipt: Receipt }) {

@@ -1,4 +1,4 @@
-import { type Tab, Tabbed } from '../../parts/tabbed';
+import { type Tab, Tabbed } from '../../components/tabbed';
 import { Keys } from './keys';
 import { Decided, Inbox } from './messages';
 import { Rules } from './rules';

@@ -1,10 +1,10 @@
 import { useState } from 'preact/hooks';
 import type { AddedKeys, ControlKey } from '../../../server/schema/controls';
-import { Ask } from '../../parts/dialog';
-import { Field, type Values } from '../../parts/forms';
-import { Card } from '../../parts/page';
-import { Loaded, Notice } from '../../parts/states';
-import { type Column, Table } from '../../parts/table';
+import { Ask } from '../../components/dialog';
+import { Field, type Values } from '../../components/forms';
+import { Card } from '../../components/page';
+import { Loaded, Notice } from '../../components/states';
+import { type Column, Table } from '../../components/table';
 import { mayChange, path, send } from '../../shell/api';
 import { sentence, when } from '../../shell/format';
 import { useGet } from '../../shell/hooks';

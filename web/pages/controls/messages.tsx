@@ -1,10 +1,10 @@
 import { useState } from 'preact/hooks';
 import type { ControlEffect, ControlMessage, ControlPage } from '../../../server/schema/controls';
-import { Ask, Dialog } from '../../parts/dialog';
-import { Card, Facts } from '../../parts/page';
-import { Loaded, Notice, Problem, Tag } from '../../parts/states';
-import { type Column, OlderPager, Table } from '../../parts/table';
-import { toast } from '../../parts/toast';
+import { Ask, Dialog } from '../../components/dialog';
+import { Card, Facts } from '../../components/page';
+import { Loaded, Notice, Problem, Tag } from '../../components/states';
+import { type Column, OlderPager, Table } from '../../components/table';
+import { toast } from '../../components/toast';
 import { mayChange, send } from '../../shell/api';
 import { counted, sentence, when } from '../../shell/format';
 import { useAction, useGet } from '../../shell/hooks';

@@ -1,12 +1,12 @@
 // How a neighbour's links are doing.
 import { useState } from 'preact/hooks';
 import type { Direction, Peer, PeerTest } from '../../../server/schema/peers';
-import { Ask } from '../../parts/dialog';
-import { Field, type Values } from '../../parts/forms';
-import { Card } from '../../parts/page';
-import { Notice, Problem } from '../../parts/states';
-import { Table } from '../../parts/table';
-import { toast } from '../../parts/toast';
+import { Ask } from '../../components/dialog';
+import { Field, type Values } from '../../components/forms';
+import { Card } from '../../components/page';
+import { Notice, Problem } from '../../components/states';
+import { Table } from '../../components/table';
+import { toast } from '../../components/toast';
 import { mayChange, path, request, send } from '../../shell/api';
 import { counted, fromNow, number, sentence } from '../../shell/format';
 import { useAction } from '../../shell/hooks';

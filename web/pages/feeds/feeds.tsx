@@ -1,15 +1,15 @@
 import type { Feed } from '../../../server/schema/feeds';
 import type { Peer } from '../../../server/schema/peers';
-import { Page } from '../../parts/page';
-import { Loaded, Tag } from '../../parts/states';
-import { Table } from '../../parts/table';
+import { Page } from '../../components/page';
+import { Loaded, Tag } from '../../components/states';
+import { Table } from '../../components/table';
 import { get, mayChange } from '../../shell/api';
 import { fromNow, number, size } from '../../shell/format';
 import { useLoad } from '../../shell/hooks';
 import { href, useRoute } from '../../shell/route';
 import { wayNames, waysOf } from './connection';
 import { NeighbourForm } from './neighbour-form';
-import { OneNeighbour } from './one-neighbour';
+import { OneNeighbour } from './neighbour-page';
 import { FeedTags } from './queue';
 
 interface Row {

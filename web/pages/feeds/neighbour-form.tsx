@@ -2,10 +2,10 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Peer, PeerTest } from '../../../server/schema/peers';
-import { Field, Form, Option, type Values } from '../../parts/forms';
-import { Card } from '../../parts/page';
-import { Problem } from '../../parts/states';
-import { toast } from '../../parts/toast';
+import { Field, Form, Option, type Values } from '../../components/forms';
+import { Card } from '../../components/page';
+import { Problem } from '../../components/states';
+import { toast } from '../../components/toast';
 import { path, send } from '../../shell/api';
 import { useAction } from '../../shell/hooks';
 import { go, href } from '../../shell/route';

@@ -1,6 +1,6 @@
 // What was typed into a neighbour's form, as the API takes it.
 import type { PeerChange } from '../../../server/schema/peers';
-import { type Values, whole } from '../../parts/forms';
+import { type Values, whole } from '../../components/forms';
 
 export function changeOf(values: Values): PeerChange {
   const login = (part: string) => ({

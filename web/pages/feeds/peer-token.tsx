@@ -1,8 +1,8 @@
 import { useState } from 'preact/hooks';
 import type { NewToken } from '../../../server/schema/site';
-import { Copyable } from '../../parts/forms';
-import { Card } from '../../parts/page';
-import { Notice, Problem } from '../../parts/states';
+import { Copyable } from '../../components/forms';
+import { Card } from '../../components/page';
+import { Notice, Problem } from '../../components/states';
 import { path, send, urlOf } from '../../shell/api';
 import { useAction } from '../../shell/hooks';
 

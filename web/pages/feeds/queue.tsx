@@ -1,9 +1,9 @@
 import type { Feed } from '../../../server/schema/feeds';
-import { Ask } from '../../parts/dialog';
-import { Field, type Values } from '../../parts/forms';
-import { Card, Stats } from '../../parts/page';
-import { Problem, Tag } from '../../parts/states';
-import { toast } from '../../parts/toast';
+import { Ask } from '../../components/dialog';
+import { Field, type Values } from '../../components/forms';
+import { Card, Stats } from '../../components/page';
+import { Problem, Tag } from '../../components/states';
+import { toast } from '../../components/toast';
 import { mayChange, path, send } from '../../shell/api';
 import { counted, fromNow, number, size } from '../../shell/format';
 import { useAction } from '../../shell/hooks';

@@ -1,5 +1,5 @@
 import type { PeerTest } from '../../../server/schema/peers';
-import { Notice } from '../../parts/states';
+import { Notice } from '../../components/states';
 
 export function Transcript({ test: { ok, transcript } }: { test: PeerTest }) {
   return (

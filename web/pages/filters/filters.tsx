@@ -1,10 +1,10 @@
 import { useState } from 'preact/hooks';
 import type { Filter, FilterList } from '../../../server/schema/filters';
-import { Ask } from '../../parts/dialog';
-import { Page } from '../../parts/page';
-import { Loaded, Tag } from '../../parts/states';
-import { type Column, Table } from '../../parts/table';
-import { toast } from '../../parts/toast';
+import { Ask } from '../../components/dialog';
+import { Page } from '../../components/page';
+import { Loaded, Tag } from '../../components/states';
+import { type Column, Table } from '../../components/table';
+import { toast } from '../../components/toast';
 import { mayChange, send } from '../../shell/api';
 import { number } from '../../shell/format';
 import { useGet } from '../../shell/hooks';

@@ -1,8 +1,8 @@
 import type { Outlook } from '../../../server/schema/history';
 import type { Status } from '../../../server/schema/site';
-import { Track } from '../../parts/bars';
-import { Chart } from '../../parts/chart';
-import { Facts } from '../../parts/page';
+import { Track } from '../../components/bars';
+import { Chart } from '../../components/chart';
+import { Facts } from '../../components/page';
 import { counted, number, size } from '../../shell/format';
 
 function forecastOf({ bytesPerDay, daysLeft }: Outlook): string {

@@ -1,9 +1,9 @@
 import type { Bucket, Timeline } from '../../../server/schema/history';
-import { Bars } from '../../parts/bars';
-import { Chart } from '../../parts/chart';
-import { Empty } from '../../parts/states';
-import { bucketsOf, sum, timesOf } from '../../parts/timeline';
-import { meanings } from '../../parts/verdicts';
+import { Bars } from '../../components/bars';
+import { Chart } from '../../components/chart';
+import { Empty } from '../../components/states';
+import { bucketsOf, sum, timesOf } from '../../components/timeline';
+import { meanings } from '../../components/verdicts';
 import { number } from '../../shell/format';
 
 /** Counts for each step of the timeline; null for its end. */

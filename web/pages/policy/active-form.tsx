@@ -1,12 +1,12 @@
 // active as a list. The server searches, pages and edits it, so its length does not matter here.
 import { useState } from 'preact/hooks';
 import type { ActiveEdit, Group, GroupChoice } from '../../../server/schema/groups';
-import { Ask } from '../../parts/dialog';
-import { Field, Form, type Values } from '../../parts/forms';
-import { fetchGroupList, GroupListFields } from '../../parts/group-list';
-import { GroupPager, narrow, SearchBox, useGroups } from '../../parts/group-search';
-import { Loaded } from '../../parts/states';
-import { type Column, Table } from '../../parts/table';
+import { Ask } from '../../components/dialog';
+import { Field, Form, type Values } from '../../components/forms';
+import { fetchGroupList, GroupListFields } from '../../components/group-list';
+import { GroupPager, narrow, SearchBox, useGroups } from '../../components/group-search';
+import { Loaded } from '../../components/states';
+import { type Column, Table } from '../../components/table';
 import { mayChange } from '../../shell/api';
 import { counted, number } from '../../shell/format';
 import { href, useRoute } from '../../shell/route';

@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../../../server/schema/policy';
-import { Notice } from '../../parts/states';
+import { Notice } from '../../components/states';
 import { counted, sentence } from '../../shell/format';
 
 const SHOWN = 8;

@@ -3,7 +3,7 @@ import type { Outline, PolicyFile } from '../../../server/schema/policy';
 import { path, request, send } from '../../shell/api';
 import { type Load, useLoad } from '../../shell/hooks';
 import { useWatched, Watched } from '../../shell/watched';
-import { decodeFile, encodeFile, type Shape } from './typed-text';
+import { decodeFile, encodeFile, type Shape } from './file-text';
 
 export interface Draft {
   file: PolicyFile;

@@ -1,16 +1,16 @@
 // One policy file, as a form or as text. Both edit the same draft.
 import { useState } from 'preact/hooks';
 import type { PolicyFile } from '../../../server/schema/policy';
-import { Ask } from '../../parts/dialog';
-import { FilePicker } from '../../parts/forms';
-import { Loaded, Problem } from '../../parts/states';
+import { Ask } from '../../components/dialog';
+import { FilePicker } from '../../components/forms';
+import { Loaded, Problem } from '../../components/states';
 import { mayChange } from '../../shell/api';
 import { useLoad } from '../../shell/hooks';
 import { Diagnostics } from './diagnostics';
 import { type Checked, type Draft, isChanged, readAfresh, setDraft, useDraft, useOutline } from './draft';
 import { EntryForm } from './entry-form';
+import { decodeFile, encodeFile } from './file-text';
 import { ReviewDialog } from './review';
-import { decodeFile, encodeFile } from './typed-text';
 
 function LazyText({ draft, outline }: { draft: Draft; outline: Checked | undefined }) {
   const code = useLoad(() => import('./text-editor'), '');

@@ -1,5 +1,5 @@
 import { policyFiles } from '../../../server/schema/names';
-import { Links, Page } from '../../parts/page';
+import { Links, Page } from '../../components/page';
 import { href, useRoute } from '../../shell/route';
 import { ActiveForm } from './active-form';
 import { isChanged, useDrafts } from './draft';

@@ -2,12 +2,12 @@
 import { useState } from 'preact/hooks';
 import type { ActiveEdit } from '../../../server/schema/groups';
 import type { PolicyFile, Review, Sample } from '../../../server/schema/policy';
-import { Dialog } from '../../parts/dialog';
-import { ExpiryReport } from '../../parts/expiry-report';
-import { Facts } from '../../parts/page';
-import { Loaded, Notice, Problem, Tag } from '../../parts/states';
-import { Table } from '../../parts/table';
-import { toast } from '../../parts/toast';
+import { Dialog } from '../../components/dialog';
+import { ExpiryReport } from '../../components/expiry-report';
+import { Facts } from '../../components/page';
+import { Loaded, Notice, Problem, Tag } from '../../components/states';
+import { Table } from '../../components/table';
+import { toast } from '../../components/toast';
 import { ApiError, path, request, send } from '../../shell/api';
 import { counted } from '../../shell/format';
 import { useAction, useLoad } from '../../shell/hooks';

@@ -1,8 +1,8 @@
 import { useState } from 'preact/hooks';
 import type { Diff, PolicyFile, Revision } from '../../../server/schema/policy';
-import { Card } from '../../parts/page';
-import { Loaded, Problem, Tag } from '../../parts/states';
-import { OlderPager, Table } from '../../parts/table';
+import { Card } from '../../components/page';
+import { Loaded, Problem, Tag } from '../../components/states';
+import { OlderPager, Table } from '../../components/table';
 import { mayChange, path, request, urlOf } from '../../shell/api';
 import { size, when } from '../../shell/format';
 import { useAction, useGet } from '../../shell/hooks';

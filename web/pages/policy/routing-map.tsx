@@ -1,8 +1,8 @@
 // The group-by-site bitmap, summed by hierarchy.
 import type { RoutingMap } from '../../../server/schema/policy';
-import { Card } from '../../parts/page';
-import { Empty, Loaded } from '../../parts/states';
-import { Scroll } from '../../parts/table';
+import { Card } from '../../components/page';
+import { Empty, Loaded } from '../../components/states';
+import { Scroll } from '../../components/table';
 import { number } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
 import { href, hrefWith, useRoute } from '../../shell/route';

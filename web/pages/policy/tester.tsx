@@ -1,9 +1,9 @@
 import { useState } from 'preact/hooks';
 import type { PolicyTest } from '../../../server/schema/policy';
-import { Field } from '../../parts/forms';
-import { Card } from '../../parts/page';
-import { Empty, Loaded, Notice, Tag } from '../../parts/states';
-import { Table } from '../../parts/table';
+import { Field } from '../../components/forms';
+import { Card } from '../../components/page';
+import { Empty, Loaded, Notice, Tag } from '../../components/states';
+import { Table } from '../../components/table';
 import { send } from '../../shell/api';
 import { sentence } from '../../shell/format';
 import { useLoad } from '../../shell/hooks';

@@ -1,7 +1,7 @@
 // The API, drawn from its own OpenAPI document.
-import { Card } from '../../parts/page';
-import { Loaded, Tag } from '../../parts/states';
-import { Table } from '../../parts/table';
+import { Card } from '../../components/page';
+import { Loaded, Tag } from '../../components/states';
+import { Table } from '../../components/table';
 import { urlOf } from '../../shell/api';
 import { useGet } from '../../shell/hooks';
 

@@ -1,7 +1,7 @@
 import type { AuditEntry } from '../../../server/schema/accounts';
-import { Card } from '../../parts/page';
-import { Loaded } from '../../parts/states';
-import { OlderPager, Table } from '../../parts/table';
+import { Card } from '../../components/page';
+import { Loaded } from '../../components/states';
+import { OlderPager, Table } from '../../components/table';
 import { when } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
 import { useRoute } from '../../shell/route';

@@ -1,9 +1,9 @@
 import type { Setting } from '../../../server/schema/accounts';
-import { Card } from '../../parts/page';
-import { SettingsForm } from '../../parts/settings-form';
-import { Loaded, Tag } from '../../parts/states';
-import { type Tab, Tabbed } from '../../parts/tabbed';
-import { Table } from '../../parts/table';
+import { Card } from '../../components/page';
+import { SettingsForm } from '../../components/settings-form';
+import { Loaded, Tag } from '../../components/states';
+import { type Tab, Tabbed } from '../../components/tabbed';
+import { Table } from '../../components/table';
 import { sentence } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
 import { ApiReference } from './api-reference';

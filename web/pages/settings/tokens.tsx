@@ -1,10 +1,10 @@
 import { useState } from 'preact/hooks';
 import type { NewToken, Token } from '../../../server/schema/site';
-import { Ask } from '../../parts/dialog';
-import { Copyable, Field, Option, type Values } from '../../parts/forms';
-import { Card } from '../../parts/page';
-import { Loaded, Tag } from '../../parts/states';
-import { Table } from '../../parts/table';
+import { Ask } from '../../components/dialog';
+import { Copyable, Field, Option, type Values } from '../../components/forms';
+import { Card } from '../../components/page';
+import { Loaded, Tag } from '../../components/states';
+import { Table } from '../../components/table';
 import { path, send } from '../../shell/api';
 import { when } from '../../shell/format';
 import { useGet } from '../../shell/hooks';

@@ -1,8 +1,8 @@
 import { useState } from 'preact/hooks';
 import type { BackupState, CheckReport } from '../../../server/schema/upkeep';
-import { Card, Facts } from '../../parts/page';
-import { Loaded, Notice, Problem, Progress } from '../../parts/states';
-import { Table } from '../../parts/table';
+import { Card, Facts } from '../../components/page';
+import { Loaded, Notice, Problem, Progress } from '../../components/states';
+import { Table } from '../../components/table';
 import { mayChange, send } from '../../shell/api';
 import { counted, fromNow, sentence, size, when } from '../../shell/format';
 import { useAction, useGet } from '../../shell/hooks';

@@ -1,10 +1,10 @@
 import type { Session, User } from '../../../server/schema/accounts';
-import { Ask } from '../../parts/dialog';
-import { Field, Option, type Values } from '../../parts/forms';
-import { Card } from '../../parts/page';
-import { Loaded, Tag } from '../../parts/states';
-import { Table } from '../../parts/table';
-import { toast } from '../../parts/toast';
+import { Ask } from '../../components/dialog';
+import { Field, Option, type Values } from '../../components/forms';
+import { Card } from '../../components/page';
+import { Loaded, Tag } from '../../components/states';
+import { Table } from '../../components/table';
+import { toast } from '../../components/toast';
 import { mayChange, path, send, session } from '../../shell/api';
 import { when } from '../../shell/format';
 import { useGet } from '../../shell/hooks';

@@ -1,12 +1,12 @@
 // Runs side by side, each against the first.
 import type { ComponentChildren } from 'preact';
 import type { Run } from '../../../server/schema/runs';
-import { Track } from '../../parts/bars';
-import { type Cost, canSplit, costNames, perArticle, TOO_SHORT } from '../../parts/costs';
-import { Card } from '../../parts/page';
-import { Empty, Loaded, Problem } from '../../parts/states';
-import { Scroll } from '../../parts/table';
-import { toast } from '../../parts/toast';
+import { Track } from '../../components/bars';
+import { type Cost, canSplit, costNames, perArticle, TOO_SHORT } from '../../components/costs';
+import { Card } from '../../components/page';
+import { Empty, Loaded, Problem } from '../../components/states';
+import { Scroll } from '../../components/table';
+import { toast } from '../../components/toast';
 import { mayChange, path, send, urlOf } from '../../shell/api';
 import { duration, figure, number, sentence, size, when } from '../../shell/format';
 import { useAction, useGet } from '../../shell/hooks';

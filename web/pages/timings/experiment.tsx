@@ -1,8 +1,8 @@
 import type { Benchmark, Experiment } from '../../../server/schema/trials';
-import { canSplit } from '../../parts/costs';
-import { FilePicker } from '../../parts/forms';
-import { Card } from '../../parts/page';
-import { Empty, Loaded, Problem } from '../../parts/states';
+import { canSplit } from '../../components/costs';
+import { FilePicker } from '../../components/forms';
+import { Card } from '../../components/page';
+import { Empty, Loaded, Problem } from '../../components/states';
 import { mayChange, send } from '../../shell/api';
 import { when } from '../../shell/format';
 import { useAction } from '../../shell/hooks';

@@ -1,5 +1,5 @@
 import type { Series, Timeline } from '../../../server/schema/history';
-import { sum } from '../../parts/timeline';
+import { sum } from '../../components/timeline';
 
 export const jobNames: Record<Series, string> = {
   ingest: 'Ingest',

@@ -1,7 +1,7 @@
 // Times for each article on a logarithmic scale, with their figures beside them.
 import { Fragment } from 'preact';
-import { durationOrDash } from '../../parts/costs';
-import { Scroll } from '../../parts/table';
+import { durationOrDash } from '../../components/costs';
+import { Scroll } from '../../components/table';
 import { duration, figure } from '../../shell/format';
 
 /** Seconds. */

@@ -1,11 +1,11 @@
 import type { Series, Timeline } from '../../../server/schema/history';
 import { series as allSeries } from '../../../server/schema/names';
-import { Chart } from '../../parts/chart';
-import { type Cost, canSplit, costNames, durationOrDash, perArticle, TOO_SHORT } from '../../parts/costs';
-import { Card, Stats } from '../../parts/page';
-import { Empty, Loaded } from '../../parts/states';
-import { Table } from '../../parts/table';
-import { bucketsOf, RangeSwitch, timesOf, useTimeline } from '../../parts/timeline';
+import { Chart } from '../../components/chart';
+import { type Cost, canSplit, costNames, durationOrDash, perArticle, TOO_SHORT } from '../../components/costs';
+import { Card, Stats } from '../../components/page';
+import { Empty, Loaded } from '../../components/states';
+import { Table } from '../../components/table';
+import { bucketsOf, RangeSwitch, timesOf, useTimeline } from '../../components/timeline';
 import { counted, duration, number, when } from '../../shell/format';
 import { jobNames, totalsOf } from './jobs';
 

@@ -1,7 +1,7 @@
 import type { Timeline } from '../../../server/schema/history';
-import { perArticle, TOO_SHORT } from '../../parts/costs';
-import { Card, Links } from '../../parts/page';
-import { Loaded } from '../../parts/states';
+import { perArticle, TOO_SHORT } from '../../components/costs';
+import { Card, Links } from '../../components/page';
+import { Loaded } from '../../components/states';
 import { counted } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
 import { hrefWith, useRoute } from '../../shell/route';

@@ -1,8 +1,8 @@
 import type { Probe } from '../../../server/schema/trials';
-import { Bars } from '../../parts/bars';
-import { Card, Stats } from '../../parts/page';
-import { Empty, Loaded, Notice } from '../../parts/states';
-import { type Column, Table } from '../../parts/table';
+import { Bars } from '../../components/bars';
+import { Card, Stats } from '../../components/page';
+import { Empty, Loaded, Notice } from '../../components/states';
+import { type Column, Table } from '../../components/table';
 import { counted, duration, figure, number, percent, when } from '../../shell/format';
 import { useTrial } from './trials';
 

@@ -1,8 +1,8 @@
 import type { Run } from '../../../server/schema/runs';
-import { costColumn, TOO_SHORT } from '../../parts/costs';
-import { Card, Links } from '../../parts/page';
-import { Loaded } from '../../parts/states';
-import { OlderPager, Table } from '../../parts/table';
+import { costColumn, TOO_SHORT } from '../../components/costs';
+import { Card, Links } from '../../components/page';
+import { Loaded } from '../../components/states';
+import { OlderPager, Table } from '../../components/table';
 import { urlOf } from '../../shell/api';
 import { number, when } from '../../shell/format';
 import { useGet } from '../../shell/hooks';

@@ -1,4 +1,4 @@
-import { type Tab, Tabbed } from '../../parts/tabbed';
+import { type Tab, Tabbed } from '../../components/tabbed';
 import { ExperimentView } from './experiment';
 import { OverTime } from './over-time';
 import { PaperView } from './paper';

@@ -1,6 +1,6 @@
 // Starting a trial, and watching it.
 import type { TrialProgress, TrialResults } from '../../../server/schema/trials';
-import { Problem, Progress } from '../../parts/states';
+import { Problem, Progress } from '../../components/states';
 import { mayChange, send } from '../../shell/api';
 import { useAction, useGet } from '../../shell/hooks';
 

@@ -2,11 +2,11 @@
 import { useState } from 'preact/hooks';
 import type { Setting } from '../../../server/schema/accounts';
 import type { Revision } from '../../../server/schema/policy';
-import { Field, Form, Option, type Values } from '../../parts/forms';
-import { fetchGroupList, GroupListFields } from '../../parts/group-list';
-import { Page } from '../../parts/page';
-import { Loaded, Notice, Problem } from '../../parts/states';
-import { toast } from '../../parts/toast';
+import { Field, Form, Option, type Values } from '../../components/forms';
+import { fetchGroupList, GroupListFields } from '../../components/group-list';
+import { Page } from '../../components/page';
+import { Loaded, Notice, Problem } from '../../components/states';
+import { toast } from '../../components/toast';
 import { get, send } from '../../shell/api';
 import { useAction, useLoad } from '../../shell/hooks';
 import { go } from '../../shell/route';

@@ -1,9 +1,9 @@
 // The ways in: signing in, and making the first user from the one-time link.
 import type { ComponentChildren } from 'preact';
 import type { Session } from '../../../server/schema/accounts';
-import { Field, Form, type Values } from '../../parts/forms';
-import { Page } from '../../parts/page';
-import { Notice, Problem } from '../../parts/states';
+import { Field, Form, type Values } from '../../components/forms';
+import { Page } from '../../components/page';
+import { Notice, Problem } from '../../components/states';
 import { send, session } from '../../shell/api';
 import { useAction } from '../../shell/hooks';
 import mark from '../../shell/mark.svg';

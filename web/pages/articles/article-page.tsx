@@ -1,14 +1,14 @@
 import type { Trace } from '../../../server/schema/articles';
-import { Ask } from '../../parts/dialog';
-import { Option, type Values } from '../../parts/forms';
-import { Page } from '../../parts/page';
-import { Empty, Loaded } from '../../parts/states';
-import { toast } from '../../parts/toast';
+import { Ask } from '../../components/dialog';
+import { Option, type Values } from '../../components/forms';
+import { Page } from '../../components/page';
+import { Empty, Loaded } from '../../components/states';
+import { toast } from '../../components/toast';
 import { ApiError, mayChange, path, send } from '../../shell/api';
 import { useGet } from '../../shell/hooks';
 import { cancelPost, mayPost } from './post';
 import { Reader } from './reader';
-import { Story } from './story';
+import { Story } from './trace';
 
 export function OneArticle({ id }: { id: string }) {
   const trace = useGet<Trace>(path`/articles/${id}/trace`);

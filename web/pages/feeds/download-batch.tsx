@@ -2,10 +2,10 @@
 import { useState } from 'preact/hooks';
 import type { Feed } from '../../../server/schema/feeds';
 import { compressions } from '../../../server/schema/names';
-import { Field, Form, type Values } from '../../parts/forms';
-import { Card } from '../../parts/page';
-import { Notice, Problem } from '../../parts/states';
-import { toast } from '../../parts/toast';
+import { Field, Form, type Values } from '../../components/forms';
+import { Card } from '../../components/page';
+import { Notice, Problem } from '../../components/states';
+import { toast } from '../../components/toast';
 import { path, request, send } from '../../shell/api';
 import { counted } from '../../shell/format';
 import { useAction } from '../../shell/hooks';

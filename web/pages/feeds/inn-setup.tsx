@@ -1,9 +1,9 @@
 import type { Setting } from '../../../server/schema/accounts';
 import type { Peer } from '../../../server/schema/peers';
-import { Copyable } from '../../parts/forms';
-import { Card } from '../../parts/page';
+import { Copyable } from '../../components/forms';
+import { Card } from '../../components/page';
 import { useGet } from '../../shell/hooks';
-import { innLines } from './inn-lines';
+import { innLines } from './inn-config';
 
 export function InnSide({ peer }: { peer: Peer }) {
   const settings = useGet<{ settings: Setting[] }>('/settings').data?.settings;

@@ -1,10 +1,10 @@
 // A trace in plain words.
 import type { SiteTrace, Trace } from '../../../server/schema/articles';
-import { Card, Facts } from '../../parts/page';
-import { Problem, Tag, type Tone } from '../../parts/states';
-import { type Column, Table } from '../../parts/table';
-import { toast } from '../../parts/toast';
-import { meanings, VerdictTag } from '../../parts/verdicts';
+import { Card, Facts } from '../../components/page';
+import { Problem, Tag, type Tone } from '../../components/states';
+import { type Column, Table } from '../../components/table';
+import { toast } from '../../components/toast';
+import { meanings, VerdictTag } from '../../components/verdicts';
 import { mayChange, path, send } from '../../shell/api';
 import { sentence, size, when } from '../../shell/format';
 import { useAction } from '../../shell/hooks';

@@ -1,8 +1,8 @@
 import { decodeWords } from '../../../server/base/mime';
 import type { Group, Heading } from '../../../server/schema/groups';
-import { Page } from '../../parts/page';
-import { Loaded } from '../../parts/states';
-import { OlderPager, Table } from '../../parts/table';
+import { Page } from '../../components/page';
+import { Loaded } from '../../components/states';
+import { OlderPager, Table } from '../../components/table';
 import { path } from '../../shell/api';
 import { counted, size, when } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
