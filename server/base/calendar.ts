@@ -37,6 +37,11 @@ export function timesAfter(schedule: string, timeZone: string, after: Date, coun
   return schedule === OFF ? [] : new Cron(schedule, { timezone: timeZone || undefined }).nextRuns(count, after);
 }
 
+/** Undefined if the schedule is off. */
+export function nextTime(schedule: string, timeZone: string, after = new Date()): Date | undefined {
+  return timesAfter(schedule, timeZone, after, 1)[0];
+}
+
 /** Milliseconds since 1970, or undefined unless the text is ISO 8601. A time without a zone is UTC. */
 export function parseInstant(text: string): number | undefined {
   const parts = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i.exec(

@@ -1,18 +1,22 @@
-import { accessSync, closeSync, constants, fsyncSync, mkdirSync, openSync } from 'node:fs';
+// Folders whose entries survive a power cut.
+import { access, constants, mkdir, open, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Failure } from './failure.js';
 
+export async function syncFolder(folder: string): Promise<void> {
+  const handle = await open(folder, 'r');
+  await handle.sync().finally(() => handle.close());
+}
+
 /** Makes it, durably, if need be. Throws unless it can be written. */
-export function makeDataFolder(folder: string): void {
+export async function makeDataFolder(folder: string): Promise<void> {
   try {
-    const firstMade = mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const firstMade = await mkdir(folder, { recursive: true, mode: 0o700 });
     for (let made = folder; firstMade && made.length >= firstMade.length; made = dirname(made)) {
-      const parent = openSync(dirname(made), 'r');
-      fsyncSync(parent);
-      closeSync(parent);
+      await syncFolder(dirname(made));
     }
-    closeSync(openSync(join(folder, 'lock'), 'a'));
-    accessSync(folder, constants.W_OK);
+    await writeFile(join(folder, 'lock'), '', { flag: 'a' });
+    await access(folder, constants.W_OK);
   } catch (error) {
     throw new Failure(
       'BAD_REQUEST',

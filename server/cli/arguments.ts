@@ -1,4 +1,7 @@
+// Reads what a command's arguments give or name.
+import { readFile } from 'node:fs/promises';
 import { InvalidArgumentError } from 'commander';
+import { UsageError } from './exit.js';
 
 /** Turns a reader of text into a commander parser that also keeps the value within bounds. */
 export function bounded(read: (text: string) => number, least: number, most: number): (text: string) => number {
@@ -11,4 +14,10 @@ export function bounded(read: (text: string) => number, least: number, most: num
       throw new InvalidArgumentError((error as Error).message);
     }
   };
+}
+
+export function readNamedFile(path: string): Promise<Buffer> {
+  return readFile(path).catch((error: Error) => {
+    throw new UsageError(`cannot read ${path}: ${error.message}`);
+  });
 }

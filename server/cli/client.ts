@@ -3,7 +3,7 @@ import http, { type IncomingMessage, type RequestOptions } from 'node:http';
 import https from 'node:https';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { CommandError, Exit } from './exit.js';
+import { CommandError, Exit, UsageError } from './exit.js';
 
 export type Address = { socketPath: string } | { url: URL; token: string };
 
@@ -54,7 +54,7 @@ export class Client {
     try {
       return JSON.parse(text);
     } catch {
-      throw new CommandError(Exit.usage, 'the answer is not JSON; is that the URL of a Tidings site?');
+      throw new UsageError('the answer is not JSON; is that the URL of a Tidings site?');
     }
   }
 

@@ -9,8 +9,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
 import { adminTokenOf, defaults, flagOf, readSettings, type Settings, settingNames } from '../config/settings.js';
 import { socketPath } from '../net/socket-path.js';
-import { Client } from './client.js';
-import { CommandError, Exit } from './exit.js';
+import { type Call, Client } from './client.js';
+import { CommandError, Exit, UsageError } from './exit.js';
 import { say } from './output.js';
 
 export interface ConnectionOptions extends Record<string, unknown> {
@@ -24,7 +24,10 @@ export type IfAbsent = 'refuse' | 'create' | 'temporary';
 
 export const FOLDER_WAIT_MS = 30_000;
 
-export function withConnectionOptions(command: Command): Command {
+/** Gives a command, or each of its subcommands, the options that say which site it is for. */
+export function addConnectionOptions(command: Command): void {
+  for (const subcommand of command.commands) addConnectionOptions(subcommand);
+  if (command.commands.length > 0) return;
   command
     .option('--data <folder>', `the site's folder (default: $TIDINGS_DATA or ${defaults.data})`)
     .option('--url <url>', 'a remote site instead (default: $TIDINGS_URL)')
@@ -33,15 +36,13 @@ export function withConnectionOptions(command: Command): Command {
   for (const name of settingNames) {
     if (name !== 'data') command.addOption(new Option(`${flagOf(name)} <value>`).hideHelp());
   }
-  return command;
 }
 
 function remote(url: string, token: string): Client {
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
-    throw new CommandError(Exit.usage, `${url} is not an http or https URL, such as http://127.0.0.1:8119`);
+    throw new UsageError(`${url} is not an http or https URL, such as http://127.0.0.1:8119`);
   }
-  if (!/^[!-~]+$/.test(token))
-    throw new CommandError(Exit.usage, 'a remote site needs a token: set TIDINGS_TOKEN, or use --token');
+  if (!/^[!-~]+$/.test(token)) throw new UsageError('a remote site needs a token: set TIDINGS_TOKEN, or use --token');
   return new Client({ url: new URL(url), token });
 }
 
@@ -52,7 +53,7 @@ export async function isServing(path: string): Promise<boolean> {
     return true;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EACCES') return false;
-    throw new CommandError(Exit.usage, `${path} belongs to another user; run as that user, or use --url with a token`);
+    throw new UsageError(`${path} belongs to another user; run as that user, or use --url with a token`);
   } finally {
     socket.destroy();
   }
@@ -105,10 +106,7 @@ export async function withSite<T>(
   const folder = given.data ?? defaults.data;
   if (ifAbsent !== 'create' && !existsSync(join(folder, 'state.db'))) {
     if (ifAbsent === 'temporary') return withSite({ ...options, data: temporaryFolder().path }, 'create', work);
-    throw new CommandError(
-      Exit.usage,
-      `there is no site that you can read in ${folder}; name its folder with --data, or use --url`,
-    );
+    throw new UsageError(`there is no site that you can read in ${folder}; name its folder with --data, or use --url`);
   }
   const path = existsSync(folder) ? socketPath(folder) : undefined;
   for (let tries = 0, start = Date.now(); Date.now() - start < FOLDER_WAIT_MS; tries++) {
@@ -122,4 +120,9 @@ export async function withSite<T>(
     Exit.tryLater,
     `another process has ${folder}; with "tidings serve" running, commands need not wait`,
   );
+}
+
+/** For a command that makes one call, which is answered in JSON. */
+export function askSite<T>(options: ConnectionOptions, ifAbsent: IfAbsent, path: string, call?: Call): Promise<T> {
+  return withSite(options, ifAbsent, (client) => client.json<T>(path, call));
 }

@@ -3,9 +3,10 @@ import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { fstatSync, fsyncSync } from 'node:fs';
-import { type FileHandle, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { syncFolder } from '../base/data-folder.js';
 import type { Compression } from '../schema/feeds.js';
 import { CommandError, Exit } from './exit.js';
 
@@ -25,15 +26,6 @@ export const toStandardOutput: Deliver = async (batch) => {
   return undefined;
 };
 
-async function withFile<T>(path: string, flags: string, use: (file: FileHandle) => Promise<T>): Promise<T> {
-  const file = await open(path, flags);
-  try {
-    return await use(file);
-  } finally {
-    await file.close();
-  }
-}
-
 /** Names sort in the order of the batches. A file is hidden until it is whole. */
 export function toFolder(folder: string, site: string, compression: Compression): Deliver {
   const suffix = compression === 'gzip' ? '.batch.gz' : '.batch';
@@ -45,12 +37,12 @@ export function toFolder(folder: string, site: string, compression: Compression)
     const [hidden, path] = [join(folder, `.${name}`), join(folder, name)];
     await mkdir(folder, { recursive: true });
     try {
-      await withFile(hidden, 'wx', (file) => writeFile(file, batch).then(() => file.sync()));
+      await writeFile(hidden, batch, { flag: 'wx', flush: true });
       await rename(hidden, path);
     } finally {
       await rm(hidden, { force: true });
     }
-    await withFile(folder, 'r', (directory) => directory.sync());
+    await syncFolder(folder);
     return path;
   };
 }
@@ -60,12 +52,14 @@ export function toCommand(command: string, site: string): Deliver {
   return async (batch) => {
     const path = join(tmpdir(), `tidings-${randomBytes(8).toString('hex')}`);
     const writer = await open(path, 'wx', 0o600);
-    const [status, signal] = await withFile(path, 'r', async (reader) => {
+    const reader = await open(path, 'r');
+    const run = async (): Promise<unknown[]> => {
       await rm(path);
       await writeFile(writer, batch).finally(() => writer.close());
       const env = { ...process.env, NEWSSITE: site };
       return once(spawn(command, { shell: true, stdio: [reader.fd, 2, 2], env }), 'exit');
-    });
+    };
+    const [status, signal] = await run().finally(() => reader.close());
     if (status === 0) return undefined;
     const how = signal ? `was ended by ${signal}` : `exited with status ${status}`;
     throw new CommandError(Exit.tryLater, `the command ${how}, so its batch stays queued`);

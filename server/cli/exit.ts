@@ -13,6 +13,12 @@ export class CommandError extends Error {
   }
 }
 
+export class UsageError extends CommandError {
+  constructor(message: string) {
+    super(Exit.usage, message);
+  }
+}
+
 /** Undefined for an error that nobody foresaw. */
 export function exitFor(error: unknown): Exit | undefined {
   if (error instanceof CommandError) return error.exit;

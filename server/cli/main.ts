@@ -17,6 +17,7 @@ import { addStatus } from './commands/status.js';
 import { addToken } from './commands/token.js';
 import { addTrials } from './commands/trials.js';
 import { addUpkeep } from './commands/upkeep.js';
+import { addConnectionOptions } from './connect.js';
 import { Exit, exitFor } from './exit.js';
 import { say } from './output.js';
 
@@ -44,6 +45,7 @@ for (const add of [
   addTrials,
 ])
   add(program);
+for (const command of program.commands) if (command.name() !== 'serve') addConnectionOptions(command);
 
 // A reader that has seen enough, such as head, is no error.
 function onClosedOutput(error: NodeJS.ErrnoException): void {

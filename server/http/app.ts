@@ -27,7 +27,7 @@ import { filterRoutes } from './routes/filters.js';
 import { groupRoutes } from './routes/groups.js';
 import { monitoringRoutes } from './routes/monitoring.js';
 import { peerRoutes } from './routes/peers.js';
-import { policyRoutes } from './routes/policy.js';
+import { policyFileRoutes, policyRoutes } from './routes/policy.js';
 import { policyToolRoutes } from './routes/policy-tools.js';
 import { postRoutes } from './routes/posts.js';
 import { queueRoutes } from './routes/queues.js';
@@ -76,6 +76,7 @@ const resources: Routes<keyof RouteParts>[] = [
   batchRoutes,
   articleRoutes,
   groupRoutes,
+  policyFileRoutes,
   policyRoutes,
   policyToolRoutes,
   feedRoutes,

@@ -1,6 +1,7 @@
 // Bodies are told by their content, not by their content type: curl calls everything a form.
-import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Failure } from '../base/failure.js';
+import { handleError, sendProblem } from './problems.js';
 
 const RAW = 'application/octet-stream';
 
@@ -31,10 +32,15 @@ export function streamBodies(plugin: FastifyInstance): void {
   plugin.addContentTypeParser(RAW, (_request, _payload, done) => done(null));
 }
 
-/** In this plugin's routes, the body is a Buffer. */
-export function bufferBodies(plugin: FastifyInstance, bodyLimit: number): void {
+/** In this plugin's routes, the body is a Buffer. `tooLarge` says which limit a longer one passes. */
+export function bufferBodies(plugin: FastifyInstance, bodyLimit: number, tooLarge?: string): void {
   plugin.removeContentTypeParser(RAW);
   plugin.addContentTypeParser(RAW, { parseAs: 'buffer', bodyLimit }, (_request, body, done) => done(null, body));
+  plugin.setErrorHandler((error: FastifyError, request, reply) =>
+    tooLarge && error.code === 'FST_ERR_CTP_BODY_TOO_LARGE'
+      ? sendProblem(reply, 413, tooLarge)
+      : handleError(error, request, reply),
+  );
 }
 
 /** For a route under bufferBodies. A request without a body has none to buffer. */
@@ -43,6 +49,7 @@ export function bodyOf(request: FastifyRequest): Buffer {
 }
 
 /** Other people's bytes, which a browser must never take for a page. Their character set is not known. */
-export function asPlainText(reply: FastifyReply): void {
+export function asPlainText(reply: FastifyReply, bytes: Buffer): Buffer {
   reply.header('content-type', 'text/plain').header('content-security-policy', "sandbox; default-src 'none'");
+  return bytes;
 }

@@ -1,5 +1,5 @@
 // Runs a task when its schedule says. A time that passed while the site was down is made up once.
-import { timesAfter } from '../base/calendar.js';
+import { nextTime } from '../base/calendar.js';
 import type { Site } from '../site/site.js';
 import type { Job } from './polling.js';
 
@@ -19,7 +19,7 @@ export function onSchedule({ stored, settings }: Pick<Site, 'stored' | 'settings
   const after = (time: Date) => ({
     upTo: time,
     followed: schedule(),
-    due: timesAfter(task.schedule(), settings.timeZone, time, 1)[0],
+    due: nextTime(task.schedule(), settings.timeZone, time),
   });
   let plan = after(new Date(stored.get(task.key) ?? startedAt));
   let retryAt = 0;

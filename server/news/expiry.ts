@@ -78,7 +78,7 @@ export class Expiry {
       timeZone: zoneOf(timeZone),
       next: timesAfter(schedule, timeZone, new Date(), 5).map((time) => time.toISOString()),
       running: this.busy ? await this.core.ask('expireProgress') : null,
-      last: this.runs.list({ kind: 'expire', before: Number.MAX_SAFE_INTEGER, limit: 1 })[0] ?? null,
+      last: this.runs.latest('expire')[0] ?? null,
     };
   }
 }

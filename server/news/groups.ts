@@ -1,8 +1,10 @@
 // Reads the group list, and lists of groups from elsewhere.
 import type { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { Failure } from '../base/failure.js';
+import { limitBytes } from '../base/limit-bytes.js';
 import type { Settings } from '../config/settings.js';
 import type { CoreGroupPage } from '../core/addon.js';
 import type { Core } from '../core/core.js';
@@ -56,21 +58,10 @@ export class Groups {
     return this.core.filterGroups(expanded, patterns);
   }
 
-  private async gather(stream: Readable): Promise<Buffer> {
-    const pieces: Buffer[] = [];
-    let bytes = 0;
-    try {
-      for await (const piece of stream) {
-        bytes += piece.length;
-        if (bytes > this.settings.maxPolicyBytes) throw this.tooLong();
-        pieces.push(piece);
-      }
-    } catch (error) {
-      throw error instanceof Failure
-        ? error
-        : new Failure('TRY_LATER', `the download broke off: ${(error as Error).message}`);
-    }
-    return Buffer.concat(pieces);
+  private gather(stream: Readable): Promise<Buffer> {
+    return buffer(limitBytes(stream, this.settings.maxPolicyBytes, this.tooLong())).catch((error: Error) => {
+      throw error instanceof Failure ? error : new Failure('TRY_LATER', `the download broke off: ${error.message}`);
+    });
   }
 
   private tooLong(): Failure {

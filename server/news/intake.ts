@@ -1,7 +1,9 @@
 // Takes uploads. One upload is one run and one receipt, though it may hold several batches.
 import { setMaxListeners } from 'node:events';
 import type { Readable } from 'node:stream';
+import { json } from 'node:stream/consumers';
 import type { Caller } from '../auth/token-auth.js';
+import { addCounts, totalOf, withoutZeros } from '../base/counts.js';
 import { Failure } from '../base/failure.js';
 import type { Settings } from '../config/settings.js';
 import type { CoreReceipt } from '../core/addon.js';
@@ -41,11 +43,8 @@ class ReceiptTotals {
   private salvaged = 0;
 
   add(receipt: CoreReceipt, part: string | undefined): void {
-    for (const [name, count] of Object.entries(receipt.counts)) {
-      if (count > 0) this.counts[name] = (this.counts[name] ?? 0) + count;
-    }
-    for (const [name, seconds] of Object.entries(receipt.stages))
-      this.stages[name] = (this.stages[name] ?? 0) + seconds;
+    addCounts(this.counts, withoutZeros(receipt.counts));
+    addCounts(this.stages, receipt.stages);
     this.damage.push(...receipt.damage.slice(0, DAMAGE_LISTED - this.damage.length).map((one) => ({ ...one, part })));
     this.bytes += receipt.bytes;
     this.salvaged += receipt.salvaged;
@@ -53,7 +52,7 @@ class ReceiptTotals {
 
   summary(): Omit<Receipt, 'run' | 'timing' | 'verdicts'> {
     const { accepted = 0, duplicate = 0, damaged = 0, ...reasons } = this.counts;
-    const rejected = Object.values(reasons).reduce((sum, count) => sum + count, 0);
+    const rejected = totalOf(reasons);
     const { bytes, salvaged, damage } = this;
     return {
       offered: accepted + duplicate + rejected,
@@ -89,9 +88,8 @@ async function* joinVerdicts(uploads: Upload[]): AsyncGenerator<Buffer | string>
 
 // Each batch lists its own first hundred.
 async function* firstRejections(uploads: Upload[]): AsyncGenerator<string> {
-  const pieces: Buffer[] = [];
-  for await (const piece of joinVerdicts(uploads)) pieces.push(Buffer.from(piece));
-  yield JSON.stringify(JSON.parse(Buffer.concat(pieces).toString()).slice(0, REJECTIONS_LISTED));
+  const verdicts = (await json(joinVerdicts(uploads))) as unknown[];
+  yield JSON.stringify(verdicts.slice(0, REJECTIONS_LISTED));
 }
 
 export class Intake {

@@ -1,6 +1,8 @@
 // Calls that an operator makes to a neighbour by hand. They send no article.
 
+import { buffer } from 'node:stream/consumers';
 import { Failure } from '../base/failure.js';
+import { limitBytes } from '../base/limit-bytes.js';
 import type { Settings } from '../config/settings.js';
 import type { PeerTest } from '../schema/peers.js';
 import type { PeerSetup, Remote } from '../state/peers.js';
@@ -69,14 +71,9 @@ export async function groupsOf(
       });
     }
     const feed = (await feedThere(callOptions, ourName)) ?? ourName;
-    const pieces: Buffer[] = [];
-    let bytes = 0;
-    for await (const piece of await callTidings(callOptions, `/feeds/${encodeURIComponent(feed)}/groups`)) {
-      bytes += piece.length;
-      if (bytes > maxPolicyBytes) throw new Error(`it passes the limit of ${maxPolicyBytes} bytes (max-policy-bytes)`);
-      pieces.push(piece);
-    }
-    return Buffer.concat(pieces);
+    const response = await callTidings(callOptions, `/feeds/${encodeURIComponent(feed)}/groups`);
+    const tooLong = new Error(`it passes the limit of ${maxPolicyBytes} bytes (max-policy-bytes)`);
+    return await buffer(limitBytes(response, maxPolicyBytes, tooLong));
   } catch (error) {
     throw new Failure('TRY_LATER', `cannot fetch the groups of ${site}: ${(error as Error).message}`);
   }

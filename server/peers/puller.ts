@@ -1,6 +1,6 @@
 // Fetches news on a schedule: from a reader server group by group, or from our feed at another Tidings.
 
-import { OFF, timesAfter } from '../base/calendar.js';
+import { nextTime, OFF } from '../base/calendar.js';
 import type { Settings } from '../config/settings.js';
 import type { Origin } from '../core/addon.js';
 import type { Core } from '../core/core.js';
@@ -58,7 +58,7 @@ export class Puller extends Link<NonNullable<PeerSetup['pull']>, PullerParts> {
         : NntpClient.call(this.callOptions, (client) => this.pullGroups(client)));
       this.counters.succeeded('pull');
       this.madeProgress();
-      [this.next] = timesAfter(this.setup.schedule ?? USUAL_SCHEDULE, this.parts.settings.timeZone, new Date(), 1);
+      this.next = nextTime(this.setup.schedule ?? USUAL_SCHEDULE, this.parts.settings.timeZone);
     });
   }
 

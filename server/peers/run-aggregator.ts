@@ -1,4 +1,6 @@
 // Sums the work slices of a neighbour's connections into one run a minute. Its real time is that spent working.
+
+import { addCounts, totalOf, withoutZeros } from '../base/counts.js';
 import type { Spell } from '../core/nntp-calls.js';
 import type { RunRecorder } from '../runs/run-recorder.js';
 import type { Run, RunKind, Timing } from '../schema/runs.js';
@@ -13,16 +15,12 @@ interface Minute {
   unsaved: boolean;
 }
 
-function addTo(sums: Record<string, number>, more: Record<string, number>): void {
-  for (const [name, value] of Object.entries(more)) if (value > 0) sums[name] = (sums[name] ?? 0) + value;
-}
-
 function add(run: Run, { counts, bytes }: Spell, timing: Timing): void {
   const { declined: _declined, deferred: _deferred, ...judged } = counts;
-  run.articles += Object.values(judged).reduce((sum, count) => sum + count, 0);
+  run.articles += totalOf(judged);
   run.bytes += bytes;
-  addTo(run.counts, counts);
-  addTo(run.timing.stages, timing.stages);
+  addCounts(run.counts, withoutZeros(counts));
+  addCounts(run.timing.stages, withoutZeros(timing.stages));
   for (const name of ['real', 'user', 'sys'] as const) run.timing[name] += timing[name];
   run.timing.estimated ||= timing.estimated;
 }

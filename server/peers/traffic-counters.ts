@@ -1,5 +1,6 @@
 // What has passed between this site and one neighbour.
 
+import { totalOf } from '../base/counts.js';
 import type { Logger } from '../base/logger.js';
 import type { Spell } from '../core/nntp-calls.js';
 import type { Direction, Traffic } from '../schema/peers.js';
@@ -31,7 +32,7 @@ export class TrafficCounters {
   /** Returns how many articles were taken or refused. */
   count(direction: Direction, { counts, pathName }: Pick<Spell, 'counts'> & { pathName?: string }): number {
     const { accepted = 0, taken = 0, deferred = 0, ...refusals } = counts;
-    const refused = Object.values(refusals).reduce((sum, count) => sum + count, 0);
+    const refused = totalOf(refusals);
     const [traffic, decided] = [this.totals[direction], accepted + taken + refused];
     traffic.offered += decided + deferred;
     traffic.taken += accepted + taken;

@@ -25,7 +25,7 @@ export function timelineOf(range: Range, past: { rollups: Rollups; runs: Runs; r
     const time = isoOf(start - (start % step));
     buckets.set(time + series, { ...sumOf(buckets.get(time + series), sums), series, time });
   }
-  const expires = past.runs.list({ kind: 'expire', before: Number.MAX_SAFE_INTEGER, limit: MOST_MARKS });
+  const expires = past.runs.latest('expire', MOST_MARKS);
   const marks: Timeline['marks'] = [
     ...past.revisions.since(from, MOST_MARKS).map(({ saved, file, id, author }) => ({
       time: saved,

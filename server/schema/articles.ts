@@ -2,7 +2,7 @@ import Type, { type Static } from 'typebox';
 import { Count, Time } from './basics.js';
 import { Verdict } from './batches.js';
 
-const occasion = {
+const arrival = {
   time: Time,
   source: Type.String(),
   run: Count,
@@ -10,7 +10,7 @@ const occasion = {
   activeRevision: Type.Integer({ description: '0 before active was first saved' }),
 };
 
-export const Refusal = Type.Object({ ...occasion, verdict: Verdict, detail: Type.String() });
+export const Refusal = Type.Object({ ...arrival, verdict: Verdict, detail: Type.String() });
 export type Refusal = Static<typeof Refusal>;
 
 export const SiteTrace = Type.Object({
@@ -39,7 +39,7 @@ export const Trace = Type.Object({
       description: 'Of an accepted article',
     }),
   ),
-  ...Type.Partial(Type.Object(occasion)).properties,
+  ...Type.Partial(Type.Object(arrival)).properties,
   time: Time,
   path: Type.Optional(Type.String({ description: 'Its Path as it arrived' })),
   bytes: Type.Optional(Count),

@@ -1,18 +1,15 @@
 import Type, { type Static } from 'typebox';
-import { Count, Nullable, Time } from './basics.js';
+import { Closed, Count, Nullable, Time } from './basics.js';
 import { Run, Timing } from './runs.js';
 
 const counted = (description: string) => Type.Integer({ description });
 
-export const ExpireRequest = Type.Object(
-  {
-    dryRun: Type.Optional(Type.Boolean({ description: 'Say what would go, and change nothing' })),
-    now: Type.Optional(Type.String({ description: 'Expire as of this time, in ISO 8601; UTC unless it has a zone' })),
-    explist: Type.Optional(Type.String({ description: 'For a dry run: try this text instead of the saved explist' })),
-  },
-  // A misspelt dryRun must not become a real run.
-  { propertyNames: { enum: ['dryRun', 'now', 'explist'] } },
-);
+// A misspelt dryRun must not become a real run.
+export const ExpireRequest = Closed({
+  dryRun: Type.Optional(Type.Boolean({ description: 'Say what would go, and change nothing' })),
+  now: Type.Optional(Type.String({ description: 'Expire as of this time, in ISO 8601; UTC unless it has a zone' })),
+  explist: Type.Optional(Type.String({ description: 'For a dry run: try this text instead of the saved explist' })),
+});
 export type ExpireRequest = Static<typeof ExpireRequest>;
 
 export const ExpireCounts = Type.Object({

@@ -1,5 +1,5 @@
 import Type, { type Static } from 'typebox';
-import { Count, Nullable, Time } from './basics.js';
+import { Closed, Count, Nullable, Time } from './basics.js';
 import { compressions } from './names.js';
 
 export const Feed = Type.Object({
@@ -17,14 +17,11 @@ export type Feed = Static<typeof Feed>;
 export const Compression = Type.Enum([...compressions]);
 export type Compression = Static<typeof Compression>;
 
-export const Requeue = Type.Object(
-  {
-    id: Type.Optional(Type.String({ description: 'One article, whatever sys says' })),
-    since: Type.Optional(Type.String({ description: 'Or all that sys gives the site and that arrived from then on' })),
-    groups: Type.Optional(
-      Type.String({ description: 'With `since`: only articles in groups that match these patterns' }),
-    ),
-  },
-  { propertyNames: { enum: ['id', 'since', 'groups'] } },
-);
+export const Requeue = Closed({
+  id: Type.Optional(Type.String({ description: 'One article, whatever sys says' })),
+  since: Type.Optional(Type.String({ description: 'Or all that sys gives the site and that arrived from then on' })),
+  groups: Type.Optional(
+    Type.String({ description: 'With `since`: only articles in groups that match these patterns' }),
+  ),
+});
 export type Requeue = Static<typeof Requeue>;

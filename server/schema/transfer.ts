@@ -1,5 +1,5 @@
 import Type, { type Static } from 'typebox';
-import { Count, Nullable } from './basics.js';
+import { Closed, Count, Nullable } from './basics.js';
 import { exportForms } from './names.js';
 import { Diagnostic, PolicyFile } from './policy.js';
 import { Timing } from './runs.js';
@@ -7,7 +7,7 @@ import { Timing } from './runs.js';
 const counted = (description: string) => Type.Integer({ description });
 const flag = (description: string) => Type.Optional(Type.Boolean({ description }));
 
-const importFields = {
+export const ImportRequest = Closed({
   path: Type.Optional(
     Type.String({ description: 'A file or folder beneath the import root. Without it, the body is the file' }),
   ),
@@ -15,8 +15,7 @@ const importFields = {
   dryRun: flag('Count what would happen, and change nothing'),
   keepNumbers: flag('File each article where the old site had it'),
   keepArrival: flag("Age each article from its history line, else its file's time, else its date"),
-};
-export const ImportRequest = Type.Object(importFields, { propertyNames: { enum: Object.keys(importFields) } });
+});
 export type ImportRequest = Static<typeof ImportRequest>;
 
 export const ImportSums = Type.Object({

@@ -142,7 +142,7 @@ export class Site {
   /** Undefined if another process has the folder. */
   static async open(options: OpenOptions): Promise<Site | undefined> {
     const folder = resolve(options.given.data ?? defaults.data);
-    makeDataFolder(folder);
+    await makeDataFolder(folder);
     const unlock = tryLock(join(folder, 'lock'));
     if (!unlock) return undefined;
     let database: Database | undefined;

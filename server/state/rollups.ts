@@ -1,5 +1,7 @@
 // Sums of runs by minute, hour and day, each kept for a bounded time. They gather in memory, so that a run costs
 // no extra write, and a crash loses the last few seconds of them.
+
+import { addCounts } from '../base/counts.js';
 import type { Bucket, Series } from '../schema/history.js';
 import type { Run } from '../schema/runs.js';
 import type { Database } from './database.js';
@@ -23,7 +25,7 @@ export function sumOf(a: Sums | undefined, b: Sums): Sums {
   const sum = { ...b, counts: { ...b.counts } };
   if (!a) return sum;
   for (const name of ['runs', 'articles', 'bytes', 'real', 'user', 'sys'] as const) sum[name] += a[name];
-  for (const [name, count] of Object.entries(a.counts)) sum.counts[name] = (sum.counts[name] ?? 0) + count;
+  addCounts(sum.counts, a.counts);
   return sum;
 }
 

@@ -61,6 +61,10 @@ export class Runs {
     return this.database.prepare<[], number | null>('SELECT max(id) FROM runs').pluck().get() ?? 0;
   }
 
+  latest(kind: RunKind, limit = 1): Run[] {
+    return this.list({ kind, before: Number.MAX_SAFE_INTEGER, limit });
+  }
+
   /** Newest first. */
   list(query: { kind?: RunKind; before: number; limit: number }): Run[] {
     const sql = `SELECT * FROM runs WHERE id < @before ${query.kind ? 'AND kind = @kind' : ''} ORDER BY id DESC LIMIT @limit`;

@@ -5,8 +5,10 @@ import { join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { type Caller, localOperator } from '../auth/token-auth.js';
-import { timesAfter } from '../base/calendar.js';
+import { nextTime } from '../base/calendar.js';
+import { totalOf, withoutZeros } from '../base/counts.js';
 import { Failure } from '../base/failure.js';
+import { limitBytes } from '../base/limit-bytes.js';
 import { withScratch } from '../base/scratch-folder.js';
 import type { CoreImport } from '../core/addon.js';
 import type { Core, RunningImport } from '../core/core.js';
@@ -45,10 +47,10 @@ function emptyReport(dryRun: boolean): ImportReport {
 
 function addTo(report: ImportReport, { verdicts, sums, skipped }: CoreImport): void {
   const { accepted, duplicate, damaged, ...reasons } = verdicts;
-  const rejected = Object.values(reasons).reduce((sum, count) => sum + count, 0);
+  const rejected = totalOf(reasons);
   for (const name of Object.keys(sums) as (keyof typeof sums)[]) report[name] += sums[name];
   Object.assign(report, { accepted, duplicate, damaged, rejected, offered: accepted + duplicate + rejected });
-  report.reasons = Object.fromEntries(Object.entries(reasons).filter(([, count]) => count > 0));
+  report.reasons = withoutZeros(reasons);
   report.skipped = report.skipped.concat(skipped);
   if (sums.doomed === 0) return;
   const count = sums.doomed.toLocaleString('en-US');
@@ -90,19 +92,14 @@ export class Imports {
     return withScratch(this.parts.settings.data, async (folder) => {
       const [path, name] = [join(folder, 'upload'), request.name ?? 'the upload'];
       const most = Math.min(this.parts.settings.maxUploadBytes, (await this.parts.core.ask('status')).freeBytes / 2);
-      const bounded = async function* (pieces: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-        let bytes = 0;
-        for await (const piece of pieces) {
-          bytes += piece.length;
-          if (bytes > most)
-            throw new Failure(
-              'BAD_REQUEST',
-              'the file passes max-upload-bytes, or half of the free disk; import it by its path',
-            );
-          yield piece;
-        }
-      };
-      await pipeline(call.body.iterator({ destroyOnReturn: false }), bounded, createWriteStream(path));
+      const tooLong = new Failure(
+        'BAD_REQUEST',
+        'the file passes max-upload-bytes, or half of the free disk; import it by its path',
+      );
+      await pipeline(
+        limitBytes(call.body.iterator({ destroyOnReturn: false }), most, tooLong),
+        createWriteStream(path),
+      );
       const report = await this.run(path, name, request, call);
       for (const one of report.skipped) one.file = one.file.replace(path, () => name);
       return report;
@@ -142,7 +139,7 @@ export class Imports {
       throw error;
     });
     addTo(report, result);
-    const counts = Object.fromEntries(Object.entries(result.verdicts).filter(([, count]) => count > 0));
+    const counts = withoutZeros(result.verdicts);
     const { stages } = result;
     report.timing = report.dryRun
       ? run.abandon(stages)
@@ -166,7 +163,7 @@ export class Imports {
       run: run.id,
       source: `${caller.label} (import)`,
       readers: settings.importReaders,
-      nextExpire: timesAfter(settings.expireSchedule, settings.timeZone, new Date(), 1)[0]?.getTime() ?? Date.now(),
+      nextExpire: nextTime(settings.expireSchedule, settings.timeZone)?.getTime() ?? Date.now(),
     });
     const mark = (done = false): void => {
       const { listing, filesDurable: filesDone } = running.progress();

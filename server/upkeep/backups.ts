@@ -1,7 +1,8 @@
 // Backs the live site up. A snapshot of hard links holds the files still while they are copied, so nothing else waits.
 import { mkdir, open, readdir, rm, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { timesAfter } from '../base/calendar.js';
+import { nextTime } from '../base/calendar.js';
+import { syncFolder } from '../base/data-folder.js';
 import { Failure } from '../base/failure.js';
 import { withScratch } from '../base/scratch-folder.js';
 import { SerialQueue } from '../base/serial-queue.js';
@@ -15,7 +16,7 @@ import type { Database } from '../state/database.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
 import type { Revisions } from '../state/revisions.js';
 import { copyRange } from './copy.js';
-import { type KeptFile, lengthOf, MANIFEST, type Manifest, readManifest, syncPath, writeManifest } from './manifest.js';
+import { type KeptFile, lengthOf, MANIFEST, type Manifest, readManifest, writeManifest } from './manifest.js';
 
 // A sealed file's head has its checksum and length.
 async function headOf(path: string): Promise<string> {
@@ -57,9 +58,7 @@ export class Backups {
 
   state(): BackupState {
     const { stored, settings } = this.parts;
-    const next = settings.backupFolder
-      ? timesAfter(settings.backupSchedule, settings.timeZone, new Date(), 1)[0]
-      : undefined;
+    const next = settings.backupFolder ? nextTime(settings.backupSchedule, settings.timeZone) : undefined;
     const [last = null, error = null] = [stored.get('lastBackup'), stored.get('backupError')];
     return { folder: settings.backupFolder, running: this.busy, next: next?.toISOString() ?? null, last, error };
   }
@@ -135,7 +134,7 @@ export class Backups {
       copiedBytes += bytes - start;
       files.push(file);
     }
-    await syncPath(join(folder, 'files'));
+    await syncFolder(join(folder, 'files'));
     await writeManifest(folder, { format: 1, store, ...point, files });
     const named = new Set(files.map((file) => file.name));
     for (const name of await readdir(join(folder, 'files')))

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
-import { makeDataFolder } from '../base/data-folder.js';
+import { makeDataFolder, syncFolder } from '../base/data-folder.js';
 import { Failure } from '../base/failure.js';
 import { withScratch } from '../base/scratch-folder.js';
 import { addon, parse } from '../core/addon.js';
@@ -12,7 +12,7 @@ import { openDatabase } from '../state/database.js';
 import { KeyValueStore } from '../state/key-value-store.js';
 import { checkFiles } from './check.js';
 import { copyRange } from './copy.js';
-import { type Manifest, readManifest, syncPath } from './manifest.js';
+import { type Manifest, readManifest } from './manifest.js';
 
 async function withLock<T>(folder: string, work: () => Promise<T>): Promise<T> {
   const unlock = tryLock(join(folder, 'lock'));
@@ -48,7 +48,7 @@ async function unpack(source: string, { files }: Manifest, into: string): Promis
       start += bytes;
     }
   }
-  for (const folder of folders) await syncPath(folder);
+  for (const folder of folders) await syncFolder(folder);
 }
 
 // The old server's folders and its imports belong to where it ran.
@@ -76,7 +76,7 @@ export async function restoreSite(
       );
   };
   refuseSite();
-  makeDataFolder(data);
+  await makeDataFolder(data);
   return withLock(data, () =>
     withScratch(data, async (scratch) => {
       refuseSite();
@@ -85,7 +85,7 @@ export async function restoreSite(
       await addon.renewStore(join(scratch, 'store'), gap);
       forgetHostSettings(join(scratch, 'state.db'));
       for (const name of ['state.db', 'store']) await rename(join(scratch, name), join(data, name));
-      await syncPath(data);
+      await syncFolder(data);
       const { taken, site, position, revisions } = manifest;
       return { taken, site, position, revisions, articles, flaws };
     }),

@@ -1,6 +1,7 @@
 // The file that makes a folder a backup. It is replaced last, so the folder always holds one whole backup.
-import { open, readFile, rename } from 'node:fs/promises';
+import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { syncFolder } from '../base/data-folder.js';
 import { Failure } from '../base/failure.js';
 import type { BackupPoint } from '../schema/upkeep.js';
 
@@ -30,11 +31,6 @@ export function lengthOf(file: KeptFile): number {
   return file.pieces.reduce((sum, piece) => sum + piece.bytes, 0);
 }
 
-export async function syncPath(path: string): Promise<void> {
-  const handle = await open(path, 'r');
-  await handle.sync().finally(() => handle.close());
-}
-
 /** Undefined if there is none. */
 export async function readManifest(folder: string): Promise<Manifest | undefined> {
   const path = join(folder, MANIFEST);
@@ -61,11 +57,7 @@ export async function readManifest(folder: string): Promise<Manifest | undefined
 }
 
 export async function writeManifest(folder: string, manifest: Manifest): Promise<void> {
-  const file = await open(join(folder, `${MANIFEST}.new`), 'w');
-  await file
-    .writeFile(`${JSON.stringify(manifest, null, 1)}\n`)
-    .then(() => file.sync())
-    .finally(() => file.close());
+  await writeFile(join(folder, `${MANIFEST}.new`), `${JSON.stringify(manifest, null, 1)}\n`, { flush: true });
   await rename(join(folder, `${MANIFEST}.new`), join(folder, MANIFEST));
-  await syncPath(folder);
+  await syncFolder(folder);
 }

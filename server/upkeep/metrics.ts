@@ -7,6 +7,7 @@ import type { Filters } from '../news/filters.js';
 import type { Neighbours } from '../peers/neighbours.js';
 import type { RunRecorder } from '../runs/run-recorder.js';
 import { Verdict } from '../schema/batches.js';
+import type { Feed } from '../schema/feeds.js';
 import type { Runs } from '../state/runs.js';
 import type { Backups } from './backups.js';
 
@@ -47,20 +48,16 @@ function countRuns(recorder: RunRecorder, registry: Registry): void {
 
 async function readings(parts: MetricsParts): Promise<Registry> {
   const [status, feeds, registry] = [await parts.core.ask('status'), await parts.feeds.list(), new Registry()];
-  const add = (name: string, help: string, values: number | [site: string, value: number][]): void => {
-    const options = {
-      name: `tidings_${name}`,
-      help,
-      labelNames: Array.isArray(values) ? ['site'] : [],
-      registers: [registry],
-    };
-    const metric = name.endsWith('_total') ? new Counter(options) : new Gauge(options);
-    if (Array.isArray(values)) for (const [label, value] of values) metric.inc({ site: label }, value);
-    else metric.inc(values);
+  const metric = (name: string, help: string, ...labelNames: string[]): Counter | Gauge => {
+    const options = { name: `tidings_${name}`, help, labelNames, registers: [registry] };
+    return name.endsWith('_total') ? new Counter(options) : new Gauge(options);
   };
-  const byFeed = (value: (feed: (typeof feeds)[number]) => number): [string, number][] =>
-    feeds.map((feed) => [feed.site, value(feed)]);
-  const [lastExpire] = parts.runs.list({ kind: 'expire', before: Number.MAX_SAFE_INTEGER, limit: 1 });
+  const add = (name: string, help: string, value: number): void => metric(name, help).inc(value);
+  const addByFeed = (name: string, help: string, value: (feed: Feed) => number): void => {
+    const bySite = metric(name, help, 'site');
+    for (const feed of feeds) bySite.inc({ site: feed.site }, value(feed));
+  };
+  const [lastExpire] = parts.runs.latest('expire');
   const backup = parts.backups.state();
 
   add('stored_articles', 'Articles in at least one group', status.articles);
@@ -73,58 +70,24 @@ async function readings(parts: MetricsParts): Promise<Registry> {
   add('problems', 'Lines under problems in the status', status.problems.length);
   add('syncs_total', 'Syncs of the log', status.syncs);
   add('sync_seconds_total', 'Time spent in them', status.syncSeconds);
-  add(
-    'feed_queued_articles',
-    'Articles waiting',
-    byFeed((feed) => feed.queued),
+  addByFeed('feed_queued_articles', 'Articles waiting', (feed) => feed.queued);
+  addByFeed('feed_queued_bytes', 'Their size', (feed) => feed.queuedBytes);
+  addByFeed('feed_backlog_age_seconds', 'How long the oldest has been here', (feed) =>
+    feed.oldest ? Date.now() / 1000 - seconds(feed.oldest) : 0,
   );
-  add(
-    'feed_queued_bytes',
-    'Their size',
-    byFeed((feed) => feed.queuedBytes),
-  );
-  add(
-    'feed_backlog_age_seconds',
-    'How long the oldest has been here',
-    byFeed((feed) => (feed.oldest ? Date.now() / 1000 - seconds(feed.oldest) : 0)),
-  );
-  add(
-    'feed_paused',
-    '1 while the feed is paused',
-    byFeed((feed) => Number(feed.paused)),
-  );
-  add(
-    'feed_sent_articles_total',
-    'Articles acknowledged',
-    byFeed((feed) => feed.sent),
-  );
-  add(
-    'feed_dropped_articles_total',
-    'Articles that left the queue unsent',
-    byFeed((feed) => feed.dropped),
-  );
-  const links = parts.neighbours.all().map(({ setup, counters }) => ({ name: setup.site, ...counters.totals }));
-  add(
-    'peer_connections',
-    'Open connections with a neighbour, either way',
-    links.map(({ name, inbound, outbound, pull }) => [
-      name,
-      inbound.connections + outbound.connections + pull.connections,
-    ]),
-  );
-  add(
-    'peer_failing',
-    '1 while pushing to it or pulling from it fails',
-    links.map(({ name, outbound, pull }) => [name, Number(Boolean(outbound.error?.current || pull.error?.current))]),
-  );
+  addByFeed('feed_paused', '1 while the feed is paused', (feed) => Number(feed.paused));
+  addByFeed('feed_sent_articles_total', 'Articles acknowledged', (feed) => feed.sent);
+  addByFeed('feed_dropped_articles_total', 'Articles that left the queue unsent', (feed) => feed.dropped);
+  const connections = metric('peer_connections', 'Open connections with a neighbour, either way', 'site');
+  const failing = metric('peer_failing', '1 while pushing to it or pulling from it fails', 'site');
+  for (const { setup, counters } of parts.neighbours.all()) {
+    const { inbound, outbound, pull } = counters.totals;
+    connections.inc({ site: setup.site }, inbound.connections + outbound.connections + pull.connections);
+    failing.inc({ site: setup.site }, Number(Boolean(outbound.error?.current || pull.error?.current)));
+  }
   add('controls_waiting', 'Requests to change the group list that wait', parts.controls.inbox.waiting().length);
   const { filters, hits } = await parts.filters.list();
-  const counter = new Counter({
-    name: 'tidings_filter_hits_total',
-    help: 'Articles that a filter hit',
-    labelNames: ['filter'],
-    registers: [registry],
-  });
+  const counter = metric('filter_hits_total', 'Articles that a filter hit', 'filter');
   for (const [index, { name }] of filters.entries()) counter.inc({ filter: name }, hits[index]);
   add('last_expire_timestamp_seconds', 'When the last expire began; 0 if never', seconds(lastExpire?.started));
   add('last_expire_failed', '1 if it met trouble', Number(Boolean(lastExpire?.error)));

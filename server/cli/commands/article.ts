@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Refusal, SiteTrace, Trace } from '../../schema/articles.js';
-import { type ConnectionOptions, withConnectionOptions, withSite } from '../connect.js';
+import { askSite, type ConnectionOptions, withSite } from '../connect.js';
 import { print, show, size, table, write } from '../output.js';
 
 function pathOf(id: string): string {
@@ -48,20 +48,19 @@ function inWords(trace: Trace): string[] {
 }
 
 async function trace(id: string, options: ConnectionOptions): Promise<void> {
-  const found = await withSite(options, 'refuse', (client) =>
-    client.json<Trace>(`/articles/${encodeURIComponent(id)}/trace`),
-  );
+  const found = await askSite<Trace>(options, 'refuse', `/articles/${encodeURIComponent(id)}/trace`);
   await show(options.json, found, () => inWords(found));
 }
 
 export function addArticleCommands(program: Command): void {
-  withConnectionOptions(
-    program
-      .command('article')
-      .description('print an article as it is stored')
-      .argument('<id>', 'a Message-ID, or group:number'),
-  ).action(article);
-  withConnectionOptions(
-    program.command('trace').description('say what became of an article, and why').argument('<id>', 'a Message-ID'),
-  ).action(trace);
+  program
+    .command('article')
+    .description('print an article as it is stored')
+    .argument('<id>', 'a Message-ID, or group:number')
+    .action(article);
+  program
+    .command('trace')
+    .description('say what became of an article, and why')
+    .argument('<id>', 'a Message-ID')
+    .action(trace);
 }

@@ -5,9 +5,9 @@ import type { Compression } from '../../schema/feeds.js';
 import { compressions } from '../../schema/names.js';
 import { bounded } from '../arguments.js';
 import { type Client, connectionFailed } from '../client.js';
-import { type ConnectionOptions, withConnectionOptions, withSite } from '../connect.js';
+import { type ConnectionOptions, withSite } from '../connect.js';
 import { type Deliver, toCommand, toFolder, toStandardOutput } from '../deliveries.js';
-import { CommandError, Exit } from '../exit.js';
+import { UsageError } from '../exit.js';
 import { counted, progress, say, show, size } from '../output.js';
 
 interface Options extends ConnectionOptions {
@@ -50,7 +50,7 @@ async function sendOne(client: Client, site: string, options: Options, deliver: 
   try {
     if (response.statusCode === 204) return undefined;
     const { 'tidings-cursor': cursor, 'tidings-articles': articles, 'tidings-bytes': bytes } = response.headers;
-    if (!cursor) throw new CommandError(Exit.usage, 'the answer has no cursor; is that the URL of a Tidings site?');
+    if (!cursor) throw new UsageError('the answer has no cursor; is that the URL of a Tidings site?');
     const file = await deliver(withProgress(response, site, options.compress === 'none' ? Number(bytes) : undefined));
     await client.json(`${feed}/ack`, { method: 'POST', body: { cursor } });
     return { articles: Number(articles), bytes: Number(bytes), file };
@@ -73,13 +73,9 @@ async function drain(client: Client, site: string, options: Options, deliver: De
 
 async function batch(site: string, options: Options): Promise<void> {
   const { out, exec } = options;
-  if (out === '' || exec?.trim() === '')
-    throw new CommandError(Exit.usage, '--out needs a folder, and --exec a command');
+  if (out === '' || exec?.trim() === '') throw new UsageError('--out needs a folder, and --exec a command');
   if (!out && !exec && process.stdout.isTTY) {
-    throw new CommandError(
-      Exit.usage,
-      'a batch written to the terminal would be lost; redirect it, or use --out or --exec',
-    );
+    throw new UsageError('a batch written to the terminal would be lost; redirect it, or use --out or --exec');
   }
   await withSite(options, 'refuse', async (client) => {
     if (out) return drain(client, site, options, toFolder(out, site, options.compress));
@@ -90,25 +86,21 @@ async function batch(site: string, options: Options): Promise<void> {
 }
 
 export function addBatch(program: Command): void {
-  withConnectionOptions(
-    program
-      .command('batch')
-      .description("hand out a neighbour's queue; without --out or --exec, as one batch on standard output")
-      .argument('<site>', 'its name in sys')
-      .option(
-        '--size <bytes>',
-        'the most in a batch, before compression (default: 16MiB; no limit on standard output)',
-        bounded(parseSize, 1, Number.MAX_SAFE_INTEGER),
-      )
-      .addOption(
-        new Option(
-          '--compress <how>',
-          "how to compress each batch; use gunbatch, not gzip, for a pipe into INN's rnews",
-        )
-          .choices(compressions)
-          .default('none'),
-      )
-      .addOption(new Option('--out <folder>', 'write the batches there as files').conflicts('exec'))
-      .option('--exec <command>', 'run this on each batch as its input; the batch leaves the queue only if it exits 0'),
-  ).action(batch);
+  program
+    .command('batch')
+    .description("hand out a neighbour's queue; without --out or --exec, as one batch on standard output")
+    .argument('<site>', 'its name in sys')
+    .option(
+      '--size <bytes>',
+      'the most in a batch, before compression (default: 16MiB; no limit on standard output)',
+      bounded(parseSize, 1, Number.MAX_SAFE_INTEGER),
+    )
+    .addOption(
+      new Option('--compress <how>', "how to compress each batch; use gunbatch, not gzip, for a pipe into INN's rnews")
+        .choices(compressions)
+        .default('none'),
+    )
+    .addOption(new Option('--out <folder>', 'write the batches there as files').conflicts('exec'))
+    .option('--exec <command>', 'run this on each batch as its input; the batch leaves the queue only if it exits 0')
+    .action(batch);
 }

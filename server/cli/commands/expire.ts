@@ -1,8 +1,8 @@
-import { readFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import type { ExpireReport } from '../../schema/expire.js';
-import { type ConnectionOptions, withConnectionOptions, withSite } from '../connect.js';
-import { CommandError, Exit } from '../exit.js';
+import { readNamedFile } from '../arguments.js';
+import { askSite, type ConnectionOptions, withSite } from '../connect.js';
+import { Exit } from '../exit.js';
 import { counted, number, say, show, size, table } from '../output.js';
 
 interface Options extends ConnectionOptions {
@@ -61,18 +61,11 @@ function inWords(report: ExpireReport, everyGroup: boolean): string[] {
   ];
 }
 
-async function readExplist(path: string): Promise<string> {
-  return readFile(path, 'utf8').catch((error: Error) => {
-    throw new CommandError(Exit.usage, `cannot read ${path}: ${error.message}`);
-  });
-}
-
 async function expire(options: Options): Promise<void> {
   const { dryRun, now } = options;
-  const body = { dryRun, now, explist: options.explist === undefined ? undefined : await readExplist(options.explist) };
-  const report = await withSite(options, 'refuse', (client) =>
-    client.json<ExpireReport>('/expire', { method: 'POST', body }),
-  );
+  const explist = options.explist === undefined ? undefined : (await readNamedFile(options.explist)).toString();
+  const body = { dryRun, now, explist };
+  const report = await askSite<ExpireReport>(options, 'refuse', '/expire', { method: 'POST', body });
   await show(options.json, report, () => inWords(report, options.groups === true));
   if (report.lines.length === 0)
     say('explist has no lines, so nothing expires by age; "tidings policy set explist FILE" saves one');
@@ -93,20 +86,18 @@ async function remove(id: string, options: ConnectionOptions & { forget?: boolea
 }
 
 export function addExpireCommands(program: Command): void {
-  withConnectionOptions(
-    program
-      .command('expire')
-      .description('remove the articles that explist says are due, and give their space back')
-      .option('--dry-run', 'say what would go, and change nothing')
-      .option('--now <date>', 'expire as of this time, in ISO 8601')
-      .option('--explist <file>', 'with --dry-run, try this file instead of the saved one')
-      .option('--groups', 'list every group that loses something'),
-  ).action(expire);
-  withConnectionOptions(
-    program
-      .command('remove')
-      .description('take an article out of its groups and feeds now')
-      .argument('<id>', 'a Message-ID')
-      .option('--forget', 'forget its ID too, so that it can be accepted again'),
-  ).action(remove);
+  program
+    .command('expire')
+    .description('remove the articles that explist says are due, and give their space back')
+    .option('--dry-run', 'say what would go, and change nothing')
+    .option('--now <date>', 'expire as of this time, in ISO 8601')
+    .option('--explist <file>', 'with --dry-run, try this file instead of the saved one')
+    .option('--groups', 'list every group that loses something')
+    .action(expire);
+  program
+    .command('remove')
+    .description('take an article out of its groups and feeds now')
+    .argument('<id>', 'a Message-ID')
+    .option('--forget', 'forget its ID too, so that it can be accepted again')
+    .action(remove);
 }

@@ -5,9 +5,9 @@ import { createGzip } from 'node:zlib';
 import { type Command, Option } from 'commander';
 import { exportForms } from '../../schema/names.js';
 import type { ExportRequest } from '../../schema/transfer.js';
-import { type ConnectionOptions, withConnectionOptions, withSite } from '../connect.js';
+import { type ConnectionOptions, withSite } from '../connect.js';
 import { toStandardOutput } from '../deliveries.js';
-import { CommandError, Exit } from '../exit.js';
+import { CommandError, Exit, UsageError } from '../exit.js';
 import { counted, progress, show, size } from '../output.js';
 
 type Options = ConnectionOptions & ExportRequest & { out?: string };
@@ -15,10 +15,7 @@ type Options = ConnectionOptions & ExportRequest & { out?: string };
 /** A file that is not finished is removed. Returns its size. */
 async function writeNewFile(path: string, bytes: AsyncIterable<Buffer>): Promise<number> {
   const file = await open(path, 'wx').catch((error: NodeJS.ErrnoException) => {
-    throw new CommandError(
-      Exit.usage,
-      `cannot write ${path}: ${error.code === 'EEXIST' ? 'it is there already' : error.message}`,
-    );
+    throw new UsageError(`cannot write ${path}: ${error.code === 'EEXIST' ? 'it is there already' : error.message}`);
   });
   const bar = progress(path, undefined);
   const write = async (pieces: AsyncIterable<Buffer>): Promise<void> => {
@@ -40,7 +37,7 @@ async function writeNewFile(path: string, bytes: AsyncIterable<Buffer>): Promise
 async function exportNews(options: Options): Promise<void> {
   const { format, groups, since, until, out } = options;
   if (!out && (format === 'tree' || (process.stdout.isTTY && format !== 'history')))
-    throw new CommandError(Exit.usage, 'name a place for it with --out');
+    throw new UsageError('name a place for it with --out');
   await withSite(options, 'refuse', async (client) => {
     const query = { format, groups, since, until };
     if (out && format === 'tree') {
@@ -58,17 +55,16 @@ async function exportNews(options: Options): Promise<void> {
 }
 
 export function addExport(program: Command): void {
-  withConnectionOptions(
-    program
-      .command('export')
-      .description('write articles out, in a form that other software reads')
-      .addOption(new Option('--format <form>', "history is C News's text form").choices(exportForms).default('batch'))
-      .option('--groups <patterns>', 'as in sys (default: all)')
-      .option('--since <date>', 'only articles dated from then on, in ISO 8601')
-      .option('--until <date>', 'only those dated before then')
-      .option(
-        '--out <path>',
-        'a new file, gzipped if it ends in .gz; or for a tree, an empty folder (default: standard output)',
-      ),
-  ).action(exportNews);
+  program
+    .command('export')
+    .description('write articles out, in a form that other software reads')
+    .addOption(new Option('--format <form>', "history is C News's text form").choices(exportForms).default('batch'))
+    .option('--groups <patterns>', 'as in sys (default: all)')
+    .option('--since <date>', 'only articles dated from then on, in ISO 8601')
+    .option('--until <date>', 'only those dated before then')
+    .option(
+      '--out <path>',
+      'a new file, gzipped if it ends in .gz; or for a tree, an empty folder (default: standard output)',
+    )
+    .action(exportNews);
 }

@@ -4,8 +4,8 @@ import type { Command } from 'commander';
 import type { ImportReport, ImportState } from '../../schema/transfer.js';
 import { isControlFolder } from '../../transfer/control-folder.js';
 import type { Client } from '../client.js';
-import { type ConnectionOptions, remoteUrlOf, withConnectionOptions, withSite } from '../connect.js';
-import { CommandError, Exit } from '../exit.js';
+import { type ConnectionOptions, remoteUrlOf, withSite } from '../connect.js';
+import { Exit, UsageError } from '../exit.js';
 import { counted, number, progress, say, show } from '../output.js';
 
 interface Options extends ConnectionOptions {
@@ -66,8 +66,7 @@ function callFor(path: string, options: Options): { query: object; body?: object
   if (!remoteUrlOf(options)) return { query: { path: resolve(path) } };
   if (!statSync(path).isDirectory())
     return { query: { name: basename(path).slice(-200) }, body: createReadStream(path) };
-  throw new CommandError(
-    Exit.usage,
+  throw new UsageError(
     `a folder cannot be sent to a remote site; use "tar c ${path} | tidings import -", or --on-server`,
   );
 }
@@ -76,7 +75,7 @@ async function importAll(paths: string[], options: Options): Promise<void> {
   const { dryRun, keepNumbers, keepArrival } = options;
   for (const path of paths) {
     if (path !== '-' && !options.onServer && !statSync(path, { throwIfNoEntry: false }))
-      throw new CommandError(Exit.usage, `cannot read ${path}: there is no such file`);
+      throw new UsageError(`cannot read ${path}: there is no such file`);
   }
   // The groups and the history of a control folder must be there before its articles.
   const ordered = paths.toSorted((a, b) => Number(isControlFolder(b)) - Number(isControlFolder(a)));
@@ -98,17 +97,16 @@ async function importAll(paths: string[], options: Options): Promise<void> {
 }
 
 export function addImport(program: Command): void {
-  withConnectionOptions(
-    program
-      .command('import')
-      .description("bring another site's news in, without feeding it on. Run it again to go on after a stop")
-      .argument(
-        '<path...>',
-        'spools, folders, tar archives, batches, mbox files or a C News control folder; - for standard input',
-      )
-      .option('--dry-run', 'count what would happen, and change nothing')
-      .option('--keep-numbers', 'file each article where the old site had it')
-      .option('--keep-arrival', 'age each article from when the old site got it')
-      .option('--on-server', "with --url, the paths are beneath the server's import root"),
-  ).action(importAll);
+  program
+    .command('import')
+    .description("bring another site's news in, without feeding it on. Run it again to go on after a stop")
+    .argument(
+      '<path...>',
+      'spools, folders, tar archives, batches, mbox files or a C News control folder; - for standard input',
+    )
+    .option('--dry-run', 'count what would happen, and change nothing')
+    .option('--keep-numbers', 'file each article where the old site had it')
+    .option('--keep-arrival', 'age each article from when the old site got it')
+    .option('--on-server', "with --url, the paths are beneath the server's import root")
+    .action(importAll);
 }

@@ -4,7 +4,7 @@ import { parseWhole } from '../../config/settings.js';
 import type { LogLine, LogPage } from '../../schema/articles.js';
 import { bounded } from '../arguments.js';
 import type { Client } from '../client.js';
-import { type ConnectionOptions, withConnectionOptions, withSite } from '../connect.js';
+import { type ConnectionOptions, withSite } from '../connect.js';
 import { Exit, exitFor } from '../exit.js';
 import { print, say } from '../output.js';
 
@@ -58,11 +58,10 @@ async function log(options: Options): Promise<void> {
 }
 
 export function addLog(program: Command): void {
-  withConnectionOptions(
-    program
-      .command('log')
-      .description('print a line for each stored article and each recent refusal, oldest first')
-      .option('-f, --follow', 'print the last ten, and then new ones as they come')
-      .option('-n, --last <count>', 'start with the last so many', bounded(parseWhole, 0, PAGE_LINES)),
-  ).action(log);
+  program
+    .command('log')
+    .description('print a line for each stored article and each recent refusal, oldest first')
+    .option('-f, --follow', 'print the last ten, and then new ones as they come')
+    .option('-n, --last <count>', 'start with the last so many', bounded(parseWhole, 0, PAGE_LINES))
+    .action(log);
 }

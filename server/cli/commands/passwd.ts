@@ -2,8 +2,8 @@ import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
 import { type Command, Option } from 'commander';
 import type { User, UserRole } from '../../schema/accounts.js';
-import { type ConnectionOptions, withConnectionOptions, withSite } from '../connect.js';
-import { CommandError, Exit } from '../exit.js';
+import { askSite, type ConnectionOptions } from '../connect.js';
+import { UsageError } from '../exit.js';
 import { show } from '../output.js';
 
 /** Asked twice without echo on a terminal; otherwise the first line of standard input. */
@@ -24,7 +24,7 @@ async function readPassword(name: string): Promise<string> {
   };
   try {
     const password = await ask(`New password for ${name}: `);
-    if (terminal && password !== (await ask('Again: '))) throw new CommandError(Exit.usage, 'the two passwords differ');
+    if (terminal && password !== (await ask('Again: '))) throw new UsageError('the two passwords differ');
     return password;
   } finally {
     reader.close();
@@ -33,26 +33,23 @@ async function readPassword(name: string): Promise<string> {
 
 async function passwd(name: string, options: ConnectionOptions & { role?: UserRole; post?: boolean }): Promise<void> {
   const body = { role: options.role, mayPost: options.post, password: await readPassword(name) };
-  const user = await withSite(options, 'refuse', (client) =>
-    client.json<User>(`/users/${encodeURIComponent(name)}`, { method: 'PUT', body }),
-  );
+  const user = await askSite<User>(options, 'refuse', `/users/${encodeURIComponent(name)}`, { method: 'PUT', body });
   await show(options.json, user, () => [`set the password of the ${user.role} user ${user.name}`]);
 }
 
 export function addPasswd(program: Command): void {
-  withConnectionOptions(
-    program
-      .command('passwd')
-      .description("set a user's password, making the user if need be")
-      .argument('[name]', 'the user', 'admin')
-      .addOption(
-        new Option('--role <role>', 'what they may do (default for a new user: admin)').choices([
-          'admin',
-          'read',
-          'news',
-        ]),
-      )
-      .option('--post', 'let them post')
-      .option('--no-post', 'do not'),
-  ).action(passwd);
+  program
+    .command('passwd')
+    .description("set a user's password, making the user if need be")
+    .argument('[name]', 'the user', 'admin')
+    .addOption(
+      new Option('--role <role>', 'what they may do (default for a new user: admin)').choices([
+        'admin',
+        'read',
+        'news',
+      ]),
+    )
+    .option('--post', 'let them post')
+    .option('--no-post', 'do not')
+    .action(passwd);
 }

@@ -1,12 +1,11 @@
-import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { Argument, type Command } from 'commander';
 import { parseWhole } from '../../config/settings.js';
 import { policyFiles } from '../../schema/names.js';
 import type { PolicyFile, Review, Sample } from '../../schema/policy.js';
-import { bounded } from '../arguments.js';
-import { type ConnectionOptions, withConnectionOptions, withSite } from '../connect.js';
-import { CommandError, Exit } from '../exit.js';
+import { bounded, readNamedFile } from '../arguments.js';
+import { askSite, type ConnectionOptions, withSite } from '../connect.js';
+import { Exit } from '../exit.js';
 import { counted, number, say, show, write } from '../output.js';
 import { summaryOf } from './expire.js';
 
@@ -14,13 +13,6 @@ async function get(file: PolicyFile, options: ConnectionOptions & { revision?: n
   const path = `/policy/${file}${options.revision === undefined ? '' : `/revisions/${options.revision}`}`;
   const text = await withSite(options, 'refuse', (client) => client.bytes(path));
   await (options.json ? show(true, { file, text: text.toString() }, () => []) : write(text));
-}
-
-async function readText(path: string): Promise<Buffer> {
-  if (path === '-') return buffer(process.stdin);
-  return readFile(path).catch((error: Error) => {
-    throw new CommandError(Exit.usage, `cannot read ${path}: ${error.message}`);
-  });
 }
 
 function sampled(verb: string, sample: Sample | undefined): string[] {
@@ -50,10 +42,13 @@ function outcomeOf(file: PolicyFile, review: Review): string {
 }
 
 async function send(file: PolicyFile, path: string, options: ConnectionOptions, dryRun: boolean): Promise<void> {
-  const body = await readText(path);
-  const review = await withSite(options, dryRun ? 'temporary' : 'create', (client) =>
-    client.json<Review>(`/policy/${file}`, { method: 'PUT', query: { dryRun }, body, alsoAccept: 422 }),
-  );
+  const body = await (path === '-' ? buffer(process.stdin) : readNamedFile(path));
+  const review = await askSite<Review>(options, dryRun ? 'temporary' : 'create', `/policy/${file}`, {
+    method: 'PUT',
+    query: { dryRun },
+    body,
+    alsoAccept: 422,
+  });
   if (review.errors.length > 0) process.exitCode = Exit.failed;
   for (const [grade, list] of [
     ['warning', review.warnings],
@@ -76,15 +71,17 @@ export function addPolicy(program: Command): void {
       .command(name)
       .description(description)
       .addArgument(new Argument('<which>', 'the policy file').choices(policyFiles));
-  withConnectionOptions(
-    verb('get', 'print a policy file').option('--revision <number>', 'an earlier one', bounded(parseWhole, 0, 2 ** 32)),
-  ).action(get);
+  verb('get', 'print a policy file')
+    .option('--revision <number>', 'an earlier one', bounded(parseWhole, 0, 2 ** 32))
+    .action(get);
   for (const [name, description] of [
     ['check', 'report errors, warnings and the effect, and change nothing'],
     ['set', 'save a policy file and put it in force'],
   ] as const) {
-    withConnectionOptions(verb(name, description).argument('[file]', 'standard input without one', '-')).action(
-      (file: PolicyFile, path: string, options: ConnectionOptions) => send(file, path, options, name === 'check'),
-    );
+    verb(name, description)
+      .argument('[file]', 'standard input without one', '-')
+      .action((file: PolicyFile, path: string, options: ConnectionOptions) =>
+        send(file, path, options, name === 'check'),
+      );
   }
 }

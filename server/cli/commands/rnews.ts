@@ -5,8 +5,8 @@ import { type Command, Option } from 'commander';
 import { download, nameOfUrl } from '../../net/download.js';
 import type { Receipt } from '../../schema/batches.js';
 import type { Client } from '../client.js';
-import { type ConnectionOptions, withConnectionOptions, withSite } from '../connect.js';
-import { CommandError, Exit, exitFor } from '../exit.js';
+import { type ConnectionOptions, withSite } from '../connect.js';
+import { Exit, exitFor, UsageError } from '../exit.js';
 import { counted, number, progress, say, show } from '../output.js';
 
 interface Options extends ConnectionOptions {
@@ -22,7 +22,7 @@ interface Input {
 const REJECTIONS_SHOWN = 10;
 
 function urlInput(text: string): Input {
-  if (!URL.canParse(text)) throw new CommandError(Exit.usage, `${text} is not a URL`);
+  if (!URL.canParse(text)) throw new UsageError(`${text} is not a URL`);
   const url = new URL(text);
   return {
     name: nameOfUrl(url),
@@ -43,10 +43,7 @@ function fileInput(path: string, size: number): Input {
 /** A folder is its files, in order of name, leaving out hidden ones. */
 async function inputsAt(path: string): Promise<Input[]> {
   const found = await stat(path).catch((error: NodeJS.ErrnoException) => {
-    throw new CommandError(
-      Exit.usage,
-      `cannot read ${path}: ${error.code === 'ENOENT' ? 'there is no such file' : error.message}`,
-    );
+    throw new UsageError(`cannot read ${path}: ${error.code === 'ENOENT' ? 'there is no such file' : error.message}`);
   });
   if (!found.isDirectory()) return [fileInput(path, found.size)];
   const names = (await readdir(path)).filter((name) => !name.startsWith('.'));
@@ -114,12 +111,11 @@ async function rnews(words: string[], options: Options): Promise<void> {
 }
 
 export function addRnews(program: Command): void {
-  withConnectionOptions(
-    program
-      .command('rnews')
-      .description('take batches or articles, and exit 0 once they are on disk')
-      .argument('[input...]', 'files, folders or http(s) URLs; standard input without one')
-      .option('--label <text>', 'name the run (default: the name of the input)')
-      .addOption(new Option('--verdicts <which>', 'the articles to list').choices(['all', 'rejected'])),
-  ).action(rnews);
+  program
+    .command('rnews')
+    .description('take batches or articles, and exit 0 once they are on disk')
+    .argument('[input...]', 'files, folders or http(s) URLs; standard input without one')
+    .option('--label <text>', 'name the run (default: the name of the input)')
+    .addOption(new Option('--verdicts <which>', 'the articles to list').choices(['all', 'rejected']))
+    .action(rnews);
 }

@@ -4,7 +4,7 @@ import { socketPath } from '../../net/socket-path.js';
 import type { Feed } from '../../schema/feeds.js';
 import type { Status } from '../../schema/site.js';
 import { Client } from '../client.js';
-import { type ConnectionOptions, remoteUrlOf, withConnectionOptions, withSite } from '../connect.js';
+import { askSite, type ConnectionOptions, remoteUrlOf } from '../connect.js';
 import { CommandError, Exit } from '../exit.js';
 import { counted, number, show, size, table } from '../output.js';
 
@@ -42,7 +42,7 @@ async function health(options: ConnectionOptions): Promise<void> {
   const path = socketPath(readSettings(options, process.env).data ?? defaults.data);
   try {
     await (remoteUrlOf(options)
-      ? withSite(options, 'refuse', (client) => client.json('/status'))
+      ? askSite(options, 'refuse', '/status')
       : new Client({ socketPath: path }).json('/status'));
   } catch (error) {
     throw new CommandError(Exit.failed, (error as Error).message);
@@ -51,13 +51,12 @@ async function health(options: ConnectionOptions): Promise<void> {
 }
 
 export function addStatus(program: Command): void {
-  withConnectionOptions(
-    program.command('health').description('exit 0 if a server is running and its store answers'),
-  ).action(health);
-  withConnectionOptions(program.command('status').description('show totals, feeds and problems')).action(
-    async (options: ConnectionOptions) => {
-      const status = await withSite(options, 'refuse', (client) => client.json<Status>('/status'));
+  program.command('health').description('exit 0 if a server is running and its store answers').action(health);
+  program
+    .command('status')
+    .description('show totals, feeds and problems')
+    .action(async (options: ConnectionOptions) => {
+      const status = await askSite<Status>(options, 'refuse', '/status');
       await show(options.json, status, () => inWords(status));
-    },
-  );
+    });
 }

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { parseWhole } from '../../config/settings.js';
 import type { Experiment, Probe } from '../../schema/trials.js';
 import { bounded } from '../arguments.js';
-import { type ConnectionOptions, withConnectionOptions, withSite } from '../connect.js';
+import { askSite, type ConnectionOptions } from '../connect.js';
 import { figure, number, say, show, table, withRange } from '../output.js';
 
 function experimentInWords({ rows, repeats, workload }: Experiment): string[] {
@@ -43,22 +43,20 @@ async function trial<Result>(
   inWords: (result: Result) => string[],
 ): Promise<void> {
   say(`running the ${name} in a scratch folder on the site's volume; it takes some seconds`);
-  const result = await withSite(options, 'create', (client) =>
-    client.json<Result>(`/trials/${name}`, { method: 'POST', body }),
-  );
+  const result = await askSite<Result>(options, 'create', `/trials/${name}`, { method: 'POST', body });
   await show(options.json, result, () => inWords(result));
 }
 
 export function addTrials(program: Command): void {
-  withConnectionOptions(
-    program
-      .command('bench')
-      .description("run the paper's experiment here: from the slow way of filing to the quick one, a step at a time")
-      .option('--repeats <count>', 'of each step', bounded(parseWhole, 1, 25), 5),
-  ).action((options: ConnectionOptions) =>
-    trial('experiment', { repeats: options.repeats }, options, experimentInWords),
-  );
-  withConnectionOptions(program.command('probe').description('measure names, syncs and reads on the volume')).action(
-    (options: ConnectionOptions) => trial('probe', {}, options, probeInWords),
-  );
+  program
+    .command('bench')
+    .description("run the paper's experiment here: from the slow way of filing to the quick one, a step at a time")
+    .option('--repeats <count>', 'of each step', bounded(parseWhole, 1, 25), 5)
+    .action((options: ConnectionOptions) =>
+      trial('experiment', { repeats: options.repeats }, options, experimentInWords),
+    );
+  program
+    .command('probe')
+    .description('measure names, syncs and reads on the volume')
+    .action((options: ConnectionOptions) => trial('probe', {}, options, probeInWords));
 }

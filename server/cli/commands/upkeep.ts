@@ -5,8 +5,8 @@ import { defaults, parseWhole, readSettings } from '../../config/settings.js';
 import { socketPath } from '../../net/socket-path.js';
 import type { BackupPoint, BackupReport, CheckReport } from '../../schema/upkeep.js';
 import { bounded } from '../arguments.js';
-import { type ConnectionOptions, isServing, remoteUrlOf, withConnectionOptions, withSite } from '../connect.js';
-import { CommandError, Exit } from '../exit.js';
+import { askSite, type ConnectionOptions, isServing, remoteUrlOf } from '../connect.js';
+import { Exit, UsageError } from '../exit.js';
 import { counted, number, show, size } from '../output.js';
 
 // Loaded only when needed, since it brings the addon and SQLite with it.
@@ -29,9 +29,7 @@ function flawInWords({ file, cause, id }: CheckReport['flaws'][number]): string 
 
 async function backup(folder: string | undefined, options: ConnectionOptions): Promise<void> {
   const body = { folder: folder && resolve(folder) };
-  const report = await withSite(options, 'refuse', (client) =>
-    client.json<BackupReport>('/backup', { method: 'POST', body }),
-  );
+  const report = await askSite<BackupReport>(options, 'refuse', '/backup', { method: 'POST', body });
   await show(options.json, report, () => [
     pointInWords(report),
     `${report.folder} holds ${size(report.bytes)}, of which ${size(report.copiedBytes)} was copied now`,
@@ -39,8 +37,7 @@ async function backup(folder: string | undefined, options: ConnectionOptions): P
 }
 
 async function restore(source: string, options: ConnectionOptions & { gap: number }): Promise<void> {
-  if (remoteUrlOf(options))
-    throw new CommandError(Exit.usage, 'a restore makes a data folder; run it on the server, with --data');
+  if (remoteUrlOf(options)) throw new UsageError('a restore makes a data folder; run it on the server, with --data');
   const { gap } = options;
   const restored = await (await closedSite()).restoreSite(resolve(source), dataFolderOf(options), gap);
   if (restored.flaws.length > 0) process.exitCode = Exit.failed;
@@ -57,12 +54,11 @@ async function restore(source: string, options: ConnectionOptions & { gap: numbe
 async function check(options: ConnectionOptions & { repair?: boolean }): Promise<void> {
   const folder = dataFolderOf(options);
   const served = remoteUrlOf(options) !== undefined || (existsSync(folder) && (await isServing(socketPath(folder))));
-  if (served && options.repair)
-    throw new CommandError(Exit.usage, 'stop the server first, and run the repair in its data folder');
+  if (served && options.repair) throw new UsageError('stop the server first, and run the repair in its data folder');
   if (!served && !existsSync(join(folder, 'store')))
-    throw new CommandError(Exit.usage, `there is no site in ${folder}; name its folder with --data`);
+    throw new UsageError(`there is no site in ${folder}; name its folder with --data`);
   const report: CheckReport & { found?: CheckReport['flaws']; done?: string[] } = served
-    ? await withSite(options, 'refuse', (client) => client.json<CheckReport>('/check', { method: 'POST' }))
+    ? await askSite<CheckReport>(options, 'refuse', '/check', { method: 'POST' })
     : await (await closedSite()).checkClosedSite(folder, options.repair === true);
   if (report.flaws.length > 0) process.exitCode = Exit.failed;
   const advice = options.repair ? 'restore the site from a backup' : '"tidings check --repair" mends the store';
@@ -76,23 +72,20 @@ async function check(options: ConnectionOptions & { repair?: boolean }): Promise
 }
 
 export function addUpkeep(program: Command): void {
-  withConnectionOptions(
-    program
-      .command('backup')
-      .description('back the site up while it runs; a repeat copies only what is new')
-      .argument('[dest]', "an empty folder or an earlier backup (default: the site's backup folder)"),
-  ).action(backup);
-  withConnectionOptions(
-    program
-      .command('restore')
-      .description('make a new data folder from a backup')
-      .argument('<source>', 'the backup')
-      .option('--gap <count>', 'raise every high mark by this much', bounded(parseWhole, 0, 1e9), 10_000),
-  ).action(restore);
-  withConnectionOptions(
-    program
-      .command('check')
-      .description('verify every record and index')
-      .option('--repair', 'set damaged records aside and rebuild the indexes; the server must be stopped'),
-  ).action(check);
+  program
+    .command('backup')
+    .description('back the site up while it runs; a repeat copies only what is new')
+    .argument('[dest]', "an empty folder or an earlier backup (default: the site's backup folder)")
+    .action(backup);
+  program
+    .command('restore')
+    .description('make a new data folder from a backup')
+    .argument('<source>', 'the backup')
+    .option('--gap <count>', 'raise every high mark by this much', bounded(parseWhole, 0, 1e9), 10_000)
+    .action(restore);
+  program
+    .command('check')
+    .description('verify every record and index')
+    .option('--repair', 'set damaged records aside and rebuild the indexes; the server must be stopped')
+    .action(check);
 }

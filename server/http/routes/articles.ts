@@ -9,82 +9,60 @@ const name = Type.String();
 const article = { produces: ['text/plain'], response: { 200: Bytes } };
 
 export const articleRoutes: Routes<'articles'> = async (api, { articles }) => {
-  api.get(
-    '/articles/:id',
-    {
-      config: { allow: ['read'] },
-      schema: {
-        summary: "An article's stored bytes: 404 if it was never here, 410 if it has gone",
-        params: id,
-        ...article,
-      },
+  api.get('/articles/:id', {
+    config: { allow: ['read'] },
+    schema: {
+      summary: "An article's stored bytes: 404 if it was never here, 410 if it has gone",
+      params: id,
+      ...article,
     },
-    async (request, reply) => {
-      const bytes = await articles.byId(request.params.id);
-      asPlainText(reply);
-      return bytes;
-    },
-  );
+    handler: async (request, reply) => asPlainText(reply, await articles.byId(request.params.id)),
+  });
 
-  api.delete(
-    '/articles/:id',
-    {
-      schema: {
-        summary: 'Take an article out of its groups and feeds now. The next expire erases its bytes',
-        params: id,
-        querystring: Type.Object({
-          forget: Type.Boolean({ default: false, description: 'Forget its ID too, so that it can be accepted again' }),
-        }),
-        response: { 204: Type.Null({ description: 'Removed' }) },
-      },
+  api.delete('/articles/:id', {
+    schema: {
+      summary: 'Take an article out of its groups and feeds now. The next expire erases its bytes',
+      params: id,
+      querystring: Type.Object({
+        forget: Type.Boolean({ default: false, description: 'Forget its ID too, so that it can be accepted again' }),
+      }),
+      response: { 204: Type.Null({ description: 'Removed' }) },
     },
-    async (request, reply) => {
+    handler: async (request, reply) => {
       await articles.remove(request.params.id, request.query.forget);
       request.audit(`removed ${request.query.forget ? 'and forgot ' : ''}${request.params.id}`);
       return reply.code(204).send(null);
     },
-  );
+  });
 
-  api.get(
-    '/articles/:id/trace',
-    {
-      config: { allow: ['read'] },
-      schema: { summary: 'What became of an article, and why', params: id, response: { 200: Trace } },
-    },
-    (request) => articles.trace(request.params.id),
-  );
+  api.get('/articles/:id/trace', {
+    config: { allow: ['read'] },
+    schema: { summary: 'What became of an article, and why', params: id, response: { 200: Trace } },
+    handler: (request) => articles.trace(request.params.id),
+  });
 
-  api.get(
-    '/groups/:name/:number',
-    {
-      config: { allow: ['read'] },
-      schema: {
-        summary: 'An article by its number in a group',
-        params: Type.Object({ name, number: Type.String({ pattern: '^[0-9]{1,30}$' }) }),
-        ...article,
-      },
+  api.get('/groups/:name/:number', {
+    config: { allow: ['read'] },
+    schema: {
+      summary: 'An article by its number in a group',
+      params: Type.Object({ name, number: Type.String({ pattern: '^[0-9]{1,30}$' }) }),
+      ...article,
     },
-    async (request, reply) => {
-      const bytes = await articles.byNumber(request.params.name, BigInt(request.params.number));
-      asPlainText(reply);
-      return bytes;
-    },
-  );
+    handler: async (request, reply) =>
+      asPlainText(reply, await articles.byNumber(request.params.name, BigInt(request.params.number))),
+  });
 
-  api.get(
-    '/log',
-    {
-      config: { allow: ['read'] },
-      schema: {
-        summary: 'Verdicts in the order given: every stored article, and recent refusals',
-        querystring: Type.Object({
-          after: Type.Optional(Type.String({ pattern: '^[0-9]{1,15}\\.[0-9]{1,15}$' })),
-          last: Type.Optional(Type.Integer({ minimum: 0, maximum: 5000, description: 'Only the latest so many' })),
-          limit: Type.Integer({ minimum: 1, maximum: 5000, default: 1000 }),
-        }),
-        response: { 200: LogPage },
-      },
+  api.get('/log', {
+    config: { allow: ['read'] },
+    schema: {
+      summary: 'Verdicts in the order given: every stored article, and recent refusals',
+      querystring: Type.Object({
+        after: Type.Optional(Type.String({ pattern: '^[0-9]{1,15}\\.[0-9]{1,15}$' })),
+        last: Type.Optional(Type.Integer({ minimum: 0, maximum: 5000, description: 'Only the latest so many' })),
+        limit: Type.Integer({ minimum: 1, maximum: 5000, default: 1000 }),
+      }),
+      response: { 200: LogPage },
     },
-    (request) => articles.log(request.query),
-  );
+    handler: (request) => articles.log(request.query),
+  });
 };

@@ -53,31 +53,28 @@ export const batchRoutes: Routes<'settings' | 'intake'> = async (api, { settings
   streamBodies(api);
   await api.register(multipart);
 
-  api.post(
-    '/batches',
-    {
-      config: { allow: ['peer'], documented: { consumes: ['application/octet-stream'], body: Bytes } },
-      schema: {
-        summary: 'Take a batch, or one bare article',
-        description:
-          'The body may have any content type, and be compressed with gzip, compress or bzip2. Each part of a multipart/form-data body is a batch. The answer comes once all that it acknowledges is on disk.',
-        querystring: Type.Object({
-          verdicts: Type.Optional(Type.Enum(['all', 'rejected'])),
-          label: Type.Optional(Type.String({ maxLength: 200, description: 'Names the run' })),
-          url: Type.Optional(
-            Type.String({ description: 'For an admin: fetch the batch from there, and ignore the body' }),
-          ),
-        }),
-        response: {
-          200: Receipt,
-          422: Type.Object(
-            { ...Problem.properties, ...Receipt.properties },
-            { description: 'Some of it was damaged or unreadable; the sound articles were taken' },
-          ),
-        },
+  api.post('/batches', {
+    config: { allow: ['peer'], documented: { consumes: ['application/octet-stream'], body: Bytes } },
+    schema: {
+      summary: 'Take a batch, or one bare article',
+      description:
+        'The body may have any content type, and be compressed with gzip, compress or bzip2. Each part of a multipart/form-data body is a batch. The answer comes once all that it acknowledges is on disk.',
+      querystring: Type.Object({
+        verdicts: Type.Optional(Type.Enum(['all', 'rejected'])),
+        label: Type.Optional(Type.String({ maxLength: 200, description: 'Names the run' })),
+        url: Type.Optional(
+          Type.String({ description: 'For an admin: fetch the batch from there, and ignore the body' }),
+        ),
+      }),
+      response: {
+        200: Receipt,
+        422: Type.Object(
+          { ...Problem.properties, ...Receipt.properties },
+          { description: 'Some of it was damaged or unreadable; the sound articles were taken' },
+        ),
       },
     },
-    async (request, reply) => {
+    handler: async (request, reply) => {
       const url = request.query.url === undefined ? undefined : parseUrl(request.query.url);
       const sent = (): UploadRequest['parts'] =>
         isMultipart(request)
@@ -99,5 +96,5 @@ export const batchRoutes: Routes<'settings' | 'intake'> = async (api, { settings
       reply.code(sound ? 200 : 422).type(sound ? 'application/json; charset=utf-8' : PROBLEM_TYPE);
       return reply.send(text.once('close', result.release) as never);
     },
-  );
+  });
 };

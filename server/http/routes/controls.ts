@@ -8,61 +8,52 @@ const params = Type.Object({ number: Count });
 const dismissal = { 200: Type.Object({ dismissed: Count }) };
 
 export const controlRoutes: Routes<'controls'> = async (api, { controls }) => {
-  api.get(
-    '/controls',
-    {
-      config: { allow: ['read'] },
-      schema: {
-        summary: 'The group control messages that have been decided, or those that wait; newest first',
-        querystring: Type.Object({ waiting: Type.Boolean({ default: false }), ...paging }),
-        response: { 200: ControlPage },
-      },
+  api.get('/controls', {
+    config: { allow: ['read'] },
+    schema: {
+      summary: 'The group control messages that have been decided, or those that wait; newest first',
+      querystring: Type.Object({ waiting: Type.Boolean({ default: false }), ...paging }),
+      response: { 200: ControlPage },
     },
-    async ({ query }) => {
+    handler: async ({ query }) => {
       await controls.catchUp();
       return {
         messages: controls.inbox.list(query.waiting, query.before, query.limit),
         waiting: controls.inbox.waiting().length,
       };
     },
-  );
+  });
 
-  api.get(
-    '/controls/:number/effect',
-    {
-      config: { allow: ['read'] },
-      schema: { summary: 'What a waiting message would change now', params, response: { 200: ControlEffect } },
-    },
-    (request) => controls.effectOf(request.params.number),
-  );
+  api.get('/controls/:number/effect', {
+    config: { allow: ['read'] },
+    schema: { summary: 'What a waiting message would change now', params, response: { 200: ControlEffect } },
+    handler: (request) => controls.effectOf(request.params.number),
+  });
 
-  api.post(
-    '/controls/:number/apply',
-    { schema: { summary: 'Carry out a waiting message', params, response: { 200: ControlMessage } } },
-    async (request) => {
+  api.post('/controls/:number/apply', {
+    schema: { summary: 'Carry out a waiting message', params, response: { 200: ControlMessage } },
+    handler: async (request) => {
       const message = await controls.approve(request.params.number, request.caller.label);
       request.audit(`applied control message ${message.number}: ${message.command}`);
       return message;
     },
-  );
+  });
 
-  api.post(
-    '/controls/:number/dismiss',
-    { schema: { summary: 'Turn down a waiting message', params, response: dismissal } },
-    async (request) => {
+  api.post('/controls/:number/dismiss', {
+    schema: { summary: 'Turn down a waiting message', params, response: dismissal },
+    handler: async (request) => {
       const dismissed = await controls.dismiss(request.params.number, request.caller.label);
       request.audit(`dismissed control message ${request.params.number}`);
       return { dismissed };
     },
-  );
+  });
 
-  api.post(
-    '/controls/dismiss',
-    { schema: { summary: 'Turn down all that wait', response: dismissal } },
-    async (request) => {
+  api.post('/controls/dismiss', {
+    schema: { summary: 'Turn down all that wait', response: dismissal },
+    handler: async (request) => {
       const dismissed = await controls.dismiss(undefined, request.caller.label);
       request.audit(`dismissed ${dismissed} control messages`);
       return { dismissed };
     },
-  );
+  });
 };

@@ -43,44 +43,38 @@ function breakOff(response: ServerResponse): void {
 }
 
 export const feedRoutes: Routes<'feeds'> = async (api, { feeds }) => {
-  api.get(
-    '/feeds',
-    {
-      config: { allow: ['read', 'peer'] },
-      schema: {
-        summary: 'The queue of each neighbour; a peer sees only its own',
-        response: { 200: Type.Object({ feeds: Type.Array(Feed) }) },
-      },
+  api.get('/feeds', {
+    config: { allow: ['read', 'peer'] },
+    schema: {
+      summary: 'The queue of each neighbour; a peer sees only its own',
+      response: { 200: Type.Object({ feeds: Type.Array(Feed) }) },
     },
-    async ({ caller }) => {
+    handler: async ({ caller }) => {
       const own = caller.site?.toLowerCase();
       return {
         feeds: (await feeds.list()).filter((feed) => own === undefined || feed.site.toLowerCase() === own),
       };
     },
-  );
+  });
 
-  api.get(
-    '/feeds/:site/batch',
-    {
-      config: { allow: ['peer'] },
-      schema: {
-        summary: 'The next batch for a neighbour. Nothing leaves the queue until its Tidings-Cursor is acknowledged',
-        params,
-        querystring: Type.Object({
-          maxBytes: Type.Integer({
-            minimum: 1,
-            maximum: Number.MAX_SAFE_INTEGER,
-            default: DEFAULT_BATCH_BYTES,
-            description: 'Before compression. A batch holds at least one article',
-          }),
-          compress: Type.Optional(Compression),
+  api.get('/feeds/:site/batch', {
+    config: { allow: ['peer'] },
+    schema: {
+      summary: 'The next batch for a neighbour. Nothing leaves the queue until its Tidings-Cursor is acknowledged',
+      params,
+      querystring: Type.Object({
+        maxBytes: Type.Integer({
+          minimum: 1,
+          maximum: Number.MAX_SAFE_INTEGER,
+          default: DEFAULT_BATCH_BYTES,
+          description: 'Before compression. A batch holds at least one article',
         }),
-        produces: ['application/octet-stream'],
-        response: { 200: Bytes, 204: Type.Null({ description: 'Nothing is queued, or the feed is paused' }) },
-      },
+        compress: Type.Optional(Compression),
+      }),
+      produces: ['application/octet-stream'],
+      response: { 200: Bytes, 204: Type.Null({ description: 'Nothing is queued, or the feed is paused' }) },
     },
-    async ({ params: { site: name }, query, caller }, reply) => {
+    handler: async ({ params: { site: name }, query, caller }, reply) => {
       const pull = { site: name, maxBytes: query.maxBytes, compression: query.compress ?? 'none', caller };
       try {
         if (!(await feeds.send(pull, receiverFor(reply)))) return reply.code(204).send(null);
@@ -91,19 +85,16 @@ export const feedRoutes: Routes<'feeds'> = async (api, { feeds }) => {
       }
       return reply;
     },
-  );
+  });
 
-  api.post(
-    '/feeds/:site/ack',
-    {
-      config: { allow: ['peer'] },
-      schema: {
-        summary: 'Say that a batch arrived. Safe to repeat',
-        params,
-        body: Type.Object({ cursor: Type.String({ maxLength: 200 }) }),
-        response: { 200: Type.Object({ acknowledged: Count }) },
-      },
+  api.post('/feeds/:site/ack', {
+    config: { allow: ['peer'] },
+    schema: {
+      summary: 'Say that a batch arrived. Safe to repeat',
+      params,
+      body: Type.Object({ cursor: Type.String({ maxLength: 200 }) }),
+      response: { 200: Type.Object({ acknowledged: Count }) },
     },
-    async (request) => ({ acknowledged: await feeds.acknowledge(request.params.site, request.body.cursor) }),
-  );
+    handler: async (request) => ({ acknowledged: await feeds.acknowledge(request.params.site, request.body.cursor) }),
+  });
 };

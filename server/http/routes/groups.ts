@@ -6,45 +6,39 @@ import type { Routes } from '../api.js';
 const params = Type.Object({ name: Type.String() });
 
 export const groupRoutes: Routes<'groups'> = async (api, { groups }) => {
-  api.get(
-    '/groups',
-    {
-      config: { allow: ['read'] },
-      schema: {
-        summary: 'The active groups, by name',
-        querystring: Type.Object({
-          ...GroupChoice.properties,
-          offset: Type.Integer({ minimum: 0, maximum: 1e9, default: 0 }),
-          limit: paging.limit,
-        }),
-        response: { 200: GroupPage },
-      },
+  api.get('/groups', {
+    config: { allow: ['read'] },
+    schema: {
+      summary: 'The active groups, by name',
+      querystring: Type.Object({
+        ...GroupChoice.properties,
+        offset: Type.Integer({ minimum: 0, maximum: 1e9, default: 0 }),
+        limit: paging.limit,
+      }),
+      response: { 200: GroupPage },
     },
-    ({ query: { offset, limit, ...choice } }) => groups.list(choice, offset, limit),
-  );
+    handler: ({ query: { offset, limit, ...choice } }) => groups.list(choice, offset, limit),
+  });
 
-  api.get(
-    '/groups/:name',
-    { config: { allow: ['read'] }, schema: { summary: "A group's marks and flag", params, response: { 200: Group } } },
-    (request) => groups.find(request.params.name),
-  );
+  api.get('/groups/:name', {
+    config: { allow: ['read'] },
+    schema: { summary: "A group's marks and flag", params, response: { 200: Group } },
+    handler: (request) => groups.find(request.params.name),
+  });
 
-  api.get(
-    '/groups/:name/articles',
-    {
-      config: { allow: ['read'] },
-      schema: {
-        summary: "A group's articles, newest first",
-        params,
-        querystring: Type.Object({
-          before: Type.Optional(Type.String({ pattern: '^[0-9]{1,30}$', description: 'Only numbers below this' })),
-          limit: paging.limit,
-        }),
-        response: { 200: Type.Object({ articles: Type.Array(Heading) }) },
-      },
+  api.get('/groups/:name/articles', {
+    config: { allow: ['read'] },
+    schema: {
+      summary: "A group's articles, newest first",
+      params,
+      querystring: Type.Object({
+        before: Type.Optional(Type.String({ pattern: '^[0-9]{1,30}$', description: 'Only numbers below this' })),
+        limit: paging.limit,
+      }),
+      response: { 200: Type.Object({ articles: Type.Array(Heading) }) },
     },
-    async ({ params: { name }, query: { before, limit } }) => ({
+    handler: async ({ params: { name }, query: { before, limit } }) => ({
       articles: await groups.headings(name, before === undefined ? undefined : BigInt(before), limit),
     }),
-  );
+  });
 };

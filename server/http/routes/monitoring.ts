@@ -11,42 +11,36 @@ const FAILED = 'the store has failed; the log has the cause';
 export const monitoringRoutes: Routes<keyof MetricsParts> = async (api, parts) => {
   const metrics = metricsOf(parts);
 
-  api.get(
-    '/healthz',
-    { config: { allow: 'anyone' }, schema: { summary: 'Whether the site can work', response } },
-    async (_request, reply) =>
+  api.get('/healthz', {
+    config: { allow: 'anyone' },
+    schema: { summary: 'Whether the site can work', response },
+    handler: async (_request, reply) =>
       (await parts.core.ready().then(Boolean, () => false)) ? OK : sendProblem(reply, 503, FAILED),
-  );
+  });
 
-  api.get(
-    '/readyz',
-    {
-      config: { allow: 'anyone' },
-      schema: {
-        summary: 'Whether the store answers, and so whether to send requests here',
-        querystring: Type.Object({
-          intake: Type.Boolean({ default: false, description: 'Also whether it has room for new articles' }),
-        }),
-        response,
-      },
+  api.get('/readyz', {
+    config: { allow: 'anyone' },
+    schema: {
+      summary: 'Whether the store answers, and so whether to send requests here',
+      querystring: Type.Object({
+        intake: Type.Boolean({ default: false, description: 'Also whether it has room for new articles' }),
+      }),
+      response,
     },
-    async (request, reply) => {
+    handler: async (request, reply) => {
       const status = await parts.core.ask('status').catch(() => undefined);
       if (!status) return sendProblem(reply, 503, FAILED);
       return request.query.intake && status.full ? sendProblem(reply, 503, 'there is no room for new articles') : OK;
     },
-  );
+  });
 
-  api.get(
-    '/metrics',
-    {
-      config: { allow: ['read'] },
-      schema: { summary: 'Prometheus metrics', produces: ['text/plain'], response: { 200: Type.String() } },
-    },
-    async (_request, reply) => {
+  api.get('/metrics', {
+    config: { allow: ['read'] },
+    schema: { summary: 'Prometheus metrics', produces: ['text/plain'], response: { 200: Type.String() } },
+    handler: async (_request, reply) => {
       const text = await metrics.scrape();
       reply.type(metrics.contentType);
       return text;
     },
-  );
+  });
 };

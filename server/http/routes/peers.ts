@@ -1,3 +1,4 @@
+import { buffer } from 'node:stream/consumers';
 import Type from 'typebox';
 import { Bytes } from '../../schema/basics.js';
 import { Peer, PeerChange, PeerTest } from '../../schema/peers.js';
@@ -9,111 +10,84 @@ const done = { 204: Type.Null({ description: 'Done' }) };
 const text = { produces: ['text/plain'], response: { 200: Bytes } };
 
 export const peerRoutes: Routes<'neighbours' | 'core'> = async (api, { neighbours, core }) => {
-  api.get(
-    '/peers',
-    {
-      config: { allow: ['read'] },
-      schema: {
-        summary: 'How each neighbour connects, and its traffic',
-        response: { 200: Type.Object({ peers: Type.Array(Peer) }) },
-      },
+  api.get('/peers', {
+    config: { allow: ['read'] },
+    schema: {
+      summary: 'How each neighbour connects, and its traffic',
+      response: { 200: Type.Object({ peers: Type.Array(Peer) }) },
     },
-    async () => ({ peers: await neighbours.list() }),
-  );
+    handler: async () => ({ peers: await neighbours.list() }),
+  });
 
-  api.get(
-    '/peers/:site',
-    { config: { allow: ['read'] }, schema: { summary: 'One neighbour', params, response: { 200: Peer } } },
-    (request) => neighbours.get(request.params.site),
-  );
+  api.get('/peers/:site', {
+    config: { allow: ['read'] },
+    schema: { summary: 'One neighbour', params, response: { 200: Peer } },
+    handler: (request) => neighbours.get(request.params.site),
+  });
 
-  api.put(
-    '/peers/:site',
-    {
-      schema: {
-        summary:
-          'Say how a neighbour connects. A part that is left out is turned off, but sys is changed only if it is given',
-        params,
-        body: PeerChange,
-        response: { 200: Peer },
-      },
+  api.put('/peers/:site', {
+    schema: {
+      summary:
+        'Say how a neighbour connects. A part that is left out is turned off, but sys is changed only if it is given',
+      params,
+      body: PeerChange,
+      response: { 200: Peer },
     },
-    async (request) => {
+    handler: async (request) => {
       const peer = await neighbours.put(request.params.site, request.body, request.caller.label);
       request.audit(`set up the neighbour ${peer.site}`);
       return peer;
     },
-  );
+  });
 
-  api.delete(
-    '/peers/:site',
-    {
-      schema: {
-        summary: 'Forget how a neighbour connects, and close its connections',
-        params,
-        querystring: Type.Object({
-          sys: Type.Boolean({ default: false, description: 'Take its entry out of sys too' }),
-        }),
-        response: done,
-      },
+  api.delete('/peers/:site', {
+    schema: {
+      summary: 'Forget how a neighbour connects, and close its connections',
+      params,
+      querystring: Type.Object({
+        sys: Type.Boolean({ default: false, description: 'Take its entry out of sys too' }),
+      }),
+      response: done,
     },
-    async (request, reply) => {
+    handler: async (request, reply) => {
       await neighbours.remove(request.params.site, request.query.sys, request.caller.label);
       request.audit(`removed the neighbour ${request.params.site}`);
       return reply.code(204).send(null);
     },
-  );
+  });
 
-  api.post(
-    '/peers/:site/test',
-    {
-      schema: {
-        summary: 'Call a neighbour as it is set up, or as the body would set it up. Saves and sends nothing',
-        params,
-        body: PeerChange,
-        response: { 200: PeerTest },
-      },
+  api.post('/peers/:site/test', {
+    schema: {
+      summary: 'Call a neighbour as it is set up, or as the body would set it up. Saves and sends nothing',
+      params,
+      body: PeerChange,
+      response: { 200: PeerTest },
     },
-    (request) => neighbours.test(request.params.site, request.body),
-  );
+    handler: (request) => neighbours.test(request.params.site, request.body),
+  });
 
-  api.post(
-    '/peers/:site/retry',
-    { schema: { summary: 'Connect, pull, and offer what is deferred or parked, all now', params, response: done } },
-    async (request, reply) => {
+  api.post('/peers/:site/retry', {
+    schema: { summary: 'Connect, pull, and offer what is deferred or parked, all now', params, response: done },
+    handler: async (request, reply) => {
       await neighbours.retryNow(request.params.site);
       return reply.code(204).send(null);
     },
-  );
+  });
 
-  api.post(
-    '/peers/:site/groups',
-    {
-      schema: {
-        summary: "This site's active, with the neighbour's groups added. Saves nothing",
-        params,
-        querystring: Type.Object({ patterns: Type.String({ default: 'all' }) }),
-        ...text,
-      },
+  api.post('/peers/:site/groups', {
+    schema: {
+      summary: "This site's active, with the neighbour's groups added. Saves nothing",
+      params,
+      querystring: Type.Object({ patterns: Type.String({ default: 'all' }) }),
+      ...text,
     },
-    async (request, reply) => {
-      const active = await neighbours.activeWithGroupsOf(request.params.site, request.query.patterns);
-      asPlainText(reply);
-      return active;
-    },
-  );
+    handler: async (request, reply) =>
+      asPlainText(reply, await neighbours.activeWithGroupsOf(request.params.site, request.query.patterns)),
+  });
 
-  api.get(
-    '/feeds/:site/groups',
-    {
-      config: { allow: ['read', 'peer'] },
-      schema: { summary: 'The groups that a feed can draw on, as NNTP lists them', params, ...text },
-    },
-    async (_request, reply) => {
-      const pieces: Buffer[] = [];
-      for await (const piece of core.list('listActive', 0, '*', 'active', 0)) pieces.push(piece);
-      asPlainText(reply);
-      return Buffer.concat(pieces);
-    },
-  );
+  api.get('/feeds/:site/groups', {
+    config: { allow: ['read', 'peer'] },
+    schema: { summary: 'The groups that a feed can draw on, as NNTP lists them', params, ...text },
+    handler: async (_request, reply) => asPlainText(reply, await buffer(core.list('listActive', 0, '*', 'active', 0))),
+  });
 };

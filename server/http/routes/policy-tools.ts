@@ -4,36 +4,30 @@ import { PolicyTest, RoutingMap } from '../../schema/policy.js';
 import type { Routes } from '../api.js';
 
 export const policyToolRoutes: Routes<'settings' | 'policy' | 'core'> = async (api, { settings, policy, core }) => {
-  api.post(
-    '/policy/test',
-    {
-      config: { allow: ['read'] },
-      bodyLimit: settings.maxPolicyBytes,
-      schema: {
-        summary: 'Which pattern decides for each site, for some groups or a whole article',
-        body: Type.Object({
-          input: Type.String({ description: 'Names of groups, or an article' }),
-          sys: Type.Optional(Type.String({ description: 'In place of the saved sys' })),
-        }),
-        response: { 200: PolicyTest },
-      },
+  api.post('/policy/test', {
+    config: { allow: ['read'] },
+    bodyLimit: settings.maxPolicyBytes,
+    schema: {
+      summary: 'Which pattern decides for each site, for some groups or a whole article',
+      body: Type.Object({
+        input: Type.String({ description: 'Names of groups, or an article' }),
+        sys: Type.Optional(Type.String({ description: 'In place of the saved sys' })),
+      }),
+      response: { 200: PolicyTest },
     },
-    ({ body }) => policy.test(body.input, body.sys),
-  );
+    handler: ({ body }) => policy.test(body.input, body.sys),
+  });
 
-  api.get(
-    '/policy/map',
-    {
-      config: { allow: ['read'] },
-      schema: {
-        summary: 'The group-by-site bitmap, summed by hierarchy',
-        querystring: Type.Object({
-          under: Type.String({ default: '', description: 'A hierarchy to look inside' }),
-          limit: Type.Integer({ minimum: 1, maximum: 1000, default: 40 }),
-        }),
-        response: { 200: RoutingMap },
-      },
+  api.get('/policy/map', {
+    config: { allow: ['read'] },
+    schema: {
+      summary: 'The group-by-site bitmap, summed by hierarchy',
+      querystring: Type.Object({
+        under: Type.String({ default: '', description: 'A hierarchy to look inside' }),
+        limit: Type.Integer({ minimum: 1, maximum: 1000, default: 40 }),
+      }),
+      response: { 200: RoutingMap },
     },
-    ({ query }) => core.ask('routingMap', query.under, query.limit),
-  );
+    handler: ({ query }) => core.ask('routingMap', query.under, query.limit),
+  });
 };

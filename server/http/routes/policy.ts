@@ -9,7 +9,7 @@ import { paging } from '../../schema/paging.js';
 import { Diff, Outline, PolicyFile, Review, Revision } from '../../schema/policy.js';
 import type { Routes } from '../api.js';
 import { asPlainText, bodyOf, bufferBodies } from '../bodies.js';
-import { handleError, sendProblem } from '../problems.js';
+import { sendProblem } from '../problems.js';
 
 const params = Type.Object({ file: PolicyFile });
 const revisionParams = Type.Object({ file: PolicyFile, id: Count });
@@ -50,128 +50,93 @@ async function edit(
   return review;
 }
 
-const routesWithTextBodies: Routes<'settings' | 'policy' | 'core' | 'groups'> = async (
+export const policyFileRoutes: Routes<'settings' | 'policy' | 'core' | 'groups'> = async (
   api,
   { settings, policy, core, groups },
 ) => {
   const { maxPolicyBytes } = settings;
-  bufferBodies(api, maxPolicyBytes);
+  bufferBodies(api, maxPolicyBytes, `the file passes the limit of ${maxPolicyBytes} bytes (max-policy-bytes)`);
   api.addContentTypeParser('multipart/form-data', async () => {
     throw new Failure('BAD_REQUEST', 'send the file itself as the body, as with curl -T FILE');
   });
-  api.setErrorHandler((error: Parameters<typeof handleError>[0], request, reply) =>
-    error.code === 'FST_ERR_CTP_BODY_TOO_LARGE'
-      ? sendProblem(reply, 413, `the file passes the limit of ${maxPolicyBytes} bytes (max-policy-bytes)`)
-      : handleError(error, request, reply),
-  );
 
-  api.put(
-    '/policy/:file',
-    {
-      config: { documented: textBody },
-      schema: { summary: 'Save a policy file as a new revision, and put it in force', params, ...editing },
-    },
-    (request, reply) =>
+  api.put('/policy/:file', {
+    config: { documented: textBody },
+    schema: { summary: 'Save a policy file as a new revision, and put it in force', params, ...editing },
+    handler: (request, reply) =>
       edit(policy, reply, request.params.file, { text: bodyOf(request), dryRun: request.query.dryRun }),
-  );
+  });
 
-  api.post(
-    '/policy/:file/check',
-    {
-      config: { allow: ['read'], documented: textBody },
-      schema: {
-        summary: "Only read a text: its errors, its warnings and its entries' fields",
-        params,
-        response: { 200: Outline },
-      },
+  api.post('/policy/:file/check', {
+    config: { allow: ['read'], documented: textBody },
+    schema: {
+      summary: "Only read a text: its errors, its warnings and its entries' fields",
+      params,
+      response: { 200: Outline },
     },
-    (request) => core.ask('outline', request.params.file, bodyOf(request)),
-  );
+    handler: (request) => core.ask('outline', request.params.file, bodyOf(request)),
+  });
 
-  api.post(
-    '/groups/filter',
-    {
-      config: { documented: textBody },
-      schema: {
-        summary:
-          "The lines of someone's active or newsgroups file, plain or gzipped, whose groups match. Saves nothing",
-        querystring: Type.Object({
-          patterns: Type.String({ default: 'all' }),
-          url: Type.Optional(Type.String({ description: 'Fetch the list from there, and ignore the body' })),
-        }),
-        ...text,
-      },
+  api.post('/groups/filter', {
+    config: { documented: textBody },
+    schema: {
+      summary: "The lines of someone's active or newsgroups file, plain or gzipped, whose groups match. Saves nothing",
+      querystring: Type.Object({
+        patterns: Type.String({ default: 'all' }),
+        url: Type.Optional(Type.String({ description: 'Fetch the list from there, and ignore the body' })),
+      }),
+      ...text,
     },
-    async (request, reply) => {
+    handler: async (request, reply) => {
       const { url, patterns } = request.query;
-      const lines = await groups.filter(url === undefined ? bodyOf(request) : await download(parseUrl(url)), patterns);
-      asPlainText(reply);
-      return lines;
+      return asPlainText(
+        reply,
+        await groups.filter(url === undefined ? bodyOf(request) : await download(parseUrl(url)), patterns),
+      );
     },
-  );
+  });
 };
 
-export const policyRoutes: Routes<'settings' | 'core' | 'policy' | 'groups'> = async (
-  api,
-  { settings, core, policy, groups },
-) => {
-  await api.register(routesWithTextBodies, { settings, core, policy, groups });
-
-  api.get(
-    '/policy/:file',
-    { config: { allow: ['read'] }, schema: { summary: 'A policy file, with an ETag', params, ...text } },
-    async (request, reply) => {
+export const policyRoutes: Routes<'policy'> = async (api, { policy }) => {
+  api.get('/policy/:file', {
+    config: { allow: ['read'] },
+    schema: { summary: 'A policy file, with an ETag', params, ...text },
+    handler: async (request, reply) => {
       const current = await policy.read(request.params.file);
-      asPlainText(reply.header('etag', `"${current.tag}"`));
-      return current.text;
+      return asPlainText(reply.header('etag', `"${current.tag}"`), current.text);
     },
-  );
+  });
 
-  api.patch(
-    '/policy/active',
-    {
-      schema: {
-        summary: 'Add, change or remove some groups, as a new revision of active',
-        body: ActiveEdit,
-        ...editing,
-      },
+  api.patch('/policy/active', {
+    schema: {
+      summary: 'Add, change or remove some groups, as a new revision of active',
+      body: ActiveEdit,
+      ...editing,
     },
-    (request, reply) => edit(policy, reply, 'active', { text: request.body, dryRun: request.query.dryRun }),
-  );
+    handler: (request, reply) => edit(policy, reply, 'active', { text: request.body, dryRun: request.query.dryRun }),
+  });
 
-  api.get(
-    '/policy/:file/revisions',
-    {
-      config: { allow: ['read'] },
-      schema: {
-        summary: "A policy file's revisions, newest first",
-        params,
-        querystring: Type.Object(paging),
-        response: { 200: Type.Object({ revisions: Type.Array(Revision) }) },
-      },
+  api.get('/policy/:file/revisions', {
+    config: { allow: ['read'] },
+    schema: {
+      summary: "A policy file's revisions, newest first",
+      params,
+      querystring: Type.Object(paging),
+      response: { 200: Type.Object({ revisions: Type.Array(Revision) }) },
     },
-    async ({ params: { file }, query }) => ({ revisions: policy.history(file, query.before, query.limit) }),
-  );
+    handler: async ({ params: { file }, query }) => ({ revisions: policy.history(file, query.before, query.limit) }),
+  });
 
-  api.get(
-    '/policy/:file/revisions/:id',
-    {
-      config: { allow: ['read'] },
-      schema: { summary: 'One revision, exactly as it was saved', params: revisionParams, ...text },
-    },
-    async (request, reply) => {
-      const saved = await policy.revision(request.params.file, request.params.id);
-      asPlainText(reply);
-      return saved;
-    },
-  );
+  api.get('/policy/:file/revisions/:id', {
+    config: { allow: ['read'] },
+    schema: { summary: 'One revision, exactly as it was saved', params: revisionParams, ...text },
+    handler: async (request, reply) =>
+      asPlainText(reply, await policy.revision(request.params.file, request.params.id)),
+  });
 
-  api.get(
-    '/policy/:file/revisions/:id/diff',
-    {
-      config: { allow: ['read'] },
-      schema: { summary: 'What one revision changed', params: revisionParams, response: { 200: Diff } },
-    },
-    ({ params: { file, id } }) => policy.diff(file, id),
-  );
+  api.get('/policy/:file/revisions/:id/diff', {
+    config: { allow: ['read'] },
+    schema: { summary: 'What one revision changed', params: revisionParams, response: { 200: Diff } },
+    handler: ({ params: { file, id } }) => policy.diff(file, id),
+  });
 };

@@ -4,30 +4,22 @@ import { Posted } from '../../schema/articles.js';
 import { Bytes, Problem } from '../../schema/basics.js';
 import type { Routes } from '../api.js';
 import { bodyOf, bufferBodies } from '../bodies.js';
-import { handleError, sendProblem } from '../problems.js';
+import { sendProblem } from '../problems.js';
 
 export const postRoutes: Routes<'settings' | 'posting'> = async (api, { settings, posting }) => {
   const { maxArticleBytes } = settings;
-  bufferBodies(api, maxArticleBytes);
-  api.setErrorHandler((error: Parameters<typeof handleError>[0], request, reply) =>
-    error.code === 'FST_ERR_CTP_BODY_TOO_LARGE'
-      ? sendProblem(reply, 413, `the article passes the limit of ${maxArticleBytes} bytes (max-article-bytes)`)
-      : handleError(error, request, reply),
-  );
+  bufferBodies(api, maxArticleBytes, `the article passes the limit of ${maxArticleBytes} bytes (max-article-bytes)`);
 
-  api.post(
-    '/posts',
-    {
-      config: { allow: ['read'], documented: { consumes: ['text/plain'], body: Bytes } },
-      schema: {
-        summary: 'Post an article, as an admin or a user who may. It needs From, Newsgroups and Subject',
-        response: {
-          200: Posted,
-          422: Type.Object({ ...Problem.properties, ...Posted.properties }, { description: 'It was refused' }),
-        },
+  api.post('/posts', {
+    config: { allow: ['read'], documented: { consumes: ['text/plain'], body: Bytes } },
+    schema: {
+      summary: 'Post an article, as an admin or a user who may. It needs From, Newsgroups and Subject',
+      response: {
+        200: Posted,
+        422: Type.Object({ ...Problem.properties, ...Posted.properties }, { description: 'It was refused' }),
       },
     },
-    async (request, reply) => {
+    handler: async (request, reply) => {
       const { caller } = request;
       const admin = caller.role === 'admin';
       if (!admin && !caller.mayPost) throw new Failure('FORBIDDEN', 'this token or user may not post');
@@ -35,5 +27,5 @@ export const postRoutes: Routes<'settings' | 'posting'> = async (api, { settings
       if (posted.verdict === 'accepted') return posted;
       return sendProblem(reply, 422, '', { ...posted, detail: `it was not posted: ${posted.detail}` }) as never;
     },
-  );
+  });
 };

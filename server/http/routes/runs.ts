@@ -23,64 +23,52 @@ export const runRoutes: Routes<'runs' | 'recorder' | 'rollups' | 'revisions'> = 
   const chosen = ({ ids, ...query }: { ids?: string; kind?: RunKind; before: number; limit: number }): Run[] =>
     ids === undefined ? runs.list(query) : ids.split(',').flatMap((id) => runs.find(Number(id)) ?? []);
 
-  api.get(
-    '/runs',
-    {
-      config: { allow: ['read'] },
-      schema: {
-        summary: 'Runs with their timings, newest first, and those under way',
-        querystring: Type.Object(choice),
-        response: { 200: Type.Object({ runs: Type.Array(Run), underWay: Type.Array(UnderWay) }) },
-      },
+  api.get('/runs', {
+    config: { allow: ['read'] },
+    schema: {
+      summary: 'Runs with their timings, newest first, and those under way',
+      querystring: Type.Object(choice),
+      response: { 200: Type.Object({ runs: Type.Array(Run), underWay: Type.Array(UnderWay) }) },
     },
-    async (request) => ({ runs: chosen(request.query), underWay: recorder.underWay() }),
-  );
+    handler: async (request) => ({ runs: chosen(request.query), underWay: recorder.underWay() }),
+  });
 
-  api.get(
-    '/runs.csv',
-    {
-      config: { allow: ['read'] },
-      schema: {
-        summary: 'The same runs as CSV. A cell that a spreadsheet would take for a formula starts with an apostrophe',
-        querystring: Type.Object({ ...choice, limit: Type.Integer({ minimum: 1, maximum: 10_000, default: 10_000 }) }),
-        produces: ['text/csv'],
-        response: { 200: Type.String() },
-      },
+  api.get('/runs.csv', {
+    config: { allow: ['read'] },
+    schema: {
+      summary: 'The same runs as CSV. A cell that a spreadsheet would take for a formula starts with an apostrophe',
+      querystring: Type.Object({ ...choice, limit: Type.Integer({ minimum: 1, maximum: 10_000, default: 10_000 }) }),
+      produces: ['text/csv'],
+      response: { 200: Type.String() },
     },
-    async (request, reply) => {
+    handler: async (request, reply) => {
       reply.type('text/csv; charset=utf-8').header('content-disposition', 'attachment; filename="runs.csv"');
       return runsAsCsv(chosen(request.query));
     },
-  );
+  });
 
-  api.patch(
-    '/runs/:id',
-    {
-      schema: {
-        summary: 'Put a note on a run. A run with a note is kept for good',
-        params: Type.Object({ id: Count }),
-        body: Type.Object({ note: Type.String({ maxLength: 500 }) }),
-        response: { 200: Run },
-      },
+  api.patch('/runs/:id', {
+    schema: {
+      summary: 'Put a note on a run. A run with a note is kept for good',
+      params: Type.Object({ id: Count }),
+      body: Type.Object({ note: Type.String({ maxLength: 500 }) }),
+      response: { 200: Run },
     },
-    async ({ params: { id }, body }) => {
+    handler: async ({ params: { id }, body }) => {
       runs.setNote(id, body.note.trim());
       const run = runs.find(id);
       if (!run) throw new Failure('NOT_FOUND', `there is no run ${id}`);
       return run;
     },
-  );
+  });
 
-  api.get(
-    '/timeline',
-    {
-      config: { allow: ['read'] },
-      schema: {
-        summary: 'Runs summed over time, with policy changes and expire runs',
-        querystring: Type.Object({ range: Type.Optional(Range) }),
-        response: { 200: Timeline },
-      },
+  api.get('/timeline', {
+    config: { allow: ['read'] },
+    schema: {
+      summary: 'Runs summed over time, with policy changes and expire runs',
+      querystring: Type.Object({ range: Type.Optional(Range) }),
+      response: { 200: Timeline },
     },
-    async (request) => timelineOf(request.query.range ?? 'day', { rollups, runs, revisions }),
-  );
+    handler: async (request) => timelineOf(request.query.range ?? 'day', { rollups, runs, revisions }),
+  });
 };

@@ -21,24 +21,21 @@ export const sessionRoutes: Routes<'accounts' | 'core' | 'cookie'> = async (api,
       Object.assign(new Error(`too many tries; wait ${after}`), { statusCode: 429 }),
   });
 
-  api.get(
-    '/session',
-    { config: { allow: 'anyone' }, schema: { summary: 'Who is signed in, if anyone', response: { 200: Session } } },
-    async (request) => cookie.sessionOf(request),
-  );
+  api.get('/session', {
+    config: { allow: 'anyone' },
+    schema: { summary: 'Who is signed in, if anyone', response: { 200: Session } },
+    handler: async (request) => cookie.sessionOf(request),
+  });
 
-  api.post(
-    '/session',
-    {
-      config: { allow: 'anyone', rateLimit: tenAMinute },
-      preHandler: refuseOtherSites,
-      schema: {
-        summary: 'Sign in, and get a cookie. Ten tries a minute from one address',
-        body: Type.Object({ name: Type.String({ maxLength: 64 }), password: Password }),
-        response: { 200: Session },
-      },
+  api.post('/session', {
+    config: { allow: 'anyone', rateLimit: tenAMinute },
+    preHandler: refuseOtherSites,
+    schema: {
+      summary: 'Sign in, and get a cookie. Ten tries a minute from one address',
+      body: Type.Object({ name: Type.String({ maxLength: 64 }), password: Password }),
+      response: { 200: Session },
     },
-    async (request, reply) => {
+    handler: async (request, reply) => {
       const user = await accounts.check(request.body.name.trim(), request.body.password);
       if (!user) {
         request.log.warn({ address: request.ip }, 'a sign-in failed');
@@ -49,49 +46,40 @@ export const sessionRoutes: Routes<'accounts' | 'core' | 'cookie'> = async (api,
       request.audit(`signed in from ${request.ip}`, `user:${user.name}`);
       return cookie.begin(reply, user);
     },
-  );
+  });
 
-  api.delete(
-    '/session',
-    {
-      config: { allow: ['read'] },
-      schema: { summary: 'Sign out', response: { 204: Type.Null({ description: 'Done' }) } },
-    },
-    async (_request, reply) => {
+  api.delete('/session', {
+    config: { allow: ['read'] },
+    schema: { summary: 'Sign out', response: { 204: Type.Null({ description: 'Done' }) } },
+    handler: async (_request, reply) => {
       cookie.end(reply);
       return reply.code(204).send(null);
     },
-  );
+  });
 
-  api.post(
-    '/setup',
-    {
-      config: { allow: 'anyone', rateLimit: tenAMinute },
-      preHandler: refuseOtherSites,
-      schema: {
-        summary: 'Make the first user with the key from the link that the server printed, and sign in',
-        body: Type.Object({ key: Type.String({ maxLength: 200 }), name: UserName, password: Password }),
-        response: { 200: Session },
-      },
+  api.post('/setup', {
+    config: { allow: 'anyone', rateLimit: tenAMinute },
+    preHandler: refuseOtherSites,
+    schema: {
+      summary: 'Make the first user with the key from the link that the server printed, and sign in',
+      body: Type.Object({ key: Type.String({ maxLength: 200 }), name: UserName, password: Password }),
+      response: { 200: Session },
     },
-    async (request, reply) => {
+    handler: async (request, reply) => {
       const user = await accounts.setUp(request.body.key, request.body.name, request.body.password);
       request.audit(`became the first user, from ${request.ip}`, `user:${user.name}`);
       return cookie.begin(reply, user);
     },
-  );
+  });
 
-  api.put(
-    '/password',
-    {
-      config: { allow: ['read'], rateLimit: tenAMinute },
-      schema: {
-        summary: 'Change the password of whoever is signed in, and end their other sessions',
-        body: Type.Object({ current: Password, password: Password }),
-        response: { 200: Session },
-      },
+  api.put('/password', {
+    config: { allow: ['read'], rateLimit: tenAMinute },
+    schema: {
+      summary: 'Change the password of whoever is signed in, and end their other sessions',
+      body: Type.Object({ current: Password, password: Password }),
+      response: { 200: Session },
     },
-    async (request, reply) => {
+    handler: async (request, reply) => {
       const { user } = cookie.sessionOf(request);
       if (!user) throw new Failure('BAD_REQUEST', 'a token has no password');
       if (!(await accounts.check(user.name, request.body.current)))
@@ -100,5 +88,5 @@ export const sessionRoutes: Routes<'accounts' | 'core' | 'cookie'> = async (api,
       request.audit('changed their password');
       return cookie.begin(reply, user);
     },
-  );
+  });
 };

@@ -11,76 +11,63 @@ import type { Routes } from '../api.js';
 const Settings = Type.Object({ settings: Type.Array(Setting) });
 
 export const siteRoutes: Routes<keyof OutlookParts | keyof SampleNewsParts | 'settingsEditor'> = async (api, parts) => {
-  api.get(
-    '/status',
-    { config: { allow: ['read'] }, schema: { summary: 'Totals, feeds and problems', response: { 200: Status } } },
-    () => statusOf(parts),
-  );
+  api.get('/status', {
+    config: { allow: ['read'] },
+    schema: { summary: 'Totals, feeds and problems', response: { 200: Status } },
+    handler: () => statusOf(parts),
+  });
 
-  api.get(
-    '/outlook',
-    {
-      config: { allow: ['read'] },
-      schema: { summary: 'Disk use with a forecast, and warnings that say what to do', response: { 200: Outlook } },
-    },
-    () => outlookOf(parts),
-  );
+  api.get('/outlook', {
+    config: { allow: ['read'] },
+    schema: { summary: 'Disk use with a forecast, and warnings that say what to do', response: { 200: Outlook } },
+    handler: () => outlookOf(parts),
+  });
 
-  api.get(
-    '/settings',
-    {
-      config: { allow: ['read'] },
-      schema: { summary: 'Every setting but the admin token', response: { 200: Settings } },
-    },
-    async () => ({ settings: parts.settingsEditor.list() }),
-  );
+  api.get('/settings', {
+    config: { allow: ['read'] },
+    schema: { summary: 'Every setting but the admin token', response: { 200: Settings } },
+    handler: async () => ({ settings: parts.settingsEditor.list() }),
+  });
 
-  api.patch(
-    '/settings',
-    {
-      schema: {
-        summary: 'Change settings, each by its name, as it would be typed after its flag',
-        body: Type.Record(Type.String(), Type.String({ maxLength: 500 })),
-        response: { 200: Settings },
-      },
+  api.patch('/settings', {
+    schema: {
+      summary: 'Change settings, each by its name, as it would be typed after its flag',
+      body: Type.Record(Type.String(), Type.String({ maxLength: 500 })),
+      response: { 200: Settings },
     },
-    async (request) => {
+    handler: async (request) => {
       await parts.settingsEditor.change(request.body);
       for (const [name, value] of Object.entries(request.body)) request.audit(`set ${name} to "${value}"`);
       return { settings: parts.settingsEditor.list() };
     },
-  );
+  });
 
-  api.post(
-    '/sample',
-    {
-      schema: {
-        summary: 'Put made-up news through the site',
-        description:
-          'It goes to groups under sample, which are added to active if need be. If sys has never been saved, two made-up neighbours are added. No other neighbour is fed it, unless its name ends in .example.',
-        response: { 200: Type.Object({ offered: Count, accepted: Count }) },
-      },
+  api.post('/sample', {
+    schema: {
+      summary: 'Put made-up news through the site',
+      description:
+        'It goes to groups under sample, which are added to active if need be. If sys has never been saved, two made-up neighbours are added. No other neighbour is fed it, unless its name ends in .example.',
+      response: { 200: Type.Object({ offered: Count, accepted: Count }) },
     },
-    async (request) => {
+    handler: async (request) => {
       const sum = await addSampleNews(parts, request.caller);
       request.audit('added sample news');
       return sum;
     },
-  );
+  });
 
-  api.post(
-    '/checkpoint',
-    {
-      schema: {
-        summary:
-          'Write the indexes out now, so that a start after a crash has nothing to replay, and wait for the spool tree',
-        response: { 204: Type.Null({ description: 'Done' }) },
-      },
+  api.post('/checkpoint', {
+    schema: {
+      summary:
+        'Write the indexes out now, so that a start after a crash has nothing to replay, and wait for the spool tree',
+      response: { 204: Type.Null({ description: 'Done' }) },
     },
-    async (_request, reply) => reply.code(204).send(await parts.core.ask('checkpoint')),
-  );
+    handler: async (_request, reply) => reply.code(204).send(await parts.core.ask('checkpoint')),
+  });
 
-  api.get('/openapi.json', { config: { allow: ['read'] }, schema: { summary: 'This document' } }, async () =>
-    api.swagger(),
-  );
+  api.get('/openapi.json', {
+    config: { allow: ['read'] },
+    schema: { summary: 'This document' },
+    handler: async () => api.swagger(),
+  });
 };

@@ -13,26 +13,20 @@ const fileNames = { batch: 'news.batch', mbox: 'news.mbox', history: 'history' }
 export const transferRoutes: Routes<'imports' | 'core'> = async (api, { imports, core }) => {
   streamBodies(api);
 
-  api.get(
-    '/imports',
-    {
-      schema: { summary: 'The import root, and the progress of the import under way', response: { 200: ImportState } },
-    },
-    async () => imports.state(),
-  );
+  api.get('/imports', {
+    schema: { summary: 'The import root, and the progress of the import under way', response: { 200: ImportState } },
+    handler: async () => imports.state(),
+  });
 
-  api.post(
-    '/imports',
-    {
-      config: { documented: { consumes: ['application/octet-stream'], body: Bytes } },
-      schema: {
-        summary: "Bring another site's news in, without feeding it on",
-        description: 'It stops if the connection closes. Asking again goes on from where it stopped.',
-        querystring: ImportRequest,
-        response: { 200: ImportReport },
-      },
+  api.post('/imports', {
+    config: { documented: { consumes: ['application/octet-stream'], body: Bytes } },
+    schema: {
+      summary: "Bring another site's news in, without feeding it on",
+      description: 'It stops if the connection closes. Asking again goes on from where it stopped.',
+      querystring: ImportRequest,
+      response: { 200: ImportReport },
     },
-    async (request, reply) => {
+    handler: async (request, reply) => {
       const gone = new AbortController();
       reply.raw.once('close', () => gone.abort());
       if (request.query.path !== undefined) request.raw.resume();
@@ -45,20 +39,17 @@ export const transferRoutes: Routes<'imports' | 'core'> = async (api, { imports,
       if (!report.dryRun) request.audit(`imported ${report.accepted} articles from ${what}`);
       return report;
     },
-  );
+  });
 
-  api.get(
-    '/export',
-    {
-      config: { allow: ['read'] },
-      schema: {
-        summary: 'Articles as one batch, as mbox, or as lines of C News history',
-        querystring: ExportRequest,
-        produces: ['application/octet-stream'],
-        response: { 200: Bytes },
-      },
+  api.get('/export', {
+    config: { allow: ['read'] },
+    schema: {
+      summary: 'Articles as one batch, as mbox, or as lines of C News history',
+      querystring: ExportRequest,
+      produces: ['application/octet-stream'],
+      response: { 200: Bytes },
     },
-    async ({ query }, reply) => {
+    handler: async ({ query }, reply) => {
       const { format = 'batch' } = query;
       if (format === 'tree')
         throw new Failure('BAD_REQUEST', 'a tree is a folder; run "tidings export --format tree" on the server');
@@ -68,21 +59,18 @@ export const transferRoutes: Routes<'imports' | 'core'> = async (api, { imports,
         .header('content-disposition', `attachment; filename="${fileNames[format]}"`);
       return reply.send(Readable.from(pieces, { objectMode: false }) as never);
     },
-  );
+  });
 
-  api.post(
-    '/export/tree',
-    {
-      schema: {
-        summary: "Write a spool tree into an empty folder. Only through the data folder's socket",
-        querystring: Type.Object({ ...ExportRequest.properties, folder: Type.String({ pattern: '^/' }) }),
-        response: { 200: Type.Object({ articles: Count }) },
-      },
+  api.post('/export/tree', {
+    schema: {
+      summary: "Write a spool tree into an empty folder. Only through the data folder's socket",
+      querystring: Type.Object({ ...ExportRequest.properties, folder: Type.String({ pattern: '^/' }) }),
+      response: { 200: Type.Object({ articles: Count }) },
     },
-    async ({ query, caller }) => {
+    handler: async ({ query, caller }) => {
       if (caller !== localOperator)
         throw new Failure('FORBIDDEN', 'a folder cannot be named through the web; run the command on the server');
       return { articles: await core.ask('exportTree', selectionOf(query), query.folder) };
     },
-  );
+  });
 };

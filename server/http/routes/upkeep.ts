@@ -5,29 +5,23 @@ import { BackupReport, BackupState, CheckReport } from '../../schema/upkeep.js';
 import type { Routes } from '../api.js';
 
 export const upkeepRoutes: Routes<'backups' | 'settings' | 'check'> = async (api, { backups, settings, check }) => {
-  api.get(
-    '/backup',
-    {
-      config: { allow: ['read'] },
-      schema: { summary: 'The backup folder, and the last and next backups', response: { 200: BackupState } },
-    },
-    async () => backups.state(),
-  );
+  api.get('/backup', {
+    config: { allow: ['read'] },
+    schema: { summary: 'The backup folder, and the last and next backups', response: { 200: BackupState } },
+    handler: async () => backups.state(),
+  });
 
-  api.post(
-    '/backup',
-    {
-      schema: {
-        summary: 'Back the site up now, into its backup folder',
-        body: Type.Object({
-          folder: Type.Optional(
-            Type.String({ pattern: '^/', description: "Another folder; only through the data folder's socket" }),
-          ),
-        }),
-        response: { 200: BackupReport },
-      },
+  api.post('/backup', {
+    schema: {
+      summary: 'Back the site up now, into its backup folder',
+      body: Type.Object({
+        folder: Type.Optional(
+          Type.String({ pattern: '^/', description: "Another folder; only through the data folder's socket" }),
+        ),
+      }),
+      response: { 200: BackupReport },
     },
-    async (request) => {
+    handler: async (request) => {
       const { folder = settings.backupFolder } = request.body;
       if (request.body.folder && request.caller !== localOperator) {
         throw new Failure(
@@ -44,16 +38,13 @@ export const upkeepRoutes: Routes<'backups' | 'settings' | 'check'> = async (api
       request.audit(`backed the site up to ${folder}`);
       return report;
     },
-  );
+  });
 
-  api.post(
-    '/check',
-    {
-      schema: {
-        summary: 'Verify every record and index, while the site goes on working',
-        response: { 200: CheckReport },
-      },
+  api.post('/check', {
+    schema: {
+      summary: 'Verify every record and index, while the site goes on working',
+      response: { 200: CheckReport },
     },
-    () => check(),
-  );
+    handler: () => check(),
+  });
 };
