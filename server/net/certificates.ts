@@ -3,7 +3,6 @@ import { readFileSync } from 'node:fs';
 import { createSecureContext, type Server } from 'node:tls';
 import { Failure } from '../base/failure.js';
 import type { Logger } from '../base/logger.js';
-import type { Settings } from '../config/settings.js';
 
 const POLL_MS = 2000;
 
@@ -12,7 +11,8 @@ export interface TlsCredentials {
   key: string;
 }
 
-export type CertificateFiles = Pick<Settings, 'tlsCert' | 'tlsKey'>;
+/** Paths, each empty if it is not given. */
+export type CertificateFiles = { tlsCert: string; tlsKey: string };
 
 function read({ tlsCert, tlsKey }: CertificateFiles): TlsCredentials {
   return { cert: readFileSync(tlsCert, 'latin1'), key: readFileSync(tlsKey || tlsCert, 'latin1') };
@@ -42,7 +42,7 @@ export function reloadWhenRenewed(
   logger: Logger,
 ): void {
   let [tried, lastCause] = [first, ''];
-  const look = (): void => {
+  const poll = (): void => {
     try {
       const now = read(settings);
       if (now.cert === tried.cert && now.key === tried.key) return;
@@ -57,6 +57,6 @@ export function reloadWhenRenewed(
       lastCause = cause;
     }
   };
-  const timer = setInterval(look, POLL_MS).unref();
+  const timer = setInterval(poll, POLL_MS).unref();
   server.once('close', () => clearInterval(timer));
 }
