@@ -6,7 +6,7 @@ import type { ControlKeys } from '../state/control-keys.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
 import { nextEdition } from '../state/stored-values.js';
 import type { Message } from './message.js';
-import { type Claim, type Ruling, rulingsFor } from './rules.js';
+import { type Requester, type Ruling, rulingsFor } from './rules.js';
 import { readKeys, signatureOf } from './signatures.js';
 
 export class Authority {
@@ -14,7 +14,7 @@ export class Authority {
 
   constructor(
     private readonly stored: KeyValueStore,
-    private readonly ring: ControlKeys,
+    private readonly keyring: ControlKeys,
   ) {}
 
   rules(): Required<ControlRules> {
@@ -27,7 +27,7 @@ export class Authority {
   }
 
   keys(): ControlKey[] {
-    return this.ring.list().map(({ armored: _, ...key }) => key);
+    return this.keyring.list().map(({ armored: _, ...key }) => key);
   }
 
   async addKeys(file: Buffer): Promise<AddedKeys> {
@@ -38,20 +38,20 @@ export class Authority {
         refused.slice(0, 5).join('; ') ||
           'there is no PGP PUBLIC KEY BLOCK in it; export the key with gpg --armor --export',
       );
-    this.ring.add(keys);
+    this.keyring.add(keys);
     return { keys: keys.map(({ armored: _, ...key }) => key), refused };
   }
 
   removeKey(fingerprint: string): void {
-    if (!this.ring.remove(fingerprint)) throw new Failure('NOT_FOUND', `no key has the fingerprint ${fingerprint}`);
+    if (!this.keyring.remove(fingerprint)) throw new Failure('NOT_FOUND', `no key has the fingerprint ${fingerprint}`);
   }
 
   verify(message: Message): Promise<Signature> {
-    return signatureOf(message, this.ring.list());
+    return signatureOf(message, this.keyring.list());
   }
 
-  rulingsFor(claim: Claim, groups: string[]): Promise<(group: string) => Ruling> {
+  rulingsFor(requester: Requester, groups: string[]): Promise<(group: string) => Ruling> {
     this.cachedRules ??= this.rules().rules;
-    return rulingsFor(this.cachedRules, this.ring.list(), claim, groups);
+    return rulingsFor(this.cachedRules, this.keyring.list(), requester, groups);
   }
 }

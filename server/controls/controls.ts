@@ -1,6 +1,6 @@
 // Follows the log for group control messages, and carries out those that the rules or the operator approve.
 // A message is marked `applying` first, and its revisions bear its number, so a crash neither loses nor repeats one.
-import { setImmediate as giveWay } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { Failure } from '../base/failure.js';
 import { SerialQueue } from '../base/serial-queue.js';
 import type { Core } from '../core/core.js';
@@ -10,7 +10,7 @@ import type { ControlInbox, Pending } from '../state/control-inbox.js';
 import type { Revisions } from '../state/revisions.js';
 import type { Authority } from './authority.js';
 import { GroupLists } from './group-lists.js';
-import { allowedChanges, type Case, type Judgement, judge, noteSerial, staleness } from './judgement.js';
+import { allowedChanges, type Judgement, judge, noteSerial, type Proposal, staleness } from './judgement.js';
 import { Message, type Request, requestOf } from './message.js';
 
 const SAVE_CURSOR_EVERY = 100_000;
@@ -21,7 +21,7 @@ const shown = (latin1: string): string =>
     .replace(/[\s\p{Cc}]+/gu, ' ');
 
 export class Controls {
-  private readonly turns = new SerialQueue();
+  private readonly queue = new SerialQueue();
   private cursor: number;
   private lists: GroupLists | undefined;
   private stopped = false;
@@ -43,23 +43,23 @@ export class Controls {
   async catchUp(patienceMs = 2000): Promise<void> {
     const deadline = performance.now() + patienceMs;
     for (let more = true; more && !this.stopped && performance.now() < deadline; )
-      more = await this.inTurn(() => this.takeSome());
+      more = await this.serially(() => this.considerNext());
   }
 
   async stop(): Promise<void> {
     this.stopped = true;
-    await this.turns.idle();
+    await this.queue.idle();
   }
 
   effectOf(number: number): Promise<ControlEffect> {
-    return this.inTurn(async () => {
-      const changes = allowedChanges(await this.reopen(this.waiting(number)));
+    return this.serially(async () => {
+      const changes = allowedChanges(await this.storedProposal(this.waiting(number)));
       return (await this.currentLists()).effectOf(changes);
     });
   }
 
   approve(number: number, who: string): Promise<ControlMessage> {
-    return this.inTurn(async () => {
+    return this.serially(async () => {
       this.waiting(number);
       this.inbox.approve(number, who);
       await this.applyApproved();
@@ -71,15 +71,15 @@ export class Controls {
 
   /** Without a number, all that wait. Returns how many. */
   dismiss(number: number | undefined, who: string): Promise<number> {
-    return this.inTurn(async () => {
+    return this.serially(async () => {
       const numbers = number === undefined ? this.inbox.waiting() : [this.waiting(number).number];
       this.inbox.dismiss(numbers, `${who} dismissed it`);
       return numbers.length;
     });
   }
 
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
-    return this.turns.run(() => work().finally(() => this.forgetLists()));
+  private serially<T>(work: () => Promise<T>): Promise<T> {
+    return this.queue.run(() => work().finally(() => this.forgetLists()));
   }
 
   private async currentLists(): Promise<GroupLists> {
@@ -98,28 +98,28 @@ export class Controls {
     return message;
   }
 
-  private async caseOf(
+  private async proposalOf(
     request: Request,
     { sender, signature }: Pick<ControlMessage, 'sender' | 'signature'>,
-  ): Promise<Case> {
+  ): Promise<Proposal> {
     const changes = await (await this.currentLists()).changesFor(request);
     const groups = [...changes, ...request.groups].map(({ name }) => name);
     const rulingFor = await this.authority.rulingsFor({ verb: request.verb, sender, signature }, groups);
     return { request, changes, rulingFor, signed: signature.status === 'good' };
   }
 
-  private reopen(message: Pending): Promise<Case> {
-    return this.caseOf(JSON.parse(message.request), message);
+  private storedProposal(message: Pending): Promise<Proposal> {
+    return this.proposalOf(JSON.parse(message.request), message);
   }
 
-  private async takeSome(): Promise<boolean> {
+  private async considerNext(): Promise<boolean> {
     await this.applyApproved();
     const { messages, next, more } = await this.core.groupControls(this.cursor);
     for (const { sequence, source, article } of messages) {
       if (this.stopped) return false;
       await this.consider(new Message(article), source, sequence + 1);
       await this.applyApproved();
-      await giveWay();
+      await yieldToEventLoop();
     }
     this.cursor = next;
     if (next - this.inbox.cursor() >= SAVE_CURSOR_EVERY) this.inbox.setCursor(next);
@@ -135,7 +135,7 @@ export class Controls {
     } catch (error) {
       judgement.reason = (error as Error).message;
     }
-    if (request) judgement = judge(await this.caseOf(request, facts), this.inbox);
+    if (request) judgement = judge(await this.proposalOf(request, facts), this.inbox);
     const names = { id: message.header('Message-ID'), command: shown(message.header('Control')), source };
     const kept = judgement.state === 'ignored' ? undefined : JSON.stringify(request);
     this.inbox.add(
@@ -154,19 +154,19 @@ export class Controls {
   private async apply(message: Pending): Promise<void> {
     const { revisions, policy } = this;
     const author = `${message.approver ? `${message.approver}, for ` : ''}control message ${message.number}`;
-    const matter = await this.reopen(message);
-    const stale = staleness(matter, this.inbox);
+    const proposal = await this.storedProposal(message);
+    const stale = staleness(proposal, this.inbox);
     if (stale) return this.inbox.setState(message.number, 'ignored', stale);
     for (const file of ['newsgroups', 'active'] as const) {
       const edit = revisions.latestBy(file, author)
         ? undefined
-        : await (await this.currentLists()).edited(file, allowedChanges(matter));
+        : await (await this.currentLists()).edited(file, allowedChanges(proposal));
       if (!edit) continue;
       const [error] = (await policy.change(file, { text: edit.text, author, dryRun: false, expectedTags: [edit.tag] }))
         .errors;
       if (error) return this.inbox.setState(message.number, 'waiting', `${file} would have an error: ${error.message}`);
     }
-    noteSerial(matter, this.inbox);
+    noteSerial(proposal, this.inbox);
     this.inbox.setState(message.number, 'applied', message.reason, revisions.latestBy('active', author));
   }
 }

@@ -8,7 +8,7 @@ export interface Ruling {
   reason: string;
 }
 
-export interface Claim {
+export interface Requester {
   verb: Verb;
   sender: string;
   signature: Signature;
@@ -22,9 +22,9 @@ function isNamed({ fingerprint, userIds }: ControlKey, name: string): boolean {
   return fingerprint.toLowerCase() === wanted.replaceAll(' ', '') || userIds.some((id) => fits(id.toLowerCase()));
 }
 
-function rulingOf({ key, action }: ControlRule, place: string, signature: Signature, ring: ControlKey[]): Ruling {
+function rulingOf({ key, action }: ControlRule, place: string, signature: Signature, keyring: ControlKey[]): Ruling {
   if (!key || action === 'ignore') return { action, reason: `${place} says to ${action}` };
-  const wanted = ring.filter((one) => isNamed(one, key));
+  const wanted = keyring.filter((one) => isNamed(one, key));
   const needs = `${place} needs the key ${key}`;
   if (signature.status === 'too-old') return { action: 'ask', reason: `${needs}, and ${signature.detail}` };
   if (wanted.length === 0 && signature.status !== 'none')
@@ -39,8 +39,8 @@ function rulingOf({ key, action }: ControlRule, place: string, signature: Signat
 /** The answer is a function of any of `groups`. */
 export async function rulingsFor(
   rules: ControlRule[],
-  ring: ControlKey[],
-  { verb, sender, signature }: Claim,
+  keyring: ControlKey[],
+  { verb, sender, signature }: Requester,
   groups: string[],
 ): Promise<(group: string) => Ruling> {
   const spaced = (list: string): string => list.replace(/\s/g, ' '); // the matcher knows no other white space
@@ -54,6 +54,8 @@ export async function rulingsFor(
   const byGroup = new Map(groups.map((group, i) => [group, fitting[places[i] ?? -1]]));
   return (group) => {
     const [index, rule] = byGroup.get(group) ?? [0];
-    return rule ? rulingOf(rule, `rule ${index + 1}`, signature, ring) : { action: 'ask', reason: 'no rule fits it' };
+    return rule
+      ? rulingOf(rule, `rule ${index + 1}`, signature, keyring)
+      : { action: 'ask', reason: 'no rule fits it' };
   };
 }

@@ -67,14 +67,14 @@ function flawInList(message: Message, list: string): string | undefined {
   return twice && 'it has two of a signed header';
 }
 
-async function verify(text: Buffer, packets: Buffer, ring: StoredKey[]): Promise<Signature> {
+async function verify(text: Buffer, packets: Buffer, keyring: StoredKey[]): Promise<Signature> {
   const pgp = await import('openpgp');
   const signature = await pgp.readSignature({ binarySignature: packets });
   const [keyId] = signature.getSigningKeyIDs();
   if (!keyId || signature.packets.length !== 1) throw new Error('it is not one signature');
-  if (!parsedRings.has(ring))
-    parsedRings.set(ring, Promise.all(ring.map(({ armored }) => pgp.readKey({ armoredKey: armored }))));
-  const key = (await parsedRings.get(ring))?.find((one) => one.getKeys(keyId).length > 0);
+  if (!parsedRings.has(keyring))
+    parsedRings.set(keyring, Promise.all(keyring.map(({ armored }) => pgp.readKey({ armoredKey: armored }))));
+  const key = (await parsedRings.get(keyring))?.find((one) => one.getKeys(keyId).length > 0);
   if (!key) return { status: 'unknown-key', detail: `it is signed by an unknown key, ${keyId.toHex().toUpperCase()}` };
   const message = await pgp.createMessage({ binary: text });
   const date = new Date(Date.now() + 86_400_000); // the signer's clock may be ahead
@@ -83,7 +83,7 @@ async function verify(text: Buffer, packets: Buffer, ring: StoredKey[]): Promise
   return { status: 'good', detail: `it is signed by ${key.getUserIDs()[0] ?? fingerprint}`, fingerprint, made };
 }
 
-export async function signatureOf(message: Message, ring: StoredKey[]): Promise<Signature> {
+export async function signatureOf(message: Message, keyring: StoredKey[]): Promise<Signature> {
   if (!message.header('X-PGP-Sig')) return { status: 'none', detail: 'it is not signed' };
   const [, list = '', ...lines] = message.header('X-PGP-Sig').split(/\s+/);
   const packets = Buffer.from(lines.filter((line) => !/^=.{4}$/.test(line)).join(''), 'base64');
@@ -91,7 +91,7 @@ export async function signatureOf(message: Message, ring: StoredKey[]): Promise<
   if (flaw) return { status: 'bad', detail: flaw };
   if (isOfPgp2(packets))
     return { status: 'too-old', detail: 'its signature is in the form of PGP 2, which is too old to verify' };
-  return verify(signedText(message, list), packets, ring).catch(({ message: cause }: Error) =>
+  return verify(signedText(message, list), packets, keyring).catch(({ message: cause }: Error) =>
     OBSOLETE.test(cause)
       ? {
           status: 'too-old',

@@ -8,10 +8,10 @@ const innActions: Record<string, ControlRule['action']> = { doit: 'apply', mail:
 
 /** Null for a line about something that is never obeyed. */
 function ofControlCtl(line: string): ControlRule | null | undefined {
-  const [type = '', sender, groups, deed = '', ...rest] = line.split(':').map((field) => field.trim());
+  const [type = '', sender, groups, actionField = '', ...rest] = line.split(':').map((field) => field.trim());
   const verbs = controlVerbs.filter((verb) => type === 'all' || type === verb);
   if (/^(\/\w+\/|ihave|sendme|sendsys|senduuname|version|whogets|cancel)$/.test(type)) return null;
-  const [, word = '', key] = /^(verify-([^=]+)|[a-z]+)(=.*)?$/.exec(deed) ?? [];
+  const [, word = '', key] = /^(verify-([^=]+)|[a-z]+)(=.*)?$/.exec(actionField) ?? [];
   const action = key ? 'apply' : Object.hasOwn(innActions, word) && innActions[word];
   if (verbs.length === 0 || !sender || !groups || !action || rest.length > 0) return undefined;
   return { verbs, groups: groups.replaceAll('|', ','), sender: sender.replaceAll('|', ','), key, action };

@@ -1,6 +1,6 @@
 import { type ComponentChildren, Fragment } from 'preact';
 
-export function Track({ fraction }: { fraction: number }) {
+export function Bar({ fraction }: { fraction: number }) {
   return (
     <span class="track">
       <span style={{ width: fraction > 0 ? `max(2px, ${100 * fraction}%)` : '0' }} />
@@ -16,7 +16,7 @@ export function Bars({ items }: { items: { key: string; label?: ComponentChildre
       {items.map(({ key, label = key, value, text }) => (
         <Fragment key={key}>
           <span>{label}</span>
-          <Track fraction={value / most} />
+          <Bar fraction={value / most} />
           <span class="number">{text}</span>
         </Fragment>
       ))}

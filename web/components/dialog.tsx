@@ -64,7 +64,11 @@ export function FormDialog({ verb, danger, disabled, onInput, onSubmit, children
 }
 
 /** A button that opens a FormDialog. */
-export function Ask({ label, look, ...dialog }: Omit<FormDialogProps, 'onClose'> & { label: string; look?: string }) {
+export function DialogButton({
+  label,
+  look,
+  ...dialog
+}: Omit<FormDialogProps, 'onClose'> & { label: string; look?: string }) {
   const [open, setOpen] = useState(false);
   return (
     <>

@@ -5,7 +5,7 @@ import { toast } from './toast';
 export type Values = Record<string, string | undefined>;
 
 /** Undefined for a field that was left empty. */
-export function whole(text: string | undefined): number | undefined {
+export function optionalNumber(text: string | undefined): number | undefined {
   return text ? Number(text) : undefined;
 }
 

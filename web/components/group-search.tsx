@@ -8,10 +8,10 @@ import { Pager } from './table';
 const PAGE = 50;
 
 export function useGroups(choice: GroupChoice): Load<GroupPage> {
-  return useGet<GroupPage>('/groups', { ...choice, offset: useRoute().query.offset, limit: PAGE }, { settle: 120 });
+  return useGet<GroupPage>('/groups', { ...choice, offset: useRoute().query.offset, limit: PAGE }, { debounce: 120 });
 }
 
-export function narrow(changes: Query): void {
+export function narrowSearch(changes: Query): void {
   replaceRoute(hrefWith({ ...changes, offset: undefined }));
 }
 
@@ -23,7 +23,7 @@ export function SearchBox({ name, label }: { name: string; label: string }) {
       aria-label={label}
       placeholder={label}
       value={useRoute().query[name] ?? ''}
-      onInput={(event) => narrow({ [name]: event.currentTarget.value })}
+      onInput={(event) => narrowSearch({ [name]: event.currentTarget.value })}
     />
   );
 }

@@ -77,8 +77,8 @@ export function Stats({ items }: { items: [label: string, value: string, note?: 
   );
 }
 
-/** Facts without a value are left out. */
-export function Facts({ items }: { items: [label: string, value: ComponentChildren][] }) {
+/** Items without a value are left out. */
+export function DetailList({ items }: { items: [label: string, value: ComponentChildren][] }) {
   return (
     <dl class="facts">
       {items.map(

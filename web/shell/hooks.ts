@@ -10,15 +10,15 @@ export interface Load<T> {
   reload(): void;
 }
 
-export interface Pace {
+export interface LoadTiming {
   /** Milliseconds between loads, while the page is in view. */
   every?: number;
   /** Milliseconds to wait after the key changes, in case it changes again. */
-  settle?: number;
+  debounce?: number;
 }
 
 /** Loads again whenever `key` changes. */
-export function useLoad<T>(load: () => Promise<T>, key: unknown, { every, settle = 0 }: Pace = {}): Load<T> {
+export function useLoad<T>(load: () => Promise<T>, key: unknown, { every, debounce = 0 }: LoadTiming = {}): Load<T> {
   const [state, setState] = useState<{ data?: T; error?: Error }>({});
   const [reloads, setReloads] = useState(0);
   const latest = useRef({ load, begun: false });
@@ -37,18 +37,18 @@ export function useLoad<T>(load: () => Promise<T>, key: unknown, { every, settle
         )
         .finally(again);
     };
-    timer = window.setTimeout(run, latest.current.begun ? settle : 0);
+    timer = window.setTimeout(run, latest.current.begun ? debounce : 0);
     latest.current.begun = true;
     return () => {
       stopped = true;
       clearTimeout(timer);
     };
-  }, [key, reloads, every, settle]);
+  }, [key, reloads, every, debounce]);
   return { ...state, reload: () => setReloads((count) => count + 1) };
 }
 
-export function useGet<T>(route: string, query: Query = {}, pace?: Pace): Load<T> {
-  return useLoad(() => get<T>(route, query), route + searchOf(query), pace);
+export function useGet<T>(route: string, query: Query = {}, timing?: LoadTiming): Load<T> {
+  return useLoad(() => get<T>(route, query), route + searchOf(query), timing);
 }
 
 export interface Action {

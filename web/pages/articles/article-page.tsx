@@ -1,5 +1,5 @@
 import type { Trace } from '../../../server/schema/articles';
-import { Ask } from '../../components/dialog';
+import { DialogButton } from '../../components/dialog';
 import { Option, type Values } from '../../components/forms';
 import { Page } from '../../components/page';
 import { Empty, Loaded } from '../../components/states';
@@ -8,9 +8,9 @@ import { ApiError, mayChange, path, send } from '../../shell/api';
 import { useGet } from '../../shell/hooks';
 import { cancelPost, mayPost } from './post';
 import { Reader } from './reader';
-import { Story } from './trace';
+import { TraceView } from './trace';
 
-export function OneArticle({ id }: { id: string }) {
+export function ArticlePage({ id }: { id: string }) {
   const trace = useGet<Trace>(path`/articles/${id}/trace`);
   const remove = async ({ forget }: Values): Promise<void> => {
     await send('DELETE', path`/articles/${id}`, { query: { forget: Boolean(forget) } });
@@ -18,7 +18,7 @@ export function OneArticle({ id }: { id: string }) {
     trace.reload();
   };
   const removal = mayChange() && trace.data?.verdict === 'accepted' && (
-    <Ask label="Remove" title="Remove this article?" verb="Remove" danger onSubmit={remove}>
+    <DialogButton label="Remove" title="Remove this article?" verb="Remove" danger onSubmit={remove}>
       <p>
         It leaves its groups and every queue at once. This cannot be undone, and does not reach neighbours that already
         have it.
@@ -29,11 +29,11 @@ export function OneArticle({ id }: { id: string }) {
         label="Forget its Message-ID too"
         hint="Then it is accepted if it is sent again."
       />
-    </Ask>
+    </DialogButton>
   );
   const local = trace.data?.state === 'live' && trace.data.path?.startsWith('.POSTED!');
   const cancel = mayPost() && local && (
-    <Ask
+    <DialogButton
       label="Cancel the post"
       title="Cancel this post?"
       verb="Send the cancel"
@@ -41,7 +41,7 @@ export function OneArticle({ id }: { id: string }) {
       onSubmit={() => cancelPost(id).then(trace.reload)}
     >
       <p>It goes from this site, and from every site that obeys the cancel.</p>
-    </Ask>
+    </DialogButton>
   );
   const unknown = trace.error instanceof ApiError && trace.error.status === 404;
   return (
@@ -66,7 +66,7 @@ export function OneArticle({ id }: { id: string }) {
         <Loaded of={trace}>
           {(data) => (
             <>
-              <Story trace={data} reload={trace.reload} />
+              <TraceView trace={data} reload={trace.reload} />
               {data.state === 'live' && <Reader id={data.id} />}
             </>
           )}

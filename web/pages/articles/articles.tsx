@@ -1,11 +1,11 @@
-import { GroupPager, narrow, SearchBox, useGroups } from '../../components/group-search';
+import { GroupPager, narrowSearch, SearchBox, useGroups } from '../../components/group-search';
 import { Page } from '../../components/page';
 import { Loaded } from '../../components/states';
 import { Table } from '../../components/table';
 import { number } from '../../shell/format';
 import { href, useRoute } from '../../shell/route';
-import { OneArticle } from './article-page';
-import { OneGroup } from './group-page';
+import { ArticlePage } from './article-page';
+import { GroupArticlesPage } from './group-page';
 import { Post } from './post';
 
 function Groups() {
@@ -24,7 +24,7 @@ function Groups() {
             <input
               type="checkbox"
               checked={Boolean(empty)}
-              onChange={() => narrow({ empty: empty ? undefined : 'too' })}
+              onChange={() => narrowSearch({ empty: empty ? undefined : 'too' })}
             />
             Empty groups too
           </label>
@@ -62,5 +62,5 @@ function Groups() {
 export function Articles() {
   const [, kind, name] = useRoute().parts;
   if (name === undefined) return <Groups />;
-  return kind === 'id' ? <OneArticle key={name} id={name} /> : <OneGroup key={name} name={name} />;
+  return kind === 'id' ? <ArticlePage key={name} id={name} /> : <GroupArticlesPage key={name} name={name} />;
 }

@@ -11,7 +11,7 @@ import { Post } from './post';
 
 const PAGE = 50;
 
-export function OneGroup({ name }: { name: string }) {
+export function GroupArticlesPage({ name }: { name: string }) {
   const { before } = useRoute().query;
   const group = useGet<Group>(path`/groups/${name}`).data;
   const list = useGet<{ articles: Heading[] }>(path`/groups/${name}/articles`, { before, limit: PAGE });

@@ -1,5 +1,5 @@
 import type { Posted } from '../../../server/schema/articles';
-import { Ask } from '../../components/dialog';
+import { DialogButton } from '../../components/dialog';
 import { Field, type Values } from '../../components/forms';
 import { mayChange, path, request, send, session } from '../../shell/api';
 import { go, href } from '../../shell/route';
@@ -43,7 +43,7 @@ export async function cancelPost(id: string): Promise<void> {
 export function Post({ group }: { group?: string }) {
   if (!mayPost()) return null;
   return (
-    <Ask label="Post an article" title="Post an article" verb="Post" wide onSubmit={post}>
+    <DialogButton label="Post an article" title="Post an article" verb="Post" wide onSubmit={post}>
       <Field label="From" hint="Such as Ada Example <ada@example.org>.">
         <input name="from" required defaultValue={localStorage.getItem('from') ?? ''} />
       </Field>
@@ -56,6 +56,6 @@ export function Post({ group }: { group?: string }) {
       <Field label="Text">
         <textarea name="body" rows={10} required />
       </Field>
-    </Ask>
+    </DialogButton>
   );
 }

@@ -1,5 +1,5 @@
 import { type ArticleText, decodeArticle, rawText } from '../../../server/base/mime';
-import { Card, Facts, Links } from '../../components/page';
+import { Card, DetailList, Links } from '../../components/page';
 import { Loaded } from '../../components/states';
 import { path, request, urlOf } from '../../shell/api';
 import { useLoad } from '../../shell/hooks';
@@ -11,14 +11,14 @@ const charsets =
     ' ',
   );
 
-function Readable({ article: { headers, body, attachments } }: { article: ArticleText }) {
+function DecodedArticle({ article: { headers, body, attachments } }: { article: ArticleText }) {
   const shown = ['Subject', 'From', 'Date', 'Newsgroups'].map((name): [string, string | undefined] => [
     name,
     headers.get(name.toLowerCase()),
   ]);
   return (
     <>
-      <Facts items={[...shown, ['Attachments', attachments.join(', ')]]} />
+      <DetailList items={[...shown, ['Attachments', attachments.join(', ')]]} />
       <pre dir="auto">{body}</pre>
     </>
   );
@@ -63,7 +63,7 @@ export function Reader({ id }: { id: string }) {
   return (
     <Card title="Text" actions={actions}>
       <Loaded of={article}>
-        {(data) => (typeof data === 'string' ? <pre>{data}</pre> : <Readable article={data} />)}
+        {(data) => (typeof data === 'string' ? <pre>{data}</pre> : <DecodedArticle article={data} />)}
       </Loaded>
     </Card>
   );

@@ -1,6 +1,6 @@
 // A trace in plain words.
 import type { SiteTrace, Trace } from '../../../server/schema/articles';
-import { Card, Facts } from '../../components/page';
+import { Card, DetailList } from '../../components/page';
 import { Problem, Tag, type Tone } from '../../components/states';
 import { type Column, Table } from '../../components/table';
 import { toast } from '../../components/toast';
@@ -101,7 +101,7 @@ function Neighbours({ trace, reload }: { trace: Trace; reload(): void }) {
   );
 }
 
-export function Story({ trace, reload }: { trace: Trace; reload(): void }) {
+export function TraceView({ trace, reload }: { trace: Trace; reload(): void }) {
   const accepted = trace.verdict === 'accepted';
   const others = accepted ? trace.refusals : trace.refusals.slice(0, -1);
   return (
@@ -117,7 +117,7 @@ export function Story({ trace, reload }: { trace: Trace; reload(): void }) {
           {trace.source && `, from ${trace.source}`}. {trace.detail && sentence(trace.detail)}{' '}
           {!accepted && meanings[trace.verdict]}
         </p>
-        <Facts
+        <DetailList
           items={[
             ['Filed as', accepted && <Filing key="links" trace={trace} />],
             ['Size', trace.bytes !== undefined && size(trace.bytes)],

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { Run } from '../../../server/schema/runs';
 import { costColumn } from '../../components/costs';
-import { Ask } from '../../components/dialog';
+import { DialogButton } from '../../components/dialog';
 import { Field, FilePicker, Form } from '../../components/forms';
 import { Card } from '../../components/page';
 import { Loaded, Problem, Progress, Tag } from '../../components/states';
@@ -90,12 +90,12 @@ function Uploading() {
     recent.reload();
   };
   const sample = (
-    <Ask label="Add sample news" title="Add sample news?" verb="Add" onSubmit={addSample}>
+    <DialogButton label="Add sample news" title="Add sample news?" verb="Add" onSubmit={addSample}>
       <p>
         About 3,000 made-up articles go into groups under sample, which are added to active if need be. Your real
         neighbours are not fed them.
       </p>
-    </Ask>
+    </DialogButton>
   );
   return (
     <>

@@ -11,7 +11,7 @@ export function Export() {
   const groups = useGet<{ total: number }>(
     '/groups',
     { patterns: values.groups, withArticles: true, limit: 1 },
-    { settle: 200 },
+    { debounce: 200 },
   );
   return (
     <Card title="Take news out" note="For a spool tree, run tidings export --format tree on the server.">

@@ -10,7 +10,7 @@ import { useAction, useGet } from '../../shell/hooks';
 
 const SKIPPED_SHOWN = 200;
 
-function Outcome({ report }: { report: ImportReport }) {
+function ImportReportView({ report }: { report: ImportReport }) {
   const { files, filesSkipped, links, accepted, duplicate, rejected, mended, renumbered, remembered, skipped } = report;
   const notes = [
     mended > 0 && `${counted(mended, 'article')} had missing headers supplied.`,
@@ -114,7 +114,7 @@ export function Import() {
           </div>
         </Form>
       </Card>
-      {report && <Outcome report={report} />}
+      {report && <ImportReportView report={report} />}
     </>
   );
 }

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { AddedKeys, ControlKey } from '../../../server/schema/controls';
-import { Ask } from '../../components/dialog';
+import { DialogButton } from '../../components/dialog';
 import { Field, type Values } from '../../components/forms';
 import { Card } from '../../components/page';
 import { Loaded, Notice } from '../../components/states';
@@ -17,17 +17,17 @@ export function Keys() {
     list.reload();
   };
   const button = mayChange() && (
-    <Ask label="Add keys" title="Add public keys" verb="Add" wide onSubmit={add}>
+    <DialogButton label="Add keys" title="Add public keys" verb="Add" wide onSubmit={add}>
       <Field label="Keys" hint="One or more blocks that start with -----BEGIN PGP PUBLIC KEY BLOCK-----.">
         <textarea name="text" class="mono" rows={10} required spellcheck={false} />
       </Field>
-    </Ask>
+    </DialogButton>
   );
   const removal: Column<ControlKey> = {
     head: 'Change',
     kind: 'controls',
     cell: ({ fingerprint, userIds }) => (
-      <Ask
+      <DialogButton
         label="Remove"
         look="quiet"
         title={`Remove ${userIds[0]}?`}
@@ -36,7 +36,7 @@ export function Keys() {
         onSubmit={() => send('DELETE', path`/controls/keys/${fingerprint}`).then(list.reload)}
       >
         <p>Rules that name it will ask instead.</p>
-      </Ask>
+      </DialogButton>
     ),
   };
   return (

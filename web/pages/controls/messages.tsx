@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { ControlEffect, ControlMessage, ControlPage } from '../../../server/schema/controls';
-import { Ask, Dialog } from '../../components/dialog';
-import { Card, Facts } from '../../components/page';
+import { Dialog, DialogButton } from '../../components/dialog';
+import { Card, DetailList } from '../../components/page';
 import { Loaded, Notice, Problem, Tag } from '../../components/states';
 import { type Column, OlderPager, Table } from '../../components/table';
 import { toast } from '../../components/toast';
@@ -59,7 +59,7 @@ function Review({ message, onClose }: { message: ControlMessage; onClose(): void
       <Notice tone={good ? 'good' : 'warn'}>
         {sentence(message.signature.detail)} {!good && 'Anyone could have sent it.'}
       </Notice>
-      <Facts
+      <DetailList
         items={[
           ['Sender', message.sender],
           ['Came', `${when(message.time)}, from ${message.source}`],
@@ -139,7 +139,7 @@ export function Inbox() {
     ),
   };
   const clear = mayChange() && waiting > 1 && (
-    <Ask
+    <DialogButton
       label="Dismiss all"
       title="Dismiss all that wait?"
       verb="Dismiss"
@@ -147,7 +147,7 @@ export function Inbox() {
       onSubmit={() => send('POST', '/controls/dismiss').then(list.reload)}
     >
       <p>{counted(waiting, 'request')} will be turned down, and the group list stays as it is.</p>
-    </Ask>
+    </DialogButton>
   );
   const close = (): void => {
     setOpen(undefined);

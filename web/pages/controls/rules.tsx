@@ -2,7 +2,7 @@ import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ControlRule, ControlRules, TranslatedRules } from '../../../server/schema/controls';
 import { controlActions, controlVerbs } from '../../../server/schema/names';
-import { Ask, FormDialog } from '../../components/dialog';
+import { DialogButton, FormDialog } from '../../components/dialog';
 import { Field, FilePicker, Option, type Values } from '../../components/forms';
 import { Card } from '../../components/page';
 import { Loaded, Notice, Problem, Tag } from '../../components/states';
@@ -13,7 +13,7 @@ import { counted, sentence } from '../../shell/format';
 import { useAction, useGet } from '../../shell/hooks';
 
 const tones = { apply: 'good', ask: 'warn', ignore: 'plain' } as const;
-const FRESH: ControlRule = { verbs: [...controlVerbs], groups: '', sender: '*', action: 'ask' };
+const NEW_RULE: ControlRule = { verbs: [...controlVerbs], groups: '', sender: '*', action: 'ask' };
 
 function ruleOf({ groups = '', sender = '', key, action, ...verbs }: Values): ControlRule {
   const chosen = controlVerbs.filter((verb) => verbs[verb]);
@@ -100,16 +100,16 @@ function RuleTable({ rules, save }: { rules: ControlRule[]; save: Save }) {
         >
           Up<span class="unseen"> rule {at + 1}</span>
         </button>
-        <Ask
+        <DialogButton
           label="Edit"
           look="quiet"
           title={`Edit rule ${at + 1}`}
           verb="Save"
           onSubmit={async (values) => save(rules.with(at, ruleOf(values)))}
         >
-          <RuleFields rule={rules[at] ?? FRESH} />
-        </Ask>
-        <Ask
+          <RuleFields rule={rules[at] ?? NEW_RULE} />
+        </DialogButton>
+        <DialogButton
           label="Remove"
           look="quiet"
           title={`Remove rule ${at + 1}?`}
@@ -118,11 +118,11 @@ function RuleTable({ rules, save }: { rules: ControlRule[]; save: Save }) {
           onSubmit={() => save(rules.toSpliced(at, 1))}
         >
           <p>What it covers goes to the next rule that fits, or to the inbox.</p>
-        </Ask>
+        </DialogButton>
       </>
     ),
   };
-  const of = (show: (rule: ControlRule) => ComponentChildren) => (at: number) => show(rules[at] ?? FRESH);
+  const of = (show: (rule: ControlRule) => ComponentChildren) => (at: number) => show(rules[at] ?? NEW_RULE);
   return (
     <>
       <Problem error={action.error} />
@@ -160,14 +160,14 @@ export function Rules() {
   const actions = mayChange() && list.data && (
     <>
       <Import rules={rules} save={save} />
-      <Ask
+      <DialogButton
         label="Add a rule"
         title="Add a rule, before the others"
         verb="Add"
         onSubmit={async (values) => save([ruleOf(values), ...rules])}
       >
-        <RuleFields rule={FRESH} />
-      </Ask>
+        <RuleFields rule={NEW_RULE} />
+      </DialogButton>
     </>
   );
   return (

@@ -2,10 +2,10 @@ import { useState } from 'preact/hooks';
 import type { Setting } from '../../../server/schema/accounts';
 import type { ExpireReport, ExpireState } from '../../../server/schema/expire';
 import type { Run } from '../../../server/schema/runs';
-import { Ask } from '../../components/dialog';
+import { DialogButton } from '../../components/dialog';
 import { ExpiryReport } from '../../components/expiry-report';
 import { Field, Form } from '../../components/forms';
-import { Card, Facts, Page } from '../../components/page';
+import { Card, DetailList, Page } from '../../components/page';
 import { SettingsForm } from '../../components/settings-form';
 import { Loaded, Notice, Problem, Progress } from '../../components/states';
 import { OlderPager, Table } from '../../components/table';
@@ -37,7 +37,7 @@ function Schedule({ state: { next, timeZone }, reload }: { state: ExpireState; r
           />
         )}
       </Loaded>
-      <Facts items={[[`Next, in ${timeZone}`, next.length > 0 ? times : 'never']]} />
+      <DetailList items={[[`Next, in ${timeZone}`, next.length > 0 ? times : 'never']]} />
     </Card>
   );
 }
@@ -109,9 +109,15 @@ export function Expire() {
                   Preview
                 </button>
               </Form>
-              <Ask label="Run now" look="primary" title="Run expire now?" verb="Run" onSubmit={async () => ask({})}>
+              <DialogButton
+                label="Run now"
+                look="primary"
+                title="Run expire now?"
+                verb="Run"
+                onSubmit={async () => ask({})}
+              >
                 <p>Whatever explist says is due today goes for good.</p>
-              </Ask>
+              </DialogButton>
             </div>
           )}
           {(running || action.busy) && (

@@ -1,7 +1,7 @@
 // How a neighbour's links are doing.
 import { useState } from 'preact/hooks';
 import type { Direction, Peer, PeerTest } from '../../../server/schema/peers';
-import { Ask } from '../../components/dialog';
+import { DialogButton } from '../../components/dialog';
 import { Field, type Values } from '../../components/forms';
 import { Card } from '../../components/page';
 import { Notice, Problem } from '../../components/states';
@@ -27,11 +27,11 @@ function GroupList({ site }: { site: string }) {
   const close = (): void => setProposed(undefined);
   return (
     <>
-      <Ask label="Fetch its groups" title={`Fetch the groups of ${site}`} verb="Fetch" onSubmit={fetchList}>
+      <DialogButton label="Fetch its groups" title={`Fetch the groups of ${site}`} verb="Fetch" onSubmit={fetchList}>
         <Field label="Groups" hint="Patterns as in sys. You see what would be added before anything is saved.">
           <input name="patterns" class="mono" defaultValue="all" required />
         </Field>
-      </Ask>
+      </DialogButton>
       {proposed && (
         <ReviewDialog
           file="active"
@@ -45,7 +45,7 @@ function GroupList({ site }: { site: string }) {
   );
 }
 
-function Troubles({ peer }: { peer: Peer }) {
+function LinkProblems({ peer }: { peer: Peer }) {
   return (
     <>
       {waysOf(peer).map((way) => {
@@ -129,7 +129,7 @@ export function Connection({ peer, reload }: { peer: Peer; reload(): void }) {
           { head: 'Last', kind: 'number', wide: true, cell: (way) => (last(way) ? fromNow(last(way) ?? '') : '–') },
         ]}
       />
-      <Troubles peer={peer} />
+      <LinkProblems peer={peer} />
       {tested && <Transcript test={tested} />}
     </Card>
   );

@@ -16,7 +16,7 @@ function saveAs(name: string, bytes: Blob): void {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-export function HandOut({ feed: { site, queued, paused }, reload }: { feed: Feed; reload(): void }) {
+export function DownloadBatch({ feed: { site, queued, paused }, reload }: { feed: Feed; reload(): void }) {
   const action = useAction();
   const [fetched, setFetched] = useState<{ cursor: string; articles: number }>();
   const download = async ({ compress, mebibytes }: Values): Promise<void> => {

@@ -9,7 +9,7 @@ import { useLoad } from '../../shell/hooks';
 import { href, useRoute } from '../../shell/route';
 import { wayNames, waysOf } from './connection';
 import { NeighbourForm } from './neighbour-form';
-import { OneNeighbour } from './neighbour-page';
+import { NeighbourPage } from './neighbour-page';
 import { FeedTags } from './queue';
 
 interface Row {
@@ -105,5 +105,5 @@ function AllFeeds({ adding }: { adding: boolean }) {
 export function Feeds() {
   const { parts, query } = useRoute();
   const [site, form] = [parts[1], Boolean(query.form) && mayChange()];
-  return site === undefined ? <AllFeeds adding={form} /> : <OneNeighbour key={site} site={site} editing={form} />;
+  return site === undefined ? <AllFeeds adding={form} /> : <NeighbourPage key={site} site={site} editing={form} />;
 }

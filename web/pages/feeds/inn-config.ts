@@ -1,7 +1,7 @@
 // What a neighbour that runs INN adds to its own files.
 import type { Peer } from '../../../server/schema/peers';
 
-export interface Ourselves {
+export interface OwnAddress {
   site: string;
   host: string;
   port: string;
@@ -25,7 +25,7 @@ export function wildmatOf(patterns: string): string {
 
 export function innLines(
   { site: peer, inbound, outbound }: Peer,
-  { site, host, port }: Ourselves,
+  { site, host, port }: OwnAddress,
 ): Record<string, string> {
   const block = (lines: (string | false | undefined)[]): string =>
     `peer ${site} {\n${lines.map((line) => (line ? `    ${line}\n` : '')).join('')}}`;

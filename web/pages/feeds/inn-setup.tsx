@@ -5,7 +5,7 @@ import { Card } from '../../components/page';
 import { useGet } from '../../shell/hooks';
 import { innLines } from './inn-config';
 
-export function InnSide({ peer }: { peer: Peer }) {
+export function InnSetup({ peer }: { peer: Peer }) {
   const settings = useGet<{ settings: Setting[] }>('/settings').data?.settings;
   const value = (name: string): string => settings?.find((setting) => setting.name === name)?.value ?? '';
   const [site, port] = [value('site'), /^[1-9]/.test(value('nntpPort')) ? value('nntpPort') : '119'];

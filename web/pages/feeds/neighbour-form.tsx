@@ -12,7 +12,7 @@ import { go, href } from '../../shell/route';
 import { changeOf } from './neighbour-values';
 import { Transcript } from './transcript';
 
-function Text({
+function TextField({
   label,
   hint,
   value,
@@ -33,7 +33,17 @@ function Text({
   );
 }
 
-function Way({ name, title, on, children }: { name: string; title: string; on: boolean; children: ComponentChildren }) {
+function LinkSection({
+  name,
+  title,
+  on,
+  children,
+}: {
+  name: string;
+  title: string;
+  on: boolean;
+  children: ComponentChildren;
+}) {
   const [open, setOpen] = useState(on);
   return (
     <fieldset class="card stack" aria-label={title}>
@@ -46,10 +56,10 @@ function Way({ name, title, on, children }: { name: string; title: string; on: b
   );
 }
 
-function Login({ part, saved, hint }: { part: string; saved?: Peer['inbound' | 'outbound']; hint: string }) {
+function LoginFields({ part, saved, hint }: { part: string; saved?: Peer['inbound' | 'outbound']; hint: string }) {
   return (
     <>
-      <Text label="User name" name={`${part}.username`} value={saved?.username} hint={hint} />
+      <TextField label="User name" name={`${part}.username`} value={saved?.username} hint={hint} />
       <div class="stack tight">
         <Field label="Password" hint={saved?.hasPassword ? 'Leave it empty to keep the saved one.' : undefined}>
           <input name={`${part}.password`} class="secret" autocomplete="off" spellcheck={false} />
@@ -60,12 +70,16 @@ function Login({ part, saved, hint }: { part: string; saved?: Peer['inbound' | '
   );
 }
 
-function Remote({ part, saved }: { part: string; saved?: Peer['outbound' | 'pull'] }) {
+function RemoteFields({ part, saved }: { part: string; saved?: Peer['outbound' | 'pull'] }) {
   const hint = "nntp://host, nntps://host, or another Tidings' https:// address.";
   return (
     <>
-      <Text label="URL" name={`${part}.url`} value={saved?.url} required hint={hint} />
-      <Login part={part} saved={saved} hint="If it asks for one. Over HTTP, the password is a token that it made." />
+      <TextField label="URL" name={`${part}.url`} value={saved?.url} required hint={hint} />
+      <LoginFields
+        part={part}
+        saved={saved}
+        hint="If it asks for one. Over HTTP, the password is a token that it made."
+      />
       <Field label="Certificate to trust" hint="PEM. Only if no public authority signed it.">
         <textarea name={`${part}.ca`} rows={1} defaultValue={saved?.ca} />
       </Field>
@@ -73,52 +87,64 @@ function Remote({ part, saved }: { part: string; saved?: Peer['outbound' | 'pull
   );
 }
 
-function Subscription({ peer }: { peer?: Peer }) {
+function SysFields({ peer }: { peer?: Peer }) {
   const sys = peer ? peer.sys : { groups: 'all,!control,!junk,!local', distributions: 'all,!local' };
   const whole = { pattern: '\\d*', hint: 'Empty for no cap.' };
   return (
     <Card title="What it is sent" note="This is its entry in sys.">
       <div class="columns">
-        <Text label="Name" name="site" value={peer?.site} readOnly={!!peer} required hint="As it appears in Path." />
-        <Text label="Aliases" name="aliases" value={peer?.sys?.aliases} hint="Its other names in Path." />
-        <Text
+        <TextField
+          label="Name"
+          name="site"
+          value={peer?.site}
+          readOnly={!!peer}
+          required
+          hint="As it appears in Path."
+        />
+        <TextField label="Aliases" name="aliases" value={peer?.sys?.aliases} hint="Its other names in Path." />
+        <TextField
           label="Groups"
           name="groups"
           value={sys?.groups}
           hint={`Patterns, such as comp,!comp.sys. ${peer?.sys ? '!all sends nothing.' : 'Empty sends nothing.'}`}
           required={!!peer?.sys}
         />
-        <Text label="Distributions" name="distributions" value={sys?.distributions} />
-        <Text label="At most this many bytes" name="maxBytes" value={peer?.sys?.maxBytes} {...whole} />
-        <Text label="In at most this many groups" name="maxGroups" value={peer?.sys?.maxGroups} {...whole} />
+        <TextField label="Distributions" name="distributions" value={sys?.distributions} />
+        <TextField label="At most this many bytes" name="maxBytes" value={peer?.sys?.maxBytes} {...whole} />
+        <TextField label="In at most this many groups" name="maxGroups" value={peer?.sys?.maxGroups} {...whole} />
       </div>
     </Card>
   );
 }
 
-function Ways({ peer: { inbound, outbound, pull } = {} }: { peer?: Partial<Peer> }) {
+function LinkSections({ peer: { inbound, outbound, pull } = {} }: { peer?: Partial<Peer> }) {
   return (
     <>
-      <Way name="outbound" title="We push to it" on={!!outbound}>
-        <Remote part="outbound" saved={outbound} />
-        <Text label="Connections" name="outbound.connections" value={outbound?.connections ?? 2} pattern="\d*" />
-      </Way>
-      <Way name="inbound" title="It pushes to us, by NNTP" on={!!inbound}>
-        <Text
+      <LinkSection name="outbound" title="We push to it" on={!!outbound}>
+        <RemoteFields part="outbound" saved={outbound} />
+        <TextField label="Connections" name="outbound.connections" value={outbound?.connections ?? 2} pattern="\d*" />
+      </LinkSection>
+      <LinkSection name="inbound" title="It pushes to us, by NNTP" on={!!inbound}>
+        <TextField
           label="Addresses"
           name="inbound.addresses"
           value={inbound?.addresses?.join(', ')}
           hint="Host names, addresses or ranges. With a password too, it needs both."
         />
-        <Login part="inbound" saved={inbound} hint="By default, its name." />
-        <Text label="Groups it may send" name="inbound.groups" value={inbound?.groups} hint="Empty for any." />
+        <LoginFields part="inbound" saved={inbound} hint="By default, its name." />
+        <TextField label="Groups it may send" name="inbound.groups" value={inbound?.groups} hint="Empty for any." />
         <Option type="checkbox" name="inbound.read" label="It may read too" chosen={inbound?.read} />
-      </Way>
-      <Way name="pull" title="We pull from it" on={!!pull}>
-        <Remote part="pull" saved={pull} />
-        <Text label="Schedule" name="pull.schedule" value={pull?.schedule} hint="Cron. Empty for every ten minutes." />
-        <Text label="Groups to pull" name="pull.groups" value={pull?.groups} hint="Empty for those in active." />
-      </Way>
+      </LinkSection>
+      <LinkSection name="pull" title="We pull from it" on={!!pull}>
+        <RemoteFields part="pull" saved={pull} />
+        <TextField
+          label="Schedule"
+          name="pull.schedule"
+          value={pull?.schedule}
+          hint="Cron. Empty for every ten minutes."
+        />
+        <TextField label="Groups to pull" name="pull.groups" value={pull?.groups} hint="Empty for those in active." />
+      </LinkSection>
     </>
   );
 }
@@ -143,8 +169,8 @@ export function NeighbourForm({ peer, taken }: { peer?: Peer; taken: string[] })
   };
   return (
     <Form class="stack narrow" onSubmit={(values) => action.run(() => (values.test ? test : save)(values))}>
-      <Subscription peer={peer} />
-      <Ways peer={peer} />
+      <SysFields peer={peer} />
+      <LinkSections peer={peer} />
       {tested && <Transcript test={tested} />}
       <Problem error={action.error} />
       <div class="row">

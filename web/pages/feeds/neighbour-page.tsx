@@ -1,14 +1,14 @@
 import type { Feed } from '../../../server/schema/feeds';
 import type { Peer } from '../../../server/schema/peers';
-import { Ask } from '../../components/dialog';
+import { DialogButton } from '../../components/dialog';
 import { Page } from '../../components/page';
 import { Empty, Loaded } from '../../components/states';
 import { get, mayChange, path, send } from '../../shell/api';
 import { useLoad } from '../../shell/hooks';
 import { go, hrefWith } from '../../shell/route';
 import { Connection, waysOf } from './connection';
-import { HandOut } from './download-batch';
-import { InnSide } from './inn-setup';
+import { DownloadBatch } from './download-batch';
+import { InnSetup } from './inn-setup';
 import { NeighbourForm } from './neighbour-form';
 import { PeerToken } from './peer-token';
 import { Queue } from './queue';
@@ -23,7 +23,7 @@ async function lookUp(site: string): Promise<{ feed?: Feed; peer?: Peer }> {
   return { feed, peer: peers.find(named) ?? (feed?.inSys ? await get<Peer>(path`/peers/${site}`) : undefined) };
 }
 
-function Changes({ site }: { site: string }) {
+function NeighbourActions({ site }: { site: string }) {
   const remove = (): Promise<void> =>
     send('DELETE', path`/peers/${site}`, { query: { sys: true } }).then(() => go('#/feeds'));
   return (
@@ -31,14 +31,14 @@ function Changes({ site }: { site: string }) {
       <a class="button" href={hrefWith({ form: 'open' })}>
         Edit
       </a>
-      <Ask label="Remove" title={`Remove ${site}?`} verb="Remove" danger onSubmit={remove}>
+      <DialogButton label="Remove" title={`Remove ${site}?`} verb="Remove" danger onSubmit={remove}>
         <p>Its connections close and its entry leaves sys. What is queued for it stays until you drop it.</p>
-      </Ask>
+      </DialogButton>
     </>
   );
 }
 
-export function OneNeighbour({ site, editing }: { site: string; editing: boolean }) {
+export function NeighbourPage({ site, editing }: { site: string; editing: boolean }) {
   const found = useLoad(() => lookUp(site), editing, { every: editing ? undefined : 2000 });
   const view = ({ feed, peer }: { feed?: Feed; peer?: Peer }) => {
     if (!feed && !peer) return <Empty>No neighbour has that name, and nothing is queued for it.</Empty>;
@@ -48,8 +48,8 @@ export function OneNeighbour({ site, editing }: { site: string; editing: boolean
       <>
         {peer && waysOf(peer).length > 0 && <Connection peer={peer} reload={found.reload} />}
         {feed && <Queue feed={feed} reload={found.reload} />}
-        {peer && <InnSide peer={peer} />}
-        {byHand && <HandOut feed={feed} reload={found.reload} />}
+        {peer && <InnSetup peer={peer} />}
+        {byHand && <DownloadBatch feed={feed} reload={found.reload} />}
         {mayChange() && <PeerToken site={feed?.site ?? site} />}
       </>
     );
@@ -58,7 +58,7 @@ export function OneNeighbour({ site, editing }: { site: string; editing: boolean
     <Page
       title={site}
       note={<a href="#/feeds">All feeds</a>}
-      actions={mayChange() && !editing && found.data?.peer && <Changes site={site} />}
+      actions={mayChange() && !editing && found.data?.peer && <NeighbourActions site={site} />}
     >
       <Loaded of={found}>{view}</Loaded>
     </Page>

@@ -1,6 +1,6 @@
 // What was typed into a neighbour's form, as the API takes it.
 import type { PeerChange } from '../../../server/schema/peers';
-import { type Values, whole } from '../../components/forms';
+import { optionalNumber, type Values } from '../../components/forms';
 
 export function changeOf(values: Values): PeerChange {
   const login = (part: string) => ({
@@ -16,7 +16,8 @@ export function changeOf(values: Values): PeerChange {
       groups: values['inbound.groups'],
       read: Boolean(values['inbound.read']),
     };
-  if (values.outbound) change.outbound = { ...remote('outbound'), connections: whole(values['outbound.connections']) };
+  if (values.outbound)
+    change.outbound = { ...remote('outbound'), connections: optionalNumber(values['outbound.connections']) };
   if (values.pull)
     change.pull = { ...remote('pull'), schedule: values['pull.schedule'], groups: values['pull.groups'] };
   if (values.groups?.trim())
@@ -24,8 +25,8 @@ export function changeOf(values: Values): PeerChange {
       groups: values.groups,
       aliases: values.aliases,
       distributions: values.distributions,
-      maxBytes: whole(values.maxBytes),
-      maxGroups: whole(values.maxGroups),
+      maxBytes: optionalNumber(values.maxBytes),
+      maxGroups: optionalNumber(values.maxGroups),
     };
   return change;
 }

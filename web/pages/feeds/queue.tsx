@@ -1,5 +1,5 @@
 import type { Feed } from '../../../server/schema/feeds';
-import { Ask } from '../../components/dialog';
+import { DialogButton } from '../../components/dialog';
 import { Field, type Values } from '../../components/forms';
 import { Card, Stats } from '../../components/page';
 import { Problem, Tag } from '../../components/states';
@@ -41,7 +41,7 @@ function Controls({
       <button type="button" onClick={() => act(() => send('PATCH', route, { body: { paused: !paused } }).then(reload))}>
         {paused ? 'Resume' : 'Pause'}
       </button>
-      <Ask label="Requeue" title={`Requeue for ${site}`} verb="Requeue" onSubmit={requeue}>
+      <DialogButton label="Requeue" title={`Requeue for ${site}`} verb="Requeue" onSubmit={requeue}>
         <p>Stored articles that sys now gives this site are queued, whether or not it has had them.</p>
         <Field label="Days back">
           <input name="days" type="number" min={0} step="any" defaultValue="1" required />
@@ -49,13 +49,13 @@ function Controls({
         <Field label="Groups" hint="Patterns as in sys.">
           <input name="groups" class="mono" defaultValue="all" required />
         </Field>
-      </Ask>
-      <Ask label="Drop the queue" title={`Drop the queue of ${site}?`} verb="Drop" danger onSubmit={drop}>
+      </DialogButton>
+      <DialogButton label="Drop the queue" title={`Drop the queue of ${site}?`} verb="Drop" danger onSubmit={drop}>
         <p>
           {counted(queued, 'article')} will not be sent. They stay in their groups, and can be requeued until they
           expire.
         </p>
-      </Ask>
+      </DialogButton>
     </>
   );
 }

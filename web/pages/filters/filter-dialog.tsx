@@ -3,7 +3,7 @@ import { decodeWords } from '../../../server/base/mime';
 import type { Filter, FilterTrial } from '../../../server/schema/filters';
 import { filterKinds, filterModes } from '../../../server/schema/names';
 import { Dialog } from '../../components/dialog';
-import { Field, Form, type Values, whole } from '../../components/forms';
+import { Field, Form, optionalNumber, type Values } from '../../components/forms';
 import { Notice, Problem } from '../../components/states';
 import { Table } from '../../components/table';
 import { send } from '../../shell/api';
@@ -12,7 +12,7 @@ import { useAction } from '../../shell/hooks';
 import { kinds, modeNames, type Value } from './kinds';
 
 function filterOf({ test: _, limit, minutes, ...words }: Values): Filter {
-  return { ...words, limit: whole(limit), minutes: whole(minutes) } as Filter;
+  return { ...words, limit: optionalNumber(limit), minutes: optionalNumber(minutes) } as Filter;
 }
 
 function Trial({ trial: { tried, hits, first } }: { trial: FilterTrial }) {

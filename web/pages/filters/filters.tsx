@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { Filter, FilterList } from '../../../server/schema/filters';
-import { Ask } from '../../components/dialog';
+import { DialogButton } from '../../components/dialog';
 import { Page } from '../../components/page';
 import { Loaded, Tag } from '../../components/states';
 import { type Column, Table } from '../../components/table';
@@ -29,7 +29,7 @@ export function Filters() {
         <button type="button" class="quiet" onClick={() => setEditing({ base, filter })}>
           Edit<span class="unseen"> {filter.name}</span>
         </button>
-        <Ask
+        <DialogButton
           label="Remove"
           look="quiet"
           title={`Remove ${filter.name}?`}
@@ -43,7 +43,7 @@ export function Filters() {
           }
         >
           <p>Its count of hits goes with it.</p>
-        </Ask>
+        </DialogButton>
       </>
     ),
   });

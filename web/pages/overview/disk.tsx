@@ -1,8 +1,8 @@
 import type { Outlook } from '../../../server/schema/history';
 import type { Status } from '../../../server/schema/site';
-import { Track } from '../../components/bars';
+import { Bar } from '../../components/bars';
 import { Chart } from '../../components/chart';
-import { Facts } from '../../components/page';
+import { DetailList } from '../../components/page';
 import { counted, number, size } from '../../shell/format';
 
 function forecastOf({ bytesPerDay, daysLeft }: Outlook): string {
@@ -46,8 +46,8 @@ export function Disk({ outlook, status }: { outlook: Outlook; status: Status }) 
   const charted = outlook.bytesPerDay !== null;
   return (
     <>
-      <Track fraction={spoolBytes / (spoolBytes + roomBytes)} />
-      <Facts
+      <Bar fraction={spoolBytes / (spoolBytes + roomBytes)} />
+      <DetailList
         items={[
           ['Spool', `${size(spoolBytes)}, with room for ${size(roomBytes)} more`],
           ['Forecast', forecastOf(outlook)],

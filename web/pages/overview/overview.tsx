@@ -3,7 +3,7 @@ import type { Feed } from '../../../server/schema/feeds';
 import type { Outlook, Warning } from '../../../server/schema/history';
 import type { Status } from '../../../server/schema/site';
 import { Bars } from '../../components/bars';
-import { Card, Facts, Page, Stats } from '../../components/page';
+import { Card, DetailList, Page, Stats } from '../../components/page';
 import { Empty, Loaded, Notice } from '../../components/states';
 import { RangeSwitch, sum, useRange, useTimeline } from '../../components/timeline';
 import { counted, fromNow, number, size, when } from '../../shell/format';
@@ -58,7 +58,7 @@ function Backlog({ feeds }: { feeds: Feed[] }) {
 function NextExpire({ state: { next, last, running } }: { state: ExpireState }) {
   const [time] = next;
   return (
-    <Facts
+    <DetailList
       items={[
         ['Now', running && 'running'],
         ['Next', time ? `${when(time)}, ${fromNow(time)}` : 'not scheduled'],

@@ -1,10 +1,10 @@
 // active as a list. The server searches, pages and edits it, so its length does not matter here.
 import { useState } from 'preact/hooks';
 import type { ActiveEdit, Group, GroupChoice } from '../../../server/schema/groups';
-import { Ask } from '../../components/dialog';
+import { DialogButton } from '../../components/dialog';
 import { Field, Form, type Values } from '../../components/forms';
 import { fetchGroupList, GroupListFields } from '../../components/group-list';
-import { GroupPager, narrow, SearchBox, useGroups } from '../../components/group-search';
+import { GroupPager, narrowSearch, SearchBox, useGroups } from '../../components/group-search';
 import { Loaded } from '../../components/states';
 import { type Column, Table } from '../../components/table';
 import { mayChange } from '../../shell/api';
@@ -50,20 +50,20 @@ function Additions({ propose }: { propose(change: Blob | ActiveEdit): void }) {
     propose({ names: values.names?.split(/[\s,]+/).filter(Boolean), flag: flagOf(values) });
   return (
     <>
-      <Ask label="Add groups" title="Add groups" verb="Review" onSubmit={add}>
+      <DialogButton label="Add groups" title="Add groups" verb="Review" onSubmit={add}>
         <Field label="Names" hint="With blanks, commas or line ends between.">
           <textarea name="names" rows={4} required />
         </Field>
         <FlagChoice />
-      </Ask>
-      <Ask
+      </DialogButton>
+      <DialogButton
         label="Load a list"
         title="Replace active with a list"
         verb="Review"
         onSubmit={async (values) => propose(await fetchGroupList(file, values))}
       >
         <GroupListFields onFile={setFile} />
-      </Ask>
+      </DialogButton>
     </>
   );
 }
@@ -115,7 +115,11 @@ export function ActiveForm() {
       <div class="row">
         <SearchBox name="search" label="Search names" />
         <SearchBox name="patterns" label="Patterns, such as comp,!comp.sys" />
-        <select aria-label="Flag" value={flag ?? ''} onChange={(event) => narrow({ flag: event.currentTarget.value })}>
+        <select
+          aria-label="Flag"
+          value={flag ?? ''}
+          onChange={(event) => narrowSearch({ flag: event.currentTarget.value })}
+        >
           <option value="">any flag</option>
           {Object.entries(flags).map(([letter, words]) => (
             <option key={letter} value={letter}>

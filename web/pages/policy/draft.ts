@@ -3,13 +3,13 @@ import type { Outline, PolicyFile } from '../../../server/schema/policy';
 import { path, request, send } from '../../shell/api';
 import { type Load, useLoad } from '../../shell/hooks';
 import { useWatched, Watched } from '../../shell/watched';
-import { decodeFile, encodeFile, type Shape } from './file-text';
+import { decodeFile, encodeFile, type FileEncoding } from './file-text';
 
 export interface Draft {
   file: PolicyFile;
   saved: string;
   tag: string;
-  shape: Shape;
+  encoding: FileEncoding;
   text: string;
 }
 
@@ -31,26 +31,26 @@ export function useDrafts(): Partial<Record<PolicyFile, Draft>> {
   return useWatched(drafts);
 }
 
-export async function readAfresh(file: PolicyFile): Promise<Draft> {
+export async function reloadDraft(file: PolicyFile): Promise<Draft> {
   const response = await request('GET', path`/policy/${file}`);
-  const { text, shape } = decodeFile(await response.arrayBuffer());
-  const draft = { file, saved: text, text, shape, tag: response.headers.get('etag') ?? '' };
+  const { text, encoding } = decodeFile(await response.arrayBuffer());
+  const draft = { file, saved: text, text, encoding, tag: response.headers.get('etag') ?? '' };
   setDraft(file, draft);
   return draft;
 }
 
 export function useDraft(file: PolicyFile): Load<Draft> {
   const draft = useDrafts()[file];
-  const load = useLoad(async () => (isChanged(draft) ? draft : readAfresh(file)), file);
+  const load = useLoad(async () => (isChanged(draft) ? draft : reloadDraft(file)), file);
   return { ...load, data: load.data && draft };
 }
 
 export type Checked = Outline & { text: string };
 
-export function useOutline({ file, text, shape }: Draft): Load<Checked> {
+export function useOutline({ file, text, encoding }: Draft): Load<Checked> {
   const check = async (): Promise<Checked> => ({
-    ...(await send<Outline>('POST', path`/policy/${file}/check`, { body: encodeFile(text, shape) })),
+    ...(await send<Outline>('POST', path`/policy/${file}/check`, { body: encodeFile(text, encoding) })),
     text,
   });
-  return useLoad(check, text, { settle: text.length > 100_000 ? 600 : 120 });
+  return useLoad(check, text, { debounce: text.length > 100_000 ? 600 : 120 });
 }

@@ -1,13 +1,13 @@
 // One policy file, as a form or as text. Both edit the same draft.
 import { useState } from 'preact/hooks';
 import type { PolicyFile } from '../../../server/schema/policy';
-import { Ask } from '../../components/dialog';
+import { DialogButton } from '../../components/dialog';
 import { FilePicker } from '../../components/forms';
 import { Loaded, Problem } from '../../components/states';
 import { mayChange } from '../../shell/api';
 import { useLoad } from '../../shell/hooks';
 import { Diagnostics } from './diagnostics';
-import { type Checked, type Draft, isChanged, readAfresh, setDraft, useDraft, useOutline } from './draft';
+import { type Checked, type Draft, isChanged, reloadDraft, setDraft, useDraft, useOutline } from './draft';
 import { EntryForm } from './entry-form';
 import { decodeFile, encodeFile } from './file-text';
 import { ReviewDialog } from './review';
@@ -17,8 +17,8 @@ function LazyText({ draft, outline }: { draft: Draft; outline: Checked | undefin
   return <Loaded of={code}>{({ TextEditor }) => <TextEditor draft={draft} outline={outline} />}</Loaded>;
 }
 
-function Editing({ draft, asText }: { draft: Draft; asText: boolean }) {
-  const { file, text, shape, tag } = draft;
+function DraftEditor({ draft, asText }: { draft: Draft; asText: boolean }) {
+  const { file, text, encoding, tag } = draft;
   const outline = useOutline(draft);
   const [reviewing, setReviewing] = useState(false);
   const unsound = outline.data?.text === text && outline.data.errors.length > 0;
@@ -46,15 +46,15 @@ function Editing({ draft, asText }: { draft: Draft; asText: boolean }) {
             Review and save
           </button>
           {isChanged(draft) && (
-            <Ask
+            <DialogButton
               label="Discard changes"
               title={`Discard your changes to ${file}?`}
               verb="Discard"
               danger
-              onSubmit={() => readAfresh(file)}
+              onSubmit={() => reloadDraft(file)}
             >
               <p>The saved file is shown again.</p>
-            </Ask>
+            </DialogButton>
           )}
           {asText && <FilePicker label="Open a file" onFiles={open} />}
         </div>
@@ -62,9 +62,9 @@ function Editing({ draft, asText }: { draft: Draft; asText: boolean }) {
       {reviewing && (
         <ReviewDialog
           file={file}
-          body={encodeFile(text, shape)}
+          body={encodeFile(text, encoding)}
           tag={tag}
-          onSaved={() => readAfresh(file)}
+          onSaved={() => reloadDraft(file)}
           onClose={() => setReviewing(false)}
         />
       )}
@@ -73,5 +73,5 @@ function Editing({ draft, asText }: { draft: Draft; asText: boolean }) {
 }
 
 export function FileEditor({ file, asText }: { file: PolicyFile; asText: boolean }) {
-  return <Loaded of={useDraft(file)}>{(draft) => <Editing draft={draft} asText={asText} />}</Loaded>;
+  return <Loaded of={useDraft(file)}>{(draft) => <DraftEditor draft={draft} asText={asText} />}</Loaded>;
 }

@@ -4,7 +4,7 @@ import type { ActiveEdit } from '../../../server/schema/groups';
 import type { PolicyFile, Review, Sample } from '../../../server/schema/policy';
 import { Dialog } from '../../components/dialog';
 import { ExpiryReport } from '../../components/expiry-report';
-import { Facts } from '../../components/page';
+import { DetailList } from '../../components/page';
 import { Loaded, Notice, Problem, Tag } from '../../components/states';
 import { Table } from '../../components/table';
 import { toast } from '../../components/toast';
@@ -34,7 +34,7 @@ function Effect({ effect: { sites, added, removed, changed, described, expire } 
     return <p class="faint">No group changes.</p>;
   if (!sites)
     return (
-      <Facts
+      <DetailList
         items={[
           ['Adds', sampled(added)],
           ['Removes', sampled(removed)],
@@ -59,7 +59,7 @@ function Effect({ effect: { sites, added, removed, changed, described, expire } 
         {
           head: 'Groups',
           cell: ({ gains, losses }) => (
-            <Facts
+            <DetailList
               items={[
                 ['Gains', sampled(gains)],
                 ['Loses', sampled(losses)],

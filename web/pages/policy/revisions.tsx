@@ -12,7 +12,7 @@ import { ReviewDialog } from './review';
 
 const PAGE = 20;
 
-function OneRevision({
+function RevisionView({
   file,
   id,
   inForce,
@@ -110,7 +110,7 @@ export function Revisions({ file }: { file: PolicyFile }) {
         </Loaded>
       </Card>
       {shown && (
-        <OneRevision key={shown} file={file} id={shown} inForce={shown === `${inForce}`} onReverted={onReverted} />
+        <RevisionView key={shown} file={file} id={shown} inForce={shown === `${inForce}`} onReverted={onReverted} />
       )}
     </div>
   );

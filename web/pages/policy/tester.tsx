@@ -73,7 +73,7 @@ export function Tester() {
   const test = useLoad(
     async () => (input.trim() ? send<PolicyTest>('POST', '/policy/test', { body: { input, sys } }) : null),
     input,
-    { settle: 200 },
+    { debounce: 200 },
   );
   const type = (text: string): void => {
     setInput(text);

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { NewToken, Token } from '../../../server/schema/site';
-import { Ask } from '../../components/dialog';
+import { DialogButton } from '../../components/dialog';
 import { Copyable, Field, Option, type Values } from '../../components/forms';
 import { Card } from '../../components/page';
 import { Loaded, Tag } from '../../components/states';
@@ -17,7 +17,7 @@ export function Tokens() {
     list.reload();
   };
   const add = (
-    <Ask label="Make a token" title="Make a token" verb="Make" onSubmit={make}>
+    <DialogButton label="Make a token" title="Make a token" verb="Make" onSubmit={make}>
       <Field label="Name" hint="So that you know it again. No blanks.">
         <input name="name" pattern="[!-~]{1,200}" autocomplete="off" />
       </Field>
@@ -26,10 +26,10 @@ export function Tokens() {
         <Option type="radio" name="role" value="read" chosen label="Read-only" hint="For dashboards." />
         <Option type="radio" name="role" value="admin" label="Admin" hint="May do everything." />
       </fieldset>
-    </Ask>
+    </DialogButton>
   );
   const revoke = ({ name }: Token) => (
-    <Ask
+    <DialogButton
       label="Revoke"
       look="quiet"
       title={`Revoke ${name}?`}
@@ -38,7 +38,7 @@ export function Tokens() {
       onSubmit={() => send('DELETE', path`/tokens/${name}`).then(list.reload)}
     >
       <p>Whatever uses it is refused from now on.</p>
-    </Ask>
+    </DialogButton>
   );
   return (
     <Card

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { BackupState, CheckReport } from '../../../server/schema/upkeep';
-import { Card, Facts } from '../../components/page';
+import { Card, DetailList } from '../../components/page';
 import { Loaded, Notice, Problem, Progress } from '../../components/states';
 import { Table } from '../../components/table';
 import { mayChange, send } from '../../shell/api';
@@ -32,7 +32,7 @@ function Backup() {
               </Notice>
             )}
             {error && !action.error && <Notice tone="bad">The last try failed. {sentence(error)}</Notice>}
-            <Facts
+            <DetailList
               items={[
                 ['Folder', folder],
                 [

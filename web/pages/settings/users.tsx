@@ -1,5 +1,5 @@
 import type { Session, User } from '../../../server/schema/accounts';
-import { Ask } from '../../components/dialog';
+import { DialogButton } from '../../components/dialog';
 import { Field, Option, type Values } from '../../components/forms';
 import { Card } from '../../components/page';
 import { Loaded, Tag } from '../../components/states';
@@ -17,7 +17,7 @@ function NewPassword({ label, required }: { label: string; required?: boolean })
   );
 }
 
-function Roles({ chosen, mayPost }: { chosen: User['role']; mayPost?: boolean }) {
+function RoleFields({ chosen, mayPost }: { chosen: User['role']; mayPost?: boolean }) {
   return (
     <fieldset class="stack tight">
       <legend>Role</legend>
@@ -56,12 +56,12 @@ function OwnAccount() {
     toast('Your password is changed, and your other sessions have ended.');
   };
   const button = (
-    <Ask label="Change your password" title="Change your password" verb="Change" onSubmit={change}>
+    <DialogButton label="Change your password" title="Change your password" verb="Change" onSubmit={change}>
       <Field label="Current password">
         <input name="current" type="password" required autocomplete="current-password" />
       </Field>
       <NewPassword label="New password" required />
-    </Ask>
+    </DialogButton>
   );
   return (
     <Card
@@ -72,7 +72,7 @@ function OwnAccount() {
   );
 }
 
-function Everyone() {
+function UserList() {
   const list = useGet<{ users: User[] }>('/users');
   const save = (name: string, { role, password, mayPost }: Values): Promise<void> =>
     send('PUT', path`/users/${name}`, {
@@ -84,22 +84,28 @@ function Everyone() {
     await save(name, rest);
   };
   const add = (
-    <Ask label="Add a user" title="Add a user" verb="Add" onSubmit={create}>
+    <DialogButton label="Add a user" title="Add a user" verb="Add" onSubmit={create}>
       <Field label="Name" hint="Letters, digits and . _ @ + -">
         <input name="name" required pattern={'[\\w.@+\\-]{1,64}'} autocomplete="off" />
       </Field>
       <NewPassword label="Password" required />
-      <Roles chosen="read" />
-    </Ask>
+      <RoleFields chosen="read" />
+    </DialogButton>
   );
   const controls = ({ name, role, mayPost }: User) =>
     name !== session.value?.user?.name && (
       <>
-        <Ask label="Edit" look="quiet" title={`Edit ${name}`} verb="Save" onSubmit={(values) => save(name, values)}>
+        <DialogButton
+          label="Edit"
+          look="quiet"
+          title={`Edit ${name}`}
+          verb="Save"
+          onSubmit={(values) => save(name, values)}
+        >
           <NewPassword label="New password" />
-          <Roles chosen={role} mayPost={mayPost} />
-        </Ask>
-        <Ask
+          <RoleFields chosen={role} mayPost={mayPost} />
+        </DialogButton>
+        <DialogButton
           label="Remove"
           look="quiet"
           title={`Remove ${name}?`}
@@ -108,7 +114,7 @@ function Everyone() {
           onSubmit={() => send('DELETE', path`/users/${name}`).then(list.reload)}
         >
           <p>They are signed out at once.</p>
-        </Ask>
+        </DialogButton>
       </>
     );
   return (
@@ -145,7 +151,7 @@ export function Users() {
   return (
     <>
       <OwnAccount />
-      {mayChange() && <Everyone />}
+      {mayChange() && <UserList />}
     </>
   );
 }

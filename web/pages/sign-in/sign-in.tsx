@@ -9,7 +9,7 @@ import { useAction } from '../../shell/hooks';
 import mark from '../../shell/mark.svg';
 import { replaceRoute } from '../../shell/route';
 
-function Door({ title, note, children }: { title: string; note?: string; children: ComponentChildren }) {
+function SignInCard({ title, note, children }: { title: string; note?: string; children: ComponentChildren }) {
   return (
     <main class="alone">
       <div class="card stack">
@@ -55,7 +55,7 @@ function Credentials({ verb, fresh, enter }: { verb: string; fresh?: boolean; en
 
 export function SignIn({ hasUsers }: { hasUsers: boolean }) {
   return (
-    <Door title="Sign in to Tidings">
+    <SignInCard title="Sign in to Tidings">
       {!hasUsers && (
         <Notice>
           This site has no users yet. Open the link that the server printed when it started, or run{' '}
@@ -71,7 +71,7 @@ export function SignIn({ hasUsers }: { hasUsers: boolean }) {
           Forgotten it? On the server, <code>tidings passwd NAME</code> sets a new one.
         </small>
       )}
-    </Door>
+    </SignInCard>
   );
 }
 
@@ -82,8 +82,8 @@ export function SetUp({ setupKey }: { setupKey: string }) {
     session.set(begun);
   };
   return (
-    <Door title="Welcome to Tidings" note="Choose the name and password that you will sign in with.">
+    <SignInCard title="Welcome to Tidings" note="Choose the name and password that you will sign in with.">
       <Credentials verb="Continue" fresh enter={enter} />
-    </Door>
+    </SignInCard>
   );
 }

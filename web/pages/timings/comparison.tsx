@@ -1,7 +1,7 @@
 // Runs side by side, each against the first.
 import type { ComponentChildren } from 'preact';
 import type { Run } from '../../../server/schema/runs';
-import { Track } from '../../components/bars';
+import { Bar } from '../../components/bars';
 import { type Cost, canSplit, costNames, perArticle, TOO_SHORT } from '../../components/costs';
 import { Card } from '../../components/page';
 import { Empty, Loaded, Problem } from '../../components/states';
@@ -25,7 +25,7 @@ function Ratio({ value, base }: { value: number; base: number | null }) {
   return <small> {value <= base ? `${figure(base / value)}× faster` : `${figure(value / base)}× slower`}</small>;
 }
 
-function Sheet({ runs, saveNote }: { runs: Run[]; saveNote(run: Run, note: string): void }) {
+function ComparisonTable({ runs, saveNote }: { runs: Run[]; saveNote(run: Run, note: string): void }) {
   const [base] = runs;
   if (!base) return <Empty>Those runs are no longer kept.</Empty>;
   const row = (head: string, cell: (run: Run) => ComponentChildren) => (
@@ -65,7 +65,7 @@ function Sheet({ runs, saveNote }: { runs: Run[]; saveNote(run: Run, note: strin
       return (
         <div class="stage">
           <span>{duration(seconds / articles)}</span>
-          <Track fraction={seconds / timing.real} />
+          <Bar fraction={seconds / timing.real} />
         </div>
       );
     };
@@ -156,7 +156,7 @@ export function Comparison({ ids, onNoted }: { ids: string; onNoted(): void }) {
   return (
     <Card title="Side by side" note="Ratios are against the first run ticked." actions={actions}>
       <Problem error={action.error} />
-      <Loaded of={chosen}>{({ runs }) => <Sheet runs={runs} saveNote={saveNote} />}</Loaded>
+      <Loaded of={chosen}>{({ runs }) => <ComparisonTable runs={runs} saveNote={saveNote} />}</Loaded>
     </Card>
   );
 }

@@ -22,7 +22,7 @@ function pointOf(label: string, { real, user, sys }: Costs, against: Costs | und
   };
 }
 
-function Climb({ experiment: { rows, repeats, workload, date } }: { experiment: Experiment }) {
+function ExperimentSteps({ experiment: { rows, repeats, workload, date } }: { experiment: Experiment }) {
   const band = (heading: string, part: string, cache: string): Band => {
     const own = rows.filter((row) => row.part === part && row.cache === cache);
     const points = own.map((row) => {
@@ -98,7 +98,7 @@ export function ExperimentView() {
           >
             {status}
             {experiment ? (
-              <Climb experiment={experiment} />
+              <ExperimentSteps experiment={experiment} />
             ) : (
               <Empty>It has not been run here yet. It takes under a minute, and never touches the live site.</Empty>
             )}

@@ -11,7 +11,7 @@ import { jobNames, totalsOf } from './jobs';
 
 const colours: Record<Cost, string> = { real: 'series-1', cpu: 'series-4', user: 'series-2', sys: 'series-3' };
 
-const absences: Record<Series, string> = {
+const emptyMessages: Record<Series, string> = {
   ingest: 'No upload had a new article in this range.',
   reject: 'No upload in this range was refused altogether.',
   batch: 'No batch was pulled in this range.',
@@ -23,7 +23,7 @@ function Job({ timeline, series }: { timeline: Timeline; series: Series }) {
   if (totals.articles === 0)
     return (
       <Card title={jobNames[series]}>
-        <Empty>{absences[series]}</Empty>
+        <Empty>{emptyMessages[series]}</Empty>
       </Card>
     );
   const buckets = bucketsOf(timeline, series);

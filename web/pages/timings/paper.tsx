@@ -9,7 +9,7 @@ import { jobNames, totalsOf } from './jobs';
 import { LogScale, type Point } from './log-scale';
 import { paperTrials } from './paper-figures';
 
-const landmarks: Record<string, string> = {
+const paperTrialLabels: Record<string, string> = {
   'b.1.rej': 'B News, refusing all',
   'b.2': 'B News, refusing some',
   'b.3': 'B News, accepting all',
@@ -20,10 +20,10 @@ const landmarks: Record<string, string> = {
 
 function published(every: boolean): Point[] {
   const trials = paperTrials
-    .filter(([trial]) => every || trial in landmarks)
+    .filter(([trial]) => every || trial in paperTrialLabels)
     .toSorted(([a], [b]) => a.charCodeAt(0) - b.charCodeAt(0));
   return trials.map(([trial, date, real, user, sys]) => ({
-    label: landmarks[trial] ?? 'C News',
+    label: paperTrialLabels[trial] ?? 'C News',
     note: `${trial}, ${date}`,
     real,
     user,
@@ -54,7 +54,7 @@ export function PaperView() {
   const every = useRoute().query.trials === 'all';
   const timeline = useGet<Timeline>('/timeline', { range: 'month' });
   const choices = [
-    { label: 'landmarks', href: hrefWith({ trials: undefined }), current: !every },
+    { label: 'paperTrialLabels', href: hrefWith({ trials: undefined }), current: !every },
     { label: 'every trial', href: hrefWith({ trials: 'all' }), current: every },
   ];
   return (

@@ -14,7 +14,7 @@ const calls = (['create', 'stat', 'unlink'] as const).map(
   }),
 );
 
-function Findings({ probe: { folders, sync, reads } }: { probe: Probe }) {
+function ProbeResults({ probe: { folders, sync, reads } }: { probe: Probe }) {
   return (
     <div class="columns">
       <Card title="Names" note="The median cost of one call, by the size of its folder.">
@@ -59,7 +59,7 @@ export function ProbeView() {
               <Empty>The probe measures names, syncs and reads in a scratch folder. It takes a few seconds.</Empty>
             )}
           </Card>
-          {probe && <Findings probe={probe} />}
+          {probe && <ProbeResults probe={probe} />}
         </>
       )}
     </Loaded>

@@ -34,7 +34,7 @@ async function setUp(values: Values, file: File | undefined, settings: Setting[]
   go('#/overview');
 }
 
-function Questions({ settings }: { settings: Setting[] }) {
+function SetupForm({ settings }: { settings: Setting[] }) {
   const action = useAction();
   const [file, setFile] = useState<File>();
   const [values, setValues] = useState<Values>({});
@@ -116,7 +116,7 @@ export function Welcome() {
       <Loaded of={known}>
         {([{ settings }, { revisions }]) =>
           revisions.length === 0 ? (
-            <Questions settings={settings} />
+            <SetupForm settings={settings} />
           ) : (
             <Notice>
               This site already has a policy. Change it under <a href="#/policy/explist">Policy</a> and{' '}
