@@ -4,7 +4,6 @@ import UPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
 import type { Timeline } from '../../server/schema/history';
 import { dark } from '../shell/theme';
-import { useWatched } from '../shell/watched';
 
 export interface Line {
   label: string;
@@ -96,7 +95,7 @@ function optionsOf(box: HTMLElement, latest: { current: Props }): UPlot.Options 
 export function Chart(props: Props) {
   const [box, plot, latest] = [useRef<HTMLElement>(null), useRef<UPlot | null>(null), useRef(props)];
   latest.current = props;
-  const look = `${useWatched(dark)} ${props.lines.map((line) => line.label)}`;
+  const look = `${dark.value} ${props.lines.map((line) => line.label)}`;
   useLayoutEffect(() => {
     const element = box.current;
     if (!element) return;

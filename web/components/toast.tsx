@@ -1,20 +1,19 @@
 // Says for a few seconds that something was done.
-import { useWatched, Watched } from '../shell/watched';
+import { signal } from '@preact/signals';
 
-const message = new Watched('');
+const message = signal('');
 let timer = 0;
 
 export function toast(text: string): void {
-  message.set(text);
+  message.value = text;
   clearTimeout(timer);
-  timer = window.setTimeout(() => message.set(''), 5000);
+  timer = window.setTimeout(() => (message.value = ''), 5000);
 }
 
 export function Toast() {
-  const text = useWatched(message);
   return (
     <div class="toast" role="status">
-      {text && <p>{text}</p>}
+      {message.value && <p>{message.value}</p>}
     </div>
   );
 }

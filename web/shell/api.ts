@@ -1,9 +1,10 @@
 // Calls the public API as whoever is signed in.
+
+import { signal } from '@preact/signals';
 import type { Session } from '../../server/schema/accounts';
 import { type Query, searchOf } from './route';
-import { Watched } from './watched';
 
-export const session = new Watched<Session | undefined>(undefined);
+export const session = signal<Session | undefined>(undefined);
 
 export function mayChange(): boolean {
   return session.value?.user?.role === 'admin';
@@ -43,7 +44,7 @@ export function csrfHeader(): Record<string, string> {
 }
 
 export function failureOf(status: number, body: string): ApiError {
-  if (status === 401) session.set({ user: null, hasUsers: true });
+  if (status === 401) session.value = { user: null, hasUsers: true };
   try {
     return new ApiError(status, JSON.parse(body).detail ?? `the server answered ${status}`);
   } catch {

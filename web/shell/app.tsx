@@ -9,7 +9,6 @@ import { get, session } from './api';
 import { Frame } from './frame';
 import { useLoad } from './hooks';
 import { useRoute } from './route';
-import { useWatched } from './watched';
 
 const pages = new Map<string, () => Promise<ComponentType>>([
   ['overview', async () => Overview],
@@ -46,8 +45,8 @@ function Section({ name }: { name: string }) {
 
 export function App() {
   const [section = 'overview', key = ''] = useRoute().parts;
-  const current = useWatched(session);
-  const first = useLoad(async () => session.set(await get('/session')), '');
+  const current = session.value;
+  const first = useLoad(async () => (session.value = await get('/session')), '');
   if (!current)
     return (
       <main class="alone">

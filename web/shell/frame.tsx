@@ -9,7 +9,6 @@ import { useWindowEvent } from './hooks';
 import mark from './mark.svg';
 import { go, href } from './route';
 import { dark, toggleTheme } from './theme';
-import { useWatched } from './watched';
 
 const sections = [
   'Overview',
@@ -40,7 +39,7 @@ function tracePasted(event: ClipboardEvent): void {
 
 function signOut(): void {
   send('DELETE', '/session').then(
-    () => session.set({ user: null, hasUsers: true }),
+    () => (session.value = { user: null, hasUsers: true }),
     (error: Error) => toast(sentence(error.message)),
   );
 }
@@ -72,7 +71,7 @@ export function Frame({ section, children }: { section: string; children: Compon
           </search>
           <span class="faint wide-only">{session.value?.user?.name}</span>
           <button type="button" class="quiet" onClick={toggleTheme}>
-            {useWatched(dark) ? 'Light' : 'Dark'}
+            {dark.value ? 'Light' : 'Dark'}
             <span class="unseen"> theme</span>
           </button>
           <button type="button" class="quiet" onClick={signOut}>

@@ -1,5 +1,5 @@
 // Every view has an address after the #, so the console works under any path that a proxy gives it.
-import { useWatched, Watched } from './watched';
+import { signal } from '@preact/signals';
 
 export type Query = Record<string, string | number | boolean | undefined>;
 
@@ -24,11 +24,11 @@ function readRoute(): Route {
   };
 }
 
-const route = new Watched(readRoute());
-addEventListener('hashchange', () => route.set(readRoute()));
+const route = signal(readRoute());
+addEventListener('hashchange', () => (route.value = readRoute()));
 
 export function useRoute(): Route {
-  return useWatched(route);
+  return route.value;
 }
 
 /** With its question mark; empty if no part has a value. */
@@ -55,5 +55,5 @@ export function go(address: string): void {
 /** Without a new entry in the browser's history. */
 export function replaceRoute(address: string): void {
   history.replaceState(null, '', address);
-  route.set(readRoute());
+  route.value = readRoute();
 }

@@ -1,13 +1,13 @@
 // Light or dark: as the system says, until someone chooses.
-import { Watched } from './watched';
+import { signal } from '@preact/signals';
 
 const system = matchMedia('(prefers-color-scheme: dark)');
-export const dark = new Watched(false);
+export const dark = signal(false);
 
 export function applyTheme(): void {
   const theme = localStorage.getItem('theme') ?? (system.matches ? 'dark' : 'light');
   document.documentElement.dataset.theme = theme;
-  dark.set(theme === 'dark');
+  dark.value = theme === 'dark';
 }
 
 export function toggleTheme(): void {

@@ -1,3 +1,4 @@
+import { headersOf } from '../../../server/base/mime';
 import type { Posted } from '../../../server/schema/articles';
 import { DialogButton } from '../../components/dialog';
 import { Field, type Values } from '../../components/forms';
@@ -34,8 +35,10 @@ export function mayPost(): boolean {
 
 /** The server adds the key, if it is this user's to give. */
 export async function cancelPost(id: string): Promise<void> {
-  const [head = ''] = (await (await request('GET', path`/articles/${id}`)).text()).split('\n\n');
-  const kept = head.match(/^(From|Newsgroups|Distribution):.*(\n[ \t].*)*/gim) ?? [];
+  const headers = await headersOf(await (await request('GET', path`/articles/${id}`)).text());
+  const kept = ['From', 'Newsgroups', 'Distribution'].flatMap((name) =>
+    headers.has(name.toLowerCase()) ? `${name}: ${headers.get(name.toLowerCase())}` : [],
+  );
   const lines = [...kept, `Subject: cmsg cancel ${id}`, `Control: cancel ${id}`, '', 'Cancelled by its poster.\n'];
   await send('POST', '/posts', { body: new Blob([lines.join('\n')]) });
 }

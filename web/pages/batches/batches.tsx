@@ -12,7 +12,6 @@ import { mayChange, send } from '../../shell/api';
 import { counted, fromNow, number, size } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
 import { href } from '../../shell/route';
-import { useWatched } from '../../shell/watched';
 import { Export } from './export';
 import { Import } from './import';
 import { ReceiptView } from './receipt';
@@ -84,7 +83,7 @@ function Recent({ runs }: { runs: Run[] }) {
 
 function Uploading() {
   const recent = useGet<{ runs: Run[] }>('/runs', { kind: 'ingest', limit: 20 }, { every: 2000 });
-  const mine = useWatched(uploads);
+  const mine = uploads.value;
   const addSample = async (): Promise<void> => {
     toast(`Added ${counted((await send<{ accepted: number }>('POST', '/sample')).accepted, 'sample article')}.`);
     recent.reload();

@@ -1,8 +1,9 @@
 // The uploads of this visit. They go one at a time, and carry on while another page is shown.
+
+import { signal } from '@preact/signals';
 import type { Receipt } from '../../../server/schema/batches';
 import type { UnderWay } from '../../../server/schema/runs';
 import { ApiError, csrfHeader, failureOf, get, send, UNREACHABLE, urlOf } from '../../shell/api';
-import { Watched } from '../../shell/watched';
 
 export interface Upload {
   id: number;
@@ -14,7 +15,7 @@ export interface Upload {
 }
 
 /** Newest first. */
-export const uploads = new Watched<Upload[]>([]);
+export const uploads = signal<Upload[]>([]);
 let last: Promise<unknown> = Promise.resolve();
 
 addEventListener('beforeunload', (event) => {
@@ -27,9 +28,10 @@ function enqueue(
   work: (progress: (done: number) => void) => Promise<Receipt>,
 ): void {
   const id = uploads.value.length;
-  const update = (changes: Partial<Upload>): void =>
-    uploads.set(uploads.value.map((one) => (one.id === id ? { ...one, ...changes } : one)));
-  uploads.set([{ id, name, total, done: 0 }, ...uploads.value]);
+  const update = (changes: Partial<Upload>): void => {
+    uploads.value = uploads.value.map((one) => (one.id === id ? { ...one, ...changes } : one));
+  };
+  uploads.value = [{ id, name, total, done: 0 }, ...uploads.value];
   last = last
     .then(() => work((done) => update({ done })))
     .then(

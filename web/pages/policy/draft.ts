@@ -1,8 +1,9 @@
 // An edit that has not been saved. It lasts while other pages are visited, and is checked by the server's own parser.
+
+import { signal } from '@preact/signals';
 import type { Outline, PolicyFile } from '../../../server/schema/policy';
 import { path, request, send } from '../../shell/api';
 import { type Load, useLoad } from '../../shell/hooks';
-import { useWatched, Watched } from '../../shell/watched';
 import { decodeFile, encodeFile, type FileEncoding } from './file-text';
 
 export interface Draft {
@@ -13,7 +14,7 @@ export interface Draft {
   text: string;
 }
 
-const drafts = new Watched<Partial<Record<PolicyFile, Draft>>>({});
+const drafts = signal<Partial<Record<PolicyFile, Draft>>>({});
 
 export function isChanged(draft: Draft | undefined): draft is Draft {
   return draft !== undefined && draft.text !== draft.saved;
@@ -24,11 +25,11 @@ addEventListener('beforeunload', (event) => {
 });
 
 export function setDraft(file: PolicyFile, draft: Draft | undefined): void {
-  drafts.set({ ...drafts.value, [file]: draft });
+  drafts.value = { ...drafts.value, [file]: draft };
 }
 
 export function useDrafts(): Partial<Record<PolicyFile, Draft>> {
-  return useWatched(drafts);
+  return drafts.value;
 }
 
 export async function reloadDraft(file: PolicyFile): Promise<Draft> {

@@ -52,7 +52,7 @@ function RoleFields({ chosen, mayPost }: { chosen: User['role']; mayPost?: boole
 
 function OwnAccount() {
   const change = async (body: Values): Promise<void> => {
-    session.set(await send<Session>('PUT', '/password', { body }));
+    session.value = await send<Session>('PUT', '/password', { body });
     toast('Your password is changed, and your other sessions have ended.');
   };
   const button = (

@@ -64,7 +64,9 @@ export function SignIn({ hasUsers }: { hasUsers: boolean }) {
       )}
       <Credentials
         verb="Sign in"
-        enter={async (body) => session.set(await send<Session>('POST', '/session', { body }))}
+        enter={async (body) => {
+          session.value = await send<Session>('POST', '/session', { body });
+        }}
       />
       {hasUsers && (
         <small>
@@ -79,7 +81,7 @@ export function SetUp({ setupKey }: { setupKey: string }) {
   const enter = async (values: Values): Promise<void> => {
     const begun = await send<Session>('POST', '/setup', { body: { ...values, key: setupKey } });
     replaceRoute('#/welcome');
-    session.set(begun);
+    session.value = begun;
   };
   return (
     <SignInCard title="Welcome to Tidings" note="Choose the name and password that you will sign in with.">
