@@ -29,9 +29,9 @@ Napi::Value articleParts(Call call) {
     return Napi::Buffer<char>::Copy(call.Env(), bytes.data(), bytes.size());
   };
   const std::string article = textOf(call[0]);
-  Napi::Array headers = Napi::Array::New(call.Env());
+  const Napi::Array headers = Napi::Array::New(call.Env());
   for (const auto& [name, value] : listHeaders(article)) {
-    Napi::Object header = Napi::Object::New(call.Env());
+    const Napi::Object header = Napi::Object::New(call.Env());
     header.Set("name", copy(name));
     header.Set("value", copy(value));
     headers.Set(headers.Length(), header);
