@@ -29,6 +29,9 @@ export async function headersOf(article: string): Promise<Map<string, string>> {
   return new Map(headers.toReversed().map(({ key, value }) => [key, value]));
 }
 
+// These would garble even ASCII. The Encoding Standard reads all but UTF-16 as a single U+FFFD.
+const NOT_FOR_HEADERS = /iso-2022-(kr|cn)|hz-gb-2312|utf-16/i;
+
 const hasEncodedBody = (headers: Map<string, string>): boolean =>
   /base64|quoted-printable/i.test(headers.get('content-transfer-encoding') ?? '') ||
   /^multipart/i.test(headers.get('content-type') ?? '');
@@ -36,7 +39,8 @@ const hasEncodedBody = (headers: Map<string, string>): boolean =>
 /** The whole article as it stands. Much news has 8-bit headers in the charset of its body, or names no charset. */
 export async function rawText(article: Uint8Array, charset?: string): Promise<string> {
   const headers = await headersOf(new TextDecoder().decode(article));
-  const declared = hasEncodedBody(headers) ? '' : (headers.get('content-type') ?? '');
+  const type = headers.get('content-type') ?? '';
+  const declared = hasEncodedBody(headers) || NOT_FOR_HEADERS.test(type) ? '' : type;
   return decodeText(article, charset ? `charset=${charset}` : declared);
 }
 

@@ -115,6 +115,7 @@ test('MIME is decoded, and a charset can be chosen for an article that names non
       titled(1, japanese, { headers: 'Content-Type: multipart/mixed; boundary=x\n', body: multipart }),
       titled(2, `${koi8} 1`, { headers: 'Content-Type: text;\n a=b;\n charset=KOI8-R\n', body: `${koi8} 2\n` }),
       titled(3, 'Unlabelled', { body: `${koi8}\n` }),
+      titled(4, 'Korean', { headers: 'Content-Type: text/plain; charset=iso-2022-kr\n', body: 'Plain words.\n' }),
     ]),
   );
   const browser = await openBrowser(t);
@@ -128,6 +129,7 @@ test('MIME is decoded, and a charset can be chosen for an article that names non
   await shows(2, '', 'Привет 1', 'Привет 2');
   await shows(3, '', 'ðÒÉ×ÅÔ');
   await shows(3, '?charset=koi8-r', 'Привет');
+  await shows(4, '', 'Korean', 'Plain words.');
   browser.assertClean();
 });
 
