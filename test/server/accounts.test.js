@@ -27,7 +27,7 @@ test('the one-time link makes the first user, once', async (t) => {
   assert.doesNotMatch((await again.stop()).stderr, /setup/);
 });
 
-test('signing in is rationed by address, and refused from another site', async (t) => {
+test('signing in is rate-limited by address, and refused from another site', async (t) => {
   const server = await startServer(t, { flags: ['--trust-proxy', '127.0.0.1'] });
   await server.session('ada', 'admin');
   assert.equal((await server.signIn('ada', PASSWORD, { 'sec-fetch-site': 'cross-site' })).status, 403);

@@ -67,3 +67,25 @@ test('a pull that is cut off before its acknowledgement comes again', async (t) 
   assert.ok((await server.peek('north')).bytes.equals(whole.bytes));
   assert.equal((await server.acknowledge('north', whole)).json.acknowledged, 40);
 });
+
+test('a paused feed queues but hands out nothing, across a restart', async (t) => {
+  const first = await startServer(t);
+  await first.setPolicy('sys', 'north:all/all');
+  await first.ok('PATCH', '/feeds/NORTH', { paused: true });
+  await first.upload(batchOf([article(1)]));
+  await first.stop('SIGKILL');
+  const server = await startServer(t, { folder: first.folder });
+  assert.deepEqual([(await server.peek('north')).status, (await server.feed('north')).queued], [204, 1]);
+  await server.ok('PATCH', '/feeds/north', { paused: false });
+  assert.equal((await server.peek('north')).status, 200);
+});
+
+test('sample news is never fed to a real neighbour', async (t) => {
+  const server = await startServer(t, { flags: ['--unknown-groups', 'junk'] });
+  await server.setPolicy('sys', 'ME:all\nreal.org:all/all\n');
+  assert.equal((await server.ok('POST', '/sample')).json.accepted, 3171);
+  assert.deepEqual([(await server.feed('real.org')).queued, (await server.get('/groups/junk')).count], [0, 0]);
+  const { buckets, marks } = await server.get('/timeline?range=hour');
+  const total = (series) => buckets.reduce((sum, one) => sum + (one.series === series ? one.articles : 0), 0);
+  assert.deepEqual([total('ingest'), total('reject'), marks.length], [3178, 171, 2]);
+});

@@ -12,56 +12,57 @@ const numberIn = (id) => Number(/\d+/.exec(id)[0]);
 const linksIn = (text) => /^Xref: \S+ (.*)/.exec(text)[1].split(' ');
 
 // Each batch is half new articles and half those of the batch before, which may be another sender's and still in flight.
-async function sendUntilKilled(server, ledger) {
+async function sendUntilKilled(server, expected) {
   for (let batches = 0; batches < 200; batches++) {
-    ledger.next += EACH / 2;
-    const batch = batchOf(Array.from({ length: EACH }, (_, i) => numbered(ledger.next + i)));
+    expected.next += EACH / 2;
+    const batch = batchOf(Array.from({ length: EACH }, (_, i) => numbered(expected.next + i)));
     const answer = await server.call('POST', '/batches?verdicts=all', batch).catch(() => undefined);
     if (!answer) return;
     assert.equal(answer.status, 200);
     for (const { id, links } of answer.json.verdicts) {
-      assert.ok(!(links && ledger.acknowledged.get(id)), `${id} was accepted twice`);
-      ledger.acknowledged.set(id, links ?? ledger.acknowledged.get(id));
+      assert.ok(!(links && expected.acknowledged.get(id)), `${id} was accepted twice`);
+      expected.acknowledged.set(id, links ?? expected.acknowledged.get(id));
     }
   }
 }
 
 // Drains the feed. Whatever comes must be whole, and must have numbers that nothing else ever had.
-async function pullAndCheck(server, ledger) {
+async function pullAndCheck(server, expected) {
   const batch = await server.peek('north');
   for (const text of unbatched(batch.bytes)) {
     const [id, links] = [idIn(text), linksIn(text)];
     assert.equal(text, asStored(numbered(numberIn(id)), SITE, links));
-    assert.ok(!ledger.pulled.has(id), `${id} was queued twice`);
-    ledger.pulled.set(id, links);
-    for (const link of links) assert.ok(!ledger.links.has(link) && ledger.links.add(link), `${link} was used twice`);
+    assert.ok(!expected.pulled.has(id), `${id} was queued twice`);
+    expected.pulled.set(id, links);
+    for (const link of links)
+      assert.ok(!expected.links.has(link) && expected.links.add(link), `${link} was used twice`);
   }
   if (batch.status === 200) await server.acknowledge('north', batch);
-  for (const [id, links] of ledger.acknowledged) {
-    assert.ok(ledger.pulled.has(id), `${id} was acknowledged and never queued`);
-    if (links) assert.equal(ledger.pulled.get(id).join(), links.join());
+  for (const [id, links] of expected.acknowledged) {
+    assert.ok(expected.pulled.has(id), `${id} was acknowledged and never queued`);
+    if (links) assert.equal(expected.pulled.get(id).join(), links.join());
   }
 }
 
 test(`kill -9 during concurrent uploads, ${KILLS} times, loses nothing acknowledged`, async (t) => {
   const setup = { folder: scratchFolder(t), flags: ['--segment-bytes', '1M'] };
-  const ledger = { next: 0, acknowledged: new Map(), pulled: new Map(), links: new Set() };
+  const expected = { next: 0, acknowledged: new Map(), pulled: new Map(), links: new Set() };
   let server = await startServer(t, setup);
   await server.setPolicy('sys', 'ME:all\nnorth:all/all:f:\nidle:all/all:f:\n');
   for (const moment of fc.sample(fc.noBias(fc.integer({ min: 5, max: 150 })), { seed: 1987, numRuns: KILLS })) {
-    const senders = Promise.all(Array.from({ length: SENDERS }, () => sendUntilKilled(server, ledger)));
+    const senders = Promise.all(Array.from({ length: SENDERS }, () => sendUntilKilled(server, expected)));
     await delay(moment);
     await server.stop('SIGKILL');
     await senders;
     server = await startServer(t, setup);
-    await pullAndCheck(server, ledger);
+    await pullAndCheck(server, expected);
   }
 
-  assert.ok(ledger.acknowledged.size > 1000, 'too little was acknowledged to prove anything');
+  assert.ok(expected.acknowledged.size > 1000, 'too little was acknowledged to prove anything');
   const status = await server.get('/status');
-  assert.deepEqual([status.articles, status.problems], [ledger.pulled.size, []]);
-  assert.equal([...unbatched((await server.peek('idle')).bytes)].length, ledger.pulled.size);
-  for (const [id, links] of [...ledger.pulled].filter((_, i) => i % 211 === 0)) {
+  assert.deepEqual([status.articles, status.problems], [expected.pulled.size, []]);
+  assert.equal([...unbatched((await server.peek('idle')).bytes)].length, expected.pulled.size);
+  for (const [id, links] of [...expected.pulled].filter((_, i) => i % 211 === 0)) {
     assert.equal(idIn((await server.ok('GET', `/groups/${links[0].replace(':', '/')}`)).text), idOf(numberIn(id)));
   }
 });

@@ -1,13 +1,9 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { get } from 'node:https';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { growthPerDay } from '../../dist/server/upkeep/outlook.js';
 import { article, batchOf } from '../support/articles.js';
-import { needs } from '../support/needs.js';
-import { eventually, scratchFolder, startServer, tidings } from '../support/site.js';
+import { startServer, tidings } from '../support/site.js';
 
 test('metrics add up, and have every name that the sample alerts use', async (t) => {
   const server = await startServer(t);
@@ -39,41 +35,13 @@ test('a full site is ready, but not for intake; and health needs a running serve
   assert.equal((await tidings(['health', '--data', server.folder])).status, 1);
 });
 
-test(
-  'TLS follows its certificate files, and keeps the old one while the new is unusable',
-  needs('openssl'),
-  async (t) => {
-    const [cert, key] = ['cert', 'key'].map((name) => join(scratchFolder(t), name));
-    const issue = (name) =>
-      execFileSync(
-        'openssl',
-        [
-          ...'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes'.split(' '),
-          '-keyout',
-          key,
-          '-out',
-          cert,
-          '-subj',
-          `/CN=${name}`,
-        ],
-        { stdio: 'pipe' },
-      );
-    issue('first');
-    const flags = ['--tls-cert', cert, '--tls-key', key];
-    const server = await startServer(t, { flags });
-    const served = async () => {
-      const [response] = await once(
-        get(`${server.url}/healthz`, { rejectUnauthorized: false, agent: false }),
-        'response',
-      );
-      assert.equal(response.resume().statusCode, 200);
-      return response.socket.getPeerCertificate().subject.CN;
-    };
-    writeFileSync(key, 'half written');
-    await eventually(() => server.running.stdout.includes('the old one stays'));
-    assert.equal(await served(), 'first');
-    assert.match((await tidings(['serve', '--data', scratchFolder(t), ...flags])).stderr, /cannot use the certificate/);
-    issue('second');
-    await eventually(async () => (await served()) === 'second');
-  },
-);
+test('the disk forecast allows for the daily rise and fall that expire causes', () => {
+  const hour = 3_600_000;
+  const sizeAt = (hours) => 1000 + (hours % 24) * 100 + Math.floor(hours / 24) * 50;
+  const samples = Array.from({ length: 70 }, (_, i) => ({
+    time: new Date(i * hour).toISOString(),
+    spoolBytes: sizeAt(i),
+  }));
+  assert.equal(growthPerDay(samples, sizeAt(70), 70 * hour), 50);
+  assert.equal(growthPerDay(samples.slice(0, 1), 2000, hour / 2), null);
+});

@@ -9,7 +9,7 @@ import { atEnd, eventually, SITE, startServer } from '../support/site.js';
 const many = (count, options) => Array.from({ length: count }, (_, i) => article(i, options));
 const replyTo = async (server, name) => (await server.trace(idOf(name))).sites[0].reply?.text;
 
-test('replies settle, defer or park an article, and reach its trace', async (t) => {
+test('replies finish, defer or park an article, and reach its trace', async (t) => {
   let [deferrals, mended] = [0, false];
   const neighbour = await mockNeighbour(t, (verb, id) => {
     if (id === idOf(1)) return `438 ${id}`;

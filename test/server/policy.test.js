@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { diffOf } from '../../dist/server/news/policy-diff.js';
 import { openDatabase } from '../../dist/server/state/database.js';
 import { Revisions } from '../../dist/server/state/revisions.js';
 import { article, batchOf, idOf } from '../support/articles.js';
@@ -123,4 +124,37 @@ test('a trace explains by the revision that decided, not by the present one', as
       ['flag', 'not-queued', 'flags', 'm', 7, revision],
     ],
   );
+});
+
+test('the tester, the map and the outline agree with sys', async (t) => {
+  const server = await startServer(t);
+  const sys = 'ME:all,!alt\n# note\nnorth/n.example:comp,\\\n  !comp.sys/all:f:\nsouth:all/all:m:\n';
+  await server.setPolicy('active', 'comp.lang 0 1 y\ncomp.sys.a 0 1 y\ncomp.sys.b 0 1 m\n');
+  await server.setPolicy('sys', sys);
+  const decided = async (input) =>
+    (await server.ok('POST', '/policy/test', { input })).json.sites.map((site) => `${site.queued} ${site.rule}`);
+  assert.deepEqual(await decided('comp.sys.b'), ['false !comp.sys', 'true all']);
+  assert.deepEqual(await decided(article(1, { groups: 'comp.lang', path: 'n.example!x' }).replaceAll('\n', '\r\n')), [
+    'false n.example',
+    'false m',
+  ]);
+  assert.deepEqual(await decided('Newsgroups: comp.lang'), ['true comp', 'false m']);
+  assert.deepEqual((await server.get('/policy/map?under=comp')).rows, [
+    { name: 'comp.sys', groups: 2, deeper: true, fed: [0, 2] },
+    { name: 'comp.lang', groups: 1, deeper: false, fed: [1, 1] },
+  ]);
+  const { entries } = (await server.ok('POST', '/policy/sys/check', sys)).json;
+  assert.deepEqual(entries[1], {
+    line: 3,
+    lastLine: 4,
+    fields: ['north', 'n.example', 'comp,!comp.sys', 'all', 'f', ''],
+  });
+});
+
+test('a diff leaves out the marks of active, and stays bounded when nearly everything changes', () => {
+  const active = (flag, high) =>
+    Buffer.from(Array.from({ length: 50_000 }, (_, i) => `g.${i} ${high} 1 ${i === 9 ? 'x' : flag}\n`).join(''));
+  assert.equal(diffOf('active', active('y', 1), active('y', 2)).added, 0);
+  const { added, removed, lines } = diffOf('active', active('y', 1), active('m', 1));
+  assert.deepEqual([added, removed, lines.length], [49_999, 49_999, 1002]);
 });
