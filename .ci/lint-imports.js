@@ -20,8 +20,14 @@ const ORDER = {
   web: ['shell', 'components', 'pages', 'shell/frame.tsx', 'shell/app.tsx', 'main.tsx', 'vite.config.ts'],
 };
 
-/** Headers that only files in the same folder may include, such as 'native/store/recovery.h'. */
-const PRIVATE_HEADERS = [];
+/** The store's insides. Folders after native/store may not include them. */
+const PRIVATE_HEADERS = [
+  ...['log/log_writer.h', 'log/segments.h', 'log/segment_scan.h'],
+  ...['catalog/catalog.h', 'catalog/checkpoint.h', 'store/recovery.h'],
+].map((header) => `native/${header}`);
+
+/** Only these open a site. Everything else is given the parts of it that it uses. */
+const SITE_OPENERS = ['native/trial', 'native/addon'];
 
 /** What the console may take from the server. Nothing else crosses from one tree to another. */
 const SHARED_WITH_WEB = ['server/schema', 'server/base/mime.ts'];
@@ -66,7 +72,8 @@ function reasonAgainst(file, target, privateHeaders) {
     return shared ? undefined : `${to.tree} does not share it with ${from.tree}`;
   }
   if (to.rank > from.rank) return `${to.name} comes after ${from.name}`;
-  if (privateHeaders.includes(target) && to.rank !== from.rank) return `it is private to ${to.name}`;
+  if (privateHeaders.includes(target) && from.rank > ORDER.native.indexOf('store')) return 'it is private to native/store';
+  if (target === 'native/site/site.h' && !SITE_OPENERS.includes(from.name)) return 'take only the parts that are used';
   return undefined;
 }
 

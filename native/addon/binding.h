@@ -1,82 +1,168 @@
-// What every binding needs: handles, arguments, and running a call off the event loop.
-// server/core/addon.ts is the JavaScript side of these functions.
+// Makes C++ functions and objects known to JavaScript. A binding is a lambda whose parameters say how its arguments
+// are converted, and whose result becomes the answer. server/core/addon.ts declares the other side.
 #pragma once
 
-#include <napi.h>
-
-#include <exception>
-#include <functional>
+#include <map>
 #include <memory>
-#include <optional>
-#include <string>
-#include <variant>
+#include <tuple>
 
-#include "addon/json.h"
-#include "intake/candidate.h"
-#include "system/stopwatch.h"
+#include "addon/convert.h"
+#include "system/errors.h"
 
 namespace tidings {
 
 using Call = const Napi::CallbackInfo&;
 
-// A native object held by JavaScript. It is let go of explicitly, since collection may be long in coming.
+// A promise, and the work that fulfils it.
+struct Task {
+  void run();     // on any thread
+  void finish();  // then on the event loop
+
+  Napi::Promise::Deferred deferred;
+  std::function<Answer()> work;
+  Answer answer = nullptr;
+  std::exception_ptr failure = nullptr;
+};
+
+Napi::Value runOnPool(Napi::Env env, std::function<Answer()> work);
+
+// Of the classes of handles, by an address that only that class has.
+using Constructors = std::map<const void*, Napi::FunctionReference>;
+
+// The JavaScript object that holds a T. It lets go at release(), since collection may be long in coming.
 template <typename T>
-Napi::Value wrap(Napi::Env env, std::shared_ptr<T> object) {
-  using Holder = std::shared_ptr<T>;
-  return Napi::External<Holder>::New(env, new Holder(std::move(object)), [](Napi::Env, Holder* held) { delete held; });
+class Handle : public Napi::ObjectWrap<Handle<T>> {
+ public:
+  explicit Handle(Call call) : Napi::ObjectWrap<Handle>(call) {}
+
+  static Napi::FunctionReference& constructor(Napi::Env env) {
+    static const char kOwn = 0;
+    return (*env.GetInstanceData<Constructors>())[&kOwn];
+  }
+
+  static std::shared_ptr<T>& of(const Napi::Value& value) {
+    const auto object = value.As<Napi::Object>();
+    if (!object.InstanceOf(constructor(value.Env()).Value())) throw std::logic_error("that is another kind of handle");
+    return Handle::Unwrap(object)->held_;
+  }
+
+ private:
+  std::shared_ptr<T> held_;
+};
+
+template <typename T>
+void convert(const Napi::Value& value, std::shared_ptr<T>& held) {
+  held = Handle<T>::of(value);
+  if (!held) throw TryLater("the store is closed");
 }
 
 template <typename T>
-std::shared_ptr<T>& unwrap(const Napi::Value& handle) {
-  std::shared_ptr<T>& object = *handle.As<Napi::External<std::shared_ptr<T>>>().Data();
-  if (object) return object;
-  Napi::Error error = Napi::Error::New(handle.Env(), "the store is closed");
-  error.Set("code", "TRY_LATER");
-  throw error;  // NOLINT(*-throw-by-value-catch-by-reference, cert-err*): it has a property to be set first
+Answer answerOf(std::shared_ptr<T> held) {
+  return [held = std::move(held)](Napi::Env env) -> Napi::Value {
+    if (!held) return env.Null();
+    const Napi::Object object = Handle<T>::constructor(env).New({});
+    Handle<T>::of(object) = held;
+    return object;
+  };
 }
 
-// A string as UTF-8, or the bytes of a Buffer.
-std::string textOf(const Napi::Value& value);
-uint64_t numberOf(const Napi::Value& value);
-Origin originOf(const Napi::Value& value);
-FilterRule filterRuleOf(const Napi::Value& value);
-
-// An Error whose code is TRY_LATER, BAD_DATA or BAD_REQUEST, if the failure is one of those.
-Napi::Value errorOf(Napi::Env env, const std::exception_ptr& failure);
-
-// JSON text, a Buffer, or whatever a function makes on the event loop.
-using Answer = std::variant<Json, std::string, std::function<Napi::Value(Napi::Env)>>;
-
-void settlePromise(const Napi::Promise::Deferred& deferred, const Answer& answer, const std::exception_ptr& failure);
-
-// Runs `work` on the thread pool, and settles a promise with its answer.
-Napi::Value later(Napi::Env env, std::function<Answer()> work);
-
-// The same for work on the relay that is the call's first argument.
-template <typename Work>
-Napi::Value withRelay(Call call, Work work) {
-  return later(call.Env(),
-               [relay = unwrap<Relay>(call[0]), work = std::move(work)]() -> Answer { return work(*relay); });
+template <typename T>
+Answer answerOf(std::optional<T> maybe) {
+  return maybe ? answerOf(std::move(*maybe)) : answerOf(jsonNull());
 }
 
-void writeStages(Json& json, const Stopwatch& watch, std::initializer_list<Stage> stages);
-void writeOccasion(Json& json, const Occasion& occasion);
+// Converts the call's arguments now. The result calls `function(leading..., arguments...)`, and makes its answer.
+template <typename... Arguments, typename Function, typename... Leading>
+std::function<Answer()> workOf(Call call, Function function, Leading&... leading) {
+  std::tuple<std::decay_t<Arguments>...> arguments;
+  std::apply([&call, next = size_t{0}](auto&... each) mutable { (convert(call[next++], each), ...); }, arguments);
+  return [function, &leading..., arguments = std::move(arguments)] {
+    const auto run = [&](const auto&... each) { return function(leading..., each...); };
+    if constexpr (std::is_void_v<decltype(std::apply(run, arguments))>) {
+      std::apply(run, arguments);
+      return Answer([](Napi::Env env) { return env.Undefined(); });
+    } else {
+      return answerOf(std::apply(run, arguments));
+    }
+  };
+}
 
-void bind(Napi::Object exports, const char* name, Napi::Value (*function)(Call));
-void bindSite(Napi::Object exports);
-void bindUploads(Napi::Object exports);
-void bindPolicy(Napi::Object exports);
-void bindFeeds(Napi::Object exports);
-void bindReading(Napi::Object exports);
-void bindExpire(Napi::Object exports);
-void bindGroups(Napi::Object exports);
-void bindFormats(Napi::Object exports);
-void bindTrials(Napi::Object exports);
-void bindTransfer(Napi::Object exports);
-void bindUpkeep(Napi::Object exports);
-void bindLines(Napi::Object exports);
-void bindTransit(Napi::Object exports);
-void bindReaders(Napi::Object exports);
-void bindHousekeeping(Napi::Object exports);
+// Failures of `body` are thrown as errors with codes.
+void addFunction(Napi::Object to, const char* name, std::function<Napi::Value(Call)> body);
+
+// Functions of the module. One that is `async` runs on the thread pool, and gives a promise.
+class Functions {
+ public:
+  explicit Functions(Napi::Object exports) : exports_(exports) {}
+
+  void sync(const char* name, auto lambda) { add(name, +lambda, false); }
+  void async(const char* name, auto lambda) { add(name, +lambda, true); }
+
+ private:
+  template <typename Result, typename... Arguments>
+  void add(const char* name, Result (*function)(Arguments...), bool async) {
+    addFunction(exports_, name, [function, async](Call call) {
+      auto work = workOf<Arguments...>(call, function);
+      return async ? runOnPool(call.Env(), std::move(work)) : work()(call.Env());
+    });
+  }
+
+  Napi::Object exports_;
+};
+
+// The methods of the class that holds a T. Each takes the T first. A T with a later() runs its own `async` methods.
+template <typename T>
+class Methods {
+ public:
+  Methods(Napi::Env env, const char* name) {
+    const Napi::Function made = Handle<T>::DefineClass(env, name, {});
+    Handle<T>::constructor(env) = Napi::Persistent(made);
+    prototype_ = made.Get("prototype").As<Napi::Object>();
+    addFunction(prototype_, "release", [](Call call) {
+      Handle<T>::of(call.This()).reset();
+      return call.Env().Undefined();
+    });
+  }
+
+  void sync(const char* name, auto lambda) { add(name, +lambda, false); }
+  void async(const char* name, auto lambda) { add(name, +lambda, true); }
+
+ private:
+  template <typename Result, typename... Arguments>
+  void add(const char* name, Result (*function)(T&, Arguments...), bool async) {
+    addFunction(prototype_, name, [function, async](Call call) {
+      std::shared_ptr<T> self;
+      convert(call.This(), self);
+      auto work = workOf<Arguments...>(call, function, *self);
+      if (!async) return work()(call.Env());
+      if constexpr (requires { &T::later; }) {
+        return self->later(call.Env(), std::move(work));
+      } else {
+        return runOnPool(call.Env(), [self, work = std::move(work)] { return work(); });
+      }
+    });
+  }
+
+  Napi::Object prototype_;
+};
+
+struct RunningSite;
+using SiteMethods = Methods<RunningSite>;
+
+// Each is in the file of that name. Those that define a class also add the method of Site that makes one.
+void bindSite(Functions& functions, SiteMethods& methods);
+void bindSiteArticles(SiteMethods& methods);
+void bindSiteExpire(SiteMethods& methods);
+void bindSiteFeeds(SiteMethods& methods);
+void bindSiteGroups(SiteMethods& methods);
+void bindSitePolicy(SiteMethods& methods);
+void bindSiteReaders(SiteMethods& methods);
+void bindUpload(Napi::Env env, SiteMethods& site);
+void bindOutgoingBatch(Napi::Env env, SiteMethods& site);
+void bindTransfer(Napi::Env env, SiteMethods& site);
+void bindNntpConnection(Napi::Env env, Functions& functions);
+void bindDataFolder(Napi::Env env, Functions& functions);
+void bindFormats(Napi::Env env, Functions& functions);
+void bindTrials(Functions& functions);
 
 }  // namespace tidings

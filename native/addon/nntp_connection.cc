@@ -1,153 +1,183 @@
-#include "addon/nntp_connection.h"
-
+// The classes NntpConnection and SharedFeedQueue.
 #include <fcntl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <condition_variable>
 #include <system_error>
+#include <thread>
+
+#include "addon/binding.h"
+#include "addon/running_site.h"
+#include "nntp/fetcher.h"
+#include "nntp/receiver.h"
+#include "nntp/sender.h"
 
 namespace tidings {
-
-struct Line::Task {
-  Napi::Promise::Deferred deferred;
-  std::function<Answer()> work;
-  Answer answer;
-  std::exception_ptr failure;
-};
-
-Line::Line(Napi::Env env, int socket, Wire::Duration patience) : wire(socket, patience), thread_([this] { run(); }) {
-  loop_ = Napi::ThreadSafeFunction::New(env, Napi::Function(), "nntp", 0, 1);
-}
-
-Line::~Line() {
-  {
-    const std::scoped_lock lock(mutex_);
-    ending_ = true;
-    if (!tasks_.empty()) wire.abort();
-  }
-  changed_.notify_one();
-  thread_.join();
-  loop_.Release();
-}
-
-Napi::Value Line::later(Napi::Env env, std::function<Answer()> work) {
-  const auto task = std::make_shared<Task>(Task{Napi::Promise::Deferred(env), std::move(work), {}, {}});
-  {
-    const std::scoped_lock lock(mutex_);
-    tasks_.push_back(task);
-  }
-  changed_.notify_one();
-  return task->deferred.Promise();
-}
-
-void Line::run() {
-  for (std::unique_lock lock(mutex_);;) {
-    changed_.wait(lock, [this] { return ending_ || !tasks_.empty(); });
-    if (tasks_.empty()) return;
-    const std::shared_ptr<Task> task = tasks_.front();
-    lock.unlock();
-    try {
-      task->answer = task->work();
-    } catch (...) {
-      task->failure = std::current_exception();
-    }
-    task->work = nullptr;
-    lock.lock();
-    tasks_.pop_front();
-    loop_.NonBlockingCall([task](Napi::Env env, Napi::Function /*none*/) {
-      if (env != nullptr) settlePromise(task->deferred, task->answer, task->failure);
-    });
-  }
-}
-
 namespace {
 
-[[noreturn]] void lackOf(Napi::Env env, const std::string& cause) {
-  throw Napi::Error(env, errorOf(env, std::make_exception_ptr(TryLater("cannot take a connection: " + cause))));
-}
+// A socket and the thread that works it. JavaScript gives it one task at a time, and each may block.
+class NntpConnection {
+ public:
+  NntpConnection(Napi::Env env, std::array<int, 2> ends, Wire::Duration patience)
+      : wire(ends[0], patience), farEnd(ends[1]), thread_([this] { run(); }) {
+    loop_ = Napi::ThreadSafeFunction::New(env, Napi::Function(), "nntp", 0, 1);
+  }
 
-// openLine(descriptor, patience) works on a copy of the descriptor. For -1 it makes a pair of sockets, and gives the
-// other end as `far`.
-Napi::Value openLine(Call call) {
-  const Napi::Env env = call.Env();
-  const int given = call[0].As<Napi::Number>().Int32Value();
-  std::array<int, 2> ends = {given < 0 ? -1 : fcntl(given, F_DUPFD_CLOEXEC, 0), -1};
-  if (given < 0 && socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0) {
+  NntpConnection(const NntpConnection&) = delete;
+  NntpConnection& operator=(const NntpConnection&) = delete;
+
+  ~NntpConnection() {
+    {
+      const std::scoped_lock lock(mutex_);
+      ending_ = true;
+      if (!tasks_.empty()) wire.abort();
+    }
+    changed_.notify_one();
+    thread_.join();
+    loop_.Release();
+  }
+
+  Napi::Value later(Napi::Env env, std::function<Answer()> work) {
+    const auto task = std::make_shared<Task>(Task{Napi::Promise::Deferred(env), std::move(work)});
+    {
+      const std::scoped_lock lock(mutex_);
+      tasks_.push_back(task);
+    }
+    changed_.notify_one();
+    return task->deferred.Promise();
+  }
+
+  Wire wire;
+  const int farEnd;  // of a pair of sockets, for JavaScript to own; or -1
+  const uint32_t number = ++lastNumber;
+  std::weak_ptr<RunningSite> claimsAt;  // set by a task that may have claimed IDs there
+
+ private:
+  static inline std::atomic<uint32_t> lastNumber = 0;
+
+  void run() {
+    for (std::unique_lock lock(mutex_);;) {
+      changed_.wait(lock, [this] { return ending_ || !tasks_.empty(); });
+      if (tasks_.empty()) return;
+      const std::shared_ptr<Task> task = tasks_.front();
+      lock.unlock();
+      task->run();
+      lock.lock();
+      tasks_.pop_front();
+      loop_.NonBlockingCall([task](Napi::Env env, Napi::Function /*none*/) {
+        if (env != nullptr) task->finish();
+      });
+    }
+  }
+
+  Napi::ThreadSafeFunction loop_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<std::shared_ptr<Task>> tasks_;
+  bool ending_ = false;
+  std::thread thread_;
+};
+
+// Works on a copy of the descriptor. For -1 it makes a pair of sockets.
+std::shared_ptr<NntpConnection> openConnection(Napi::Env env, int descriptor, Wire::Duration patience) {
+  std::array<int, 2> ends = {descriptor < 0 ? -1 : fcntl(descriptor, F_DUPFD_CLOEXEC, 0), -1};
+  if (descriptor < 0 && socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0) {
     for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
   }
-  if (ends[0] < 0) lackOf(env, std::generic_category().message(errno));
-  Napi::Object result = Napi::Object::New(env);
+  if (ends[0] < 0) throw TryLater("cannot take a connection: " + std::generic_category().message(errno));
   try {
-    result.Set("line", wrap(env, std::make_shared<Line>(env, ends[0], Wire::Duration(numberOf(call[1])))));
+    return std::make_shared<NntpConnection>(env, ends, patience);
   } catch (const std::system_error& error) {
     if (ends[1] >= 0) ::close(ends[1]);
-    lackOf(env, error.what());
+    throw TryLater(std::string("cannot take a connection: ") + error.what());
   }
-  result.Set("far", ends[1]);
-  return result;
 }
 
-Napi::Value readLine(Call call) {
-  return withLine(call, [take = call[1].ToBoolean().Value()](Line& line) {
-    std::string text(line.wire.awaitLine());
-    if (take) line.wire.in.dropLine();
+Json jsonOf(const WorkSlice& slice, std::initializer_list<Stage> stages) {
+  constexpr std::array<std::string_view, 4> kCauses = {"failed", "closed", "stopping", "unknown-command"};
+  return jsonObject([&](Json& json) {
+    json.key("counts").object([&] {
+      writeVerdicts(json, slice.verdicts);
+      json.field("taken", slice.taken).field("rejected", slice.rejected);
+      json.field("declined", slice.declined).field("deferred", slice.deferred);
+    });
+    writeStages(json.field("bytes", slice.bytes).field("pathName", slice.pathName), slice.watch, stages);
+    if (slice.ended.empty()) return;
+    json.key("ended").object(
+        [&] { json.field("code", kCauses.at(static_cast<size_t>(slice.cause))).field("message", slice.ended); });
+  });
+}
+
+Json jsonOfIntake(const WorkSlice& slice) {
+  return jsonOf(slice, {Stage::input, Stage::parse, Stage::route, Stage::write, Stage::sync});
+}
+
+void bindLines(Methods<NntpConnection>& methods) {
+  methods.sync("farEnd", [](NntpConnection& connection) { return connection.farEnd; });
+  methods.async("readLine", [](NntpConnection& connection, bool take) {
+    std::string text(connection.wire.awaitLine());
+    if (take) connection.wire.in.dropLine();
     return text;
   });
-}
-
-// The bytes, or their count if that passes the limit.
-Napi::Value readBlock(Call call) {
-  return withLine(call, [limit = numberOf(call[1])](Line& line) -> Answer {
-    const Inbox::Block block = line.wire.awaitBlock(limit);
-    if (block.size > block.bytes.size()) return Json().value(block.size);
-    return std::string(block.bytes);
+  methods.async("readBlock", [](NntpConnection& connection, uint64_t limit) {
+    const Inbox::Block block = connection.wire.awaitBlock(limit);
+    return block.size > block.bytes.size() ? std::nullopt : std::optional(std::string(block.bytes));
+  });
+  methods.async("write", [](NntpConnection& connection, const std::string& bytes) {
+    connection.wire.out += bytes;
+    connection.wire.send(0);
+  });
+  methods.async("finish", [](NntpConnection& connection, const std::string& bytes) {
+    if (const auto site = connection.claimsAt.lock()) site->intake.claims().releaseAll(connection.number);
+    connection.wire.out += bytes;
+    connection.wire.finish();
+  });
+  methods.sync("interrupt", [](NntpConnection& connection, bool writingToo) {
+    writingToo ? connection.wire.abort() : connection.wire.stopReading();
   });
 }
 
-Napi::Value writeLine(Call call) {
-  return withLine(call, [bytes = textOf(call[1])](Line& line) {
-    line.wire.out += bytes;
-    line.wire.send(0);
-    return jsonNull();
+void bindTransit(Methods<NntpConnection>& methods) {
+  using SiteHandle = const std::shared_ptr<RunningSite>&;
+  using QueueHandle = const std::shared_ptr<SharedFeedQueue>&;
+  methods.async("receive", [](NntpConnection& connection, SiteHandle site, const Origin& origin) {
+    connection.claimsAt = site;
+    return jsonOfIntake(receive(site->store, site->intake, connection.wire, origin, connection.number));
   });
-}
-
-Napi::Value finishLine(Call call) {
-  return withLine(call, [bytes = textOf(call[1]), connection = static_cast<uint32_t>(numberOf(call[2]))](Line& line) {
-    try {
-      if (const std::shared_ptr<Relay> relay = line.claimant.lock()) {
-        const Store::Access catalog(relay->store);
-        relay->claims.releaseAll(connection);
-      }
-    } catch (const TryLater&) {  // NOLINT(bugprone-empty-catch): a store that has failed forgets its claims anyway
-    }
-    line.wire.out += bytes;
-    line.wire.finish();
-    return jsonNull();
+  methods.async("fetchListed",
+                [](NntpConnection& connection, SiteHandle site, const Origin& origin, const std::string& listing) {
+                  return jsonOfIntake(fetchListed(site->store, site->intake, connection.wire, origin, listing));
+                });
+  methods.async("push", [](NntpConnection& connection, SiteHandle site, QueueHandle queue, bool streaming) {
+    return jsonOf(push(site->store, site->events.remarks, connection.wire, *queue, streaming),
+                  {Stage::route, Stage::read, Stage::write});
   });
-}
-
-Napi::Value interruptLine(Call call) {
-  Wire& wire = unwrap<Line>(call[0])->wire;
-  call[1].ToBoolean() ? wire.abort() : wire.stopReading();
-  return call.Env().Undefined();
-}
-
-Napi::Value closeLine(Call call) {
-  unwrap<Line>(call[0]).reset();
-  return call.Env().Undefined();
+  methods.async("awaitOffers", [](NntpConnection& connection, SiteHandle site, QueueHandle queue) {
+    return awaitOffers(site->store, connection.wire, *queue);
+  });
 }
 
 }  // namespace
 
-void bindLines(Napi::Object exports) {
-  bind(exports, "openLine", openLine);
-  bind(exports, "readLine", readLine);
-  bind(exports, "readBlock", readBlock);
-  bind(exports, "writeLine", writeLine);
-  bind(exports, "finishLine", finishLine);
-  bind(exports, "interruptLine", interruptLine);
-  bind(exports, "closeLine", closeLine);
+void bindNntpConnection(Napi::Env env, Functions& functions) {
+  functions.sync("openConnection", [](int descriptor, uint64_t patienceMs) -> Answer {
+    return [=](Napi::Env loop) { return answerOf(openConnection(loop, descriptor, Wire::Duration(patienceMs)))(loop); };
+  });
+  Methods<NntpConnection> methods(env, "NntpConnection");
+  bindLines(methods);
+  bindTransit(methods);
+
+  functions.sync("openFeedQueue", [](const std::string& site) { return std::make_shared<SharedFeedQueue>(site); });
+  Methods<SharedFeedQueue> ofQueue(env, "SharedFeedQueue");
+  ofQueue.async("retryNow", [](SharedFeedQueue& queue) { queue.retryNow(); });
+  ofQueue.async("parked", [](SharedFeedQueue& queue) {
+    return jsonObject([parked = queue.parked()](Json& json) {
+      json.field("count", parked.first).objects("first", parked.second, [&json](const SharedFeedQueue::Parked& one) {
+        json.field("id", one.id).field("reply", one.reply);
+      });
+    });
+  });
 }
 
 }  // namespace tidings

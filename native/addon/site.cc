@@ -1,113 +1,57 @@
-// Locking the data folder; opening, describing and closing the store.
+// The class Site: opening it, configuring it, describing it and closing it.
 #include <cmath>
 
 #include "addon/binding.h"
-#include "query/lookup.h"
+#include "addon/running_site.h"
 
 namespace tidings {
-namespace {
 
-Napi::Value lock(Call call) {
-  try {
-    std::shared_ptr<FileLock> held = posixFileSystem().tryLock(textOf(call[0]));
-    return held ? wrap(call.Env(), std::move(held)) : call.Env().Null();
-  } catch (const TryLater&) {
-    throw Napi::Error(call.Env(), errorOf(call.Env(), std::current_exception()));
-  }
+void convert(const Napi::Value& value, UnknownGroups& mode) { convertName(value, mode, {"auto", "create", "junk"}); }
+void convert(const Napi::Value& value, Cancels& mode) { convertName(value, mode, {"locked", "all", "none"}); }
+
+void convert(const Napi::Value& value, SiteOptions& options) {
+  double holdDays = 0;
+  std::vector<FilterRule> filters;
+  std::string whenFull;
+  LiveSettings& live = options.live;
+  Limits& limits = options.limits;
+  Budget& budget = options.store.budget;
+  Fields given(value);
+  given.read("folder", options.folder).read("archive", options.archive).read("spoolTree", options.spoolTree);
+  given.read("expiresEarly", options.expiresEarly).read("segmentBytes", options.store.segmentBytes);
+  given.read("site", live.site).read("unknownGroups", live.unknownGroups).read("cancels", live.cancels);
+  given.read("holdDays", holdDays).read("filters", filters).read("whenFull", whenFull);
+  given.read("maxSpoolBytes", budget.maxSpoolBytes).read("minFreeBytes", budget.minFreeBytes);
+  given.read("maxArticleBytes", limits.articleBytes).read("maxHeaderBytes", limits.headerBytes);
+  given.read("maxGroupsPerArticle", limits.groupsPerArticle).read("maxUploadBytes", limits.uploadBytes);
+  given.read("maxExpansionRatio", limits.expansionRatio).read("maxWrapperDepth", limits.wrapperDepth);
+  given.read("maxGroups", limits.groups).read("maxSites", limits.sites);
+  live.holdMs = std::llround(holdDays * kMsPerDay);
+  if (!filters.empty()) live.filters = std::make_shared<Filters>(filters);
+  budget.evict = whenFull == "evict";
 }
 
-Napi::Value unlock(Call call) {
-  unwrap<FileLock>(call[0]).reset();
-  return call.Env().Undefined();
-}
-
-Conduct conductOf(const Napi::Object& given) {
-  Conduct conduct;
-  conduct.site = textOf(given.Get("site"));
-  const std::string unknownGroups = textOf(given.Get("unknownGroups"));
-  if (unknownGroups == "create") conduct.unknownGroups = UnknownGroups::create;
-  if (unknownGroups == "junk") conduct.unknownGroups = UnknownGroups::junk;
-  conduct.holdMs = std::llround(given.Get("holdDays").As<Napi::Number>().DoubleValue() * kMsPerDay);
-  const std::string cancels = textOf(given.Get("cancels"));
-  if (cancels == "all") conduct.cancels = Cancels::all;
-  if (cancels == "none") conduct.cancels = Cancels::none;
-  const auto filters = given.Get("filters").As<Napi::Array>();
-  std::vector<FilterRule> rules(filters.Length());
-  for (uint32_t i = 0; i < rules.size(); ++i) rules[i] = filterRuleOf(filters.Get(i));
-  try {
-    if (!rules.empty()) conduct.filters = std::make_shared<Filters>(rules);
-  } catch (const BadRequest&) {
-    throw Napi::Error(given.Env(), errorOf(given.Env(), std::current_exception()));
-  }
-  return conduct;
-}
-
-Budget budgetOf(const Napi::Object& given) {
-  return {numberOf(given.Get("maxSpoolBytes")), numberOf(given.Get("minFreeBytes")),
-          textOf(given.Get("whenFull")) == "evict"};
-}
-
-RelayOptions optionsOf(const Napi::Object& given) {
-  RelayOptions options;
-  options.folder = textOf(given.Get("folder"));
-  options.conduct = conductOf(given);
-  options.limits = {.articleBytes = numberOf(given.Get("maxArticleBytes")),
-                    .headerBytes = numberOf(given.Get("maxHeaderBytes")),
-                    .groupsPerArticle = numberOf(given.Get("maxGroupsPerArticle")),
-                    .uploadBytes = numberOf(given.Get("maxUploadBytes")),
-                    .expansionRatio = numberOf(given.Get("maxExpansionRatio")),
-                    .wrapperDepth = numberOf(given.Get("maxWrapperDepth")),
-                    .groups = numberOf(given.Get("maxGroups")),
-                    .sites = numberOf(given.Get("maxSites"))};
-  options.store.segmentBytes = static_cast<uint32_t>(numberOf(given.Get("segmentBytes")));
-  options.store.budget = budgetOf(given);
-  options.archive = textOf(given.Get("archive"));
-  options.spoolTree = textOf(given.Get("spoolTree"));
-  options.expiresEarly = given.Get("expiresEarly").ToBoolean();
-  return options;
-}
-
-Napi::Value open(Call call) {
-  return later(call.Env(), [options = optionsOf(call[0].As<Napi::Object>())]() -> Answer {
-    auto relay = std::make_shared<Relay>(posixFileSystem(), options);
-    relay->store.tendSpace();
-    return [relay](Napi::Env env) { return wrap(env, relay); };
+void bindSite(Functions& functions, SiteMethods& methods) {
+  functions.async("openSite", [](const SiteOptions& options) {
+    auto site = std::make_shared<RunningSite>(posixFileSystem(), options);
+    site->store.tendSpace();
+    return site;
   });
-}
-
-Napi::Value configure(Call call) {
-  const auto given = call[1].As<Napi::Object>();
-  return withRelay(call, [conduct = conductOf(given), budget = budgetOf(given)](Relay& relay) {
-    relay.setConduct(conduct);
-    relay.store.space().setBudget(budget);
-    return jsonNull();
+  methods.async("configure", [](RunningSite& site, const SiteOptions& options) {
+    site.settings.change(options.live);
+    site.store.setBudget(options.store.budget);
   });
-}
-
-Napi::Value close(Call call) {
-  return later(call.Env(), [relay = std::exchange(unwrap<Relay>(call[0]), nullptr)]() -> Answer {
-    relay->close();
-    return jsonNull();
+  methods.async("close", [](RunningSite& site) { site.close(); });
+  methods.sync("failure", [](RunningSite& site) -> Answer {
+    return [failure = site.store.failure()](Napi::Env env) { return Napi::String::New(env, failure); };
   });
-}
 
-Napi::Value failure(Call call) { return Napi::String::New(call.Env(), unwrap<Relay>(call[0])->store.failure()); }
-
-Napi::Value checkpoint(Call call) {
-  return withRelay(call, [](Relay& relay) {
-    relay.store.checkpoint();
-    if (relay.tree) relay.tree->awaitComplete();
-    return jsonNull();
-  });
-}
-
-Napi::Value status(Call call) {
-  return withRelay(call, [](Relay& relay) {
-    return jsonObject([&log = relay.store.log(), site = describeSite(relay)](Json& json) {
+  methods.async("status", [](RunningSite& running) {
+    return jsonObject([site = running.status(), log = running.store.statistics()](Json& json) {
       json.field("articles", site.live.articles).field("articleBytes", site.live.bytes);
       json.field("held", site.held.articles).field("heldBytes", site.held.bytes);
       json.field("spoolBytes", site.room.logBytes).field("roomBytes", std::max<int64_t>(site.room.bytes, 0));
-      json.field("full", site.room.full).field("syncs", log.syncs()).field("syncSeconds", log.syncSeconds());
+      json.field("full", site.room.full).field("syncs", log.syncs).field("syncSeconds", log.syncSeconds);
       if (site.treeBehind) json.field("treeBehind", *site.treeBehind);
       json.field("remembered", site.remembered).field("groups", site.groups).field("freeBytes", site.room.freeBytes);
       json.field("sysRevision", site.sysRevision).field("activeRevision", site.activeRevision);
@@ -115,19 +59,21 @@ Napi::Value status(Call call) {
       json.field("nextSequence", site.nextSequence).field("lastRun", site.lastRun).values("problems", site.problems);
     });
   });
-}
-
-}  // namespace
-
-void bindSite(Napi::Object exports) {
-  bind(exports, "lock", lock);
-  bind(exports, "unlock", unlock);
-  bind(exports, "open", open);
-  bind(exports, "configure", configure);
-  bind(exports, "close", close);
-  bind(exports, "failure", failure);
-  bind(exports, "checkpoint", checkpoint);
-  bind(exports, "status", status);
+  methods.async("tendSpace", [](RunningSite& site) {
+    site.store.tendSpace();
+    return jsonObject(
+        [room = site.store.room()](Json& json) { json.field("shortfall", room.shortfall).field("full", room.full); });
+  });
+  methods.async("checkpoint", [](RunningSite& site) {
+    site.store.checkpoint();
+    if (site.tree) site.tree->awaitComplete();
+  });
+  methods.async("snapshot", [](RunningSite& site, const std::string& folder) {
+    return jsonObject([&identity = site.store.identity(), position = site.store.snapshot(folder)](Json& json) {
+      json.field("store", std::to_string(identity.publicId())).field("epoch", std::to_string(identity.epoch));
+      json.field("segment", position.segment).field("offset", position.offset);
+    });
+  });
 }
 
 }  // namespace tidings

@@ -1,5 +1,6 @@
-// Import and export.
+// The classes Import and Export.
 #include "addon/binding.h"
+#include "addon/running_site.h"
 #include "transfer/export.h"
 #include "transfer/import.h"
 
@@ -8,9 +9,7 @@ namespace {
 
 Json jsonOf(const ImportReport& report, const Stopwatch& watch) {
   return jsonObject([&](Json& json) {
-    json.key("verdicts").object([&] {
-      for (size_t i = 0; i < kVerdictNames.size(); ++i) json.field(kVerdictNames.at(i), report.counts.at(i));
-    });
+    json.key("verdicts").object([&] { writeVerdicts(json, report.counts); });
     json.key("sums").object([&] {
       json.field("files", report.files).field("filesRead", report.filesRead).field("links", report.links);
       json.field("filesSkipped", report.filesSkipped).field("filesResumed", report.filesResumed);
@@ -24,91 +23,69 @@ Json jsonOf(const ImportReport& report, const Stopwatch& watch) {
   });
 }
 
-// startImport(relay, request) gives { progress, report }.
-Napi::Value startImport(Call call) {
-  const auto given = call[1].As<Napi::Object>();
+struct Import {
+  Import(RunningSite& owner, ImportRequest asked) : site(owner.shared_from_this()), request(std::move(asked)) {}
+
+  std::shared_ptr<RunningSite> site;
   ImportRequest request;
-  request.path = textOf(given.Get("path"));
-  request.origin = {numberOf(given.Get("run")), textOf(given.Get("source")), "", true};
-  request.mode = {given.Get("keepNumbers").ToBoolean(), given.Get("keepArrival").ToBoolean(),
-                  given.Get("dryRun").ToBoolean()};
-  request.nextExpireMs = static_cast<int64_t>(numberOf(given.Get("nextExpire")));
-  request.readers = numberOf(given.Get("readers"));
-  request.listing = numberOf(given.Get("listing"));
-  request.filesDone = numberOf(given.Get("filesDone"));
-  const auto progress = std::make_shared<ImportProgress>();
-  Napi::Object result = Napi::Object::New(call.Env());
-  result.Set("progress", wrap(call.Env(), progress));
-  result.Set("report", withRelay(call, [request, progress](Relay& relay) {
-               Stopwatch watch(Stage::input);
-               const ImportReport report = importNews(relay, request, *progress, watch);
-               return jsonOf(report, watch);
-             }));
-  return result;
-}
+  ImportProgress progress;
+};
 
-Napi::Value importProgress(Call call) {
-  const Json json = jsonObject([&now = *unwrap<ImportProgress>(call[0])](Json& out) {
-    out.field("listing", now.listing.load()).field("files", now.files.load()).field("filesRead", now.filesRead.load());
-    out.field("filesDurable", now.filesDurable.load()).field("offered", now.offered.load());
-  });
-  return Napi::String::New(call.Env(), json.text);
-}
+struct Export {
+  Export(RunningSite& owner, const Selection& selection)
+      : site(owner.shared_from_this()), exporter(site->store, selection) {}
 
-Napi::Value stopImport(Call call) {
-  unwrap<ImportProgress>(call[0])->stop = true;
-  return call.Env().Undefined();
-}
-
-struct OpenExport {
-  OpenExport(std::shared_ptr<Relay> owner, const Selection& selection)
-      : relay(std::move(owner)), exporter(*relay, selection) {}
-
-  std::shared_ptr<Relay> relay;
+  std::shared_ptr<RunningSite> site;
   Exporter exporter;
 };
 
-Selection selectionOf(const Napi::Value& value) {
-  const auto given = value.As<Napi::Object>();
-  const auto time = [&given](const char* name) { return given.Get(name).As<Napi::Number>().Int64Value(); };
-  return {textOf(given.Get("groups")), time("since"), time("until")};
-}
-
-Napi::Value openExport(Call call) {
-  return later(call.Env(), [relay = unwrap<Relay>(call[0]), selection = selectionOf(call[1])]() -> Answer {
-    return [open = std::make_shared<OpenExport>(relay, selection)](Napi::Env env) { return wrap(env, open); };
-  });
-}
-
-Napi::Value readExport(Call call) {
-  const std::string name = textOf(call[1]);
-  Exporter::Form form = name == "mbox" ? Exporter::Form::mbox : Exporter::Form::batch;
-  if (name == "history") form = Exporter::Form::history;
-  return later(call.Env(),
-               [open = unwrap<OpenExport>(call[0]), form]() -> Answer { return open->exporter.nextPiece(form); });
-}
-
-Napi::Value closeExport(Call call) {
-  unwrap<OpenExport>(call[0]).reset();
-  return call.Env().Undefined();
-}
-
-Napi::Value exportTree(Call call) {
-  return withRelay(call, [selection = selectionOf(call[1]), folder = textOf(call[2])](Relay& relay) {
-    return Json().value(Exporter(relay, selection).writeTree(folder));
-  });
-}
-
 }  // namespace
 
-void bindTransfer(Napi::Object exports) {
-  bind(exports, "startImport", startImport);
-  bind(exports, "importProgress", importProgress);
-  bind(exports, "stopImport", stopImport);
-  bind(exports, "openExport", openExport);
-  bind(exports, "readExport", readExport);
-  bind(exports, "closeExport", closeExport);
-  bind(exports, "exportTree", exportTree);
+void convert(const Napi::Value& value, ImportRequest& request) {
+  ImportMode& mode = request.mode;
+  request.origin.admin = true;
+  Fields given(value);
+  given.read("path", request.path).read("run", request.origin.run).read("source", request.origin.source);
+  given.read("keepNumbers", mode.keepNumbers).read("keepArrival", mode.keepArrival).read("dryRun", mode.dryRun);
+  given.read("nextExpire", request.nextExpireMs).read("readers", request.readers);
+  given.read("listing", request.listing).read("filesDone", request.filesDone);
+}
+
+void convert(const Napi::Value& value, Selection& selection) {
+  Fields(value).read("groups", selection.groups).read("since", selection.sinceMs).read("until", selection.untilMs);
+}
+
+void convert(const Napi::Value& value, Exporter::Form& form) { convertName(value, form, {"batch", "mbox", "history"}); }
+
+void bindTransfer(Napi::Env env, SiteMethods& site) {
+  site.sync("openImport",
+            [](RunningSite& owner, const ImportRequest& request) { return std::make_shared<Import>(owner, request); });
+  Methods<Import> ofImport(env, "Import");
+  ofImport.async("run", [](Import& one) {
+    Stopwatch watch(Stage::input);
+    RunningSite& into = *one.site;
+    const ImportReport report =
+        importNews(into.store, into.settings, into.policy, into.intake, one.request, one.progress, watch);
+    return jsonOf(report, watch);
+  });
+  ofImport.sync("progress", [](Import& one) {
+    return jsonObject([&now = one.progress](Json& out) {
+      out.field("listing", now.listing.load())
+          .field("files", now.files.load())
+          .field("filesRead", now.filesRead.load());
+      out.field("filesDurable", now.filesDurable.load()).field("offered", now.offered.load());
+    });
+  });
+  ofImport.sync("stop", [](Import& one) { one.progress.stop = true; });
+
+  site.async("openExport",
+             [](RunningSite& owner, const Selection& selection) { return std::make_shared<Export>(owner, selection); });
+  site.async("exportTree", [](RunningSite& owner, const Selection& selection, const std::string& folder) {
+    return Exporter(owner.store, selection).writeTree(posixFileSystem(), folder);
+  });
+  Methods<Export>(env, "Export").async("read", [](Export& one, Exporter::Form form) {
+    return one.exporter.nextPiece(form);
+  });
 }
 
 }  // namespace tidings

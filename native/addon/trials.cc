@@ -14,30 +14,24 @@ Json jsonOf(const Cost& cost) {
   return jsonObject([&cost](Json& json) { writeCost(json, cost); });
 }
 
-TrialInput trialInputOf(const Napi::Value& value) {
-  const auto given = value.As<Napi::Object>();
-  return {textOf(given.Get("folder")), numberOf(given.Get("batches")), given.Get("cold").ToBoolean()};
+}  // namespace
+
+void convert(const Napi::Value& value, TrialInput& input) {
+  Fields(value).read("folder", input.folder).read("batches", input.batches).read("cold", input.cold);
 }
 
-Napi::Value trialFiling(Call call) {
-  const auto given = call[2].As<Napi::Object>();
-  const Way way{given.Get("rereadPolicy").ToBoolean(), given.Get("syncEach").ToBoolean(),
-                given.Get("files").ToBoolean()};
-  return later(call.Env(), [input = trialInputOf(call[0]), scratch = textOf(call[1]), way]() -> Answer {
+void convert(const Napi::Value& value, Way& way) {
+  Fields(value).read("rereadPolicy", way.rereadPolicy).read("syncEach", way.syncEach).read("files", way.files);
+}
+
+void bindTrials(Functions& functions) {
+  functions.async("trialFiling", [](const TrialInput& input, const std::string& scratch, const Way& way) {
     return jsonOf(fileArticles(posixFileSystem(), input, scratch, way));
   });
-}
-
-Napi::Value trialMatching(Call call) {
-  return later(
-      call.Env(),
-      [input = trialInputOf(call[0]), bitmap = call[1].ToBoolean().Value(), passes = numberOf(call[2])]() -> Answer {
-        return jsonOf(matchArticles(posixFileSystem(), input, bitmap, passes));
-      });
-}
-
-Napi::Value probeVolume(Call call) {
-  return later(call.Env(), [scratch = textOf(call[0]), bytes = numberOf(call[1])]() -> Answer {
+  functions.async("trialMatching", [](const TrialInput& input, bool bitmap, uint64_t passes) {
+    return jsonOf(matchArticles(posixFileSystem(), input, bitmap, passes));
+  });
+  functions.async("probeVolume", [](const std::string& scratch, uint64_t bytes) {
     FileSystem& disk = posixFileSystem();
     return jsonObject([&](Json& json) {
       json.key("sync").object([&] { writeCost(json, probeSync(disk, scratch)); });
@@ -52,14 +46,6 @@ Napi::Value probeVolume(Call call) {
       });
     });
   });
-}
-
-}  // namespace
-
-void bindTrials(Napi::Object exports) {
-  bind(exports, "trialFiling", trialFiling);
-  bind(exports, "trialMatching", trialMatching);
-  bind(exports, "probeVolume", probeVolume);
 }
 
 }  // namespace tidings

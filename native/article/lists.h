@@ -1,12 +1,20 @@
-// The header values that are lists: Newsgroups, Distribution and Path.
+// The header values that are lists: Newsgroups, Distribution, Path and Xref.
 #pragma once
 
+#include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "article/ascii.h"
 
 namespace tidings {
+
+// An article's place in one group, as an item of Xref gives it.
+struct NamedLink {
+  std::string group;
+  uint64_t number = 0;
+};
 
 // Appends the names in a Newsgroups value. No name holds white space, so that separates too.
 inline void splitNewsgroups(std::string_view value, std::vector<std::string_view>& names) {

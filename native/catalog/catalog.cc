@@ -28,7 +28,7 @@ Entry entryFor(const ArticleHead& head, Position position, size_t recordBytes) {
   return entry;
 }
 
-void Catalog::replay(const Record& record, Position position) {
+void Catalog::apply(const Record& record, Position position) {
   ByteReader reader(record.payload);
   switch (record.type) {
     case RecordType::commit:
@@ -48,7 +48,7 @@ void Catalog::replay(const Record& record, Position position) {
       defineSites(Definitions::decode(record.payload));
       return;
     case RecordType::acknowledgement:
-      acknowledge(reader.take<Acknowledgement>());
+      talliedFeeds().acknowledge(reader.take<Acknowledgement>());
       return;
     case RecordType::marks:
       while (!reader.done()) mark(reader.take<Mark>());
@@ -136,8 +136,9 @@ void Catalog::defineSites(const Definitions& definitions) {
   feeds.revision = definitions.revision;
 }
 
-uint64_t Catalog::acknowledge(const Acknowledgement& acknowledgement) {
-  return talliedFeeds().acknowledge(acknowledgement);
+void Catalog::recountFeeds() {
+  const std::vector<FeedCounts> counts = feeds.recount();
+  for (uint32_t site = 0; site < counts.size(); ++site) feeds.setCounts(site, counts[site]);
 }
 
 void Catalog::requeue(uint32_t site, std::span<const uint64_t> sequences) {
@@ -172,6 +173,10 @@ void Catalog::mark(const Mark& mark) {
   if (bytesGo) {
     entry.unsent = page.intern(unsent);
     occupancy.remove(entry);
+  }
+  if (mark.state == State::lost && mark.group == Mark::kOnReading) {
+    report(segments_.pathOf(entry.position.segment) + " is damaged at byte " + std::to_string(entry.position.offset) +
+           "; the article there is lost, and will be accepted if it is sent again");
   }
   if (mark.state == State::removed) occupancy.tainted.insert(entry.position.segment);
   if (mark.state != State::forgotten) return;

@@ -10,6 +10,7 @@
 #include "catalog/groups.h"
 #include "catalog/history.h"
 #include "catalog/occupancy.h"
+#include "log/segments.h"
 
 namespace tidings {
 
@@ -30,28 +31,27 @@ Entry entryFor(const ArticleHead& head, Position position, size_t recordBytes);
 
 class Catalog {
  public:
-  Catalog() = default;
+  // `segments` only names files in reports.
+  explicit Catalog(const Segments& segments) : segments_(segments) {}
   Catalog(const Catalog&) = delete;
   Catalog& operator=(const Catalog&) = delete;
   ~Catalog() = default;
 
-  void replay(const Record& record, Position position);
-
+  void apply(const Record& record, Position position);
+  // The last step of apply() for an article. A writer calls it directly, and is spared decoding what it has in hand.
   void addArticle(const ArticleRecord& record, Position position, size_t recordBytes);
-  void remember(const Remembered& remembered);
+
+  // Outside apply(), these are for loading a checkpoint and for mending damage, after which one is written.
   void defineGroups(const Definitions& definitions);
-  void defineSites(const Definitions& definitions);
-  uint64_t acknowledge(const Acknowledgement& acknowledgement);
-  void requeue(uint32_t site, std::span<const uint64_t> sequences);
   void mark(const Mark& mark);
-  void move(uint64_t sequence, Position position);
+  void recountFeeds();
 
   // Builds the indexes that live in memory only, once the pages of history are loaded.
   void buildIndexes();
   // Keeps a report of damage for the operator; only the latest are kept.
   void report(std::string problem);
 
-  // With the counts up to date.
+  // With the counts up to date. They follow from history, so this changes nothing that a record says.
   Feeds& talliedFeeds() {
     feeds.tally(totals.nextSequence);
     return feeds;
@@ -68,11 +68,17 @@ class Catalog {
   std::vector<std::string> problems;
 
  private:
+  void remember(const Remembered& remembered);
+  void defineSites(const Definitions& definitions);
+  void requeue(uint32_t site, std::span<const uint64_t> sequences);
+  void move(uint64_t sequence, Position position);
   void recoverGroups(const ArticleRecord& record);
   void obey(const ArticleHead& head, const Extras& extras);
   void index(const Entry& entry, std::span<const Link> links, uint64_t sequence);
   void unlink(Link& link);
   Amount& amountOf(const Entry& entry) { return entry.state == State::live ? live : held; }
+
+  const Segments& segments_;
 };
 
 }  // namespace tidings

@@ -106,7 +106,7 @@ void Checkpoint::writePages() {
   if (!changed_.empty()) disk_.syncFolder(folder_ + "/history");
 }
 
-void Checkpoint::settle(Catalog& catalog) {
+void Checkpoint::mapWrittenPages(Catalog& catalog) {
   for (Page& written : changed_) {
     HistoryPage& page = catalog.history.pageOf(written.first);
     if (page.changes() != written.changes) continue;

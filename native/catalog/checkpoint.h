@@ -31,12 +31,12 @@ class Checkpoint {
 
   Checkpoint(FileSystem& disk, std::string folder);
 
-  // These run in this order. Only capture() and settle() need the catalog to hold still.
+  // These run in this order. Only capture() and mapWrittenPages() need the catalog to hold still.
   void capture(const Catalog& catalog, Position position);
   // The log must first be durable up to the position.
   void write();
   // Gives back the memory of each page that has not changed since it was captured.
-  void settle(Catalog& catalog);
+  void mapWrittenPages(Catalog& catalog);
   void removeOldFiles();
 
  private:

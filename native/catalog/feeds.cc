@@ -86,7 +86,7 @@ Found Feeds::oldest(uint32_t site) {
   return first;
 }
 
-uint64_t Feeds::settle(const Acknowledgement& range) {
+uint64_t Feeds::takeOut(const Acknowledgement& range) {
   const auto site = static_cast<uint32_t>(range.site);
   growTo(size_t{site} + 1);
   Feed& feed = feeds_[site];
@@ -103,13 +103,12 @@ uint64_t Feeds::settle(const Acknowledgement& range) {
   return count;
 }
 
-uint64_t Feeds::acknowledge(const Acknowledgement& acknowledgement) {
-  const uint64_t count = settle(acknowledgement);
+void Feeds::acknowledge(const Acknowledgement& acknowledgement) {
+  const uint64_t count = takeOut(acknowledgement);
   feeds_[acknowledgement.site].counts.sent += count;
-  return count;
 }
 
-uint64_t Feeds::discard(const Acknowledgement& range) {
+void Feeds::discard(const Acknowledgement& range) {
   growTo(range.site + 1);
   Feed& feed = feeds_[range.site];
   for (uint64_t from = feed.settled.nextOutside(range.from); from < range.to;) {
@@ -118,9 +117,7 @@ uint64_t Feeds::discard(const Acknowledgement& range) {
     feed.dropped.add(from, to);
     from = std::max(to, feed.settled.nextOutside(to));
   }
-  const uint64_t count = settle(range);
-  feed.counts.dropped += count;
-  return count;
+  feed.counts.dropped += takeOut(range);
 }
 
 // Articles that the feed never had are unsettled along with the rest, so that the ranges stay few.

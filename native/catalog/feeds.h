@@ -50,10 +50,10 @@ class Feeds {
   [[nodiscard]] std::vector<FeedCounts> recount() const;
   void setCounts(uint32_t site, const FeedCounts& counts) { feeds_[site].counts = counts; }
   Found oldest(uint32_t site);
-  // Returns the number of articles that left the queue.
-  uint64_t acknowledge(const Acknowledgement& acknowledgement);
+  // Takes the articles in a range out of the queue, and counts them as sent.
+  void acknowledge(const Acknowledgement& acknowledgement);
   // The same, but they count as dropped.
-  uint64_t discard(const Acknowledgement& range);
+  void discard(const Acknowledgement& range);
   // Puts stored articles, in rising order, into the queue, before the site is added to their sets.
   void requeue(uint32_t site, std::span<const uint64_t> sequences);
   // Takes an article out of every queue that still has it, and returns the set of those.
@@ -66,7 +66,7 @@ class Feeds {
 
  private:
   void growTo(size_t count);
-  uint64_t settle(const Acknowledgement& range);
+  uint64_t takeOut(const Acknowledgement& range);
 
   const History& history_;
   std::vector<Feed> feeds_;

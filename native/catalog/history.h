@@ -1,6 +1,7 @@
 // Every Message-ID that is remembered, by sequence number and by hash.
 #pragma once
 
+#include <algorithm>
 #include <map>
 
 #include "catalog/history_page.h"
@@ -17,6 +18,10 @@ struct Found {
   const Entry* operator->() const { return entry; }
   [[nodiscard]] uint64_t sequence() const { return page->sequenceOf(*entry); }
   [[nodiscard]] std::span<const Link> links() const { return page->linksOf(*entry); }
+  // Whether it is still filed in a group that `chosen(id)` says yes to.
+  [[nodiscard]] bool inAny(const auto& chosen) const {
+    return std::ranges::any_of(links(), [&chosen](const Link& link) { return !link.gone() && chosen(link.group()); });
+  }
   [[nodiscard]] ConstBits sites() const { return page->set(entry->sites); }
   [[nodiscard]] ConstBits unsent() const { return page->set(entry->unsent); }
 };

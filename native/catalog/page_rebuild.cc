@@ -42,9 +42,7 @@ std::string rebuildPages(FileSystem& disk, const Segments& segments, const Loade
   const std::map<uint64_t, Salvaged> found = salvage(disk, segments, loaded);
   for (const auto& [sequence, one] : found) catalog.history.pageOf(sequence).add(one.entry, one.links, one.sites);
   catalog.buildIndexes();
-  const std::vector<FeedCounts> counts = catalog.feeds.recount();
-  for (uint32_t site = 0; site < counts.size(); ++site) catalog.feeds.setCounts(site, counts[site]);
-
+  catalog.recountFeeds();
   // An ID that had been forgotten may have been accepted again since.
   for (const auto& item : found) {
     const Entry& entry = item.second.entry;

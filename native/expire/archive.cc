@@ -2,28 +2,25 @@
 
 #include <algorithm>
 
+#include "store/article_reader.h"
+
 namespace tidings {
 
 constexpr size_t kErrorsShown = 10;
 
 void Archive::make(std::span<Copy> copies) {
-  const auto openRoot = [this] {
-    folders_ = std::make_unique<GroupFolders>(relay_.disk.openFolder(relay_.options.archive));
-  };
+  const auto openRoot = [this] { folders_ = std::make_unique<GroupFolders>(disk_.openFolder(root_)); };
   if (!folders_ && !attempt(openRoot)) return;
 
   std::vector<uint64_t> sequences;
   for (const Copy& copy : copies) sequences.push_back(copy.sequence);
   sequences.erase(std::ranges::unique(sequences).begin(), sequences.end());
   std::vector<Staged> staged;
-  ArticleReader reader(relay_.store);
-  for (std::span<const uint64_t> unread = sequences; !unread.empty();) {
-    for (const ArticleRecord& record : reader.read(unread)) {
-      for (Copy& copy : std::ranges::equal_range(copies, record.head.sequence, {}, &Copy::sequence)) {
-        attempt([&] { staged.push_back(stage(copy, record.article)); });
-      }
+  ArticleReader(store_).forEach(sequences, [&](const ArticleRecord& record) {
+    for (Copy& copy : std::ranges::equal_range(copies, record.head.sequence, {}, &Copy::sequence)) {
+      attempt([&] { staged.push_back(stage(copy, record.article)); });
     }
-  }
+  });
 
   const auto sync = [this] { folders_->sync(); };
   if (staged.empty() || !attempt(sync)) return;
@@ -38,8 +35,8 @@ Archive::Staged Archive::stage(Copy& copy, std::string_view article) {
     for (std::string& word : pathOfGroup(copy.group)) path.push_back(std::move(word));
   }
   const std::shared_ptr<Folder> folder = folders_->make(path);
-  if (relay_.store.space().spareOn(folder->volume(), true) < article.size()) {
-    throw TryLater("there is no room on the disk of " + relay_.options.archive);
+  if (store_.spareOn(folder->volume(), true) < article.size()) {
+    throw TryLater("there is no room on the disk of " + root_);
   }
   const std::string name = "." + std::to_string(copy.sequence) + "-" + std::to_string(copy.link.group()) + ".part";
   if (!folder->writeNew(name, article)) {

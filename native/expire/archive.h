@@ -5,7 +5,9 @@
 #include <optional>
 #include <span>
 
-#include "site/site.h"
+#include "expire/group_folders.h"
+#include "policy/explist.h"
+#include "store/store.h"
 
 namespace tidings {
 
@@ -20,7 +22,8 @@ struct Copy {
 class Archive {
  public:
   // The first few different failures are added to `errors`.
-  Archive(Relay& relay, std::vector<std::string>& errors) : relay_(relay), errors_(errors) {}
+  Archive(FileSystem& disk, Store& store, std::string root, std::vector<std::string>& errors)
+      : disk_(disk), store_(store), root_(std::move(root)), errors_(errors) {}
 
   // `copies` are in order of sequence number. Sets `made` on those that are durable.
   void make(std::span<Copy> copies);
@@ -36,7 +39,9 @@ class Archive {
   static void publish(const Staged& staged);
   bool attempt(const std::function<void()>& work);
 
-  Relay& relay_;
+  FileSystem& disk_;
+  Store& store_;
+  const std::string root_;
   std::vector<std::string>& errors_;
   std::unique_ptr<GroupFolders> folders_;
 };

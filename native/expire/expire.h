@@ -1,11 +1,12 @@
-// One run of expire: scan history, archive, mark what goes, and give the space back. The relay works throughout.
+// Expire: scan history, archive, mark what goes, and give the space back. The site works throughout.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "site/site.h"
+#include "site/policy.h"
+#include "system/stopwatch.h"
 
 namespace tidings {
 
@@ -56,11 +57,48 @@ struct ExpireReport {
   std::string failure;              // why the run stopped early; what it had done stays done
 };
 
-// Real runs take turns. Throws BadRequest if a proposed explist has errors.
-ExpireReport expire(Relay& relay, const ExpireRequest& request, Stopwatch& watch);
+// Where the run that is under way has got to.
+struct ExpireProgress {
+  Stage stage = Stage::scan;
+  uint64_t done = 0;
+  uint64_t total = 0;
+};
 
-// Takes an article out of its groups and feeds at once, and has the next run erase its bytes.
-// Returns false if the ID is not known.
-bool removeArticle(Relay& relay, std::string_view id, bool forget);
+class Scan;
+
+// Thread-safe.
+class Expirer {
+ public:
+  // `awaitFollowers` returns once whatever is made from the log has let go of the articles that have gone.
+  Expirer(FileSystem& disk, Store& store, const Settings& settings, const Policy& policy,
+          std::function<void()> awaitFollowers)
+      : disk_(disk), store_(store), settings_(settings), policy_(policy), awaitFollowers_(std::move(awaitFollowers)) {}
+
+  // Real runs take turns. Throws BadRequest if a proposed explist has errors.
+  ExpireReport run(const ExpireRequest& request, Stopwatch& watch);
+  ExpireProgress progress();
+
+  // Takes an article out of its groups and feeds at once, and has the next run erase its bytes.
+  // Returns false if the ID is not known.
+  bool remove(std::string_view id, bool forget);
+
+  // Ends every run at its next step, and returns once no real one is under way.
+  void stop();
+
+ private:
+  void runForReal(Scan& scan, ExpireReport& report, Stopwatch& watch);
+  void checkNotStopped() const;
+  void advance(const ExpireProgress& progress);
+
+  FileSystem& disk_;
+  Store& store_;
+  const Settings& settings_;
+  const Policy& policy_;
+  const std::function<void()> awaitFollowers_;
+  std::mutex running_;
+  std::atomic<bool> stopped_ = false;
+  std::mutex reporting_;
+  ExpireProgress progress_;
+};
 
 }  // namespace tidings

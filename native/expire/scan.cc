@@ -2,12 +2,9 @@
 
 #include <algorithm>
 
-#include "site/policy.h"
-
 namespace tidings {
 namespace {
 
-constexpr size_t kStepEntries = 4096;
 constexpr size_t kStepCopies = 512;  // each may hold a folder open
 constexpr size_t kMostChangedPages = 32;
 
@@ -25,102 +22,92 @@ void add(Loss& sum, const Loss& part) {
 
 }  // namespace
 
-Scan::Scan(Relay& relay, const ExpireRequest& request, ExpireReport& report, Stopwatch& watch)
-    : relay_(relay),
+Scan::Scan(Store& store, const Settings& settings, const Policy& policy, Archive& archive, const ExpireRequest& request,
+           ExpireReport& report, Stopwatch& watch)
+    : store_(store),
+      policy_(policy),
       request_(request),
       report_(report),
       watch_(watch),
-      archive_(relay, report.errors),
-      holdMs_(relay.conduct().holdMs),
-      realNowMs_(relay.options.clock()),
+      archive_(archive),
+      holdMs_(settings.live().holdMs),
+      realNowMs_(settings.clock()),
       nowMs_(request.nowMs.value_or(realNowMs_)),
-      end_(relay.store.view([](Store::Access& catalog) { return catalog->totals.nextSequence; })),
+      end_(Cursor::ofHistory(store).end()),
       terms_(termsInForce()) {}
 
 Terms Scan::termsInForce() {
   std::shared_ptr<const Explist> explist = request_.explist ? parseProposed(*request_.explist) : nullptr;
-  Definitions groups = relay_.store.view([&](Store::Access& catalog) {
-    if (!explist) explist = relay_.explist;
-    return catalog->groups.definitions();
+  Definitions groups = store_.read([&](const ReadView& view) {
+    if (!explist) explist = policy_.explist(view);
+    return view.groups().definitions();
   });
   losses_.resize(groups.changes.size());
   return {std::move(explist), std::move(groups)};
 }
 
-void Scan::expire(const Pause& pause) { sweep(pause); }
+void Scan::expire(const AfterStep& afterStep) { sweep(afterStep); }
 
-void Scan::evict(uint64_t bytes, const Pause& pause) {
+void Scan::evict(uint64_t bytes, const AfterStep& afterStep) {
   evicting_ = true;
   toEvict_ = static_cast<int64_t>(bytes);
   nowMs_ = realNowMs_;
-  sweep(pause);
+  sweep(afterStep);
 }
 
-void Scan::sweep(const Pause& pause) {
+void Scan::sweep(const AfterStep& afterStep) {
   watch_.enter(Stage::scan);
-  for (uint64_t from = 0, first = 0; from < end_ && (!evicting_ || toEvict_ > 0); relay_.store.giveWay()) {
-    if (relay_.closing) throw TryLater("the site was closed during the run");
-    const std::optional<uint64_t> next = step(from);
-    if (!next) terms_ = termsInForce();
-    from = next.value_or(from);
-    if (request_.dryRun) continue;
-    if (first == 0) first = from - std::min<uint64_t>(from, kStepEntries);
-    relay_.progress.set(Stage::scan, from - first, end_ - first);
-    if (!copies_.empty()) settleCopied();
-    if (changedPages_ < kMostChangedPages) continue;
-    changedPages_ = 0;
-    pause();
+  Cursor cursor = Cursor::ofHistory(store_, 0, end_);
+  for (uint64_t first = 0; !cursor.done() && (!evicting_ || toEvict_ > 0);) {
+    step(cursor);
+    if (first == 0) first = cursor.position() - std::min<uint64_t>(cursor.position(), Cursor::kStepEntries);
+    if (!copies_.empty()) unlinkArchived();
+    const bool checkpointDue = changedPages_ >= kMostChangedPages;
+    if (checkpointDue) changedPages_ = 0;
+    afterStep({cursor.position() - first, end_ - first, checkpointDue});
   }
 }
 
-// Returns where to go on, or nothing if the policy has changed: an operator who mends a mistake is obeyed at once.
-std::optional<uint64_t> Scan::step(uint64_t from) {
-  Store::Access catalog(relay_.store);
-  const bool changed = relay_.explist != terms_.explist || catalog->groups.revision != terms_.groups.revision;
-  if (changed && !request_.dryRun) return std::nullopt;
-  const Feeds& feeds = catalog->feeds;
-  uint64_t next = end_;
-  size_t seen = 0;
-  catalog->history.forEach(from, end_, [&](const Found& found) {
-    if (++seen > kStepEntries || copies_.size() >= kStepCopies || (evicting_ && toEvict_ <= 0)) {
-      next = found.sequence();
-      return false;
-    }
-    evicting_ ? visitToEvict(feeds, found) : visit(feeds, found);
+// If the policy has changed, the step only takes up the new one: an operator who mends a mistake is obeyed at once.
+void Scan::step(Cursor& cursor) {
+  bool changed = false;
+  const auto take = [&](const ReadView& view, const Found& found) {
+    changed = !request_.dryRun &&
+              (policy_.explist(view) != terms_.explist || view.activeRevision() != terms_.groups.revision);
+    if (changed || copies_.size() >= kStepCopies || (evicting_ && toEvict_ <= 0)) return false;
+    evicting_ ? visitToEvict(view, found) : visit(view, found);
     return true;
-  });
-  commit(catalog);
-  return next;
+  };
+  cursor.step(take, [this](Transaction& transaction) { commit(transaction); });
+  if (changed) terms_ = termsInForce();
 }
 
-void Scan::visit(const Feeds& feeds, const Found& found) {
+void Scan::visit(const ReadView& view, const Found& found) {
   if (found->state == State::forgotten) return;
   ++report_.scanned;
   if (found->state == State::live) {
     const size_t links = findDue(found);
     ++report_.kept;
     report_.keptLinks += links;
-    if (!due_.empty() && !askForCopies(found)) settle(feeds, found, links);
+    if (!due_.empty() && !askForCopies(found)) unlinkDue(view, found, links);
   } else if (found->state == State::held) {
-    holdOrDrop(feeds, found);
+    holdOrDrop(view, found);
   } else {
     forgetIfOld(found);
   }
 }
 
-void Scan::visitToEvict(const Feeds& feeds, const Found& found) {
-  const auto insideMin = [&](const Link& link) {
-    return !link.gone() && terms_.ofGroup[link.group()].insideMin(ageOf(found));
-  };
-  if (!found->stored() || std::ranges::any_of(found.links(), insideMin)) return;
+void Scan::visitToEvict(const ReadView& view, const Found& found) {
+  const auto insideMin = [&](uint32_t group) { return terms_.ofGroup[group].insideMin(ageOf(found)); };
+  if (!found->stored() || found.inAny(insideMin)) return;
   toEvict_ -= found->recordBytes;
   if (found->state == State::held) {
     report_.held = {report_.held.articles - 1, report_.held.bytes - found->size};
-    holdOrDrop(feeds, found);
+    holdOrDrop(view, found);
     return;
   }
   const size_t links = findDue(found);
-  if (!askForCopies(found)) settle(feeds, found, links);
+  if (!askForCopies(found)) unlinkDue(view, found, links);
 }
 
 // Returns how many links the article has left.
@@ -148,33 +135,34 @@ bool Scan::askForCopies(const Found& found) {
   return copies_.size() > before;
 }
 
-void Scan::settleCopied() {
+void Scan::unlinkArchived() {
   {
     const During archiving(watch_, Stage::archive);
     archive_.make(copies_);
   }
-  Store::Access catalog(relay_.store);
-  for (auto copy = copies_.begin(); copy != copies_.end();) {
-    const Found found = catalog->history.at(copy->sequence);
-    const bool live = found && found->state == State::live;  // an operator may have removed it meanwhile
-    const size_t links = live ? findDue(found) : 0;
-    for (const uint64_t sequence = copy->sequence; copy != copies_.end() && copy->sequence == sequence; ++copy) {
-      if (copy->made || !live) continue;
-      ++report_.notArchived;
-      std::erase_if(due_, [&](const Link& link) { return link.group() == copy->link.group(); });
+  store_.writeAhead([this](Transaction& transaction) {
+    for (auto copy = copies_.begin(); copy != copies_.end();) {
+      const Found found = transaction.at(copy->sequence);
+      const bool live = found && found->state == State::live;  // an operator may have removed it meanwhile
+      const size_t links = live ? findDue(found) : 0;
+      for (const uint64_t sequence = copy->sequence; copy != copies_.end() && copy->sequence == sequence; ++copy) {
+        if (copy->made || !live) continue;
+        ++report_.notArchived;
+        std::erase_if(due_, [&](const Link& link) { return link.group() == copy->link.group(); });
+      }
+      if (live && evicting_ && due_.size() < links) {
+        toEvict_ += found->recordBytes;
+      } else if (live && !due_.empty()) {
+        unlinkDue(transaction, found, links);
+      }
     }
-    if (live && evicting_ && due_.size() < links) {
-      toEvict_ += found->recordBytes;
-    } else if (live && !due_.empty()) {
-      settle(catalog->feeds, found, links);
-    }
-  }
-  copies_.clear();
-  commit(catalog);
+    copies_.clear();
+    commit(transaction);
+  });
 }
 
 // Lets the due links go.
-void Scan::settle(const Feeds& feeds, const Found& found, size_t links) {
+void Scan::unlinkDue(const ReadView& view, const Found& found, size_t links) {
   for (const Link& link : due_) {
     const uint64_t archived = terms_.ofGroup[link.group()].archives() ? 1 : 0;
     add(losses_[link.group()], {.links = 1, .archived = archived});
@@ -186,13 +174,13 @@ void Scan::settle(const Feeds& feeds, const Found& found, size_t links) {
   if (due_.size() < links) return;
   --report_.kept;
   if (!evicting_) ++report_.expired;
-  const bool held = holdOrDrop(feeds, found);
+  const bool held = holdOrDrop(view, found);
   add(losses_[due_.back().group()], {.articles = 1, .bytes = found->size, .freedBytes = held ? 0 : found->size});
 }
 
 // For an article that is in no group. Returns true if it is held.
-bool Scan::holdOrDrop(const Feeds& feeds, const Found& found) {
-  const bool queued = feeds.waitingAnywhere(found);
+bool Scan::holdOrDrop(const ReadView& view, const Found& found) {
+  const bool queued = view.isQueuedAnywhere(found);
   if (queued && !evicting_ && ageOf(found) < holdMs_) {
     if (found->state != State::held) marks_.emplace_back(found.sequence(), State::held, 0);
     report_.held = {report_.held.articles + 1, report_.held.bytes + found->size};
@@ -212,11 +200,11 @@ void Scan::forgetIfOld(const Found& found) {
   ++report_.forgotten;
 }
 
-void Scan::commit(Store::Access& catalog) {
+void Scan::commit(Transaction& transaction) {
   if (!request_.dryRun && !marks_.empty()) {
     const uint64_t page = History::firstOfPage(marks_.back().sequence);
     if (std::exchange(changedPage_, page) != page) ++changedPages_;
-    catalog.mark(marks_);
+    transaction.mark(marks_);
   }
   marks_.clear();
 }

@@ -1,4 +1,4 @@
-// Goes through history, oldest first, a few thousand entries for each spell with the store's lock, and marks what
+// Goes through history, oldest first, and marks what
 // goes. It opens an article only to archive it. A dry run does the same sums and marks nothing.
 #pragma once
 
@@ -7,42 +7,51 @@
 #include "expire/archive.h"
 #include "expire/expire.h"
 #include "expire/terms.h"
+#include "store/cursor.h"
 
 namespace tidings {
 
 class Scan {
  public:
-  // Called without the lock after every few hundred thousand changes, so that their memory can be given back.
-  using Pause = std::function<void()>;
+  struct Step {
+    uint64_t done;
+    uint64_t total;
+    bool checkpointDue;  // after every few hundred thousand changes, so that their memory can be given back
+  };
 
-  Scan(Relay& relay, const ExpireRequest& request, ExpireReport& report, Stopwatch& watch);
+  // It may throw to end the scan.
+  using AfterStep = std::function<void(const Step&)>;
 
-  void expire(const Pause& pause);
+  Scan(Store& store, const Settings& settings, const Policy& policy, Archive& archive, const ExpireRequest& request,
+       ExpireReport& report, Stopwatch& watch);
+
+  void expire(const AfterStep& afterStep);
   // After expire(): removes the oldest articles that are not inside a min, until they come to `bytes` of the log.
-  void evict(uint64_t bytes, const Pause& pause);
+  void evict(uint64_t bytes, const AfterStep& afterStep);
   // Fills in the report's groups and lines.
   void itemise();
 
  private:
   Terms termsInForce();
-  void sweep(const Pause& pause);
-  std::optional<uint64_t> step(uint64_t from);
-  void settleCopied();
-  void visit(const Feeds& feeds, const Found& found);
-  void visitToEvict(const Feeds& feeds, const Found& found);
+  void sweep(const AfterStep& afterStep);
+  void step(Cursor& cursor);
+  void unlinkArchived();
+  void visit(const ReadView& view, const Found& found);
+  void visitToEvict(const ReadView& view, const Found& found);
   size_t findDue(const Found& found);
   bool askForCopies(const Found& found);
-  void settle(const Feeds& feeds, const Found& found, size_t links);
-  bool holdOrDrop(const Feeds& feeds, const Found& found);
+  void unlinkDue(const ReadView& view, const Found& found, size_t links);
+  bool holdOrDrop(const ReadView& view, const Found& found);
   void forgetIfOld(const Found& found);
-  void commit(Store::Access& catalog);
+  void commit(Transaction& transaction);
   [[nodiscard]] int64_t ageOf(const Found& found) const { return nowMs_ - (int64_t{found->arrival} * 1000); }
 
-  Relay& relay_;
+  Store& store_;
+  const Policy& policy_;
   const ExpireRequest& request_;
   ExpireReport& report_;
   Stopwatch& watch_;
-  Archive archive_;
+  Archive& archive_;
   const int64_t holdMs_;
   const int64_t realNowMs_;
   int64_t nowMs_;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "site/site.h"
+#include "site/policy.h"
 
 namespace tidings {
 
@@ -19,7 +19,7 @@ struct FeedStatus {
 };
 
 // Every site in sys, in its order, and then those that have left it with articles still queued.
-std::vector<FeedStatus> listFeeds(Relay& relay);
+std::vector<FeedStatus> listFeeds(Store& store, const Policy& policy);
 
 struct BatchPlan {
   std::vector<uint64_t> sequences;  // empty if nothing is queued
@@ -28,11 +28,11 @@ struct BatchPlan {
 };
 
 // The oldest queued articles that fit in `maxBytes`, and at least one. Nothing if there is no such site.
-std::optional<BatchPlan> planBatch(Relay& relay, std::string_view site, uint64_t maxBytes);
+std::optional<BatchPlan> planBatch(Store& store, std::string_view site, uint64_t maxBytes);
 
 // Returns how many articles left the queue, once that is durable; nothing if there is no such site.
 // A cursor from before a requeue settles nothing, so its articles come again.
 // Throws BadRequest for a cursor that this store did not give to this site.
-std::optional<uint64_t> acknowledge(Relay& relay, std::string_view site, std::string_view cursor);
+std::optional<uint64_t> acknowledge(Store& store, std::string_view site, std::string_view cursor);
 
 }  // namespace tidings

@@ -4,14 +4,15 @@
 
 namespace tidings {
 
-Batcher::Batcher(Relay& relay, BatchPlan plan, Packing packing, Stopwatch& watch)
-    : plan_(std::move(plan)), watch_(watch), reader_(relay.store), unread_(plan_.sequences) {
+BatchWriter::BatchWriter(Store& store, BatchPlan plan, Packing packing, Stopwatch& watch)
+    : plan_(std::move(plan)), watch_(watch), reader_(store) {
+  reader_.start(plan_.sequences);
   if (packing != Packing::none) encoder_ = packing == Packing::cunbatch ? lzwEncoder() : gzipEncoder();
   if (packing == Packing::gunbatch) encoded_ = "#! gunbatch\n";
   if (packing == Packing::cunbatch) encoded_ = "#! cunbatch\n";
 }
 
-size_t Batcher::read(std::span<char> into) {
+size_t BatchWriter::read(std::span<char> into) {
   if (!encoder_) return readPlain(into);
   const During compressing(watch_, Stage::compress);
   while (encoded_.size() < into.size() && !finished_) {
@@ -25,7 +26,7 @@ size_t Batcher::read(std::span<char> into) {
   return count;
 }
 
-size_t Batcher::readPlain(std::span<char> into) {
+size_t BatchWriter::readPlain(std::span<char> into) {
   const During reading(watch_, Stage::read);
   size_t done = 0;
   while (done < into.size() && (!part_.empty() || nextPart())) {
@@ -36,16 +37,14 @@ size_t Batcher::readPlain(std::span<char> into) {
   return done;
 }
 
-bool Batcher::nextPart() {
+bool BatchWriter::nextPart() {
   if (std::exchange(articleIsNext_, false)) {
     part_ = records_.front().article;
     records_ = records_.subspan(1);
     return true;
   }
-  while (records_.empty()) {
-    if (unread_.empty()) return false;
-    records_ = reader_.read(unread_);
-  }
+  if (records_.empty()) records_ = reader_.next();
+  if (records_.empty()) return false;
   char* end = std::to_chars(put(line_.data(), kBatchLine), &line_.back(), records_.front().article.size()).ptr;
   part_ = {line_.data(), put(end, "\n")};
   articleIsNext_ = true;

@@ -12,9 +12,9 @@ namespace tidings {
 
 enum class Packing : uint8_t { none, gzip, gunbatch, cunbatch };
 
-class Batcher {
+class BatchWriter {
  public:
-  Batcher(Relay& relay, BatchPlan plan, Packing packing, Stopwatch& watch);
+  BatchWriter(Store& store, BatchPlan plan, Packing packing, Stopwatch& watch);
 
   // Fills `into` unless the batch ends first; returns the count.
   size_t read(std::span<char> into);
@@ -27,7 +27,6 @@ class Batcher {
   BatchPlan plan_;
   Stopwatch& watch_;
   ArticleReader reader_;
-  std::span<const uint64_t> unread_;
   std::span<const ArticleRecord> records_;
   std::array<char, 32> line_{};
   std::string_view part_;  // what is left of a batch line or an article

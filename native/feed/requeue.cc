@@ -1,18 +1,13 @@
 #include "feed/requeue.h"
 
-#include "query/browse.h"
 #include "site/stored_routing.h"
-#include "store/article_reader.h"
+#include "store/cursor.h"
 
 namespace tidings {
 namespace {
 
-std::optional<uint32_t> feedNamed(Relay& relay, std::string_view site) {
-  return Store::Access(relay.store)->feeds.find(site);
-}
-
-uint64_t endOfPage(uint64_t from, uint64_t end) {
-  return std::min(end, History::firstOfPage(from) + HistoryPage::kSlots);
+std::optional<uint32_t> feedNamed(Store& store, std::string_view site) {
+  return store.read([site](const ReadView& view) { return view.findFeed(site); });
 }
 
 bool routesTo(uint32_t site, Router& router, const Groups& groups, const ArticleRecord& record) {
@@ -30,67 +25,55 @@ bool routesTo(uint32_t site, Router& router, const Groups& groups, const Article
 
 }  // namespace
 
-std::optional<uint64_t> requeue(Relay& relay, std::string_view site, int64_t sinceMs, std::string_view groups) {
-  const std::optional<uint32_t> id = feedNamed(relay, site);
+std::optional<uint64_t> requeue(Store& store, const Policy& policy, std::string_view site, int64_t sinceMs,
+                                std::string_view groups) {
+  const std::optional<uint32_t> id = feedNamed(store, site);
   if (!id) return std::nullopt;
-  const uint64_t end = relay.store.view([](Store::Access& catalog) { return catalog->totals.nextSequence; });
-  const std::vector<bool> matching = groupsMatching(relay, groups);
-  const auto wanted = [&matching](const Link& link) { return !link.gone() && matching[link.group()]; };
-  ArticleReader reader(relay.store);
+  Cursor cursor = Cursor::ofHistory(store);
+  const std::vector<bool> matching = groupsMatching(store, groups);
+  const auto wanted = [&](const ReadView& view, const Found& found) {
+    return found->arrival >= sinceMs / 1000 && found.inAny([&](uint32_t group) { return matching[group]; }) &&
+           !view.isQueued(*id, found);
+  };
   uint64_t count = 0;
-  for (uint64_t from = 0; from < end; from = endOfPage(from, end)) {
-    std::vector<uint64_t> candidates;
-    {
-      const Store::Access catalog(relay.store);
-      catalog->history.forEach(from, endOfPage(from, end), [&](const Found& found) {
-        if (found->arrival >= sinceMs / 1000 && std::ranges::any_of(found.links(), wanted) &&
-            !catalog->feeds.waiting(*id, found)) {
-          candidates.push_back(found.sequence());
-        }
-        return true;
-      });
-    }
-    for (std::span<const uint64_t> unread = candidates; !unread.empty(); relay.store.giveWay()) {
-      const std::span<const ArticleRecord> records = reader.read(unread);
+  for (auto records = cursor.nextArticles(wanted); !records.empty(); records = cursor.nextArticles(wanted)) {
+    store.writeAhead([&](Transaction& transaction) {
       std::vector<uint64_t> chosen;
-      Store::Access catalog(relay.store);
       for (const ArticleRecord& record : records) {
-        if (routesTo(*id, *relay.policy.router, catalog->groups, record)) chosen.push_back(record.head.sequence);
+        if (routesTo(*id, policy.router(transaction), transaction.groups(), record))
+          chosen.push_back(record.head.sequence);
       }
-      catalog.requeue(*id, chosen);
+      transaction.requeue(*id, chosen);
       count += chosen.size();
-    }
+    });
   }
-  relay.store.awaitDurable();
+  store.awaitDurable();
   return count;
 }
 
-std::optional<uint64_t> sendAgain(Relay& relay, std::string_view site, std::string_view id) {
-  return relay.store.view([&](Store::Access& catalog) -> std::optional<uint64_t> {
-    const auto feed = catalog->feeds.find(site);
+std::optional<uint64_t> sendAgain(Store& store, std::string_view site, std::string_view id) {
+  return store.write([&](Transaction& transaction) -> std::optional<uint64_t> {
+    const auto feed = transaction.findFeed(site);
     if (!feed) return std::nullopt;
-    const Found found = catalog->history.find(relay.hashOf(id));
+    const Found found = transaction.find(store.hashOf(id));
     if (!found || !found->stored()) throw BadRequest("this site has no copy of " + quoted(id) + " to send");
-    if (catalog->feeds.waiting(*feed, found)) return 0;
-    catalog.requeue(*feed, std::array{found.sequence()});
+    if (transaction.isQueued(*feed, found)) return 0;
+    transaction.requeue(*feed, std::array{found.sequence()});
     return 1;
   });
 }
 
-std::optional<uint64_t> dropQueue(Relay& relay, std::string_view site) {
-  const std::optional<uint32_t> id = feedNamed(relay, site);
+std::optional<uint64_t> dropQueue(Store& store, std::string_view site) {
+  const std::optional<uint32_t> id = feedNamed(store, site);
   if (!id) return std::nullopt;
-  relay.store.room();  // gives up the reserve if need be
-  const uint64_t end = Store::Access(relay.store)->totals.nextSequence;
+  store.room();  // gives up the reserve if need be
   uint64_t count = 0;
-  for (uint64_t from = 0; from < end; relay.store.giveWay()) {
-    Store::Access catalog(relay.store);
-    const Found oldest = catalog->talliedFeeds().oldest(*id);
-    if (!oldest || oldest.sequence() >= end) break;
-    from = endOfPage(oldest.sequence(), end);
-    count += catalog.discard({oldest.sequence(), from, *id});
+  for (Cursor cursor = Cursor::ofFeed(store, *id); !cursor.done();) {
+    const uint64_t from = cursor.position();
+    cursor.step([](const ReadView& /*view*/, const Found& /*found*/) { return true; },
+                [&](Transaction& transaction) { count += transaction.discard({from, cursor.position(), *id}); });
   }
-  relay.store.awaitDurable();
+  store.awaitDurable();
   return count;
 }
 

@@ -1,12 +1,12 @@
-// Deals one feed's queue out to the connections that push it, and keeps what has to be offered again. It lives in
+// Shares one feed's queue among the connections that push it, and keeps what has to be offered again. It lives in
 // memory only: an article stays in the queue until it is settled, so a restart just offers it afresh. Thread-safe.
 #pragma once
 
 #include <map>
 #include <unordered_set>
 
-#include "nntp/work_slice.h"
-#include "site/site.h"
+#include "site/event_log.h"
+#include "store/store.h"
 
 namespace tidings {
 
@@ -16,13 +16,13 @@ struct Offer {
   uint64_t requeues = 0;  // the feed's count when that was so
   uint32_t size = 0;
   uint32_t deferrals = 0;
-  uint32_t chokes = 0;
+  uint32_t breaks = 0;
   uint64_t takenBefore = 0;  // how many the neighbour had taken when this one first failed
 };
 
 // What a neighbour said of an article.
 struct Reply {
-  enum class Kind : uint8_t { taken, declined, rejected, deferred, unreadable, choked };
+  enum class Kind : uint8_t { taken, declined, rejected, deferred, unreadable, broke };
 
   Kind kind = Kind::taken;
   Offer offer;
@@ -31,20 +31,20 @@ struct Reply {
   std::string text;
 };
 
-class Offers {
+class SharedFeedQueue {
  public:
   struct Parked {
     std::string id;
     std::string reply;
   };
 
-  explicit Offers(std::string site) : site_(std::move(site)) {}
+  explicit SharedFeedQueue(std::string site) : site_(std::move(site)) {}
 
   // Durable articles, in order. One that a connection has broken on comes alone, and only to one that is `idle`.
-  std::vector<Offer> take(Relay& relay, size_t most, size_t mostBytes, bool idle);
+  std::vector<Offer> take(Store& store, size_t most, size_t mostBytes, bool idle);
   // Returns whether take() may give something.
-  bool await(Relay& relay, std::chrono::milliseconds longest);
-  void record(Relay& relay, std::vector<Reply>& replies);
+  bool await(Store& store, std::chrono::milliseconds longest);
+  void record(Store& store, EventLog& remarks, std::vector<Reply>& replies);
   // They were not answered. If the connection broke, fewer are sent at once for a while, to find the one to blame.
   void giveBack(std::span<const Offer> offers, bool broke);
   // Its bytes have gone.
@@ -59,12 +59,12 @@ class Offers {
   std::pair<size_t, std::vector<Parked>> parked();
 
  private:
-  void scan(Relay& relay, size_t most, size_t mostBytes, std::vector<Offer>& into);
+  void scan(Store& store, size_t most, size_t mostBytes, std::vector<Offer>& into);
   void setAside(Reply& reply);
-  void settle(Relay& relay, std::span<const Reply> replies);
+  void acknowledge(Store& store, EventLog& remarks, std::span<const Reply> replies);
 
   const std::string site_;
-  std::mutex mutex_;  // taken before the store's lock
+  std::mutex mutex_;  // taken before any view of the store
   uint64_t next_ = 0;
   uint64_t gapFrom_ = 0;
   uint64_t requeues_ = 0;

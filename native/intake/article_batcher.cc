@@ -5,79 +5,82 @@
 
 namespace tidings {
 
-constexpr auto kLongestWaitForRoom = std::chrono::seconds(10);
+// Only where expire is bound to make room is it worth keeping the sender waiting.
+constexpr std::chrono::milliseconds kLongestWaitForRoom = std::chrono::seconds(10);
 
-Candidate& Turns::next() {
-  if (waiting_ == turn_.size()) turn_.emplace_back();
-  return turn_[waiting_++];
+ArticleBatcher::ArticleBatcher(Intake& intake, const Origin& origin, Stopwatch& watch, OnVerdict onVerdict)
+    : intake_(intake),
+      store_(intake.store_),
+      origin_(origin),
+      watch_(watch),
+      onVerdict_(std::move(onVerdict)),
+      live_(intake.settings_.live()),
+      filer_(intake.settings_, live_, intake.policy_, origin,
+             {store_.identity().key, intake.events_.remarks, live_.cancels}, intake.filterHits_) {}
+
+Candidate& ArticleBatcher::next() {
+  if (waiting_ == candidates_.size()) candidates_.emplace_back(store_.identity().key, intake_.settings_.limits);
+  return candidates_[waiting_++];
 }
 
-bool Turns::flush() {
+bool ArticleBatcher::flush() {
   const size_t count = std::exchange(waiting_, 0);
   if (count == 0) return false;
-  for (size_t i = 0; i < count; ++i) filer_.inspect(turn_[i]);
+  for (size_t i = 0; i < count; ++i) {
+    Candidate& one = candidates_[i];
+    const bool filtered = live_.filters && !origin_.import && one.verdict == Verdict::accepted;
+    one.suspicion = filtered ? live_.filters->inspect(one.bytes, one.headers) : Suspicion{};
+  }
   const During writing(watch_, Stage::write);
-  relay_.store.awaitRoom();
+  store_.awaitWriter();
   for (size_t done = 0; done < count;) {
-    const Filer::Need need = takeTurn(done, count);
-    if (need == Filer::Need::room) awaitSpace(turn_[done]);
+    const Filer::Need need = commit(done, count);
     if (need == Filer::Need::target) readTarget(done);
+    if (need != Filer::Need::room) continue;
+    const bool evicts = intake_.settings_.expiresEarly && store_.budget().evict;
+    store_.awaitSpace(candidates_[done].room(), evicts ? kLongestWaitForRoom : std::chrono::milliseconds(0));
   }
   return true;
 }
 
-Filer::Need Turns::takeTurn(size_t& done, size_t count) {
+// Goes on from `done` until all have their verdicts, or one needs something that a transaction cannot wait for.
+Filer::Need ArticleBatcher::commit(size_t& done, size_t count) {
   const During routing(watch_, Stage::route);
-  const auto written = static_cast<int64_t>(relay_.store.log().written());
-  const Room room = relay_.store.room();
+  const Room room = store_.room();
   // While the reserve is in use, refusals would use it up.
   const bool noting = room.reserved && !(origin_.import && origin_.import->dryRun);
-  Store::Access catalog(relay_.store);
-  const int64_t nowMs = relay_.options.clock();
-  for (size_t i = done; i < count; ++i) catalog->history.ids().prefetch(turn_[i].hash);
-  Filer::Need need = Filer::Need::nothing;
-  for (; done < count; ++done) {
-    Candidate& candidate = turn_[done];
-    need = filer_.take(catalog, candidate, nowMs, written + room.bytes);
-    if (need != Filer::Need::nothing) break;
-    if (candidate.verdict != Verdict::accepted && noting) {
-      relay_.refusals.note(catalog->totals.nextSequence, candidate.verdict, candidate.hash, candidate.id(),
-                           candidate.detail);
+  Events& events = intake_.events_;
+  return store_.writeAhead([&](Transaction& transaction) {
+    const int64_t nowMs = intake_.settings_.clock();
+    for (size_t i = done; i < count; ++i) transaction.prefetch(candidates_[i].hash);
+    Filer::Need need = Filer::Need::nothing;
+    for (; done < count; ++done) {
+      Candidate& candidate = candidates_[done];
+      need = filer_.take(transaction, candidate, nowMs, room);
+      if (need != Filer::Need::nothing) break;
+      if (candidate.verdict != Verdict::accepted && noting)
+        events.refusals.note(transaction, candidate.verdict, candidate.hash, candidate.id(), candidate.detail);
+      onVerdict_(transaction, candidate, filer_.filed());
     }
-    account_(*catalog, candidate, filer_);
-  }
-  relay_.refusals.flush({nowMs, origin_.run, catalog->feeds.revision, catalog->groups.revision, origin_.source});
-  relay_.remarks.flush({nowMs, origin_.run, 0, 0, ""});
-  return need;
+    events.refusals.flush(transaction, origin_.run, origin_.source);
+    events.remarks.flush(transaction, origin_.run, "");
+    return need;
+  });
 }
 
-// The log can be read only where it is durable. A target from this very turn is at hand, which saves a sync for each.
-void Turns::readTarget(size_t at) {
-  Candidate& cancel = turn_[at];
-  const auto before = turn_.begin() + static_cast<ptrdiff_t>(at);
-  const auto near = std::find_if(turn_.begin(), before, [&cancel](const Candidate& one) {
+// The log can be read only where it is durable. A target from this very batch is at hand, which saves a sync for each.
+void ArticleBatcher::readTarget(size_t at) {
+  Candidate& cancel = candidates_[at];
+  const auto before = candidates_.begin() + static_cast<ptrdiff_t>(at);
+  const auto near = std::find_if(candidates_.begin(), before, [&cancel](const Candidate& one) {
     return one.verdict == Verdict::accepted && one.hash == cancel.targetHash;
   });
-  ArticleReader reader(relay_.store);
+  ArticleReader reader(store_);
   const ArticleRecord* record = near == before ? reader.read(filer_.awaited()) : nullptr;
   std::string_view locks = near == before ? std::string_view() : near->headers[Field::cancelLock];
   if (record != nullptr) locks = findHeader(record->article, "Cancel-Lock");
-  cancel.targetLocks = printsOfLocks(relay_.store.identity().key, locks);
+  cancel.targetLocks = printsOfLocks(store_.identity().key, locks);
   cancel.targetSequence = filer_.awaited();
-}
-
-// Only where expire is bound to make room is it worth keeping the sender waiting.
-void Turns::awaitSpace(const Candidate& candidate) {
-  Store& store = relay_.store;
-  store.awaitDurable();
-  const bool worthWaiting = relay_.options.expiresEarly && store.space().budget().evict;
-  const auto deadline = std::chrono::steady_clock::now() + kLongestWaitForRoom;
-  for (;; std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
-    store.space().turnedAway(candidate.room());
-    const Room room = store.room();
-    if (!room.full) return;
-    if (!worthWaiting || relay_.closing || std::chrono::steady_clock::now() > deadline) throw TryLater(room.whyFull());
-  }
 }
 
 }  // namespace tidings

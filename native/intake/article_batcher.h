@@ -1,40 +1,43 @@
-// Gathers one source's articles without the store's lock, and files them a turn at a time, within the disk budget.
+// Gathers one source's articles, and commits up to 256 in one transaction, within the disk budget. So sources
+// interleave, and a slow one holds nobody up.
 #pragma once
 
 #include <deque>
 #include <functional>
 
 #include "intake/filer.h"
+#include "intake/intake.h"
+#include "system/stopwatch.h"
 
 namespace tidings {
 
-class Turns {
+class ArticleBatcher {
  public:
-  // Called under the store's lock, once a candidate has its verdict.
-  using Account = std::function<void(const Catalog&, const Candidate&, const Filer&)>;
+  // Called within the transaction, once a candidate has its verdict. `Filed` counts only if that is `accepted`.
+  using OnVerdict = std::function<void(const ReadView&, const Candidate&, const Filed&)>;
 
-  Turns(Relay& relay, const Origin& origin, Stopwatch& watch, Account account)
-      : relay_(relay), origin_(origin), watch_(watch), account_(std::move(account)), filer_(relay, origin) {}
+  ArticleBatcher(Intake& intake, const Origin& origin, Stopwatch& watch, OnVerdict onVerdict);
 
-  [[nodiscard]] bool full() const { return waiting_ == kTurnArticles; }
+  [[nodiscard]] bool full() const { return waiting_ == kMostArticles; }
   // The caller fills it in, and must flush before it asks for one more than fits.
   Candidate& next();
-  // Returns false if there was nothing to file. Throws TryLater if there is no room.
+  // Returns false if there was nothing to commit. Throws TryLater if there is no room.
   bool flush();
 
  private:
-  static constexpr size_t kTurnArticles = 256;
+  static constexpr size_t kMostArticles = 256;
 
-  Filer::Need takeTurn(size_t& done, size_t count);
+  Filer::Need commit(size_t& done, size_t count);
   void readTarget(size_t at);
-  void awaitSpace(const Candidate& candidate);
 
-  Relay& relay_;
+  Intake& intake_;
+  Store& store_;
   const Origin& origin_;
   Stopwatch& watch_;
-  Account account_;
+  OnVerdict onVerdict_;
+  const LiveSettings live_;
   Filer filer_;
-  std::deque<Candidate> turn_;
+  std::deque<Candidate> candidates_;
   size_t waiting_ = 0;
 };
 

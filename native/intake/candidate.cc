@@ -2,38 +2,44 @@
 
 #include "article/cancel_lock.h"
 #include "article/date.h"
+#include "article/message_id.h"
 
 namespace tidings {
 
-void Candidate::read(const Relay& relay, std::string_view article, bool wasSalvaged) {
+void Candidate::read(std::string_view article, bool wasSalvaged) {
   bytes = article;
   salvaged = wasSalvaged;
-  verdict = headers.parse(article, relay.options.limits);
+  verdict = headers.parse(article, limits_);
   detail = headers.problem();
-  hash = relay.hashOf(id());
+  hash = hashMessageId(key_, id());
   if (verdict != Verdict::accepted) return;
   date = parseDate(headers[headers.has(Field::injectionDate) ? Field::injectionDate : Field::date]);
   const auto explicitExpiry = headers.has(Field::expires) ? parseDate(headers[Field::expires]) : std::nullopt;
   expires = explicitExpiry ? std::max<int64_t>(*explicitExpiry, 1) : 0;
   target = headers.has(Field::control) || headers.has(Field::supersedes) ? targetOf(headers) : std::string_view();
   if (target.empty()) return;
-  targetHash = relay.hashOf(target);
-  keys = printsOfKeys(relay.store.identity().key, headers[Field::cancelKey]);
+  targetHash = hashMessageId(key_, target);
+  keys = printsOfKeys(key_, headers[Field::cancelKey]);
   targetSequence = 0;
 }
 
-void Candidate::refuse(const Relay& relay, std::string_view messageId, Verdict why, std::string words) {
+void Candidate::refuse(std::string_view messageId, Verdict why, std::string words) {
   bytes = {};
   salvaged = false;
   ownId = messageId;
-  hash = relay.hashOf(messageId);
-  verdict = why;
-  detail = std::move(words);
+  hash = hashMessageId(key_, messageId);
+  reject(why, std::move(words));
 }
 
-void Candidate::refuseForSize(const Relay& relay, std::string_view messageId, uint64_t size) {
-  refuse(relay, messageId, Verdict::tooBig,
-         "it is " + std::to_string(size) + " bytes; the limit is " + std::to_string(relay.options.limits.articleBytes) +
+bool Candidate::reject(Verdict why, std::string words) {
+  verdict = why;
+  detail = std::move(words);
+  return false;
+}
+
+void Candidate::refuseForSize(std::string_view messageId, uint64_t size) {
+  refuse(messageId, Verdict::tooBig,
+         "it is " + std::to_string(size) + " bytes; the limit is " + std::to_string(limits_.articleBytes) +
              " (max-article-bytes)");
 }
 

@@ -1,11 +1,13 @@
-// An article on its way in, with all that can be worked out without the store's lock.
+// An article on its way in, with all that can be worked out without the store.
 #pragma once
 
 #include <optional>
 #include <string>
 
 #include "article/headers.h"
-#include "site/site.h"
+#include "article/lists.h"
+#include "policy/filter.h"
+#include "system/siphash.h"
 
 namespace tidings {
 
@@ -29,12 +31,18 @@ struct Origin {
 
 // Reused from one article to the next, so that its lists keep their memory.
 struct Candidate {
-  // `article` must stay good until the candidate has been filed.
-  void read(const Relay& relay, std::string_view article, bool wasSalvaged);
-  // For an article that was not read at all.
-  void refuse(const Relay& relay, std::string_view messageId, Verdict why, std::string words);
+  // `key` is that of the store's identity.
+  Candidate(const Hash128& key, const Limits& limits) : key_(key), limits_(limits) {}
 
-  void refuseForSize(const Relay& relay, std::string_view messageId, uint64_t size);
+  // `article` must stay good until the candidate has been filed.
+  void read(std::string_view article, bool wasSalvaged);
+  // For an article that was not read at all.
+  void refuse(std::string_view messageId, Verdict why, std::string words);
+
+  void refuseForSize(std::string_view messageId, uint64_t size);
+
+  // For one that was read. Returns false, so that a check can end with it.
+  bool reject(Verdict why, std::string words);
 
   [[nodiscard]] std::string_view id() const { return bytes.empty() ? ownId : headers[Field::messageId]; }
   // About what it will take in the log.
@@ -59,10 +67,15 @@ struct Candidate {
   uint64_t targetSequence = 0;        // that they were read from, or 0
 
   // Only of an import.
-  std::vector<TreeLink> oldLinks;  // where the old site had it
+  std::vector<NamedLink> oldLinks;  // where the old site had it
   int64_t oldArrivalMs = 0;
   std::string ownBytes;
   std::string file;
+  bool mended = false;
+
+ private:
+  const Hash128& key_;
+  const Limits& limits_;
 };
 
 }  // namespace tidings

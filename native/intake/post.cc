@@ -1,12 +1,11 @@
-#include "intake/post.h"
-
+// Completes a proto-article, checks it as an injecting agent must, and hands it on as any other source does.
 #include <ctime>
 
 #include "article/cancel_lock.h"
 #include "article/date.h"
 #include "intake/article_batcher.h"
-#include "query/lookup.h"
 #include "site/naming.h"
+#include "store/article_reader.h"
 
 namespace tidings {
 namespace {
@@ -50,20 +49,19 @@ void extendHeader(std::string& head, const std::string& name, const std::string&
 }
 
 // A post has two locks: its poster's, and one that any admin opens.
-void addLocks(const Relay& relay, const Poster& poster, std::string& head) {
-  const Hash128& secret = relay.store.identity().key;
+void addLocks(const Hash128& secret, const Limits& limits, const Poster& poster, std::string& head) {
   Headers headers;
-  headers.parse(head, relay.options.limits);
-  const Hash128 own = relay.hashOf(headers[Field::messageId]);
+  headers.parse(head, limits);
+  const Hash128 own = hashMessageId(secret, headers[Field::messageId]);
   if (const std::string_view target = targetOf(headers); !target.empty())
-    extendHeader(head, "Cancel-Key", keyFor(secret, poster.trusted ? "" : poster.name, relay.hashOf(target)));
+    extendHeader(head, "Cancel-Key", keyFor(secret, poster.trusted ? "" : poster.name, hashMessageId(secret, target)));
   extendHeader(head, "Cancel-Lock",
                lockFor(keyFor(secret, poster.name, own)) + "\n\t" + lockFor(keyFor(secret, "", own)));
 }
 
-std::string completed(Relay& relay, const Poster& poster, std::string_view proto) {
-  const std::string site = relay.conduct().site;
-  const std::string now = dateText(relay.options.clock() / 1000);
+std::string completed(const Hash128& secret, const Settings& settings, const Poster& poster, std::string_view proto) {
+  const std::string site = settings.live().site;
+  const std::string now = dateText(settings.clock() / 1000);
   const auto [head, body] = splitArticle(proto);
   std::string article(head);
   if (const std::string_view path = findHeader(head, "Path"); path.empty()) {
@@ -81,9 +79,9 @@ std::string completed(Relay& relay, const Poster& poster, std::string_view proto
   // With both of its own, it may have been injected elsewhere too, and the copies must not differ in age.
   if (!hasHeader(head, "Injection-Date") && !(hasHeader(head, "Message-ID") && hasHeader(head, "Date")))
     article += "Injection-Date: " + now + "\n";
-  const Hash128 account = siphash(relay.store.identity().key, "account " + poster.name);
+  const Hash128 account = siphash(secret, "account " + poster.name);
   article += "Injection-Info: " + site + "; posting-account=\"" + inHex(account.low) + "\"\n";
-  addLocks(relay, poster, article);
+  addLocks(secret, settings.limits, poster, article);
   return article.append("\n").append(body);
 }
 
@@ -111,11 +109,16 @@ Objection toHeaders(std::string_view proto, const Candidate& candidate, const Po
 }
 
 // Other sites may obey any cancel, so one that is known to be false is not let out.
-Objection toCancel(Relay& relay, const Candidate& candidate, const Poster& poster) {
+Objection toCancel(Store& store, const Candidate& candidate, const Poster& poster) {
   if (poster.trusted || candidate.target.empty()) return std::nullopt;
-  const Fetched target = fetchArticle(relay, candidate.target);
-  const auto locks = printsOfLocks(relay.store.identity().key, findHeader(target.bytes, "Cancel-Lock"));
-  if (target.status != Fetched::Status::found || opensAny(candidate.keys, locks)) return std::nullopt;
+  ArticleReader reader(store);
+  const ArticleRecord* target = reader.read(store.read([&candidate](const ReadView& view) {
+    const Found found = view.find(candidate.targetHash);
+    return found && found->state == State::live ? found.sequence() : 0;
+  }));
+  if (target == nullptr) return std::nullopt;
+  const auto locks = printsOfLocks(store.identity().key, findHeader(target->article, "Cancel-Lock"));
+  if (opensAny(candidate.keys, locks)) return std::nullopt;
   return {{Verdict::unwanted, "only its poster may cancel or supersede " + std::string(candidate.target)}};
 }
 
@@ -139,27 +142,29 @@ Objection toGroups(const Groups& groups, const Headers& headers) {
 
 }  // namespace
 
-Posted post(Relay& relay, const Origin& origin, const Poster& poster, std::string_view text, Stopwatch& watch) {
+Posted Intake::post(const Origin& origin, const Poster& poster, std::string_view text, Stopwatch& watch) {
   const std::string proto = cleaned(text);
-  const std::string article = completed(relay, poster, proto);
+  const std::string article = completed(store_.identity().key, settings_, poster, proto);
   Posted posted;
-  Turns turns(relay, origin, watch, [&posted](const Catalog& catalog, const Candidate& judged, const Filer& filer) {
-    posted = {judged.verdict, std::string(judged.id()), judged.detail, {}};
-    if (judged.verdict == Verdict::accepted) posted.links = linkNames(catalog, filer.links());
-  });
-  Candidate& candidate = turns.next();
-  candidate.read(relay, article, false);
-  if (article.size() > relay.options.limits.articleBytes)
-    candidate.refuseForSize(relay, std::string(candidate.id()), article.size());
+  ArticleBatcher batcher(*this, origin, watch,
+                         [&posted](const ReadView& view, const Candidate& judged, const Filed& filed) {
+                           posted = {judged.verdict, std::string(judged.id()), judged.detail, {}};
+                           if (judged.verdict == Verdict::accepted) posted.links = linkNames(view, filed.links);
+                         });
+  Candidate& candidate = batcher.next();
+  candidate.read(article, false);
+  if (article.size() > settings_.limits.articleBytes)
+    candidate.refuseForSize(std::string(candidate.id()), article.size());
   if (candidate.verdict == Verdict::accepted) {
-    Objection objection = toHeaders(proto, candidate, poster, relay.options.clock() / 1000);
-    if (!objection) objection = toGroups(Store::Access(relay.store)->groups, candidate.headers);
-    if (!objection) objection = toCancel(relay, candidate, poster);
-    if (objection) std::tie(candidate.verdict, candidate.detail) = *objection;
+    Objection objection = toHeaders(proto, candidate, poster, settings_.clock() / 1000);
+    if (!objection)
+      objection = store_.readAhead([&](const ReadView& view) { return toGroups(view.groups(), candidate.headers); });
+    if (!objection) objection = toCancel(store_, candidate, poster);
+    if (objection) candidate.reject(objection->first, objection->second);
   }
-  turns.flush();
+  batcher.flush();
   watch.enter(Stage::sync);
-  relay.store.awaitDurable();
+  store_.awaitDurable();
   watch.enter(Stage::parse);
   return posted;
 }

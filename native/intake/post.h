@@ -17,7 +17,4 @@ struct Posted {
   std::vector<std::string> links;
 };
 
-// Completes a proto-article, files it, and returns once it is durable.
-Posted post(Relay& relay, const Origin& origin, const Poster& poster, std::string_view text, Stopwatch& watch);
-
 }  // namespace tidings

@@ -1,5 +1,3 @@
-#include "intake/upload.h"
-
 #include "intake/article_batcher.h"
 #include "site/naming.h"
 
@@ -9,53 +7,55 @@ namespace {
 constexpr uint64_t kRejectionsShown = 100;
 constexpr size_t kDamageShown = 1000;
 
-class Intake final : public BatchSink {
+class UploadSink final : public BatchSink {
  public:
-  Intake(Relay& relay, const Origin& origin, const Listener& listener, Stopwatch& watch)
-      : relay_(relay), listener_(listener), turns_(relay, origin, watch, std::bind_front(&Intake::account, this)) {}
+  UploadSink(Intake& intake, const Policy& policy, const Origin& origin, const Listener& listener, Stopwatch& watch)
+      : policy_(policy),
+        listener_(listener),
+        batcher_(intake, origin, watch, std::bind_front(&UploadSink::count, this)) {}
 
-  void article(std::string_view bytes, bool salvaged) override { next().read(relay_, bytes, salvaged); }
+  void article(std::string_view bytes, bool salvaged) override { next().read(bytes, salvaged); }
 
-  void oversize(std::string_view id, uint64_t size) override { next().refuseForSize(relay_, id, size); }
+  void oversize(std::string_view id, uint64_t size) override { next().refuseForSize(id, size); }
 
   void damage(Damage damage) override {
-    next().refuse(relay_, damage.id, Verdict::damaged, damage.cause);
+    next().refuse(damage.id, Verdict::damaged, damage.cause);
     if (receipt.damage.size() < kDamageShown) receipt.damage.push_back(std::move(damage));
   }
 
   void flush() override {
-    if (turns_.flush() && listener_.afterTurn) listener_.afterTurn();
+    if (batcher_.flush() && listener_.afterCommit) listener_.afterCommit();
   }
 
   Receipt receipt;
 
  private:
   Candidate& next() {
-    if (turns_.full()) flush();
-    return turns_.next();
+    if (batcher_.full()) flush();
+    return batcher_.next();
   }
 
-  void account(const Catalog& catalog, const Candidate& candidate, const Filer& filer) {
+  void count(const ReadView& view, const Candidate& candidate, const Filed& filed) {
     const Verdict verdict = candidate.verdict;
     ++receipt.counts[static_cast<size_t>(verdict)];
     if (candidate.salvaged) ++receipt.salvaged;
     if (verdict == Verdict::damaged || !listener_.show) return;
     const bool rejected = verdict != Verdict::accepted && verdict != Verdict::duplicate;
-    if (listener_.everyArticle || (rejected && ++rejections_ <= kRejectionsShown)) show(catalog, candidate, filer);
+    if (listener_.everyArticle || (rejected && ++rejections_ <= kRejectionsShown)) show(view, candidate, filed);
   }
 
-  void show(const Catalog& catalog, const Candidate& candidate, const Filer& filer) {
+  void show(const ReadView& view, const Candidate& candidate, const Filed& filed) {
     Outcome outcome{candidate.id(), candidate.verdict, candidate.detail, candidate.salvaged, {}, {}};
     if (candidate.verdict == Verdict::accepted) {
-      outcome.links = linkNames(catalog, filer.links());
-      outcome.sites = siteNames(catalog, relay_.policy, filer.sites());
+      outcome.links = linkNames(view, filed.links);
+      outcome.sites = siteNames(view, policy_, filed.sites);
     }
     listener_.show(outcome);
   }
 
-  Relay& relay_;
+  const Policy& policy_;
   const Listener& listener_;
-  Turns turns_;
+  ArticleBatcher batcher_;
   uint64_t rejections_ = 0;
 };
 
@@ -77,14 +77,14 @@ class TimedSource final : public Source {
 
 }  // namespace
 
-Receipt ingest(Relay& relay, Source& source, const Origin& origin, const Listener& listener, Stopwatch& watch) {
+Receipt Intake::upload(Source& source, const Origin& origin, const Listener& listener, Stopwatch& watch) {
   const During parsing(watch, Stage::parse);
-  Intake intake(relay, origin, listener, watch);
+  UploadSink sink(*this, policy_, origin, listener, watch);
   TimedSource timed(source, watch);
-  intake.receipt.bytes = unbatch(timed, intake, relay.scratch(), relay.options.limits, watch);
+  sink.receipt.bytes = unbatch(timed, sink, store_.scratch(), settings_.limits, watch);
   watch.enter(Stage::sync);
-  relay.store.awaitDurable();  // a duplicate, too, waits for its first copy
-  return std::move(intake.receipt);
+  store_.awaitDurable();  // a duplicate, too, waits for its first copy
+  return std::move(sink.receipt);
 }
 
 }  // namespace tidings

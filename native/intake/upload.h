@@ -1,5 +1,4 @@
-// Takes one upload, on the caller's thread. Articles are parsed without the store's lock and then filed
-// in turns of a few hundred kilobytes, so sources interleave and a slow sender holds nobody up.
+// What comes of an upload: a batch that is taken on the caller's thread.
 #pragma once
 
 #include <array>
@@ -24,8 +23,8 @@ struct Outcome {
 struct Listener {
   bool everyArticle = false;  // otherwise only the first hundred rejections
   std::function<void(const Outcome&)> show;
-  // Called once the outcomes of a turn have been shown, without the store's lock.
-  std::function<void()> afterTurn;
+  // Called once the outcomes of a transaction have been shown, and it is over.
+  std::function<void()> afterCommit;
 };
 
 struct Receipt {
@@ -34,8 +33,5 @@ struct Receipt {
   uint64_t bytes = 0;          // expanded
   std::vector<Damage> damage;  // the first thousand places
 };
-
-// Returns once everything that the receipt acknowledges is durable.
-Receipt ingest(Relay& relay, Source& source, const Origin& origin, const Listener& listener, Stopwatch& watch);
 
 }  // namespace tidings

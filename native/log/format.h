@@ -1,8 +1,10 @@
 // Every fixed layout that reaches the disk. docs/formats.md describes the files they are in.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 
 #include "system/siphash.h"
@@ -23,6 +25,9 @@ static_assert(sizeof(FileHead) == 24);
 struct Identity {
   Hash128 key;     // hashes Message-IDs, salts segments and signs cursors
   uint64_t epoch;  // tells this store's cursors from those of any other
+
+  // Tells stores apart without giving the key away. It outlasts epochs.
+  [[nodiscard]] uint64_t publicId() const { return siphash(key, "store").low; }
 };
 static_assert(sizeof(Identity) == 24);
 
@@ -80,6 +85,11 @@ struct Link {
   [[nodiscard]] uint64_t number() const { return halves[0] | (uint64_t{halves[1]} << 32); }
 };
 static_assert(sizeof(Link) == 12);
+
+// `group` must be among the links.
+inline uint64_t numberIn(std::span<const Link> links, uint32_t group) {
+  return std::ranges::find(links, group, &Link::group)->number();
+}
 
 // Followed by the set of sites, the links, the source, the peer, `extraBytes` and the article.
 struct ArticleHead {
@@ -145,7 +155,8 @@ constexpr std::string_view nameOf(State state) {
 
 // A change to one history entry. With the state `live`, only the link in `group` goes; with any other, all links do.
 struct Mark {
-  static constexpr uint32_t kByAge = 1;  // in place of a group, with `forgotten`: its date is too old from now on
+  static constexpr uint32_t kByAge = 1;      // in place of a group, with `forgotten`: its date is too old from now on
+  static constexpr uint32_t kOnReading = 1;  // likewise, with `lost`: a reader met the damage, so it is reported
 
   Mark() = default;
   Mark(uint64_t entry, State becomes, uint32_t in = 0) : sequence(entry), state(becomes), group(in) {}

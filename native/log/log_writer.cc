@@ -138,10 +138,15 @@ void LogWriter::requestDurable(Position position) {
   work_.notify_one();
 }
 
-void LogWriter::awaitProgress(Position seen, std::chrono::milliseconds longest) {
+void LogWriter::awaitProgress(Position seen, bool& woken, std::chrono::milliseconds longest) {
   std::unique_lock lock(mutex_);
-  progress_.wait_for(lock, longest, [&] { return durable_ > seen || !failure_.empty(); });
-  check();
+  progress_.wait_for(lock, longest, [&] { return std::exchange(woken, false) || durable_ > seen; });
+}
+
+void LogWriter::wake(bool& woken) {
+  const std::scoped_lock lock(mutex_);
+  woken = true;
+  progress_.notify_all();
 }
 
 void LogWriter::awaitDurable(Position position) {

@@ -54,8 +54,9 @@ class LogWriter {
   void awaitDurable(Position position);
   // Starts the sync without waiting for it.
   void requestDurable(Position position);
-  // Waits until more is durable than `seen`, or for `longest`.
-  void awaitProgress(Position seen, std::chrono::milliseconds longest);
+  // Waits until more is durable than `seen`, until wake() has set `woken`, or for `longest`. Never throws.
+  void awaitProgress(Position seen, bool& woken, std::chrono::milliseconds longest);
+  void wake(bool& woken);
   // Empty unless the log has failed or been stopped.
   std::string failure();
   // Drops what has not been written.

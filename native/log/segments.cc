@@ -50,10 +50,17 @@ void Segments::remove(uint32_t number) {
     const std::scoped_lock lock(mutex_);
     std::erase_if(open_, [number](const auto& held) { return held.first == number; });
   }
+  removedSome_ = true;
   disk_.remove(pathOf(number));
   const std::scoped_lock lock(mutex_);
   totalBytes_ -= sizes_[number];
   sizes_.erase(number);
+}
+
+void Segments::syncRemovals() {
+  if (!removedSome_) return;
+  syncFolder();
+  removedSome_ = false;
 }
 
 void Segments::measure() {

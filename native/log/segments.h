@@ -34,6 +34,8 @@ class Segments {
   // A reader that has it open can still read it.
   void remove(uint32_t number);
   void syncFolder() { disk_.syncFolder(folder_); }
+  // Makes every removal so far durable, those of a caller that failed before it could too. Not beside remove().
+  void syncRemovals();
 
   // Learns the sizes from the disk; from then on the writer reports them.
   void measure();
@@ -49,6 +51,7 @@ class Segments {
   std::deque<std::pair<uint32_t, std::shared_ptr<File>>> open_;
   std::map<uint32_t, uint64_t> sizes_;
   uint64_t totalBytes_ = 0;
+  bool removedSome_ = false;
 };
 
 }  // namespace tidings

@@ -14,7 +14,7 @@ struct Listed {
   std::string_view id;
 };
 
-std::vector<Listed> unknownIn(Relay& relay, std::string_view listing, Spell& spell) {
+std::vector<Listed> unknownIn(Store& store, std::string_view listing, WorkSlice& slice) {
   std::vector<Listed> unknown;
   while (!listing.empty()) {
     std::string_view line = takeUntil(listing, '\n');
@@ -23,10 +23,12 @@ std::vector<Listed> unknownIn(Relay& relay, std::string_view listing, Spell& spe
     if (!number) throw Hangup("its list of articles has a line without a number");
     for (int field = 0; overview && field < 4; ++field) takeUntil(line, '\t');
     const std::string_view id = trim(overview ? takeUntil(line, '\t') : line);
-    const Store::Access catalog(relay.store);
-    const Found found = catalog->history.find(relay.hashOf(id));
-    if (found && found->state != State::lost) {
-      ++spell.declined;
+    const bool known = store.readAhead([hash = store.hashOf(id)](const ReadView& view) {
+      const Found found = view.find(hash);
+      return found && found->state != State::lost;
+    });
+    if (known) {
+      ++slice.declined;
     } else {
       unknown.push_back({*number, id});
     }
@@ -34,12 +36,13 @@ std::vector<Listed> unknownIn(Relay& relay, std::string_view listing, Spell& spe
   return unknown;
 }
 
-void fetchAll(Relay& relay, Wire& wire, Turns& turns, const std::vector<Listed>& wanted, Spell& spell) {
+void fetchAll(const Store& store, const Limits& limits, Wire& wire, ArticleBatcher& batcher,
+              const std::vector<Listed>& wanted, WorkSlice& slice) {
   const auto await = [&](const auto& ready) {
     for (;;) {
       if (const auto result = ready()) return *result;
-      turns.flush();
-      const During waiting(spell.watch, Stage::input);
+      batcher.flush();
+      const During waiting(slice.watch, Stage::input);
       wire.send(SIZE_MAX);
       wire.need();
     }
@@ -51,30 +54,33 @@ void fetchAll(Relay& relay, Wire& wire, Turns& turns, const std::vector<Listed>&
     wire.in.dropLine();
     if (reply.starts_with("423") || reply.starts_with("430")) continue;  // it has gone since it was listed
     if (!reply.starts_with("220")) throw Hangup("it answered ARTICLE with " + quoted(reply));
-    const Inbox::Block block = await([&] { return wire.in.takeBlock(relay.options.limits.articleBytes); });
+    const Inbox::Block block = await([&] { return wire.in.takeBlock(limits.articleBytes); });
     const std::string_view own = findMessageId(block.bytes);
-    readOffered(relay, turns.next(), own.empty() ? wanted[done].id : own, block);
-    spell.bytes += block.size;
-    if (turns.full()) turns.flush();
+    readOffered(store, batcher.next(), own.empty() ? wanted[done].id : own, block);
+    slice.bytes += block.size;
+    if (batcher.full()) batcher.flush();
   }
-  turns.flush();
+  batcher.flush();
 }
 
 }  // namespace
 
-Spell fetchListed(Relay& relay, Wire& wire, const Origin& origin, std::string_view listing) {
-  Spell spell;
+WorkSlice fetchListed(Store& store, Intake& intake, Wire& wire, const Origin& origin, std::string_view listing) {
+  WorkSlice slice;
   try {
-    Turns turns(relay, origin, spell.watch,
-                [&spell](const Catalog&, const Candidate& candidate, const Filer&) { spell.count(candidate); });
-    fetchAll(relay, wire, turns, unknownIn(relay, listing, spell), spell);
-    spell.watch.enter(Stage::sync);
-    relay.store.awaitDurable();
+    ArticleBatcher batcher(
+        intake, origin, slice.watch,
+        [&slice](const ReadView&, const Candidate& candidate, const Filed&) { slice.count(candidate); });
+    fetchAll(store, intake.limits(), wire, batcher, unknownIn(store, listing, slice), slice);
+    slice.watch.enter(Stage::sync);
+    store.awaitDurable();
+  } catch (const Hangup& error) {
+    slice.end(error);
   } catch (const std::runtime_error& error) {
-    spell.ended = error.what();
+    slice.ended = error.what();
   }
-  spell.watch.enter(Stage::parse);
-  return spell;
+  slice.watch.enter(Stage::parse);
+  return slice;
 }
 
 }  // namespace tidings

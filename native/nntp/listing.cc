@@ -3,7 +3,7 @@
 #include "article/headers.h"
 #include "policy/glob.h"
 #include "policy/text.h"
-#include "store/article_reader.h"
+#include "store/cursor.h"
 #include "wire/framing.h"
 
 namespace tidings {
@@ -60,10 +60,10 @@ std::string activeLine(std::string_view name, const Group& group, GroupForm form
 
 }  // namespace
 
-ListPage listActive(Relay& relay, std::string_view wildmat, GroupForm form, int64_t since, uint64_t from) {
+ListPage listActive(Store& store, std::string_view wildmat, GroupForm form, int64_t since, uint64_t from) {
   const Wildmat wanted(wildmat);
-  return relay.store.view([&](Store::Access& catalog) {
-    const Groups& groups = catalog->groups;
+  return store.read([&](const ReadView& view) {
+    const Groups& groups = view.groups();
     ListPage page{{}, from + kLinesAtOnce < groups.size() ? from + kLinesAtOnce : 0};
     for (auto id = static_cast<uint32_t>(from); id < (page.next == 0 ? groups.size() : page.next); ++id) {
       if (groups[id].active() && groups[id].created >= since && wanted.matches(groups.name(id)))
@@ -89,63 +89,43 @@ std::string lineOf(uint64_t number, std::string_view article, const Column& colu
   return lineWith(number, article, column.field, column.wildmat.empty() ? nullptr : &filter);
 }
 
-ListPage listRange(Relay& relay, std::string_view group, uint64_t from, uint64_t to, const Column& column) {
+ListPage listRange(Store& store, std::string_view group, uint64_t from, uint64_t to, const Column& column) {
   ListPage page;
-  std::map<uint64_t, uint64_t> numbers = relay.store.view([&](Store::Access& catalog) {
-    std::map<uint64_t, uint64_t> bySequence;
-    const auto id = catalog->groups.findActive(group);
-    if (!id) return bySequence;
-    const GroupIndex& index = catalog->groups[*id].articles;
-    for (const uint64_t number : index.from(from, to < from ? 0 : std::min<uint64_t>(to - from + 1, kLinesAtOnce))) {
-      if (number > std::min(to, kHighestOnWire)) break;
-      bySequence[index.find(number).value_or(0)] = number;
-      if (bySequence.size() == kLinesAtOnce && number < to) page.next = number + 1;
-    }
-    return bySequence;
-  });
-
-  std::map<uint64_t, std::string> lines;  // an import may have filed the numbers out of order
+  const auto id = store.readAhead([group](const ReadView& view) { return view.groups().findActive(group); });
+  if (!id) return page;
   std::vector<uint64_t> sequences;
-  for (const auto& [sequence, number] : numbers) {
-    if (column.field.empty()) lines[number] = std::to_string(number) + "\r\n";
-    if (!column.field.empty()) sequences.push_back(sequence);
-  }
+  Cursor cursor = Cursor::ofGroup(store, *id, from, std::min(to, kHighestOnWire) + 1);
+  cursor.forEach([&](const ReadView& /*view*/, const Found& found) {
+    if (sequences.size() == kLinesAtOnce) return false;
+    sequences.push_back(found.sequence());
+    if (column.field.empty()) page.lines += std::to_string(cursor.position()) + "\r\n";
+    return true;
+  });
+  page.next = cursor.done() ? 0 : cursor.position();
+  if (column.field.empty()) return page;
+
   const Wildmat wildmat(column.wildmat);
   const Wildmat* filter = column.wildmat.empty() ? nullptr : &wildmat;
-  ArticleReader reader(relay.store);
-  for (std::span<const uint64_t> unread = sequences; !unread.empty();) {
-    for (const ArticleRecord& record : reader.read(unread)) {
-      const uint64_t number = numbers[record.head.sequence];
-      lines[number] = lineWith(number, record.article, column.field, filter);
-    }
-  }
-  for (const auto& item : lines) page.lines += item.second;
+  ArticleReader(store).forEach(sequences, [&](const ArticleRecord& record) {
+    page.lines += lineWith(numberIn(record.links, *id), record.article, column.field, filter);
+  });
   return page;
 }
 
-ListPage listNew(Relay& relay, std::string_view wildmat, int64_t since, uint64_t from) {
+ListPage listNew(Store& store, std::string_view wildmat, int64_t since, uint64_t from) {
   const Wildmat wanted(wildmat);
-  ListPage page;
-  const std::vector<uint64_t> sequences = relay.store.view([&](Store::Access& catalog) {
-    std::vector<uint64_t> chosen;
-    const auto fits = [&](const Link& link) {
-      return !link.gone() && wanted.matches(catalog->groups.name(link.group()));
-    };
-    uint64_t seen = 0;
-    catalog->history.forEach(from, UINT64_MAX, [&](const Found& found) {
-      const bool recent = found->arrival >= since;
-      if (recent && std::ranges::any_of(found.links(), fits)) chosen.push_back(found.sequence());
-      seen += recent ? 32 : 1;
-      if (seen >= uint64_t{32} * kLinesAtOnce) page.next = found.sequence() + 1;
-      return page.next == 0;
-    });
-    return chosen;
+  std::vector<uint64_t> sequences;
+  Cursor cursor = Cursor::ofHistory(store, from);
+  cursor.forEach([&](const ReadView& view, const Found& found) {
+    if (sequences.size() == kLinesAtOnce) return false;
+    const auto fits = [&](uint32_t group) { return wanted.matches(view.groups().name(group)); };
+    if (found->arrival >= since && found.inAny(fits)) sequences.push_back(found.sequence());
+    return true;
   });
-  ArticleReader reader(relay.store);
-  for (std::span<const uint64_t> unread = sequences; !unread.empty();) {
-    for (const ArticleRecord& record : reader.read(unread))
-      page.lines.append(findMessageId(record.article)).append("\r\n");
-  }
+  ListPage page{{}, cursor.done() ? 0 : cursor.position()};
+  ArticleReader(store).forEach(sequences, [&page](const ArticleRecord& record) {
+    page.lines.append(findMessageId(record.article)).append("\r\n");
+  });
   return page;
 }
 

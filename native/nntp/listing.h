@@ -2,7 +2,7 @@
 // are asked for, so a site without readers pays nothing.
 #pragma once
 
-#include "site/site.h"
+#include "store/store.h"
 
 namespace tidings {
 
@@ -17,7 +17,7 @@ struct ListPage {
 enum class GroupForm : uint8_t { active, counts, times };
 
 // The groups that were created from `since` on, in seconds.
-ListPage listActive(Relay& relay, std::string_view wildmat, GroupForm form, int64_t since, uint64_t from);
+ListPage listActive(Store& store, std::string_view wildmat, GroupForm form, int64_t since, uint64_t from);
 
 std::string listDescriptions(std::string_view newsgroups, std::string_view wildmat);
 
@@ -28,10 +28,10 @@ struct Column {
   std::string wildmat;
 };
 
-ListPage listRange(Relay& relay, std::string_view group, uint64_t from, uint64_t to, const Column& column);
+ListPage listRange(Store& store, std::string_view group, uint64_t from, uint64_t to, const Column& column);
 
 // The Message-IDs that arrived from `since` on.
-ListPage listNew(Relay& relay, std::string_view wildmat, int64_t since, uint64_t from);
+ListPage listNew(Store& store, std::string_view wildmat, int64_t since, uint64_t from);
 
 // Empty if the pattern does not fit.
 std::string lineOf(uint64_t number, std::string_view article, const Column& column);

@@ -33,27 +33,28 @@ std::string oneLine(std::string_view text) {
 
 class Receiver {
  public:
-  Receiver(Relay& relay, Wire& wire, const Origin& origin, uint32_t connection, Spell& spell)
-      : relay_(relay),
-        log_(relay.store.log()),
+  Receiver(Store& store, Intake& intake, Wire& wire, const Origin& origin, uint32_t connection, WorkSlice& slice)
+      : store_(store),
+        claims_(intake.claims()),
+        mostBytes_(intake.limits().articleBytes),
         wire_(wire),
         connection_(connection),
-        spell_(spell),
-        turns_(relay, origin, spell.watch, std::bind_front(&Receiver::answerArticle, this)) {}
+        slice_(slice),
+        batcher_(intake, origin, slice.watch, std::bind_front(&Receiver::answerArticle, this)) {}
 
   void run() {
     try {
       serve();
     } catch (const Hangup& error) {
-      spell_.ended = error.what();
+      slice_.end(error);
     } catch (const std::runtime_error& error) {
-      spell_.ended = oneLine(error.what());
+      slice_.ended = oneLine(error.what());
     }
     try {
-      if (!spell_.ended.empty()) hold();
+      if (!slice_.ended.empty()) hold();
       releaseAll();
     } catch (const std::runtime_error& error) {
-      if (spell_.ended.empty()) spell_.ended = oneLine(error.what());
+      if (slice_.ended.empty()) slice_.ended = oneLine(error.what());
     }
   }
 
@@ -66,22 +67,22 @@ class Receiver {
   };
 
   void serve() {
-    for (const SteadyTime end = steadyNow() + kLongestSpell;;) {
+    for (const SteadyTime end = steadyNow() + kLongestSlice;;) {
       while (const auto line = wire_.in.peekLine()) {
         if (!obey(*line)) {
-          settle();
+          answerAll();
           return;
         }
-        if (stepCount_ == kMostSteps || turns_.full()) settle();
+        if (stepCount_ == kMostSteps || batcher_.full()) answerAll();
       }
-      settle();
+      answerAll();
       if (steadyNow() > end || !moreCame(0ms)) return;
     }
   }
 
   // A pause is the moment to sync, and more may come meanwhile.
   bool moreCame(Wire::Duration wait) {
-    const During waiting(spell_.watch, Stage::input);
+    const During waiting(slice_.watch, Stage::input);
     if (wire_.fill(wait)) return true;
     releaseAll();
     return wire_.fill(1ms);
@@ -111,30 +112,28 @@ class Receiver {
     Step& step = steps_[stepCount_++];
     step.verb = verb;
     step.id = id;
-    if (verb == Verb::check) step.hash = relay_.hashOf(id);
+    if (verb == Verb::check) step.hash = store_.hashOf(id);
   }
 
   void readArticle(Verb verb) {
     std::optional<Inbox::Block> block;
-    for (bool claimed = false; !(block = wire_.in.takeBlock(relay_.options.limits.articleBytes));) {
-      settle();
+    for (bool claimed = false; !(block = wire_.in.takeBlock(mostBytes_));) {
+      answerAll();
       if (moreCame(0ms)) continue;
-      if (!std::exchange(claimed, true)) {
-        const Store::Access catalog(relay_.store);
-        relay_.claims.claim(relay_.hashOf(offered_), connection_, relay_.options.clock(), kInFlightMs);
-      }
-      const During waiting(spell_.watch, Stage::input);
+      if (!std::exchange(claimed, true)) claims_.claim(store_.hashOf(offered_), connection_, kInFlightMs);
+      const During waiting(slice_.watch, Stage::input);
       wire_.need();
     }
     addStep(verb, offered_);
-    readOffered(relay_, turns_.next(), offered_, *block);
-    spell_.bytes += block->size;
+    readOffered(store_, batcher_.next(), offered_, *block);
+    slice_.bytes += block->size;
   }
 
   void ihave() {
-    settle();
-    const bool full = relay_.store.room().full;
-    const Wish wish = wishFor(*Store::Access(relay_.store), offered_, relay_.hashOf(offered_), full);
+    answerAll();
+    const bool full = store_.room().full;
+    const Wish wish = store_.readAhead(
+        [&, hash = store_.hashOf(offered_)](const ReadView& view) { return wishFor(view, offered_, hash, full); });
     if (wish != Wish::send) {
       replies_ += wish == Wish::later ? "436 Try again later\r\n" : "435 Not wanted\r\n";
       return;
@@ -142,25 +141,25 @@ class Receiver {
     replies_ += "335 Send it\r\n";
     readArticle(Verb::ihave);
     try {
-      settle();
+      answerAll();
     } catch (const TryLater& error) {
       replies_ += "436 " + oneLine(error.what()) + "\r\n";
     }
   }
 
   // What is not yet durable is declined only if this connection's own replies wait for it anyway.
-  Wish wishFor(const Catalog& catalog, std::string_view id, const Hash128& hash, bool full) {
-    const Found found = catalog.history.find(hash);
+  Wish wishFor(const ReadView& view, std::string_view id, const Hash128& hash, bool full) {
+    const Found found = view.find(hash);
     Wish wish = Wish::later;
     if (found && found->state != State::lost) {
-      if (found->position >= known_) known_ = std::max(known_, log_.durable());
+      if (found->position >= known_) known_ = std::max(known_, store_.durable());
       if (found->position < known_) wish = Wish::never;
     } else if (!isMessageId(id)) {
       wish = Wish::never;
-    } else if (!full && relay_.claims.claim(hash, connection_, relay_.options.clock(), kWantedMs)) {
+    } else if (!full && claims_.claim(hash, connection_, kWantedMs)) {
       wish = Wish::send;
     }
-    if (wish != Wish::send) ++(wish == Wish::later ? spell_.deferred : spell_.declined);
+    if (wish != Wish::send) ++(wish == Wish::later ? slice_.deferred : slice_.declined);
     return wish;
   }
 
@@ -169,21 +168,21 @@ class Receiver {
   }
 
   // Those up to the next article.
-  void answerChecks(const Catalog& catalog) {
+  void answerChecks(const ReadView& view) {
     for (; answered_ < stepCount_ && steps_[answered_].verb == Verb::check; ++answered_) {
       const Step& step = steps_[answered_];
-      if (answered_ + 8 < stepCount_) catalog.history.ids().prefetch(steps_[answered_ + 8].hash);
+      if (answered_ + 8 < stepCount_) view.prefetch(steps_[answered_ + 8].hash);
       constexpr std::array<std::string_view, 3> kCodes = {"238 ", "431 ", "438 "};
-      reply(kCodes.at(static_cast<size_t>(wishFor(catalog, step.id, step.hash, full_))), step.id);
+      reply(kCodes.at(static_cast<size_t>(wishFor(view, step.id, step.hash, full_))), step.id);
       replies_.append("\r\n", 2);
     }
   }
 
-  void answerArticle(const Catalog& catalog, const Candidate& candidate, const Filer& /*filer*/) {
+  void answerArticle(const ReadView& view, const Candidate& candidate, const Filed& /*filed*/) {
     const Step& step = steps_[answered_++];
     const bool taken = candidate.verdict == Verdict::accepted;
-    spell_.count(candidate);
-    relay_.claims.release(candidate.hash);
+    slice_.count(candidate);
+    claims_.release(candidate.hash);
     if (step.verb == Verb::ihave) {
       replies_ += taken ? "235 Taken" : "437";
     } else {
@@ -193,20 +192,20 @@ class Receiver {
     if (!taken && !candidate.detail.empty()) replies_.append(": ").append(oneLine(candidate.detail));
     replies_.append("\r\n", 2);
     filed_ = true;
-    if (answered_ < stepCount_ && steps_[answered_].verb == Verb::check) known_ = log_.end();
-    answerChecks(catalog);
+    if (answered_ < stepCount_ && steps_[answered_].verb == Verb::check) known_ = store_.end();
+    answerChecks(view);
   }
 
   // Answers every step, and sends the replies that may go.
-  void settle() {
+  void answerAll() {
     try {
       if (std::ranges::any_of(std::span(steps_).first(stepCount_),
                               [](const Step& one) { return one.verb == Verb::check; })) {
-        const During routing(spell_.watch, Stage::route);
-        full_ = relay_.store.room().full;
-        answerChecks(*Store::Access(relay_.store));
+        const During routing(slice_.watch, Stage::route);
+        full_ = store_.room().full;
+        store_.readAhead([this](const ReadView& view) { answerChecks(view); });
       }
-      turns_.flush();
+      batcher_.flush();
     } catch (const TryLater&) {
       answered_ = stepCount_ = 0;
       throw;
@@ -214,43 +213,44 @@ class Receiver {
     answered_ = stepCount_ = 0;
     hold();
     if (!held_.empty() && steadyNow() > syncDue_) {
-      log_.requestDurable(known_);
+      store_.requestDurable(known_);
       syncDue_ = steadyNow() + kSyncEvery;
     }
-    release(log_.durable());
+    release(store_.durable());
   }
 
   void hold() {
-    if (std::exchange(filed_, false)) known_ = log_.end();
+    if (std::exchange(filed_, false)) known_ = store_.end();
     if (!replies_.empty()) held_.emplace_back(known_, std::exchange(replies_, {}));
   }
 
   void release(Position durable) {
     for (; !held_.empty() && held_.front().first <= durable; held_.pop_front()) wire_.out += held_.front().second;
-    const During writing(spell_.watch, Stage::write);
+    const During writing(slice_.watch, Stage::write);
     wire_.send(kMostUnreadReplies);
   }
 
   void releaseAll() {
-    const During syncing(spell_.watch, Stage::sync);
-    log_.awaitDurable(known_);
+    const During syncing(slice_.watch, Stage::sync);
+    store_.awaitDurable(known_);
     release(known_);
     syncDue_ = steadyNow() + kSyncEvery;
   }
 
-  Relay& relay_;
-  LogWriter& log_;
+  Store& store_;
+  Claims& claims_;
+  const size_t mostBytes_;
   Wire& wire_;
   const uint32_t connection_;
-  Spell& spell_;
-  Turns turns_;
+  WorkSlice& slice_;
+  ArticleBatcher batcher_;
   std::string offered_;
   std::vector<Step> steps_;  // reused, so that the IDs keep their memory
   size_t stepCount_ = 0;
   size_t answered_ = 0;
   bool full_ = false;
   bool filed_ = false;
-  Position known_ = log_.durable();  // no reply made from now on goes before the log is durable up to here
+  Position known_ = store_.durable();  // no reply made from now on goes before the log is durable up to here
   std::string replies_;
   std::deque<std::pair<Position, std::string>> held_;
   SteadyTime syncDue_ = steadyNow() + kSyncEvery;
@@ -258,26 +258,26 @@ class Receiver {
 
 }  // namespace
 
-void readOffered(const Relay& relay, Candidate& candidate, std::string_view id, const Inbox::Block& block) {
+void readOffered(const Store& store, Candidate& candidate, std::string_view id, const Inbox::Block& block) {
   if (block.size > block.bytes.size()) {
-    candidate.refuseForSize(relay, id, block.size);
+    candidate.refuseForSize(id, block.size);
   } else if (block.size == 0) {
-    candidate.refuse(relay, id, Verdict::malformed, "it is empty");
+    candidate.refuse(id, Verdict::malformed, "it is empty");
   } else {
-    candidate.read(relay, block.bytes, false);
-    if (candidate.id() == id || candidate.hash == relay.hashOf(id)) return;
+    candidate.read(block.bytes, false);
+    if (candidate.id() == id || candidate.hash == store.hashOf(id)) return;
     const bool sound = candidate.verdict == Verdict::accepted;
     candidate.refuse(
-        relay, id, sound ? Verdict::malformed : candidate.verdict,
+        id, sound ? Verdict::malformed : candidate.verdict,
         sound ? "it was offered under this ID, but its own is " + quoted(candidate.id()) : candidate.detail);
   }
 }
 
-Spell receive(Relay& relay, Wire& wire, const Origin& origin, uint32_t connection) {
-  Spell spell;
-  Receiver(relay, wire, origin, connection, spell).run();
-  spell.watch.enter(Stage::parse);
-  return spell;
+WorkSlice receive(Store& store, Intake& intake, Wire& wire, const Origin& origin, uint32_t connection) {
+  WorkSlice slice;
+  Receiver(store, intake, wire, origin, connection, slice).run();
+  slice.watch.enter(Stage::parse);
+  return slice;
 }
 
 }  // namespace tidings

@@ -2,7 +2,7 @@
 // commands, and one that acknowledges an article is held back until the log is durable, while reading goes on.
 #pragma once
 
-#include "intake/candidate.h"
+#include "intake/intake.h"
 #include "nntp/work_slice.h"
 #include "wire/wire.h"
 
@@ -10,9 +10,9 @@ namespace tidings {
 
 // Returns with every reply sent: at any other command, which is left unread, or when the neighbour pauses.
 // `connection` tells this one from all others.
-Spell receive(Relay& relay, Wire& wire, const Origin& origin, uint32_t connection);
+WorkSlice receive(Store& store, Intake& intake, Wire& wire, const Origin& origin, uint32_t connection);
 
 // Fills in a candidate from a block that came as `id`.
-void readOffered(const Relay& relay, Candidate& candidate, std::string_view id, const Inbox::Block& block);
+void readOffered(const Store& store, Candidate& candidate, std::string_view id, const Inbox::Block& block);
 
 }  // namespace tidings

@@ -7,12 +7,12 @@
 namespace tidings {
 namespace {
 
-uint64_t numberAt(Relay& relay, const Place& place) {
+uint64_t numberAt(Store& store, const Place& place) {
   if (!place.id.empty() || place.step == 0) return place.number;
-  return relay.store.view([&place](Store::Access& catalog) -> uint64_t {
-    const auto id = catalog->groups.findActive(place.group);
+  return store.read([&place](const ReadView& view) -> uint64_t {
+    const auto id = view.groups().findActive(place.group);
     if (!id) return 0;
-    const GroupIndex& index = catalog->groups[*id].articles;
+    const GroupIndex& index = view.groups()[*id].articles;
     const std::vector<uint64_t> near = place.step > 0 ? index.from(place.number + 1, 1) : index.before(place.number, 1);
     return near.empty() ? 0 : near.front();
   });
@@ -20,9 +20,9 @@ uint64_t numberAt(Relay& relay, const Place& place) {
 
 }  // namespace
 
-std::optional<Retrieved> retrieve(Relay& relay, const Place& place, const Column& column) {
-  const uint64_t number = numberAt(relay, place);
-  const Fetched fetched = place.id.empty() ? fetchArticle(relay, place.group, number) : fetchArticle(relay, place.id);
+std::optional<Retrieved> retrieve(Store& store, const Place& place, const Column& column) {
+  const uint64_t number = numberAt(store, place);
+  const Fetched fetched = place.id.empty() ? fetchArticle(store, place.group, number) : fetchArticle(store, place.id);
   if (fetched.status != Fetched::Status::found || number > kHighestOnWire) return std::nullopt;
   Retrieved found{number, std::string(findMessageId(fetched.bytes)), {}};
   const auto [head, body] = splitArticle(fetched.bytes);

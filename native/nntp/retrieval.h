@@ -20,6 +20,6 @@ struct Retrieved {
 };
 
 // The column's field may also be ":article", ":head" or ":body".
-std::optional<Retrieved> retrieve(Relay& relay, const Place& place, const Column& column);
+std::optional<Retrieved> retrieve(Store& store, const Place& place, const Column& column);
 
 }  // namespace tidings

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "article/ascii.h"
+#include "article/headers.h"
 #include "store/article_reader.h"
 
 namespace tidings {
@@ -35,28 +36,39 @@ std::optional<Reply::Kind> meaningOf(Asked asked, uint64_t code) {
   return std::nullopt;
 }
 
+Hangup unexpected(std::string_view reply) {
+  return Hangup("it said " + std::string(reply),
+                reply.starts_with("500") ? Hangup::Cause::unknownCommand : Hangup::Cause::failed);
+}
+
 class Sender {
  public:
-  Sender(Relay& relay, Wire& wire, Offers& offers, bool streaming, Spell& spell)
-      : relay_(relay), wire_(wire), offers_(offers), streaming_(streaming), spell_(spell), reader_(relay.store) {}
+  Sender(Store& store, EventLog& remarks, Wire& wire, SharedFeedQueue& offers, bool streaming, WorkSlice& slice)
+      : store_(store),
+        remarks_(remarks),
+        wire_(wire),
+        offers_(offers),
+        streaming_(streaming),
+        slice_(slice),
+        reader_(store) {}
 
   void run() {
     try {
       try {
         offerAll();
       } catch (const Hangup& error) {
-        breakOff(error.what());
+        breakOff(error);
       } catch (const BadRequest& error) {
-        breakOff(error.what());
+        breakOff(Hangup(error.what()));
       }
-      offers_.record(relay_, replies_);
-      relay_.store.log().requestDurable(relay_.store.log().end());
+      offers_.record(store_, remarks_, replies_);
+      store_.requestDurable(store_.end());
     } catch (const TryLater& error) {
-      spell_.ended = error.what();
+      slice_.ended = error.what();
     }
     std::vector<Offer> unanswered = std::move(unread_);
     for (const Flight& flight : flights_) unanswered.push_back(flight.reply.offer);
-    offers_.giveBack(unanswered, !spell_.ended.empty());
+    offers_.giveBack(unanswered, !slice_.ended.empty());
   }
 
  private:
@@ -67,18 +79,18 @@ class Sender {
   };
 
   void offerAll() {
-    for (const SteadyTime end = steadyNow() + kLongestSpell;;) {
+    for (const SteadyTime end = steadyNow() + kLongestSlice;;) {
       const bool added = steadyNow() < end && offerSome();
       if (flights_.empty() && !added) return;
-      spell_.watch.enter(Stage::write);
+      slice_.watch.enter(Stage::write);
       if (!wire_.fill({}) && !added) wire_.need();
-      spell_.watch.enter(Stage::route);
+      slice_.watch.enter(Stage::route);
       while (const auto line = wire_.in.peekLine()) {
         wire_.in.dropLine();
         hear(*line);
       }
-      offers_.record(relay_, replies_);
-      spell_.watch.enter(Stage::write);
+      offers_.record(store_, remarks_, replies_);
+      slice_.watch.enter(Stage::write);
       wire_.send(SIZE_MAX);
     }
   }
@@ -86,23 +98,21 @@ class Sender {
   bool offerSome() {
     const size_t window = streaming_ ? offers_.window() : 1;
     if (flights_.size() >= window || wire_.unsent() > kMostUnsent || heldBytes_ > kMostHeld) return false;
-    if (!flights_.empty() && flights_.front().reply.offer.chokes > 0) return false;
-    spell_.watch.enter(Stage::route);
-    unread_ = offers_.take(relay_, std::min(window - flights_.size(), kOffersAtOnce), kMostUnsent, flights_.empty());
+    if (!flights_.empty() && flights_.front().reply.offer.breaks > 0) return false;
+    slice_.watch.enter(Stage::route);
+    unread_ = offers_.take(store_, std::min(window - flights_.size(), kOffersAtOnce), kMostUnsent, flights_.empty());
     if (unread_.empty()) return false;
-    spell_.watch.enter(Stage::read);
+    slice_.watch.enter(Stage::read);
     const bool blind = streaming_ && offers_.wantsAll() && unread_.front().deferrals == 0;
     std::vector<uint64_t> sequences;
     sequences.reserve(unread_.size());
     for (const Offer& offer : unread_) sequences.push_back(offer.sequence);
     std::ranges::reverse(unread_);
-    for (std::span<const uint64_t> rest = sequences; !rest.empty();) {
-      for (const ArticleRecord& record : reader_.read(rest)) {
-        skipTo(record.head.sequence);
-        offer(record, blind);
-        unread_.pop_back();
-      }
-    }
+    reader_.forEach(sequences, [&](const ArticleRecord& record) {
+      skipTo(record.head.sequence);
+      offer(record, blind);
+      unread_.pop_back();
+    });
     skipTo(0);
     return true;
   }
@@ -118,7 +128,7 @@ class Sender {
     if (blind) {
       command("TAKETHIS ", flight);
       appendBlock(wire_.out, record.article);
-      spell_.bytes += record.head.size;
+      slice_.bytes += record.head.size;
     } else {
       flight.asked = streaming_ ? Asked::check : Asked::ihave;
       command(streaming_ ? "CHECK " : "IHAVE ", flight);
@@ -136,14 +146,14 @@ class Sender {
   void hear(std::string_view line) {
     std::string_view rest = line;
     const uint64_t code = parseNumber(takeWord(rest)).value_or(0);
-    if (flights_.empty()) throw Hangup("it said " + std::string(line));
+    if (flights_.empty()) throw unexpected(line);
     const Asked asked = flights_.front().asked;
     std::string_view words = rest;
     const std::string_view id = takeWord(words);
     const bool named = id == flights_.front().reply.id;
     const std::optional<Reply::Kind> kind = meaningOf(asked, code);
     const bool wanted = (asked == Asked::check && code == 238) || (asked == Asked::ihave && code == 335);
-    if (!kind && !wanted) throw Hangup("it said " + std::string(line));
+    if (!kind && !wanted) throw unexpected(line);
     if (!named && id.starts_with('<') && asked <= Asked::takethis && code != 501)
       throw Hangup("it is out of step: it said " + std::string(line) + " of " + flights_.front().reply.id);
 
@@ -158,34 +168,35 @@ class Sender {
     }
     if (streaming_) command("TAKETHIS ", flight);
     wire_.out += flight.block;
-    spell_.bytes += flight.reply.offer.size;
+    slice_.bytes += flight.reply.offer.size;
     flights_.push_back({streaming_ ? Asked::takethis : Asked::article, std::move(flight.reply), {}});
   }
 
   void conclude(Reply reply) {
     using Kind = Reply::Kind;
-    spell_.taken += reply.kind == Kind::taken ? 1 : 0;
-    spell_.declined += reply.kind == Kind::declined ? 1 : 0;
-    spell_.rejected += reply.kind == Kind::rejected ? 1 : 0;
-    spell_.deferred += reply.kind >= Kind::deferred ? 1 : 0;
+    slice_.taken += reply.kind == Kind::taken ? 1 : 0;
+    slice_.declined += reply.kind == Kind::declined ? 1 : 0;
+    slice_.rejected += reply.kind == Kind::rejected ? 1 : 0;
+    slice_.deferred += reply.kind >= Kind::deferred ? 1 : 0;
     replies_.push_back(std::move(reply));
   }
 
   // Only an article that was alone on the connection can be blamed.
-  void breakOff(std::string why) {
-    spell_.ended = std::move(why);
+  void breakOff(const Hangup& error) {
+    slice_.end(error);
     if (flights_.size() != 1) return;
-    flights_.front().reply.kind = Reply::Kind::choked;
-    flights_.front().reply.text = spell_.ended;
+    flights_.front().reply.kind = Reply::Kind::broke;
+    flights_.front().reply.text = slice_.ended;
     conclude(std::move(flights_.front().reply));
     flights_.clear();
   }
 
-  Relay& relay_;
+  Store& store_;
+  EventLog& remarks_;
   Wire& wire_;
-  Offers& offers_;
+  SharedFeedQueue& offers_;
   const bool streaming_;
-  Spell& spell_;
+  WorkSlice& slice_;
   ArticleReader reader_;
   std::vector<Offer> unread_;  // last first
   std::deque<Flight> flights_;
@@ -195,18 +206,18 @@ class Sender {
 
 }  // namespace
 
-Spell push(Relay& relay, Wire& wire, Offers& offers, bool streaming) {
-  Spell spell;
-  spell.watch.enter(Stage::route);
-  Sender(relay, wire, offers, streaming, spell).run();
-  spell.watch.enter(Stage::route);
-  return spell;
+WorkSlice push(Store& store, EventLog& remarks, Wire& wire, SharedFeedQueue& offers, bool streaming) {
+  WorkSlice slice;
+  slice.watch.enter(Stage::route);
+  Sender(store, remarks, wire, offers, streaming, slice).run();
+  slice.watch.enter(Stage::route);
+  return slice;
 }
 
-bool awaitOffers(Relay& relay, Wire& wire, Offers& offers) {
-  const bool any = offers.await(relay, std::chrono::milliseconds(250));
+bool awaitOffers(Store& store, Wire& wire, SharedFeedQueue& offers) {
+  const bool any = offers.await(store, std::chrono::milliseconds(250));
   wire.fill({});
-  if (const auto line = wire.in.peekLine()) throw Hangup("it said " + std::string(*line));
+  if (const auto line = wire.in.peekLine()) throw unexpected(*line);
   return any;
 }
 

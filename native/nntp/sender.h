@@ -1,15 +1,15 @@
-// Offers a feed's articles on one connection: pipelined CHECK and TAKETHIS, or IHAVE one at a time.
+// SharedFeedQueue a feed's articles on one connection: pipelined CHECK and TAKETHIS, or IHAVE one at a time.
 #pragma once
 
 #include "feed/shared_feed_queue.h"
-#include "wire/wire.h"
+#include "nntp/work_slice.h"
 
 namespace tidings {
 
 // Returns when nothing is in flight. Whatever was not settled is back with `offers`.
-Spell push(Relay& relay, Wire& wire, Offers& offers, bool streaming);
+WorkSlice push(Store& store, EventLog& remarks, Wire& wire, SharedFeedQueue& offers, bool streaming);
 
 // Returns whether there may be something to offer. Throws Hangup if the neighbour has closed, or said it will.
-bool awaitOffers(Relay& relay, Wire& wire, Offers& offers);
+bool awaitOffers(Store& store, Wire& wire, SharedFeedQueue& offers);
 
 }  // namespace tidings

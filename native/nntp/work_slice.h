@@ -1,4 +1,4 @@
-// A connection works in spells of a second at most. Between them the server does its accounts, and can change its mind.
+// A connection works in slices of a second at most. Between them the server does its accounts, and can change its mind.
 #pragma once
 
 #include <array>
@@ -6,16 +6,15 @@
 #include <string>
 
 #include "intake/candidate.h"
+#include "system/clock.h"
+#include "system/stopwatch.h"
+#include "wire/wire.h"
 
 namespace tidings {
 
-using SteadyTime = std::chrono::steady_clock::time_point;
+constexpr std::chrono::seconds kLongestSlice{1};
 
-inline SteadyTime steadyNow() { return std::chrono::steady_clock::now(); }
-
-constexpr std::chrono::seconds kLongestSpell{1};
-
-struct Spell {
+struct WorkSlice {
   std::array<uint64_t, kVerdictNames.size()> verdicts{};  // of articles that came in
   uint64_t taken = 0;                                     // of those that went out
   uint64_t rejected = 0;                                  // likewise
@@ -24,7 +23,13 @@ struct Spell {
   uint64_t bytes = 0;
   std::string pathName;  // the first entry in the Path of an article that came in
   std::string ended;     // why the connection is of no more use, if it is not
+  Hangup::Cause cause = Hangup::Cause::failed;
   Stopwatch watch{Stage::parse};
+
+  void end(const Hangup& hangup) {
+    ended = hangup.what();
+    cause = hangup.cause;
+  }
 
   void count(const Candidate& candidate) {
     ++verdicts[static_cast<size_t>(candidate.verdict)];

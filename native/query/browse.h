@@ -22,10 +22,10 @@ struct GroupPage {
   std::vector<std::pair<std::string, GroupStatus>> groups;  // by name
 };
 
-GroupPage listGroups(Relay& relay, const GroupChoice& choice, size_t offset, size_t limit);
+GroupPage listGroups(Store& store, const GroupChoice& choice, size_t offset, size_t limit);
 
-// By group id. Throws BadRequest if the patterns have an error.
-std::vector<bool> groupsMatching(Relay& relay, std::string_view list);
+// What a newsgroups file says of each group of a page; empty if nothing.
+std::vector<std::string_view> descriptionsOf(const GroupPage& page, std::string_view newsgroups);
 
 struct ActiveEdit {
   std::vector<std::string> names;     // those that are not active are added
@@ -34,7 +34,7 @@ struct ActiveEdit {
 };
 
 // `text` is active with today's marks. Only the lines of those groups change.
-std::string editActive(Relay& relay, std::string_view text, const ActiveEdit& edit);
+std::string editActive(Store& store, std::string_view text, const ActiveEdit& edit);
 
 struct Overview {
   uint64_t number = 0;
@@ -46,6 +46,6 @@ struct Overview {
 };
 
 // The latest articles with numbers below `before`, highest first. Nothing unless the group is active.
-std::optional<std::vector<Overview>> listArticles(Relay& relay, std::string_view group, uint64_t before, size_t limit);
+std::optional<std::vector<Overview>> listArticles(Store& store, std::string_view group, uint64_t before, size_t limit);
 
 }  // namespace tidings

@@ -1,7 +1,8 @@
 // Tries a filter on the latest stored articles, and changes nothing.
 #pragma once
 
-#include "site/site.h"
+#include "policy/filter.h"
+#include "store/store.h"
 
 namespace tidings {
 
@@ -18,6 +19,6 @@ struct FilterTrial {
 };
 
 // Among the last `count` entries of history.
-FilterTrial tryFilter(Relay& relay, const FilterRule& rule, uint64_t count);
+FilterTrial tryFilter(Store& store, const FilterRule& rule, uint64_t count);
 
 }  // namespace tidings

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "site/site.h"
+#include "store/store.h"
 
 namespace tidings {
 
@@ -20,6 +20,6 @@ struct GroupControls {
   bool more = false;
 };
 
-GroupControls findGroupControls(Relay& relay, uint64_t from);
+GroupControls findGroupControls(Store& store, uint64_t from);
 
 }  // namespace tidings

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "site/site.h"
+#include "store/store.h"
 
 namespace tidings {
 
@@ -15,8 +15,8 @@ struct Fetched {
   std::string bytes;
 };
 
-Fetched fetchArticle(Relay& relay, std::string_view id);
-Fetched fetchArticle(Relay& relay, std::string_view group, uint64_t number);
+Fetched fetchArticle(Store& store, std::string_view id);
+Fetched fetchArticle(Store& store, std::string_view group, uint64_t number);
 
 struct GroupStatus {
   std::string flag;
@@ -30,13 +30,12 @@ inline GroupStatus statusOf(const Group& group) {
 }
 
 // Nothing unless the group is active.
-std::optional<GroupStatus> describeGroup(Relay& relay, std::string_view name);
+std::optional<GroupStatus> describeGroup(Store& store, std::string_view name);
 
 struct SiteStatus {
   Amount live;
   Amount held;
   Room room;
-  std::optional<uint64_t> treeBehind;  // articles that the spool tree has yet to reach, if there is one
   uint64_t remembered = 0;
   uint64_t groups = 0;
   std::string highestGroup;  // the active one with the highest mark
@@ -48,6 +47,6 @@ struct SiteStatus {
   std::vector<std::string> problems;
 };
 
-SiteStatus describeSite(Relay& relay);
+SiteStatus describeSite(Store& store);
 
 }  // namespace tidings

@@ -1,56 +1,43 @@
 #include "query/news_log.h"
 
 #include "site/naming.h"
-#include "store/article_reader.h"
+#include "store/cursor.h"
 
 namespace tidings {
-namespace {
 
-LogPlace endOfLog(Relay& relay) {
-  return relay.store.view(
-      [&relay](Store::Access& catalog) { return LogPlace{catalog->totals.nextSequence, relay.refusals.nextSerial()}; });
+LogPlace NewsLog::end() {
+  return store_.read(
+      [this](const ReadView& view) { return LogPlace{view.totals().nextSequence, refusals_.nextSerial(view)}; });
 }
 
-std::vector<uint64_t> storedFrom(Relay& relay, uint64_t from, uint64_t to, size_t limit) {
-  std::vector<uint64_t> sequences;
-  while (from < to && sequences.size() < limit) {
-    const uint64_t next = std::min(to, History::firstOfPage(from) + HistoryPage::kSlots);
-    Store::Access(relay.store)->history.forEach(from, next, [&](const Found& found) {
-      if (found->stored()) sequences.push_back(found.sequence());
-      return sequences.size() < limit;
-    });
-    from = next;
-  }
-  return sequences;
-}
-
-std::vector<std::pair<uint64_t, LogLine>> acceptedLines(Relay& relay, std::span<const uint64_t> sequences) {
+std::vector<std::pair<uint64_t, LogLine>> NewsLog::acceptedLines(std::span<const uint64_t> sequences) {
   std::vector<std::pair<uint64_t, LogLine>> lines;
-  ArticleReader reader(relay.store);
-  while (!sequences.empty()) {
-    const std::span<const ArticleRecord> records = reader.read(sequences);
-    const Store::Access catalog(relay.store);
-    for (const ArticleRecord& record : records) {
-      const ArticleHead& head = record.head;
-      const std::vector<std::string_view> sites = siteNames(*catalog, relay.policy, record.sites);
-      lines.emplace_back(
-          head.sequence,
-          LogLine{Verdict::accepted,
-                  std::string(findMessageId(record.article)),
-                  (head.flags & ArticleHead::kSalvaged) != 0 ? "salvaged from a damaged batch"
-                                                             : Extras::decode(record.extras).note,
-                  {head.arrivalMs, head.run, head.sysRevision, head.activeRevision, std::string(record.source)},
-                  linkNames(*catalog, record.links),
-                  {sites.begin(), sites.end()}});
-    }
-  }
+  ArticleReader(store_).forEach(sequences, [&](const ArticleRecord& record) {
+    const ArticleHead& head = record.head;
+    const bool salvaged = (head.flags & ArticleHead::kSalvaged) != 0;
+    LogLine line{Verdict::accepted,
+                 std::string(findMessageId(record.article)),
+                 salvaged ? "salvaged from a damaged batch" : Extras::decode(record.extras).note,
+                 {head.arrivalMs, head.run, head.sysRevision, head.activeRevision, std::string(record.source)},
+                 {},
+                 {}};
+    store_.readAhead([&](const ReadView& view) {
+      line.links = linkNames(view, record.links);
+      for (const std::string_view site : siteNames(view, policy_, record.sites)) line.sites.emplace_back(site);
+    });
+    lines.emplace_back(head.sequence, std::move(line));
+  });
   return lines;
 }
 
-LogPage merge(Relay& relay, LogPlace from, LogPlace end, size_t limit) {
-  const std::vector<uint64_t> sequences = storedFrom(relay, from.sequence, end.sequence, limit);
-  auto accepted = acceptedLines(relay, sequences);
-  std::vector<Refusal> refused = relay.refusals.read(from.serial, end.serial, limit);
+LogPage NewsLog::merge(LogPlace from, LogPlace end, size_t limit) {
+  std::vector<uint64_t> sequences;
+  Cursor::ofHistory(store_, from.sequence, end.sequence).forEach([&](const ReadView& /*view*/, const Found& found) {
+    if (found->stored()) sequences.push_back(found.sequence());
+    return sequences.size() < limit;
+  });
+  auto accepted = acceptedLines(sequences);
+  std::vector<Event> refused = refusals_.read(from.serial, end.serial, limit);
   LogPage page;
   auto article = accepted.begin();
   auto refusal = refused.begin();
@@ -58,7 +45,7 @@ LogPage merge(Relay& relay, LogPlace from, LogPlace end, size_t limit) {
     if (refusal == refused.end() || (article != accepted.end() && article->first < refusal->beforeSequence)) {
       page.lines.push_back(std::move((article++)->second));
     } else {
-      page.lines.push_back({refusal->verdict, refusal->id, refusal->detail, refusal->occasion, {}, {}});
+      page.lines.push_back({refusal->verdict, refusal->id, refusal->detail, refusal->context, {}, {}});
       ++refusal;
     }
   }
@@ -70,14 +57,10 @@ LogPage merge(Relay& relay, LogPlace from, LogPlace end, size_t limit) {
   return page;
 }
 
-}  // namespace
-
-LogPage readLog(Relay& relay, LogPlace from, size_t limit) { return merge(relay, from, endOfLog(relay), limit); }
-
-LogPage readLogTail(Relay& relay, size_t count) {
-  const LogPlace end = endOfLog(relay);
+LogPage NewsLog::tail(size_t count) {
+  const LogPlace last = end();
   const auto back = [count](uint64_t place) { return place - std::min<uint64_t>(place, count); };
-  LogPage page = merge(relay, {back(end.sequence), back(end.serial)}, end, (2 * count) + 1);
+  LogPage page = merge({back(last.sequence), back(last.serial)}, last, (2 * count) + 1);
   if (page.lines.size() > count) page.lines.erase(page.lines.begin(), page.lines.end() - static_cast<ptrdiff_t>(count));
   return page;
 }

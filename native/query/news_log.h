@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "site/site.h"
+#include "site/event_log.h"
+#include "site/policy.h"
 
 namespace tidings {
 
@@ -14,7 +15,7 @@ struct LogLine {
   Verdict verdict = Verdict::accepted;
   std::string id;
   std::string detail;
-  Occasion occasion;
+  EventContext context;
   std::vector<std::string> links;
   std::vector<std::string> sites;
 };
@@ -31,7 +32,22 @@ struct LogPage {
   bool more = false;
 };
 
-LogPage readLog(Relay& relay, LogPlace from, size_t limit);
-LogPage readLogTail(Relay& relay, size_t count);
+class NewsLog {
+ public:
+  NewsLog(Store& store, const Policy& policy, EventLog& refusals)
+      : store_(store), policy_(policy), refusals_(refusals) {}
+
+  LogPage read(LogPlace from, size_t limit) { return merge(from, end(), limit); }
+  LogPage tail(size_t count);
+
+ private:
+  LogPlace end();
+  std::vector<std::pair<uint64_t, LogLine>> acceptedLines(std::span<const uint64_t> sequences);
+  LogPage merge(LogPlace from, LogPlace end, size_t limit);
+
+  Store& store_;
+  const Policy& policy_;
+  EventLog& refusals_;
+};
 
 }  // namespace tidings

@@ -3,24 +3,11 @@
 #include <algorithm>
 
 #include "article/lists.h"
-#include "site/naming.h"
-#include "site/policy.h"
 #include "site/stored_routing.h"
+#include "store/cursor.h"
 
 namespace tidings {
 namespace {
-
-// Visits each active group under the lock, which it gives up every few thousand.
-template <typename Visit>
-void forEachActiveGroup(Relay& relay, Visit visit) {
-  for (uint32_t id = 0, end = 1; id < end; relay.store.giveWay()) {
-    const Store::Access catalog(relay.store);
-    end = catalog->groups.size();
-    for (const uint32_t stop = std::min(end, id + 2048); id < stop; ++id) {
-      if (catalog->groups[id].active()) visit(id, catalog->groups.name(id));
-    }
-  }
-}
 
 // Empty if the group is not under the prefix.
 std::string_view hierarchyOf(std::string_view group, std::string_view under) {
@@ -30,29 +17,31 @@ std::string_view hierarchyOf(std::string_view group, std::string_view under) {
 }
 
 // Returns whether one of them is moderated.
-bool describeGroups(Relay& relay, std::span<const std::string_view> names, PolicyTest& test) {
-  const std::shared_ptr<const Explist> explist =
-      relay.store.view([&relay](Store::Access& /*lock*/) { return relay.explist; });
+bool describeGroups(Store& store, const Policy& policy, std::span<const std::string_view> names, PolicyTest& test) {
+  const auto explist = store.read([&policy](const ReadView& view) { return policy.explist(view); });
   ExplistIndex index(*explist);
-  bool moderated = false;
-  const Store::Access catalog(relay.store);
-  for (const std::string_view name : names) {
-    const auto id = catalog->groups.findActive(name);
-    const auto home = id ? catalog->groups.resolve(*id) : std::nullopt;
-    const bool own = home && catalog->groups[*home].flag == "m";
-    const ExplistLine* line = index.lineFor(home ? catalog->groups.name(*home) : name, own);
-    test.groups.push_back({std::string(name), id ? catalog->groups[*id].flag : "", line == nullptr ? 0 : line->line,
-                           line == nullptr ? "" : line->text});
-    moderated |= own;
-  }
-  return moderated;
+  return store.read([&](const ReadView& view) {
+    const Groups& groups = view.groups();
+    bool moderated = false;
+    for (const std::string_view name : names) {
+      const auto id = groups.findActive(name);
+      const auto home = id ? groups.resolve(*id) : std::nullopt;
+      const bool own = home && groups[*home].flag == "m";
+      const ExplistLine* line = index.lineFor(home ? groups.name(*home) : name, own);
+      test.groups.push_back({std::string(name), id ? groups[*id].flag : "", line == nullptr ? 0 : line->line,
+                             line == nullptr ? "" : line->text});
+      moderated |= own;
+    }
+    return moderated;
+  });
 }
 
 }  // namespace
 
-PolicyTest testPolicy(Relay& relay, std::string_view input, std::string_view sysText) {
+PolicyTest testPolicy(Store& store, const Settings& settings, const Policy& policy, std::string_view input,
+                      std::string_view sysText) {
   Diagnostics diagnostics(sysText);
-  const Sys sys = parseSys(sysText, relay.conduct().site, kUnlimited, diagnostics);
+  const Sys sys = parseSys(sysText, settings.live().site, kUnlimited, diagnostics);
   requireSound(diagnostics, "sys");
 
   const std::string article = std::string(trim(input)) + "\n";
@@ -61,11 +50,11 @@ PolicyTest testPolicy(Relay& relay, std::string_view input, std::string_view sys
   if (article.find(':') != std::string::npos) headers.parse(article, kUnlimited);  // a few headers will do
   splitNewsgroups(article.find(':') == std::string::npos ? article : headers[Field::newsgroups], names);
   if (names.empty()) throw BadRequest("give the name of a group, or an article with a Newsgroups header");
-  if (names.size() > relay.options.limits.groupsPerArticle)
+  if (names.size() > settings.limits.groupsPerArticle)
     throw BadRequest("that names too many groups (max-groups-per-article)");
 
   PolicyTest test;
-  const bool moderated = describeGroups(relay, names, test);
+  const bool moderated = describeGroups(store, policy, names, test);
   const Match match = ngmatch(sys.accepted, names);
   test.wanted = match.yes;
   test.reason = sys.acceptedLine == 0 ? "sys has no ME entry, so everything is accepted" : describe(match, names);
@@ -74,22 +63,19 @@ PolicyTest testPolicy(Relay& relay, std::string_view input, std::string_view sys
   return test;
 }
 
-RoutingMap mapRouting(Relay& relay, std::string_view under, size_t limit) {
-  const std::scoped_lock steady(relay.policyChange);
+RoutingMap mapRouting(Store& store, const Policy& policy, std::string_view under, size_t limit) {
   RoutingMap map;
   std::vector<uint32_t> ids;
-  relay.store.view([&](Store::Access& catalog) {
-    const std::vector<Feed>& feeds = catalog->feeds.all();
-    for (uint32_t id = 0; id < feeds.size(); ++id) {
-      if (feeds[id].inSys) ids.push_back(id);
+  store.read([&](const ReadView& view) {
+    for (uint32_t id = 0; id < view.feedCount(); ++id) {
+      if (view.feed(id).inSys) ids.push_back(id);
     }
-    sortAsInSys(relay.policy, ids);
-    for (const uint32_t id : ids) map.sites.push_back(feeds[id].name);
-    return true;
+    policy.sortAsInSys(view, ids);
+    for (const uint32_t id : ids) map.sites.push_back(view.feed(id).name);
   });
-
   NameMap names;
-  forEachActiveGroup(relay, [&](uint32_t /*id*/, std::string_view group) {
+  Cursor::forEachActiveGroup(store, [&](const ReadView& view, uint32_t id) {
+    const std::string_view group = view.groups().name(id);
     const std::string_view name = hierarchyOf(group, under);
     if (name.empty()) return;
     const uint32_t number = names.add(name);
@@ -107,10 +93,10 @@ RoutingMap mapRouting(Relay& relay, std::string_view under, size_t limit) {
     shown.add(row.name);
     row.fed.resize(ids.size());
   }
-  forEachActiveGroup(relay, [&](uint32_t id, std::string_view group) {
-    const auto number = shown.find(hierarchyOf(group, under));
+  Cursor::forEachActiveGroup(store, [&](const ReadView& view, uint32_t id) {
+    const auto number = shown.find(hierarchyOf(view.groups().name(id), under));
     if (!number) return;
-    const ConstBits sites = relay.policy.router->sitesOf(id);
+    const ConstBits sites = policy.router(view).sitesOf(id);
     for (size_t i = 0; i < ids.size(); ++i) map.rows[*number].fed[i] += testBit(sites, ids[i]) ? 1 : 0;
   });
   return map;

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "query/trace.h"
+#include "site/policy.h"
 
 namespace tidings {
 
@@ -22,7 +23,8 @@ struct PolicyTest {
 };
 
 // `input` is a list of groups, or an article. Throws BadRequest if it is neither, or if `sysText` has errors.
-PolicyTest testPolicy(Relay& relay, std::string_view input, std::string_view sysText);
+PolicyTest testPolicy(Store& store, const Settings& settings, const Policy& policy, std::string_view input,
+                      std::string_view sysText);
 
 struct RoutingMap {
   struct Row {
@@ -38,6 +40,6 @@ struct RoutingMap {
 };
 
 // The hierarchies one word below `under`, which is empty for the top.
-RoutingMap mapRouting(Relay& relay, std::string_view under, size_t limit);
+RoutingMap mapRouting(Store& store, const Policy& policy, std::string_view under, size_t limit);
 
 }  // namespace tidings

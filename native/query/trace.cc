@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "article/cancel_lock.h"
 #include "site/naming.h"
 #include "site/stored_routing.h"
 #include "store/article_reader.h"
@@ -12,29 +13,29 @@ namespace {
 constexpr size_t kRefusalsShown = 20;
 constexpr size_t kRemarksShown = 2000;
 
-const ArticleRecord* readById(Relay& relay, ArticleReader& reader, const Hash128& hash) {
-  return reader.read(relay.store.view([&hash](Store::Access& catalog) {
-    const Found found = catalog->history.find(hash);
+const ArticleRecord* readById(Store& store, ArticleReader& reader, const Hash128& hash) {
+  return reader.read(store.read([&hash](const ReadView& view) {
+    const Found found = view.find(hash);
     return found ? found.sequence() : 0;
   }));
 }
 
-std::optional<Acceptance> recall(Catalog& catalog, const Hash128& hash) {
-  const Found found = catalog.history.find(hash);
+std::optional<Acceptance> recall(const ReadView& view, const Hash128& hash) {
+  const Found found = view.find(hash);
   if (!found) return std::nullopt;
   Acceptance acceptance;
   acceptance.state = found->state;
   acceptance.arrivalMs = int64_t{found->arrival} * 1000;
   acceptance.size = found->size;
-  acceptance.links = linkNames(catalog, found.links());
+  acceptance.links = linkNames(view, found.links());
   for (size_t i = 0; i < acceptance.links.size(); ++i) {
     if (found.links()[i].gone()) acceptance.goneLinks.push_back(acceptance.links[i]);
   }
   forEachBit(found.sites(), [&](uint32_t site) {
-    const bool dropped = testBit(found.unsent(), site) || catalog.feeds.all()[site].dropped.contains(found.sequence());
+    const bool dropped = testBit(found.unsent(), site) || view.feed(site).dropped.contains(found.sequence());
     std::string_view delivery = dropped ? "dropped" : "sent";
-    if (catalog.feeds.waiting(site, found)) delivery = "queued";
-    acceptance.sites.push_back({catalog.feeds.all()[site].name, delivery, 0, {}});
+    if (view.isQueued(site, found)) delivery = "queued";
+    acceptance.sites.push_back({view.feed(site).name, delivery, 0, {}});
   });
   return acceptance;
 }
@@ -72,6 +73,7 @@ void explainRouting(Acceptance& acceptance, const ArticleRecord& record, std::st
   acceptance.source = record.source;
   acceptance.peer = record.peer;
   acceptance.note = Extras::decode(record.extras).note;
+  acceptance.cancels = (record.head.flags & ArticleHead::kImported) == 0 && !targetOf(stored.headers).empty();
   acceptance.path = stored.routing.path;
 }
 
@@ -92,20 +94,20 @@ std::vector<SiteTrace> decisions(const Sys& sys, std::span<const std::string_vie
   return sites;
 }
 
-std::optional<uint32_t> routingRevision(Relay& relay, std::string_view id) {
-  ArticleReader reader(relay.store);
-  const ArticleRecord* record = readById(relay, reader, relay.hashOf(id));
+std::optional<uint32_t> routingRevision(Store& store, std::string_view id) {
+  ArticleReader reader(store);
+  const ArticleRecord* record = readById(store, reader, store.hashOf(id));
   return record == nullptr ? std::nullopt : std::optional(record->head.sysRevision);
 }
 
-Trace trace(Relay& relay, std::string_view id, std::string_view sysText) {
-  const Hash128 hash = relay.hashOf(id);
-  ArticleReader reader(relay.store);
-  const ArticleRecord* record = readById(relay, reader, hash);
+Trace trace(Store& store, Events& events, std::string_view id, std::string_view sysText) {
+  const Hash128 hash = store.hashOf(id);
+  ArticleReader reader(store);
+  const ArticleRecord* record = readById(store, reader, hash);
   Trace result;
-  result.refusals = relay.refusals.find(hash, kRefusalsShown);
-  result.acceptance = relay.store.view([&hash](Store::Access& catalog) { return recall(*catalog, hash); });
-  if (result.acceptance) result.remarks = relay.remarks.find(hash, kRemarksShown);
+  result.refusals = events.refusals.find(hash, kRefusalsShown);
+  result.acceptance = store.read([&hash](const ReadView& view) { return recall(view, hash); });
+  if (result.acceptance) result.remarks = events.remarks.find(hash, kRemarksShown);
   if (result.acceptance && record != nullptr) explainRouting(*result.acceptance, *record, sysText);
   return result;
 }

@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "policy/explain.h"
-#include "site/site.h"
+#include "site/event_log.h"
+#include "store/store.h"
 
 namespace tidings {
 
@@ -30,23 +31,24 @@ struct Acceptance {
   std::optional<ArticleHead> head;
   std::string source;
   std::string peer;
-  std::string path;  // as it arrived
-  std::string note;  // from filters and cancels
+  std::string path;      // as it arrived
+  std::string note;      // from filters and cancels
+  bool cancels = false;  // it asked to cancel or supersede another
 };
 
 struct Trace {
   std::optional<Acceptance> acceptance;
-  std::vector<Refusal> refusals;  // the latest, oldest first
-  std::vector<Refusal> remarks;   // likewise
+  std::vector<Event> refusals;  // the latest, oldest first
+  std::vector<Event> remarks;   // likewise
 };
 
 // One for each site of `sys`, in its order. Of two entries with one name, one that takes the article counts.
 std::vector<SiteTrace> decisions(const Sys& sys, std::span<const std::string_view> groups, const Routing& routing);
 
 // The revision of sys that routed the article, if its bytes are still stored.
-std::optional<uint32_t> routingRevision(Relay& relay, std::string_view id);
+std::optional<uint32_t> routingRevision(Store& store, std::string_view id);
 
 // `sysText` is the text of that revision.
-Trace trace(Relay& relay, std::string_view id, std::string_view sysText);
+Trace trace(Store& store, Events& events, std::string_view id, std::string_view sysText);
 
 }  // namespace tidings

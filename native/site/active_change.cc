@@ -7,8 +7,8 @@
 namespace tidings {
 namespace {
 
-Active parseWithRequiredGroups(const Relay& relay, std::string_view text, Diagnostics& diagnostics) {
-  Active active = parseActive(text, relay.options.limits, diagnostics);
+Active parseWithRequiredGroups(std::string_view text, const Limits& limits, Diagnostics& diagnostics) {
+  Active active = parseActive(text, limits, diagnostics);
   if (!diagnostics.errors.empty()) return active;
   for (const std::string_view name : {"control", "junk"}) {
     if (active.names.add(name) == active.groups.size()) active.groups.push_back({.name = name});
@@ -34,22 +34,23 @@ std::vector<Definition> differences(const Groups& groups, const Active& active) 
 
 }  // namespace
 
-Review reviewActive(Relay& relay, std::string_view text) {
+Review Policy::reviewActive(std::string_view text) {
   Diagnostics diagnostics(text);
-  const Active active = parseWithRequiredGroups(relay, text, diagnostics);
+  const Active active = parseWithRequiredGroups(text, settings_.limits, diagnostics);
   Review review;
   if (diagnostics.errors.empty()) {
-    const Store::Access catalog(relay.store);
-    const Groups& groups = catalog->groups;
     Sample inUse;
-    for (const Definition& change : differences(groups, active)) {
-      if (change.id >= groups.size() || !groups[change.id].active()) {
-        review.added.add(change.name);
-      } else {
-        (change.flag.empty() ? review.removed : review.changed).add(change.name);
-        if (change.flag.empty() && groups[change.id].articles.count() > 0) inUse.add(change.name);
+    store_.read([&](const ReadView& view) {
+      const Groups& groups = view.groups();
+      for (const Definition& change : differences(groups, active)) {
+        if (change.id >= groups.size() || !groups[change.id].active()) {
+          review.added.add(change.name);
+        } else {
+          (change.flag.empty() ? review.removed : review.changed).add(change.name);
+          if (change.flag.empty() && groups[change.id].articles.count() > 0) inUse.add(change.name);
+        }
       }
-    }
+    });
     if (inUse.count > 0) {
       const std::string others = inUse.count > 1 ? " and " + std::to_string(inUse.count - 1) + " more" : "";
       diagnostics.warn(text, "this removes groups that hold articles (" + inUse.names[0] + others +
@@ -61,27 +62,27 @@ Review reviewActive(Relay& relay, std::string_view text) {
   return review;
 }
 
-void applyActive(Relay& relay, std::string_view text, uint32_t revision) {
+void Policy::applyActive(std::string_view text, uint32_t revision) {
   Diagnostics diagnostics(text);
-  const Active active = parseWithRequiredGroups(relay, text, diagnostics);
+  const Active active = parseWithRequiredGroups(text, settings_.limits, diagnostics);
   requireSound(diagnostics, "active");
-  const std::scoped_lock one(relay.policyChange);
-  const bool changed = relay.store.view([&](Store::Access& catalog) {
-    Definitions changes{revision, differences(catalog->groups, active)};
-    for (Definition& change : changes.changes) change.created = relay.options.clock() / 1000;
-    if (changes.changes.empty() && revision == catalog->groups.revision) return false;
-    catalog.defineGroups(changes);
-    relay.policy.addMissingRows(catalog->groups);
+  const std::scoped_lock one(changing_);
+  const bool changed = store_.write([&](Transaction& transaction) {
+    Definitions changes{revision, differences(transaction.groups(), active)};
+    for (Definition& change : changes.changes) change.created = settings_.clock() / 1000;
+    if (changes.changes.empty() && revision == transaction.activeRevision()) return false;
+    transaction.defineGroups(changes);
+    std::ignore = router(transaction);  // so that the next article need not wait for the new rows
     return true;
   });
-  if (changed) relay.store.checkpointSoon();
+  if (changed) store_.checkpointSoon();
 }
 
-LiveActive liveActive(Relay& relay, std::string_view saved) {
+LiveActive Policy::liveActive(std::string_view saved) {
   std::vector<uint64_t> lows;
-  std::vector<Definition> groups = relay.store.view([&lows](Store::Access& catalog) {
-    for (uint32_t id = 0; id < catalog->groups.size(); ++id) lows.push_back(catalog->groups[id].low());
-    return catalog->groups.definitions().changes;
+  std::vector<Definition> groups = store_.read([&lows](const ReadView& view) {
+    for (uint32_t id = 0; id < view.groups().size(); ++id) lows.push_back(view.groups()[id].low());
+    return view.groups().definitions().changes;
   });
   std::erase_if(groups, [](const Definition& group) { return group.flag.empty(); });
   std::ranges::sort(groups, {}, &Definition::name);
@@ -90,7 +91,7 @@ LiveActive liveActive(Relay& relay, std::string_view saved) {
   const auto writeOnce = [&](Definition& group, std::string& out) {
     if (group.flag.empty()) return;
     appendActiveLine(out, group.name, group.high, lows[group.id], group.flag);
-    live.tag += siphash(relay.store.identity().key, group.name + " " + std::exchange(group.flag, "")).low;
+    live.tag += siphash(store_.identity().key, group.name + " " + std::exchange(group.flag, "")).low;
   };
   live.text = rewriteActive(saved, [&](std::string_view name, std::string& out) {
     const auto at = std::ranges::lower_bound(groups, name, {},

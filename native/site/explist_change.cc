@@ -30,11 +30,11 @@ void warnOfMisfits(const Explist& explist, const Definitions& groups, std::strin
 
 }  // namespace
 
-Review reviewExplist(Relay& relay, std::string_view text) {
+Review Policy::reviewExplist(std::string_view text) {
   Diagnostics diagnostics(text);
   const Explist explist = parseExplist(text, diagnostics);
   if (diagnostics.errors.empty()) {
-    const Definitions groups = Store::Access(relay.store)->groups.definitions();
+    const Definitions groups = store_.read([](const ReadView& view) { return view.groups().definitions(); });
     warnOfMisfits(explist, groups, text, diagnostics);
   }
   Review review;
@@ -43,12 +43,11 @@ Review reviewExplist(Relay& relay, std::string_view text) {
   return review;
 }
 
-void applyExplist(Relay& relay, std::string_view text, uint32_t /*revision*/) {
+void Policy::applyExplist(std::string_view text) {
   Diagnostics diagnostics(text);
   auto explist = std::make_shared<const Explist>(parseExplist(text, diagnostics));
   requireSound(diagnostics, "explist");
-  const Store::Access lock(relay.store);
-  relay.explist.swap(explist);
+  store_.writeAhead([&](Transaction& /*transaction*/) { explist_.swap(explist); });
 }
 
 }  // namespace tidings

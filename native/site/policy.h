@@ -1,11 +1,14 @@
-// Checks a policy file, says what it would change, and puts it in force between two articles.
+// The policy in force, and changing it: a file is checked, its effect is told, and it comes into force between two
+// articles. Each file has a source file beside this one.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "site/site.h"
+#include "policy/router.h"
+#include "site/settings.h"
+#include "store/store.h"
 
 namespace tidings {
 
@@ -33,32 +36,87 @@ struct Review {
   Sample added;                   // of active, from here on
   Sample removed;
   Sample changed;
+  size_t described = 0;  // of newsgroups
 };
 
-// These change nothing.
-Review reviewSys(Relay& relay, std::string_view text);
-Review reviewActive(Relay& relay, std::string_view text);
-Review reviewExplist(Relay& relay, std::string_view text);
+enum class PolicyFile : uint8_t { sys, active, explist, newsgroups };
 
-// These return once the change is durable, and throw BadRequest if the text has errors.
-void applySys(Relay& relay, std::string_view text, uint32_t revision);
-void applyActive(Relay& relay, std::string_view text, uint32_t revision);
-// Nothing of explist is stored in the log, so it is applied at every start.
-void applyExplist(Relay& relay, std::string_view text, uint32_t revision);
+struct Outline {
+  std::vector<Diagnostic> errors;
+  std::vector<Diagnostic> warnings;
+  std::vector<Typed> entries;  // of sys and explist
+};
 
 struct LiveActive {
   std::string text;
   uint64_t tag = 0;  // changes with the names and flags, but not with the marks
 };
 
-// The active file as last saved, with today's marks and with the groups that have been created since.
-LiveActive liveActive(Relay& relay, std::string_view saved);
+class Policy {
+ public:
+  // Adds the groups that must always exist.
+  Policy(Store& store, const Settings& settings);
+
+  // These change nothing.
+  Review reviewSys(std::string_view text);
+  Review reviewActive(std::string_view text);
+  Review reviewExplist(std::string_view text);
+  static Review reviewNewsgroups(std::string_view text);
+  // Only reads the text, so it is quick enough to call as someone types.
+  [[nodiscard]] Outline outline(PolicyFile file, std::string_view text) const;
+
+  // These return once the change is durable, and throw BadRequest if the text has errors.
+  void applySys(std::string_view text, uint32_t revision);
+  void applyActive(std::string_view text, uint32_t revision);
+  // Nothing of explist is stored in the log, so it is applied at every start.
+  void applyExplist(std::string_view text);
+
+  // The active file as last saved, with today's marks and with the groups that have been created since.
+  LiveActive liveActive(std::string_view saved);
+
+  // Policy changes in step with the store, so these take a view, and what they give is good as long as that is.
+  [[nodiscard]] const Sys& sys(const ReadView& /*view*/) const { return *routes_.sys; }
+  [[nodiscard]] const std::shared_ptr<const Explist>& explist(const ReadView& /*view*/) const { return explist_; }
+
+  // It has a row for every group.
+  [[nodiscard]] Router& router(const ReadView& view) const {
+    Router& router = *routes_.router;
+    while (router.groupCount() < view.groups().size()) router.addGroup(view.groups().name(router.groupCount()));
+    return router;
+  }
+
+  // Sites that have left sys come last.
+  void sortAsInSys(const ReadView& view, std::vector<uint32_t>& sites) const;
+
+ private:
+  // sys, compiled.
+  struct Routes {
+    std::shared_ptr<const Sys> sys = std::make_shared<Sys>();
+    std::unique_ptr<Router> router = std::make_unique<Router>(*sys, std::vector<uint32_t>());
+    std::vector<uint32_t> siteOrder;  // of each site id in sys
+  };
+
+  struct Snapshot;
+
+  Snapshot snapshot();
+
+  Store& store_;
+  const Settings& settings_;
+  std::mutex changing_;
+  Routes routes_;
+  std::shared_ptr<const Explist> explist_ = std::make_shared<Explist>();
+};
+
+// Adds a group to active with the flag y, or puts a removed one back. Returns its id.
+uint32_t addGroup(Transaction& transaction, std::string_view name, int64_t created);
+
+// By group id. Throws BadRequest if the patterns have an error.
+std::vector<bool> groupsMatching(Store& store, std::string_view list);
+
+// The lines of a list of groups whose names match. Throws BadRequest if it is not text, or the patterns have an error.
+std::string linesMatching(std::string_view list, std::string_view patterns);
 
 // Throws the first error as BadRequest.
-inline void requireSound(const Diagnostics& diagnostics, const std::string& file) {
-  if (diagnostics.errors.empty()) return;
-  const Diagnostic& first = diagnostics.errors.front();
-  throw BadRequest(file + ", line " + std::to_string(first.line) + ": " + first.message);
-}
+void requireSound(const Diagnostics& diagnostics, const std::string& file);
 
 }  // namespace tidings

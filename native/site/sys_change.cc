@@ -4,19 +4,22 @@
 #include "site/policy.h"
 
 namespace tidings {
-namespace {
-
-// What is needed of the catalog, copied so that its lock is not held.
-struct Standing {
+// What a change needs of the store, copied so that it can be worked out at leisure.
+struct Policy::Snapshot {
   std::shared_ptr<const Sys> sys;
   std::vector<Feed> feeds;
   Definitions groups;
 };
 
-Standing standingOf(Relay& relay) {
-  const Store::Access catalog(relay.store);
-  return {relay.policy.sys, catalog->talliedFeeds().all(), catalog->groups.definitions()};
+Policy::Snapshot Policy::snapshot() {
+  return store_.read([this](const ReadView& view) {
+    Snapshot now{routes_.sys, {}, view.groups().definitions()};
+    for (uint32_t id = 0; id < view.feedCount(); ++id) now.feeds.emplace_back(view.feed(id)).counts = view.countsOf(id);
+    return now;
+  });
 }
+
+namespace {
 
 struct Assignment {
   std::vector<uint32_t> ofEntry;
@@ -52,14 +55,14 @@ Assignment assignFeeds(const Sys& sys, const std::vector<Feed>& feeds) {
   return assignment;
 }
 
-std::unique_ptr<Router> compile(const Sys& sys, const Assignment& assignment, const Standing& standing) {
+std::unique_ptr<Router> compile(const Sys& sys, const Assignment& assignment, const Definitions& groups) {
   auto router = std::make_unique<Router>(sys, assignment.ofEntry);
-  for (const Definition& group : standing.groups.changes) router->addGroup(group.name);
+  for (const Definition& group : groups.changes) router->addGroup(group.name);
   return router;
 }
 
-void compareRows(Router& before, Router& after, const Standing& standing, std::vector<SiteEffect>& effects) {
-  for (const Definition& group : standing.groups.changes) {
+void compareRows(Router& before, Router& after, const Definitions& groups, std::vector<SiteEffect>& effects) {
+  for (const Definition& group : groups.changes) {
     if (group.flag.empty()) continue;
     const ConstBits had = before.sitesOf(group.id);
     const ConstBits has = after.sitesOf(group.id);
@@ -73,17 +76,17 @@ void compareRows(Router& before, Router& after, const Standing& standing, std::v
   }
 }
 
-std::vector<SiteEffect> effectsOf(const Sys& sys, const Assignment& assignment, const Standing& standing) {
+std::vector<SiteEffect> effectsOf(const Sys& sys, const Assignment& assignment, const Sys& old,
+                                  const std::vector<Feed>& feeds, const Definitions& groups) {
   std::vector<SiteEffect> effects(assignment.sites.size());
-  compareRows(*compile(*standing.sys, assignFeeds(*standing.sys, standing.feeds), standing),
-              *compile(sys, assignment, standing), standing, effects);
+  compareRows(*compile(old, assignFeeds(old, feeds), groups), *compile(sys, assignment, groups), groups, effects);
   for (const Definition& site : assignment.sites) {
     SiteEffect& effect = effects[site.id];
-    const bool was = site.id < standing.feeds.size() && standing.feeds[site.id].inSys;
+    const bool was = site.id < feeds.size() && feeds[site.id].inSys;
     effect.site = site.name;
     if (was == site.flag.empty()) {
       effect.change = was ? "removed" : "added";
-    } else if (was && site.name != standing.feeds[site.id].name) {
+    } else if (was && site.name != feeds[site.id].name) {
       effect.change = "renamed";
     } else if (effect.gains.count + effect.losses.count > 0) {
       effect.change = "changed";
@@ -95,16 +98,16 @@ std::vector<SiteEffect> effectsOf(const Sys& sys, const Assignment& assignment, 
 
 }  // namespace
 
-Review reviewSys(Relay& relay, std::string_view text) {
+Review Policy::reviewSys(std::string_view text) {
   Diagnostics diagnostics(text);
-  const Sys sys = parseSys(text, relay.conduct().site, relay.options.limits, diagnostics);
+  const Sys sys = parseSys(text, settings_.live().site, settings_.limits, diagnostics);
   Review review;
   if (diagnostics.errors.empty()) {
-    const Standing standing = standingOf(relay);
-    const Assignment assignment = assignFeeds(sys, standing.feeds);
-    review.sites = effectsOf(sys, assignment, standing);
-    for (uint32_t id = 0; id < standing.feeds.size(); ++id) {
-      const Feed& feed = standing.feeds[id];
+    const Snapshot now = snapshot();
+    const Assignment assignment = assignFeeds(sys, now.feeds);
+    review.sites = effectsOf(sys, assignment, *now.sys, now.feeds, now.groups);
+    for (uint32_t id = 0; id < now.feeds.size(); ++id) {
+      const Feed& feed = now.feeds[id];
       if (!feed.inSys || !assignment.sites[id].flag.empty() || feed.counts.queued == 0) continue;
       diagnostics.warn(text, feed.name + " leaves sys with " + std::to_string(feed.counts.queued) +
                                  " articles queued; they can still be pulled. To rename it, write newname/" +
@@ -116,31 +119,30 @@ Review reviewSys(Relay& relay, std::string_view text) {
   return review;
 }
 
-void applySys(Relay& relay, std::string_view text, uint32_t revision) {
+void Policy::applySys(std::string_view text, uint32_t revision) {
   Diagnostics diagnostics(text);
-  Policy policy;
-  policy.sys = std::make_shared<Sys>(parseSys(text, relay.conduct().site, relay.options.limits, diagnostics));
+  Routes routes;
+  routes.sys = std::make_shared<Sys>(parseSys(text, settings_.live().site, settings_.limits, diagnostics));
   requireSound(diagnostics, "sys");
 
-  const std::scoped_lock one(relay.policyChange);
-  const Standing standing = standingOf(relay);
-  const Assignment assignment = assignFeeds(*policy.sys, standing.feeds);
-  policy.router = compile(*policy.sys, assignment, standing);
-  policy.siteOrder.assign(assignment.sites.size(), UINT32_MAX);
-  for (auto i = static_cast<uint32_t>(assignment.ofEntry.size()); i-- > 0;) policy.siteOrder[assignment.ofEntry[i]] = i;
+  const std::scoped_lock one(changing_);
+  const Snapshot now = snapshot();
+  const Assignment assignment = assignFeeds(*routes.sys, now.feeds);
+  routes.router = compile(*routes.sys, assignment, now.groups);
+  routes.siteOrder.assign(assignment.sites.size(), UINT32_MAX);
+  for (auto i = static_cast<uint32_t>(assignment.ofEntry.size()); i-- > 0;) routes.siteOrder[assignment.ofEntry[i]] = i;
   Definitions changes{revision, assignment.sites};
-  std::erase_if(changes.changes, [&feeds = standing.feeds](const Definition& site) {
+  std::erase_if(changes.changes, [&feeds = now.feeds](const Definition& site) {
     return site.id < feeds.size() && feeds[site.id].name == site.name && feeds[site.id].inSys != site.flag.empty();
   });
 
-  const bool changed = relay.store.view([&](Store::Access& catalog) {
-    const bool differs = catalog->feeds.revision != revision || !changes.changes.empty();
-    if (differs) catalog.defineSites(changes);
-    policy.addMissingRows(catalog->groups);
-    std::swap(relay.policy, policy);
+  const bool changed = store_.write([&](Transaction& transaction) {
+    const bool differs = transaction.sysRevision() != revision || !changes.changes.empty();
+    if (differs) transaction.defineSites(changes);
+    std::swap(routes_, routes);
     return differs;
   });
-  if (changed) relay.store.checkpointSoon();
+  if (changed) store_.checkpointSoon();
 }
 
 }  // namespace tidings

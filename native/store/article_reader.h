@@ -1,5 +1,5 @@
-// Reads articles out of the log and verifies them. One that is damaged is never returned: it is marked
-// lost, which takes it out of its groups and feeds and lets its ID be accepted again.
+// Reads articles out of the log and verifies them; nothing else knows where their bytes lie. One that is damaged is
+// never returned: it is marked lost, which takes it out of its groups and feeds and lets its ID be accepted again.
 #pragma once
 
 #include <span>
@@ -13,9 +13,16 @@ class ArticleReader {
  public:
   explicit ArticleReader(Store& store) : store_(store) {}
 
-  // Reads about half a megabyte's worth from the front of `sequences`, which must be durable and in order,
-  // and advances it. Articles whose bytes have gone are left out. The records are good until the next call.
-  std::span<const ArticleRecord> read(std::span<const uint64_t>& sequences);
+  // Sets out to read these, in this order. The caller keeps them.
+  void start(std::span<const uint64_t> sequences) { unread_ = sequences; }
+  // About half a megabyte's worth, good until the next call; empty at the end. Articles that have gone are left out.
+  std::span<const ArticleRecord> next();
+
+  void forEach(std::span<const uint64_t> sequences, const auto& visit) {
+    start(sequences);
+    for (auto records = next(); !records.empty(); records = next()) std::ranges::for_each(records, std::ref(visit));
+  }
+
   // Null if the article's bytes have gone.
   const ArticleRecord* read(uint64_t sequence);
 
@@ -33,11 +40,12 @@ class ArticleReader {
     size_t records;
   };
 
-  size_t plan(std::span<const uint64_t>& sequences);
+  size_t plan(const ReadView& view);
   void decode(const Extent& extent, std::string_view bytes, std::span<const Wanted> wanted);
   void markLost(const Wanted& wanted);
 
   Store& store_;
+  std::span<const uint64_t> unread_;
   Buffer buffer_;
   std::vector<Wanted> wanted_;
   std::vector<Extent> extents_;

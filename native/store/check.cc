@@ -62,7 +62,7 @@ class Checker {
         return false;
       }
       const SegmentScan scan(disk_, segments_, from.segment);
-      const auto replay = [this](const Record& record, Position at) { catalog_.replay(record, at); };
+      const auto replay = [this](const Record& record, Position at) { catalog_.apply(record, at); };
       if (!snapshot_)
         scan.walk(from.offset, syncedIn(scan, from.segment), replay, [](uint32_t /*from*/, uint32_t /*to*/) {});
     }
@@ -151,7 +151,7 @@ class Checker {
   const std::vector<uint32_t> numbers_;
   const bool snapshot_;
   CheckReport& report_;
-  Catalog catalog_;
+  Catalog catalog_{segments_};
   Position checkpoint_;
   std::vector<uint64_t> confirmed_;
   size_t misfits_ = 0;

@@ -3,17 +3,22 @@
 // the records that emptied it are durable, so a crash at any point loses nothing and brings nothing back.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
-#include "site/site.h"
+#include "store/store.h"
 
 namespace tidings {
 
 class Reclaimer {
  public:
+  // Told how many of the segments have been emptied. It may throw to end the run.
+  using Progress = std::function<void(uint64_t done, uint64_t total)>;
+
   // Adds to `reclaimedBytes` as the log shrinks.
-  Reclaimer(Relay& relay, uint64_t& reclaimedBytes) : relay_(relay), store_(relay.store), reclaimed_(reclaimedBytes) {}
+  Reclaimer(Store& store, uint64_t& reclaimedBytes, Progress progress)
+      : store_(store), reclaimed_(reclaimedBytes), progress_(std::move(progress)) {}
 
   // Only those that need no copying and no checkpoint first, so it works on a full disk.
   void deleteDead();
@@ -29,11 +34,11 @@ class Reclaimer {
   };
 
   std::vector<Victim> chooseVictims(bool freedSome);
-  void evacuate(std::span<const Victim> victims);
+  void copyOut(std::span<const Victim> victims, const std::function<void()>& beforeEach);
 
-  Relay& relay_;
   Store& store_;
   uint64_t& reclaimed_;
+  Progress progress_;
   uint64_t copied_ = 0;  // since segments were last deleted
 };
 

@@ -41,7 +41,7 @@ class Recovery {
 
  private:
   void loadCheckpoint() {
-    result_.catalog = std::make_unique<Catalog>();
+    result_.catalog = std::make_unique<Catalog>(segments_);
     const auto loaded = Checkpoint::load(disk_, folder_, *result_.catalog);
     const bool wholeLog = !numbers_.empty() && numbers_.back() == numbers_.size();
     if (loaded && (loaded->damagedPages.empty() || (repairing_ && !wholeLog))) {
@@ -60,7 +60,7 @@ class Recovery {
                  : "both copies of the checkpoint in " + folder_ +
                        " are damaged, and the log no longer holds all that they did; restore the site from a backup");
     }
-    result_.catalog = std::make_unique<Catalog>();
+    result_.catalog = std::make_unique<Catalog>(segments_);
     report("the checkpoint was damaged, so the indexes were rebuilt from the log");
   }
 
@@ -72,7 +72,7 @@ class Recovery {
     }
     const uint32_t synced = last ? scan->syncedLength(from.offset) : scan->size();
     const uint32_t end = scan->walk(
-        from.offset, synced, [this](const Record& record, Position at) { result_.catalog->replay(record, at); },
+        from.offset, synced, [this](const Record& record, Position at) { result_.catalog->apply(record, at); },
         [&](uint32_t start, uint32_t stop) { skipRot(from.segment, start, stop); });
     if (!last) return;
     const std::string unsure(end > synced ? scan->bytes().substr(synced, end - synced) : "");

@@ -1,16 +1,10 @@
 #include "store/repair.h"
 
+#include "article/limits.h"
 #include "store/reclaim.h"
 
 namespace tidings {
 namespace {
-
-RelayOptions optionsToMend(const std::string& folder, bool repairing) {
-  RelayOptions options;
-  options.folder = folder;
-  options.store.repairing = repairing;
-  return options;
-}
 
 std::string setAside(FileSystem& disk, const std::string& folder, const Flaw& flaw) {
   const std::string name = numberedName(flaw.segment) + "-" + std::to_string(flaw.from);
@@ -22,22 +16,32 @@ std::string setAside(FileSystem& disk, const std::string& folder, const Flaw& fl
          (flaw.id.empty() ? "" : ": " + flaw.id);
 }
 
-void giveUp(Relay& relay, const CheckReport& report) {
-  relay.store.view([&](Store::Access& catalog) {
-    std::vector<Mark> marks;
-    marks.reserve(report.unsound.size());
-    for (const uint64_t sequence : report.unsound) marks.emplace_back(sequence, State::lost, 0);
-    catalog.mark(marks);
-    for (const Flaw& flaw : report.flaws) {
-      if (flaw.segment != 0) catalog->occupancy.tainted.insert(flaw.segment);
-    }
-    const std::vector<FeedCounts> counts = catalog->talliedFeeds().recount();
-    for (uint32_t site = 0; site < counts.size(); ++site) catalog->feeds.setCounts(site, counts[site]);
-    return true;
-  });
-}
-
 }  // namespace
+
+// Changes the catalog directly, where no record can say what is wrong. Nobody else has the store, and a checkpoint
+// is written before it is closed.
+class Repair {
+ public:
+  Repair(FileSystem& disk, const std::string& folder, bool repairing)
+      : store(disk, folder, {.budget = {}, .repairing = repairing}) {}
+
+  void mend(const auto& change) {
+    store.write([&](Transaction& transaction) { change(transaction, catalog()); });
+  }
+
+  void close() {
+    {
+      const std::scoped_lock one(store.checkpointing_);
+      store.writeCheckpoint(true);
+    }
+    store.close();
+  }
+
+  Store store;
+
+ private:
+  [[nodiscard]] Catalog& catalog() const { return *store.catalog_; }
+};
 
 std::vector<std::string> repairStore(FileSystem& disk, const std::string& folder) {
   std::vector<std::string> done;
@@ -49,37 +53,46 @@ std::vector<std::string> repairStore(FileSystem& disk, const std::string& folder
     beginEpoch(disk, folder, *key);
     done.emplace_back("made the identity again from the log; neighbours must fetch their unacknowledged batches again");
   }
-  Relay relay(disk, optionsToMend(folder, true));
-  relay.store.checkpoint();
+  Repair repair(disk, folder, true);
+  repair.store.checkpoint();
   const CheckReport report = checkStore(disk, folder, false);
   for (const Flaw& flaw : report.flaws) {
     if (flaw.segment != 0) done.push_back(setAside(disk, folder, flaw));
   }
-  giveUp(relay, report);
+  repair.mend([&report](Transaction& transaction, Catalog& catalog) {
+    std::vector<Mark> marks;
+    marks.reserve(report.unsound.size());
+    for (const uint64_t sequence : report.unsound) marks.emplace_back(sequence, State::lost, 0);
+    transaction.mark(marks);
+    for (const Flaw& flaw : report.flaws) {
+      if (flaw.segment != 0) catalog.occupancy.tainted.insert(flaw.segment);
+    }
+    catalog.talliedFeeds();
+    catalog.recountFeeds();
+  });
   if (!report.unsound.empty())
     done.push_back("gave up " + std::to_string(report.unsound.size()) +
                    " articles; each is accepted if it is sent again");
   uint64_t reclaimed = 0;
-  Reclaimer(relay, reclaimed).run(false);
-  const std::vector<std::string> earlier = std::exchange(Store::Access(relay.store)->problems, {});
-  done.insert(done.begin(), earlier.begin(), earlier.end());
-  relay.store.checkpoint(true);
-  relay.close();
+  Reclaimer(repair.store, reclaimed, [](uint64_t /*done*/, uint64_t /*total*/) {}).run(false);
+  repair.mend([&done](Transaction& /*transaction*/, Catalog& catalog) {
+    done.insert(done.begin(), catalog.problems.begin(), catalog.problems.end());
+    catalog.problems.clear();
+  });
+  repair.close();
   return done;
 }
 
 void renewStore(FileSystem& disk, const std::string& folder, uint64_t gap) {
   beginEpoch(disk, folder, openIdentity(disk, folder).key);
-  Relay relay(disk, optionsToMend(folder, false));
-  relay.store.view([gap](Store::Access& catalog) {
-    Definitions groups = catalog->groups.definitions();
+  Repair repair(disk, folder, false);
+  repair.mend([gap](Transaction& transaction, Catalog& catalog) {
+    Definitions groups = transaction.groups().definitions();
     for (Definition& group : groups.changes) group.high += std::min(gap, kHighestNumber - group.high);
-    catalog.defineGroups(groups);
-    for (const Definition& group : groups.changes) catalog->groups[group.id].highestGone = group.high;
-    return true;
+    transaction.defineGroups(groups);
+    for (const Definition& group : groups.changes) catalog.groups[group.id].highestGone = group.high;
   });
-  relay.store.checkpoint();
-  relay.close();
+  repair.close();
 }
 
 }  // namespace tidings

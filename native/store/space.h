@@ -16,8 +16,9 @@ struct Budget {
 };
 
 struct Room {
-  int64_t bytes = 0;       // that new articles may still take
-  uint64_t shortfall = 0;  // what expire should win back; 0 unless room is getting short
+  int64_t bytes = 0;          // that new articles may still take
+  int64_t appendedLimit = 0;  // the same, as a count of all that the open log has been given
+  uint64_t shortfall = 0;     // what expire should win back; 0 unless room is getting short
   uint64_t logBytes = 0;
   uint64_t freeBytes = 0;
   bool full = false;     // articles are being turned away

@@ -4,70 +4,13 @@
 
 namespace tidings {
 
-Store::Access::Access(Store& store) : store_(store), lock_(store.mutex_, std::try_to_lock) {
+Store::Lock::Lock(Store& store) : store_(store), lock_(store.mutex_, std::try_to_lock) {
   if (!lock_.owns_lock()) {
     ++store.waiting_;
     lock_.lock();
     --store.waiting_;
   }
   if (const std::string failure = store.failure(); !failure.empty()) throw TryLater(failure);
-}
-
-void Store::Access::file(ArticleRecord& record, const Rewrite& rewrite) {
-  record.head.size = static_cast<uint32_t>(rewrite.size());
-  const size_t bytes = record.measure();
-  const Position position =
-      store_.log_.append(RecordType::article, bytes, [&](char* payload) { rewrite.copyTo(record.encode(payload)); });
-  store_.catalog_->addArticle(record, position, recordSize(bytes));
-  store_.grew(bytes);
-}
-
-void Store::Access::remember(std::span<const Remembered> ids) {
-  if (ids.empty()) return;
-  append(RecordType::remembered, bytesIn(ids));
-  for (const Remembered& id : ids) store_.catalog_->remember(id);
-}
-
-void Store::Access::defineGroups(const Definitions& definitions) {
-  append(RecordType::groups, definitions.encode());
-  store_.catalog_->defineGroups(definitions);
-}
-
-void Store::Access::defineSites(const Definitions& definitions) {
-  append(RecordType::sites, definitions.encode());
-  store_.catalog_->defineSites(definitions);
-}
-
-uint64_t Store::Access::acknowledge(const Acknowledgement& acknowledgement) {
-  append(RecordType::acknowledgement, bytesOf(acknowledgement));
-  return store_.catalog_->acknowledge(acknowledgement);
-}
-
-uint64_t Store::Access::discard(const Acknowledgement& range) {
-  append(RecordType::drop, bytesOf(range));
-  return store_.catalog_->talliedFeeds().discard(range);
-}
-
-void Store::Access::requeue(uint32_t site, std::span<const uint64_t> sequences) {
-  if (sequences.empty()) return;
-  append(RecordType::requeue, std::string(bytesOf(uint64_t{site})).append(bytesIn(sequences)));
-  store_.catalog_->requeue(site, sequences);
-}
-
-void Store::Access::mark(std::span<const Mark> marks) {
-  if (marks.empty()) return;
-  append(RecordType::marks, bytesIn(marks));
-  for (const Mark& mark : marks) store_.catalog_->mark(mark);
-}
-
-void Store::Access::move(const ArticleRecord& record) {
-  const Found found = store_.catalog_->history.at(record.head.sequence);
-  if (found && found->stored()) store_.catalog_->move(record.head.sequence, append(RecordType::moved, record.payload));
-}
-
-Position Store::Access::append(RecordType type, std::string_view payload) {
-  store_.grew(payload.size());
-  return store_.log_.append(type, payload.size(), [payload](char* to) { put(to, payload); });
 }
 
 Store::Store(FileSystem& disk, std::string folder, const StoreOptions& options)
@@ -80,6 +23,7 @@ Store::Store(FileSystem& disk, std::string folder, const StoreOptions& options)
       recovered_(recover(disk_, folder_, segments_, options_.repairing)),
       catalog_(std::move(recovered_.catalog)),
       log_(segments_, recovered_.end, space_.segmentBytes(options_.segmentBytes)),
+      growth_{{recovered_.end, catalog_->totals.nextSequence}},
       checkpointed_(recovered_.foundDamage ? Position{0, 0} : recovered_.checkpoint),
       firstReplayed_(checkpointed_.segment) {
   if (recovered_.foundDamage) checkpoint();
@@ -87,15 +31,42 @@ Store::Store(FileSystem& disk, std::string folder, const StoreOptions& options)
   thread_ = std::thread([this] { checkpointInBackground(); });
 }
 
-void Store::grew(size_t bytes) {
-  sinceCheckpoint_ += bytes;
-  if (sinceCheckpoint_ < options_.checkpointBytes) return;
-  sinceCheckpoint_ = 0;
+void Store::noteGrowth() {
+  if (growth_.back().sequence != catalog_->totals.nextSequence) {
+    durableSequence();
+    growth_.push_back({log_.end(), catalog_->totals.nextSequence});
+  }
+  if (log_.appended() - checkpointAskedAt_ < options_.checkpointBytes) return;
+  checkpointAskedAt_ = log_.appended();
   checkpointSoon();
+}
+
+uint64_t Store::durableSequence() {
+  const Position durable = log_.durable();
+  while (growth_.size() > 1 && growth_[1].position <= durable) growth_.pop_front();
+  return growth_.front().sequence;
 }
 
 void Store::giveWay() const {
   for (int naps = 0; naps < 10 && waiting_ > 0; ++naps) std::this_thread::sleep_for(std::chrono::microseconds(50));
+}
+
+Room Store::room() {
+  const auto written = static_cast<int64_t>(log_.written());
+  Room room = space_.measure(segments_.totalBytes());
+  room.appendedLimit = written + room.bytes;
+  return room;
+}
+
+void Store::awaitSpace(uint64_t bytes, std::chrono::milliseconds patience) {
+  awaitDurable();
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  for (;; std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
+    space_.turnedAway(bytes);
+    const Room now = room();
+    if (!now.full) return;
+    if (std::chrono::steady_clock::now() >= deadline || !failure().empty()) throw TryLater(now.whyFull());
+  }
 }
 
 void Store::tendSpace() {
@@ -103,9 +74,9 @@ void Store::tendSpace() {
   log_.setSegmentBytes(space_.segmentBytes(options_.segmentBytes));
 }
 
-Position Store::checkpoint(bool force) {
+void Store::checkpoint() {
   const std::scoped_lock one(checkpointing_);
-  return writeCheckpoint(force);
+  writeCheckpoint(false);
 }
 
 Position Store::snapshot(const std::string& folder) {
@@ -129,18 +100,23 @@ Position Store::snapshot(const std::string& folder) {
 }
 
 Position Store::writeCheckpoint(bool force) {
+  checkpointWanted_ = false;
   Checkpoint checkpoint(disk_, folder_);
-  const Position position = view([&](Access& access) {
+  const Position position = read([&](const ReadView& /*view*/) {
     const Position end = log_.end();
-    if (force || end != checkpointed_) checkpoint.capture(*access, end);
-    sinceCheckpoint_ = 0;
+    if (force || end != checkpointed_) checkpoint.capture(*catalog_, end);
+    checkpointAskedAt_ = log_.appended();
     return end;
   });
   if (!force && position == checkpointed_) return position;
   checkpoint.write();
   checkpointed_ = position;
   firstReplayed_ = position.segment;
-  checkpoint.settle(*Access(*this));
+  readAhead([&, kept = segments_.sizes()](const ReadView& /*view*/) {
+    checkpoint.mapWrittenPages(*catalog_);
+    std::erase_if(catalog_->occupancy.tainted,
+                  [&](uint32_t segment) { return segment < position.segment && !kept.contains(segment); });
+  });
   checkpoint.removeOldFiles();
   return position;
 }
@@ -156,11 +132,11 @@ void Store::checkpointInBackground() {
   for (;;) {
     wake_.wait(lock, [this] { return checkpointWanted_ || stopping_; });
     if (stopping_) return;
-    checkpointWanted_ = false;
     lock.unlock();
     std::string failure;
     try {
-      checkpoint();
+      const std::scoped_lock one(checkpointing_);
+      if (checkpointWanted_) writeCheckpoint(false);  // unless someone else has meanwhile
     } catch (const std::exception& error) {
       failure = error.what();
     }

@@ -1,16 +1,25 @@
-// The article log and its catalog, under one lock. Each change is appended to the log and applied to
-// the catalog at once, so the catalog runs ahead of the disk: nothing learnt from it may be told to
-// anyone before awaitDurable(), which view() does by itself.
+// The article log and its catalog, and the one way to both. Thread-safe.
+//
+//   ReadView       asks questions            store/read_view.h
+//   Transaction    makes changes             store/transaction.h
+//   Cursor         walks many entries        store/cursor.h
+//   Follower       keeps up with new ones    store/follower.h
+//   ArticleReader  fetches the bytes         store/article_reader.h
+//
+// A change reaches the catalog at once and the disk a moment later. read() and write() wait for the disk, so what they
+// return may be told to anyone. Other threads wait while a function passed to the store runs, so it should take well
+// under a millisecond, and must not wait for the disk or open another view.
 #pragma once
 
 #include <condition_variable>
+#include <deque>
 #include <mutex>
 #include <thread>
 
-#include "article/rewrite.h"
-#include "log/log_writer.h"
+#include "article/message_id.h"
 #include "store/recovery.h"
-#include "store/space.h"
+#include "store/transaction.h"
+#include "system/spill.h"
 
 namespace tidings {
 
@@ -21,88 +30,134 @@ struct StoreOptions {
   bool repairing = false;
 };
 
+// Since the store was opened.
+struct WriteStatistics {
+  uint64_t syncs = 0;
+  double syncSeconds = 0;
+  size_t spareBytes = 0;  // of buffers kept for reuse
+};
+
 class Store {
  public:
-  // Holds the store's lock. Keep it for well under a millisecond where possible, and never wait for the disk with it.
-  class Access {
-   public:
-    explicit Access(Store& store);
-
-    Catalog* operator->() const { return store_.catalog_.get(); }
-    Catalog& operator*() const { return *store_.catalog_; }
-
-    void file(ArticleRecord& record, const Rewrite& rewrite);
-    void remember(std::span<const Remembered> ids);
-    void defineGroups(const Definitions& definitions);
-    void defineSites(const Definitions& definitions);
-    uint64_t acknowledge(const Acknowledgement& acknowledgement);
-    uint64_t discard(const Acknowledgement& range);
-    void requeue(uint32_t site, std::span<const uint64_t> sequences);
-    void mark(std::span<const Mark> marks);
-    // Copies a record to the end of the log, unless its article has gone meanwhile.
-    void move(const ArticleRecord& record);
-
-   private:
-    Position append(RecordType type, std::string_view payload);
-
-    Store& store_;
-    std::unique_lock<std::mutex> lock_;
-  };
-
   Store(FileSystem& disk, std::string folder, const StoreOptions& options);
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
   // Leaves the files as a crash would.
   ~Store() { stop(); }
 
-  // Runs `look(access)`, and returns its result once all that it could have seen or changed is durable.
+  // Returns `look(view)`, once all that it could have seen is durable.
   template <typename Look>
-  auto view(Look look) {
-    Position end;
-    auto result = [&] {
-      Access access(*this);
-      auto seen = look(access);
-      end = log_.end();
-      return seen;
-    }();
-    log_.awaitDurable(end);
-    return result;
+  auto read(Look look) {
+    return durably([&](const ReadView& view) { return look(view); });
   }
 
+  // Returns `change(transaction)`, once that is durable. On a full disk it may use the reserve.
+  template <typename Change>
+  auto write(Change change) {
+    room();
+    return durably(change);
+  }
+
+  // These two do not wait, so that many calls can share one sync. Whatever the caller tells anyone must wait for
+  // awaitDurable().
+  template <typename Look>
+  auto readAhead(Look look) {
+    return writeAhead([&](const ReadView& view) { return look(view); });
+  }
+
+  template <typename Change>
+  auto writeAhead(Change change) {
+    const Lock lock(*this);
+    Transaction transaction(*catalog_, log_);
+    return change(transaction);
+  }
+
+  // Places in the log: after the last change, and after the last one that is durable.
+  Position end() { return log_.end(); }
+  Position durable() { return log_.durable(); }
   void awaitDurable() { log_.awaitDurable(log_.end()); }
-  void awaitRoom() { log_.awaitRoom(); }
-  // For a long job to call between two spells with the lock, which is not fair by itself.
-  void giveWay() const;
-  Room room() { return space_.measure(segments_.totalBytes()); }
+  void awaitDurable(Position position) { log_.awaitDurable(position); }
+  // Starts the sync without waiting for it.
+  void requestDurable(Position position) { log_.requestDurable(position); }
+  // Back-pressure: waits while the disk lags too far behind.
+  void awaitWriter() { log_.awaitRoom(); }
+
+  Room room();
+  // Waits until an article of this size fits, and has the next expire make room for it. Throws TryLater if it does not.
+  void awaitSpace(uint64_t bytes, std::chrono::milliseconds patience);
+  // What other files may take of a volume without using up the store's room. `urgent` is for expire's own.
+  uint64_t spareOn(const Volume& volume, bool urgent) { return space_.spareOn(volume, urgent); }
+  Budget budget() { return space_.budget(); }
+  void setBudget(const Budget& budget) { space_.setBudget(budget); }
   // Keeps the reserve and the size of segments in step with the log and the budget.
   void tendSpace();
 
-  // `force` is for a catalog that holds what no record says. Returns the position that it stands for.
-  Position checkpoint(bool force = false);
+  void checkpoint();
+  // Asks for one in the background.
+  void checkpointSoon();
   // Takes a checkpoint, and hard-links the files that make up the store at that position into an empty folder.
   // The last segment may go on growing past the position.
   Position snapshot(const std::string& folder);
-  // Held while segments are deleted.
-  [[nodiscard]] std::unique_lock<std::mutex> steadyFiles() { return std::unique_lock(deleting_); }
-  // Segments before this one are not needed by a start.
-  [[nodiscard]] uint32_t firstReplayed() const { return firstReplayed_; }
-  // Asks for one in the background.
-  void checkpointSoon();
   // Writes a last checkpoint if it can. Every later call throws TryLater.
   void close();
+
   // Empty unless the store must be opened afresh.
   std::string failure() { return log_.failure(); }
   // Empty unless the last background checkpoint failed. The log still has everything then.
   std::string checkpointFailure();
+  WriteStatistics statistics() { return {log_.syncs(), log_.syncSeconds(), log_.spareBytes()}; }
 
   [[nodiscard]] const Identity& identity() const { return identity_; }
-  [[nodiscard]] const std::string& folder() const { return folder_; }
-  Segments& segments() { return segments_; }
-  LogWriter& log() { return log_; }
-  Space& space() { return space_; }
+  // What history knows a Message-ID by.
+  [[nodiscard]] Hash128 hashOf(std::string_view messageId) const { return hashMessageId(identity_.key, messageId); }
+  [[nodiscard]] Scratch scratch() const { return {&disk_, folder_ + "/scratch"}; }
 
  private:
-  void grew(size_t bytes);
+  friend class ArticleReader;
+  friend class Cursor;
+  friend class Follower;
+  friend class Reclaimer;
+  friend class Repair;
+
+  // Throws TryLater if the store has failed.
+  class Lock {
+   public:
+    explicit Lock(Store& store);
+    Lock(const Lock&) = delete;
+    Lock& operator=(const Lock&) = delete;
+    ~Lock() { store_.noteGrowth(); }
+
+   private:
+    Store& store_;
+    std::unique_lock<std::mutex> lock_;
+  };
+
+  // Entries of history before `sequence` are durable once the log is up to `position`.
+  struct Growth {
+    Position position;
+    uint64_t sequence;
+  };
+
+  template <typename Work>
+  auto durably(Work work) {
+    if constexpr (std::is_void_v<std::invoke_result_t<Work, Transaction&>>) {
+      durably([&](Transaction& transaction) { return work(transaction), true; });
+    } else {
+      auto [result, end] = writeAhead([&](Transaction& transaction) {
+        auto made = work(transaction);
+        return std::pair(std::move(made), log_.end());
+      });
+      log_.awaitDurable(end);
+      return std::move(result);
+    }
+  }
+
+  // These two need the lock.
+  void noteGrowth();
+  uint64_t durableSequence();
+  // For a long job to call between two steps, since the lock is not fair by itself.
+  void giveWay() const;
+  // `force` is for a catalog that was mended, and so holds what no record says. Returns the position it stands for.
   Position writeCheckpoint(bool force);
   void checkpointInBackground();
   void stop();
@@ -119,16 +174,17 @@ class Store {
 
   std::mutex mutex_;
   std::atomic<int> waiting_ = 0;
-  uint64_t sinceCheckpoint_ = 0;
+  std::deque<Growth> growth_;       // all but the first are not yet known to be durable
+  uint64_t checkpointAskedAt_ = 0;  // the log's count of appended bytes then
 
-  std::mutex deleting_;  // taken before checkpointing_
+  std::mutex deleting_;  // held while segments are deleted; taken before checkpointing_
   std::mutex checkpointing_;
   Position checkpointed_;
-  std::atomic<uint32_t> firstReplayed_;
+  std::atomic<uint32_t> firstReplayed_;  // segments before this one are not needed by a start
 
   std::mutex background_;
   std::condition_variable wake_;
-  bool checkpointWanted_ = false;
+  std::atomic<bool> checkpointWanted_ = false;
   bool stopping_ = false;
   std::string checkpointFailure_;
   std::thread thread_;

@@ -15,4 +15,8 @@ inline int64_t systemClock() {
   return std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
 }
 
+// For pauses and deadlines, which no change to the calendar may move.
+using SteadyTime = std::chrono::steady_clock::time_point;
+inline SteadyTime steadyNow() { return std::chrono::steady_clock::now(); }
+
 }  // namespace tidings

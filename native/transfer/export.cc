@@ -4,7 +4,8 @@
 
 #include "article/headers.h"
 #include "policy/active.h"
-#include "query/browse.h"
+#include "site/policy.h"
+#include "tree/tree_files.h"
 
 namespace tidings {
 namespace {
@@ -24,57 +25,51 @@ void appendAsMail(std::string& out, std::string_view text, int64_t arrivalMs) {
   out += '\n';
 }
 
-void appendAsHistory(std::string& out, const ArticleRecord& record, std::span<const TreeLink> links) {
+void appendAsHistory(std::string& out, const ArticleRecord& record, std::span<const NamedLink> links) {
   const ArticleHead& head = record.head;
   out.append(findMessageId(record.article)).append("\t" + std::to_string(head.arrivalMs / 1000) + "~");
   out.append((head.expires == 0 ? "-" : std::to_string(head.expires)) + "~" + std::to_string(head.size));
-  for (const TreeLink& link : links)
+  for (const NamedLink& link : links)
     out.append((&link == links.data() ? "\t" : " ") + link.group + "/" + std::to_string(link.number));
   out += '\n';
 }
 
 }  // namespace
 
-Exporter::Exporter(Relay& relay, const Selection& selection)
-    : relay_(relay),
+Exporter::Exporter(Store& store, const Selection& selection)
+    : store_(store),
       selection_(selection),
-      end_(relay.store.view([](Store::Access& catalog) { return catalog->totals.nextSequence; })),
-      chosen_(groupsMatching(relay, selection.groups)),
-      reader_(relay.store) {}
+      cursor_(Cursor::ofHistory(store)),
+      chosen_(groupsMatching(store, selection.groups)) {}
 
-void Exporter::chooseFromNextPage() {
-  sequences_.clear();
-  const uint64_t from = std::exchange(next_, std::min(end_, History::firstOfPage(next_) + HistoryPage::kSlots));
-  Store::Access(relay_.store)->history.forEach(from, next_, [this](const Found& found) {
-    const int64_t dateMs = int64_t{found->date} * 1000;
-    const bool wanted = std::ranges::any_of(found.links(), std::bind_front(&Exporter::chosen, this));
-    if (wanted && dateMs >= selection_.sinceMs && dateMs < selection_.untilMs) sequences_.push_back(found.sequence());
-    return true;
-  });
-  unread_ = sequences_;
+Exporter::Exported Exporter::describe(const ReadView& view, const ArticleRecord& record) const {
+  std::string_view rest = record.article;
+  const std::string_view xref = takeUntil(rest, '\n');
+  Exported one{&record, std::string(xref.substr(0, xref.find(' ', std::string_view("Xref: ").size()))), {}};
+  const Found found = view.at(record.head.sequence);
+  for (const Link& link : found ? found.links() : std::span<const Link>()) {
+    if (link.gone()) continue;
+    const std::string group(view.groups().name(link.group()));
+    one.text += " " + group + ":" + std::to_string(link.number());
+    if (chosen_[link.group()]) one.links.push_back({group, link.number()});
+  }
+  one.text.append("\n").append(rest);
+  return one;
 }
 
 // Empty only at the end.
 std::vector<Exporter::Exported> Exporter::nextArticles() {
+  const auto wanted = [this](const ReadView& /*view*/, const Found& found) {
+    const int64_t dateMs = int64_t{found->date} * 1000;
+    return dateMs >= selection_.sinceMs && dateMs < selection_.untilMs &&
+           found.inAny([this](uint32_t group) { return chosen_[group]; });
+  };
   std::vector<Exported> articles;
-  while (articles.empty() && (!unread_.empty() || next_ < end_)) {
-    if (unread_.empty()) chooseFromNextPage();
-    const std::span<const ArticleRecord> records = reader_.read(unread_);
-    const Store::Access catalog(relay_.store);
-    for (const ArticleRecord& record : records) {
-      const Found found = catalog->history.at(record.head.sequence);
-      if (!found) continue;
-      std::string_view rest = record.article;
-      const std::string_view xref = takeUntil(rest, '\n');
-      Exported one{&record, std::string(xref.substr(0, xref.find(' ', std::string_view("Xref: ").size()))), {}};
-      for (const Link& link : found.links()) {
-        const std::string group(catalog->groups.name(link.group()));
-        if (!link.gone()) one.text += " " + group + ":" + std::to_string(link.number());
-        if (chosen(link)) one.links.push_back({group, link.number()});
-      }
-      one.text.append("\n").append(rest);
-      if (!one.links.empty()) articles.push_back(std::move(one));
-    }
+  for (std::span<const ArticleRecord> records; articles.empty() && !(records = cursor_.nextArticles(wanted)).empty();) {
+    store_.readAhead([&](const ReadView& view) {
+      for (const ArticleRecord& record : records) articles.push_back(describe(view, record));
+    });
+    std::erase_if(articles, [](const Exported& one) { return one.links.empty(); });
   }
   return articles;
 }
@@ -89,21 +84,21 @@ std::string Exporter::nextPiece(Form form) {
   return out;
 }
 
-uint64_t Exporter::writeTree(const std::string& folder) {
-  const std::unique_ptr<Folder> root = relay_.disk.openFolder(folder);
+uint64_t Exporter::writeTree(FileSystem& disk, const std::string& folder) {
+  const std::unique_ptr<Folder> root = disk.openFolder(folder);
   if (!root->list().empty()) throw BadRequest(folder + " is not empty");
-  TreeFiles files(relay_.disk, folder, randomKey().low);
+  TreeFiles files(disk, folder, randomKey().low);
   uint64_t count = 0;
   for (auto articles = nextArticles(); !articles.empty(); articles = nextArticles()) {
     for (const Exported& one : articles) files.add(one.links, one.text);
     count += articles.size();
   }
-  files.writeActive(relay_.store.view([this](Store::Access& catalog) {
+  files.writeActive(store_.read([this](const ReadView& view) {
     std::string active;
     for (uint32_t id = 0; id < chosen_.size(); ++id) {
-      const Group& group = catalog->groups[id];
+      const Group& group = view.groups()[id];
       if (chosen_[id] && group.active())
-        appendActiveLine(active, catalog->groups.name(id), group.high, group.low(), group.flag);
+        appendActiveLine(active, view.groups().name(id), group.high, group.low(), group.flag);
     }
     return active;
   }));

@@ -6,7 +6,7 @@
 
 namespace tidings {
 
-Listing::Listing(const std::string& root, ImportReport& report) {
+FileList::FileList(const std::string& root, ImportReport& report) {
   const ForeignEntry top = describeForeign(root);
   if (top.kind == ForeignEntry::Kind::folder) {
     folders_.push_back(root);
@@ -35,7 +35,7 @@ Listing::Listing(const std::string& root, ImportReport& report) {
   starts_.push_back(kept);
 }
 
-void Listing::walk(ImportReport& report) {
+void FileList::walk(ImportReport& report) {
   using Kind = ForeignEntry::Kind;
   for (uint32_t folder = 0; folder < folders_.size(); ++folder) {
     std::vector<ForeignEntry> entries;
@@ -59,13 +59,13 @@ void Listing::walk(ImportReport& report) {
   }
 }
 
-std::vector<std::string> Listing::namesOf(size_t file) const {
+std::vector<std::string> FileList::namesOf(size_t file) const {
   std::vector<std::string> paths;
   for (size_t i = starts_[file]; i < starts_[file + 1]; ++i) paths.push_back(pathOf(names_[i]));
   return paths;
 }
 
-uint64_t Listing::hash() const {
+uint64_t FileList::hash() const {
   Hash128 hash = siphash({}, texts_);
   for (const Name& name : names_) hash.low = (hash.low ^ name.inode) * 0x9E3779B97F4A7C15;
   return hash.low >> 12;  // so that it fits a double

@@ -6,10 +6,10 @@
 
 namespace tidings {
 
-class Listing {
+class FileList {
  public:
   // Counts every name in the report, and skips those that are not files.
-  Listing(const std::string& root, ImportReport& report);
+  FileList(const std::string& root, ImportReport& report);
 
   [[nodiscard]] size_t size() const { return starts_.size() - 1; }
   // Whole paths. The first is the file itself, and never a symbolic link.

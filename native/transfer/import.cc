@@ -50,7 +50,7 @@ void readInto(std::string& bytes, uint64_t size, const auto& read) {
   bytes.resize(done);
 }
 
-std::vector<ReadAhead> readAhead(const Listing& listing, size_t first) {
+std::vector<ReadAhead> readAhead(const FileList& listing, size_t first) {
   std::vector<ReadAhead> files(std::min(kFilesAtOnce, listing.size() - first));
   for (ReadAhead& one : files) {
     one.names = listing.namesOf(first++);
@@ -74,13 +74,14 @@ bool isBatch(std::string_view start) {
 // NOLINTBEGIN(misc-no-recursion)
 class Importer {
  public:
-  Importer(Relay& relay, const ImportRequest& request, ImportProgress& progress, Stopwatch& watch)
-      : relay_(relay),
+  Importer(Store& store, const Settings& settings, const Policy& policy, Intake& intake, const ImportRequest& request,
+           ImportProgress& progress, Stopwatch& watch)
+      : store_(store),
         request_(request),
         progress_(progress),
         watch_(watch),
-        limits_(relay.options.limits),
-        sink_(relay, request, progress, report_, watch) {
+        limits_(settings.limits),
+        sink_(store, settings, policy, intake, request, progress, report_, watch) {
     limits_.uploadBytes = uint64_t{1} << 60;
   }
 
@@ -99,7 +100,7 @@ class Importer {
   using TarLinks = std::multimap<std::string, std::string>;
 
   void takeAll() {
-    const Listing listing(request_.path, report_);
+    const FileList listing(request_.path, report_);
     progress_.listing = listing.hash();
     progress_.files = listing.size();
     size_t asked = progress_.listing == request_.listing ? std::min<size_t>(request_.filesDone, listing.size()) : 0;
@@ -124,53 +125,53 @@ class Importer {
 
   void makeDurable() {
     const During syncing(watch_, Stage::sync);
-    relay_.store.awaitDurable();
+    store_.awaitDurable();
     progress_.filesDurable = std::max(filed_, report_.filesResumed);
   }
 
   void takeFile(ReadAhead& file) {
-    const Whence whence{file.names[0], std::move(file.names), file.modifiedMs};
+    const SourceFile from{file.names[0], std::move(file.names), file.modifiedMs};
     std::optional<FileSource> source;
     try {
-      if (file.error.empty() && !file.small) source.emplace(whence.shown);
+      if (file.error.empty() && !file.small) source.emplace(from.shown);
     } catch (const TryLater& error) {
       file.error = error.what();
     }
     if (!file.error.empty()) {
-      report_.skipFile(whence.shown, file.error);
+      report_.skipFile(from.shown, file.error);
     } else {
-      count(whence, source ? takeStream(*source, whence, 0) : takeBytes(std::move(file.bytes), whence, 0));
+      count(from, source ? takeStream(*source, from, 0) : takeBytes(std::move(file.bytes), from, 0));
     }
     ++progress_.filesRead;
   }
 
-  void count(const Whence& whence, std::string refusal) {
+  void count(const SourceFile& from, std::string refusal) {
     if (refusal.empty()) ++report_.filesRead;
-    if (!refusal.empty()) report_.skipFile(whence.shown, std::move(refusal));
+    if (!refusal.empty()) report_.skipFile(from.shown, std::move(refusal));
   }
 
   // These return why the file is skipped, or nothing.
-  std::string takeBytes(std::string bytes, const Whence& whence, int depth) {
-    if (startsWithHeader(bytes) && !isMailbox(bytes)) return takeArticle(std::move(bytes), whence);
+  std::string takeBytes(std::string bytes, const SourceFile& from, int depth) {
+    if (startsWithHeader(bytes) && !isMailbox(bytes)) return takeArticle(std::move(bytes), from);
     TextSource source(bytes);
-    return takeStream(source, whence, depth);
+    return takeStream(source, from, depth);
   }
 
-  std::string takeArticle(std::string bytes, const Whence& whence) {
-    sink_.whence = whence;
+  std::string takeArticle(std::string bytes, const SourceFile& from) {
+    sink_.from = from;
     const std::string start = quoted(trim(std::string_view(bytes).substr(0, std::min<size_t>(bytes.find('\n'), 40))));
     return sink_.take(std::move(bytes)) ? "" : "it is no article, batch or archive; it starts " + start;
   }
 
-  std::string takeStream(Source& source, const Whence& whence, int depth) {
-    Unwrapped input(source, relay_.scratch(), limits_, watch_);
+  std::string takeStream(Source& source, const SourceFile& from, int depth) {
+    Unwrapped input(source, store_.scratch(), limits_, watch_);
     Window& window = input.window();
     const std::string_view start = input.start();
-    sink_.whence = {whence.shown, {}, 0};
+    sink_.from = {from.shown, {}, 0};
     if (!input.refusal().empty()) return input.refusal();
     if (start.empty()) return window.ending().fault.empty() ? "it is empty" : window.ending().fault;
     if (isTar(start))
-      return depth < kDeepestArchive ? takeTar(window, whence, depth) : "it is an archive within too many others";
+      return depth < kDeepestArchive ? takeTar(window, from, depth) : "it is an archive within too many others";
     if (isBatch(start)) {
       unbatch(input, sink_, limits_);
     } else if (isMailbox(start) || isHistory(start)) {
@@ -183,7 +184,7 @@ class Importer {
       const size_t most = 2 * limits_.articleBytes;
       const std::string_view bytes = window.at(window.released(), most + 1);
       if (bytes.size() <= most && window.ending().cut) return "it is incomplete: " + window.ending().fault;
-      return takeArticle(std::string(bytes.substr(0, most + 4)), whence);
+      return takeArticle(std::string(bytes.substr(0, most + 4)), from);
     }
     return {};
   }
@@ -202,41 +203,41 @@ class Importer {
   TarLinks linksInTar(const std::string& path) {
     TarLinks links;
     FileSource source(path);
-    Unwrapped input(source, relay_.scratch(), limits_, watch_);
+    Unwrapped input(source, store_.scratch(), limits_, watch_);
     readTar(input.window(), [&links](const TarMember& member, Source& /*bytes*/) {
       if (member.kind == TarMember::Kind::link) links.emplace(member.target, member.name);
     });
     return links;
   }
 
-  std::string takeTar(Window& window, const Whence& archive, int depth) {
+  std::string takeTar(Window& window, const SourceFile& archive, int depth) {
     const TarLinks links = request_.mode.keepNumbers && depth == 0 ? linksInTar(archive.shown) : TarLinks{};
     const std::string fault = readTar(window, [&](const TarMember& member, Source& source) {
       ++report_.files;
-      Whence whence{archive.shown + ":" + member.name, {member.name}, member.modifiedMs};
-      for (auto [at, end] = links.equal_range(member.name); at != end; ++at) whence.names.push_back(at->second);
+      SourceFile from{archive.shown + ":" + member.name, {member.name}, member.modifiedMs};
+      for (auto [at, end] = links.equal_range(member.name); at != end; ++at) from.names.push_back(at->second);
       if (member.kind == TarMember::Kind::link) {
         ++report_.links;
       } else {
-        count(whence, member.kind == TarMember::Kind::file ? takeMember(source, member.size, whence, depth + 1)
-                                                           : "it is not a plain file");
+        count(from, member.kind == TarMember::Kind::file ? takeMember(source, member.size, from, depth + 1)
+                                                         : "it is not a plain file");
       }
     });
-    sink_.whence = {archive.shown, {}, 0};
+    sink_.from = {archive.shown, {}, 0};
     if (!fault.empty())
       sink_.damage(
           {window.released(), "", fault + (window.ending().fault.empty() ? "" : "; " + window.ending().fault)});
     return {};
   }
 
-  std::string takeMember(Source& source, uint64_t size, const Whence& whence, int depth) {
-    if (size > kSmallFile) return takeStream(source, whence, depth);
+  std::string takeMember(Source& source, uint64_t size, const SourceFile& from, int depth) {
+    if (size > kSmallFile) return takeStream(source, from, depth);
     std::string bytes;
     readInto(bytes, size, [&source](std::span<char> into) { return source.read(into); });
-    return bytes.size() < size ? "the archive ends inside it" : takeBytes(std::move(bytes), whence, depth);
+    return bytes.size() < size ? "the archive ends inside it" : takeBytes(std::move(bytes), from, depth);
   }
 
-  Relay& relay_;
+  Store& store_;
   const ImportRequest& request_;
   ImportProgress& progress_;
   Stopwatch& watch_;
@@ -249,8 +250,9 @@ class Importer {
 
 }  // namespace
 
-ImportReport importNews(Relay& relay, const ImportRequest& request, ImportProgress& progress, Stopwatch& watch) {
-  return Importer(relay, request, progress, watch).run();
+ImportReport importNews(Store& store, const Settings& settings, const Policy& policy, Intake& intake,
+                        const ImportRequest& request, ImportProgress& progress, Stopwatch& watch) {
+  return Importer(store, settings, policy, intake, request, progress, watch).run();
 }
 
 }  // namespace tidings

@@ -4,7 +4,7 @@
 #include <array>
 #include <atomic>
 
-#include "intake/candidate.h"
+#include "intake/intake.h"
 
 namespace tidings {
 
@@ -61,6 +61,7 @@ struct ImportReport {
 };
 
 // Returns once all of it is durable. Throws TryLater if it is stopped or runs out of room; what it had filed stays.
-ImportReport importNews(Relay& relay, const ImportRequest& request, ImportProgress& progress, Stopwatch& watch);
+ImportReport importNews(Store& store, const Settings& settings, const Policy& policy, Intake& intake,
+                        const ImportRequest& request, ImportProgress& progress, Stopwatch& watch);
 
 }  // namespace tidings

@@ -5,8 +5,7 @@
 namespace tidings {
 namespace {
 
-constexpr size_t kTurnBytes = size_t{1} << 20;
-constexpr std::string_view kMended = "mended";
+constexpr size_t kMostOwnBytes = size_t{1} << 20;
 
 Origin importing(const ImportRequest& request) {
   Origin origin = request.origin;
@@ -16,34 +15,36 @@ Origin importing(const ImportRequest& request) {
 
 }  // namespace
 
-ImportSink::ImportSink(Relay& relay, const ImportRequest& request, ImportProgress& progress, ImportReport& report,
-                       Stopwatch& watch)
-    : relay_(relay),
+ImportSink::ImportSink(Store& store, const Settings& settings, const Policy& policy, Intake& intake,
+                       const ImportRequest& request, ImportProgress& progress, ImportReport& report, Stopwatch& watch)
+    : store_(store),
+      settings_(settings),
       request_(request),
       progress_(progress),
       report_(report),
       origin_(importing(request)),
-      turns_(relay, origin_, watch, std::bind_front(&ImportSink::account, this)),
-      explist_(relay.store.view([&relay](Store::Access& /*lock*/) { return relay.explist; })),
+      batcher_(intake, origin_, watch, std::bind_front(&ImportSink::count, this)),
+      explist_(store.read([&policy](const ReadView& view) { return policy.explist(view); })),
       index_(*explist_) {}
 
 Candidate& ImportSink::next() {
-  if (turns_.full() || ownBytes_ > kTurnBytes) flush();
-  Candidate& candidate = turns_.next();
-  candidate.file = whence.shown;
+  if (batcher_.full() || ownBytes_ > kMostOwnBytes) flush();
+  Candidate& candidate = batcher_.next();
+  candidate.file = from.shown;
   candidate.oldLinks.clear();
+  candidate.mended = false;
   return candidate;
 }
 
 void ImportSink::flush() {
-  if (progress_.stop || relay_.closing) throw TryLater("the import was stopped; run it again to go on");
-  turns_.flush();
+  if (progress_.stop) throw TryLater("the import was stopped; run it again to go on");
+  batcher_.flush();
   ownBytes_ = 0;
 }
 
 bool ImportSink::take(std::string text) {
   if (!tidyArticle(text)) return false;
-  if (text.size() > relay_.options.limits.articleBytes) {
+  if (text.size() > settings_.limits.articleBytes) {
     oversize(findMessageId(text), text.size());
     return true;
   }
@@ -58,31 +59,31 @@ void ImportSink::article(std::string_view bytes, bool salvaged) { read(next(), b
 
 void ImportSink::read(Candidate& candidate, std::string_view bytes, bool salvaged) {
   report_.bytes += bytes.size();
-  candidate.read(relay_, bytes, salvaged);
+  candidate.read(bytes, salvaged);
   if (candidate.verdict == Verdict::malformed || (candidate.verdict == Verdict::accepted && !candidate.date)) {
     std::string text(bytes);
     if (tidyArticle(text) && supplyHeaders(text)) {
       candidate.ownBytes.swap(text);
-      candidate.read(relay_, candidate.ownBytes, salvaged);
-      if (candidate.verdict == Verdict::accepted) candidate.detail = kMended;
+      candidate.read(candidate.ownBytes, salvaged);
+      candidate.mended = true;
     }
   }
   if (candidate.verdict != Verdict::accepted) return;
-  if (request_.mode.keepNumbers) candidate.oldLinks = oldLinksOf(candidate.headers, whence.names);
-  candidate.oldArrivalMs = whence.modifiedMs != 0 ? whence.modifiedMs : candidate.date.value_or(0) * 1000;
+  if (request_.mode.keepNumbers) candidate.oldLinks = oldLinksOf(candidate.headers, from.names);
+  candidate.oldArrivalMs = from.modifiedMs != 0 ? from.modifiedMs : candidate.date.value_or(0) * 1000;
 }
 
 void ImportSink::oversize(std::string_view id, uint64_t /*size*/) {
   next().refuse(
-      relay_, id, Verdict::tooBig,
-      "it passes the limit of " + std::to_string(relay_.options.limits.articleBytes) + " bytes (max-article-bytes)");
+      id, Verdict::tooBig,
+      "it passes the limit of " + std::to_string(settings_.limits.articleBytes) + " bytes (max-article-bytes)");
 }
 
 void ImportSink::damage(Damage damage) {
-  next().refuse(relay_, damage.id, Verdict::damaged, "at byte " + std::to_string(damage.offset) + ": " + damage.cause);
+  next().refuse(damage.id, Verdict::damaged, "at byte " + std::to_string(damage.offset) + ": " + damage.cause);
 }
 
-void ImportSink::account(const Catalog& catalog, const Candidate& candidate, const Filer& filer) {
+void ImportSink::count(const ReadView& view, const Candidate& candidate, const Filed& filed) {
   ++report_.counts[static_cast<size_t>(candidate.verdict)];
   progress_.offered.fetch_add(1, std::memory_order_relaxed);
   if (candidate.verdict == Verdict::duplicate) return;
@@ -91,37 +92,36 @@ void ImportSink::account(const Catalog& catalog, const Candidate& candidate, con
     return;
   }
   const auto isNewNumber = [&](const Link& link) {
-    return std::ranges::none_of(candidate.oldLinks, [&](const TreeLink& old) {
-      return old.number == link.number() && old.group == catalog.groups.name(link.group());
+    return std::ranges::none_of(candidate.oldLinks, [&](const NamedLink& old) {
+      return old.number == link.number() && old.group == view.groups().name(link.group());
     });
   };
-  report_.mended += candidate.detail == kMended ? 1 : 0;
-  if (request_.mode.keepNumbers && (candidate.oldLinks.empty() || std::ranges::any_of(filer.links(), isNewNumber)))
+  report_.mended += candidate.mended ? 1 : 0;
+  if (request_.mode.keepNumbers && (candidate.oldLinks.empty() || std::ranges::any_of(filed.links, isNewNumber)))
     ++report_.renumbered;
-  if (!explist_->lines.empty() && isDoomed(catalog, candidate, filer)) ++report_.doomed;
+  if (!explist_->lines.empty() && isDoomed(view, candidate, filed)) ++report_.doomed;
 }
 
-bool ImportSink::isDoomed(const Catalog& catalog, const Candidate& candidate, const Filer& filer) {
+bool ImportSink::isDoomed(const ReadView& view, const Candidate& candidate, const Filed& filed) {
   const auto due = [&](std::string_view group, bool moderated) {
     const uint32_t number = groups_.add(group);
     if (number == terms_.size()) terms_.push_back({index_.lineFor(group, moderated), false});
-    return terms_[number].due(request_.nextExpireMs - filer.arrivalMs(), candidate.expires * 1000,
-                              request_.nextExpireMs);
+    return terms_[number].due(request_.nextExpireMs - filed.arrivalMs, candidate.expires * 1000, request_.nextExpireMs);
   };
-  return std::ranges::all_of(filer.links(),
+  return std::ranges::all_of(filed.links,
                              [&](const Link& link) {
-                               return due(catalog.groups.name(link.group()), catalog.groups[link.group()].flag == "m");
+                               return due(view.groups().name(link.group()), view.groups()[link.group()].flag == "m");
                              }) &&
-         std::ranges::all_of(filer.unmade(), [&](std::string_view group) { return due(group, false); });
+         std::ranges::all_of(filed.unmade, [&](std::string_view group) { return due(group, false); });
 }
 
 void ImportSink::remember(Window& history) {
   std::vector<Remembered> ids;
   for (uint64_t number = 1; const auto line = nextLine(history); ++number) {
     if (const auto parsed = parseHistoryLine(*line)) {
-      ids.push_back({0, relay_.hashOf(parsed->id), std::min(parsed->arrival, relay_.options.clock() / 1000)});
+      ids.push_back({0, store_.hashOf(parsed->id), std::min(parsed->arrival, settings_.clock() / 1000)});
     } else if (!trim(*line).empty()) {
-      report_.skip(whence.shown, "",
+      report_.skip(from.shown, "",
                    "line " + std::to_string(number) + " is not a Message-ID, a tab and a date: " + quoted(*line));
     }
     if (ids.size() == 4096) rememberAll(ids);
@@ -131,14 +131,15 @@ void ImportSink::remember(Window& history) {
 
 void ImportSink::rememberAll(std::vector<Remembered>& ids) {
   flush();
-  relay_.store.awaitRoom();
-  if (const Room room = relay_.store.room(); room.full && !request_.mode.dryRun) throw TryLater(room.whyFull());
+  store_.awaitWriter();
+  if (const Room room = store_.room(); room.full && !request_.mode.dryRun) throw TryLater(room.whyFull());
   std::ranges::stable_sort(ids, {}, [](const Remembered& one) { return std::pair(one.id.high, one.id.low); });
   ids.erase(std::ranges::unique(ids, {}, &Remembered::id).begin(), ids.end());
-  Store::Access catalog(relay_.store);
-  std::erase_if(ids, [&catalog](const Remembered& one) { return static_cast<bool>(catalog->history.find(one.id)); });
-  for (size_t i = 0; i < ids.size(); ++i) ids[i].sequence = catalog->totals.nextSequence + i;
-  if (!request_.mode.dryRun) catalog.remember(ids);
+  store_.writeAhead([&](Transaction& transaction) {
+    std::erase_if(ids, [&](const Remembered& one) { return static_cast<bool>(transaction.find(one.id)); });
+    for (size_t i = 0; i < ids.size(); ++i) ids[i].sequence = transaction.totals().nextSequence + i;
+    if (!request_.mode.dryRun) transaction.remember(ids);
+  });
   report_.remembered += ids.size();
   ids.clear();
 }

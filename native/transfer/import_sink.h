@@ -10,7 +10,7 @@
 namespace tidings {
 
 // The file that articles are coming from.
-struct Whence {
+struct SourceFile {
   std::string shown;               // for the report
   std::vector<std::string> names;  // that may say where an article was filed
   int64_t modifiedMs = 0;          // 0 for a file of many articles
@@ -18,8 +18,8 @@ struct Whence {
 
 class ImportSink final : public BatchSink {
  public:
-  ImportSink(Relay& relay, const ImportRequest& request, ImportProgress& progress, ImportReport& report,
-             Stopwatch& watch);
+  ImportSink(Store& store, const Settings& settings, const Policy& policy, Intake& intake, const ImportRequest& request,
+             ImportProgress& progress, ImportReport& report, Stopwatch& watch);
 
   // Returns false if it is no article.
   bool take(std::string text);
@@ -30,21 +30,22 @@ class ImportSink final : public BatchSink {
   void damage(Damage damage) override;
   void flush() override;
 
-  Whence whence;
+  SourceFile from;
 
  private:
   Candidate& next();
   void read(Candidate& candidate, std::string_view bytes, bool salvaged);
-  void account(const Catalog& catalog, const Candidate& candidate, const Filer& filer);
-  bool isDoomed(const Catalog& catalog, const Candidate& candidate, const Filer& filer);
+  void count(const ReadView& view, const Candidate& candidate, const Filed& filed);
+  bool isDoomed(const ReadView& view, const Candidate& candidate, const Filed& filed);
   void rememberAll(std::vector<Remembered>& ids);
 
-  Relay& relay_;
+  Store& store_;
+  const Settings& settings_;
   const ImportRequest& request_;
   ImportProgress& progress_;
   ImportReport& report_;
   Origin origin_;
-  Turns turns_;
+  ArticleBatcher batcher_;
   size_t ownBytes_ = 0;
   std::shared_ptr<const Explist> explist_;
   ExplistIndex index_;

@@ -88,7 +88,7 @@ std::string otherDateIn(std::string_view article) {
   return {};
 }
 
-std::optional<TreeLink> linkIn(std::string path, const std::vector<std::string_view>& groups) {
+std::optional<NamedLink> linkIn(std::string path, const std::vector<std::string_view>& groups) {
   const size_t slash = path.rfind('/');
   const std::string name = path.substr(slash + 1);
   const auto number = parseNumber(std::string_view(name).substr(0, name.find('~')));
@@ -99,7 +99,7 @@ std::optional<TreeLink> linkIn(std::string path, const std::vector<std::string_v
   for (const std::string_view group : groups) {
     if (group.size() > best.size() && path.ends_with("." + std::string(group))) best = group;
   }
-  return best.empty() ? std::nullopt : std::optional(TreeLink{std::string(best), *number});
+  return best.empty() ? std::nullopt : std::optional(NamedLink{std::string(best), *number});
 }
 
 }  // namespace
@@ -137,8 +137,8 @@ bool supplyHeaders(std::string& text) {
   return !added.empty();
 }
 
-std::vector<TreeLink> oldLinksOf(const Headers& headers, std::span<const std::string> paths) {
-  std::vector<TreeLink> listed;
+std::vector<NamedLink> oldLinksOf(const Headers& headers, std::span<const std::string> paths) {
+  std::vector<NamedLink> listed;
   std::string_view xref = headers[Field::xref];
   for (takeWord(xref); !trim(xref).empty();) {
     const std::string_view place = takeWord(xref);
@@ -149,19 +149,19 @@ std::vector<TreeLink> oldLinksOf(const Headers& headers, std::span<const std::st
   std::string_view control = headers[Field::control];
   const std::string controlGroup = "control." + lowered(takeWord(control));
   groups.insert(groups.end(), {"junk", "control", controlGroup});
-  for (const TreeLink& link : listed) groups.emplace_back(link.group);
+  for (const NamedLink& link : listed) groups.emplace_back(link.group);
 
-  std::vector<TreeLink> links;
+  std::vector<NamedLink> links;
   for (const std::string& path : paths) {
     if (auto link = linkIn(path, groups)) links.push_back(std::move(*link));
   }
   // An Xref that does not agree with the file's own name is some other site's.
-  const auto inXref = [&listed](const TreeLink& own) {
+  const auto inXref = [&listed](const NamedLink& own) {
     return std::ranges::any_of(
-        listed, [&own](const TreeLink& one) { return one.group == own.group && one.number == own.number; });
+        listed, [&own](const NamedLink& one) { return one.group == own.group && one.number == own.number; });
   };
   if (std::ranges::all_of(links, inXref)) links = std::move(listed);
-  std::erase_if(links, [](const TreeLink& link) {
+  std::erase_if(links, [](const NamedLink& link) {
     const auto unfit = [](char c) { return isControl(c) || c == ','; };
     return link.number == 0 || link.number >= kHighestNumber || link.group.empty() || link.group.size() > 497 ||
            link.group.starts_with('#') || std::ranges::any_of(link.group, unfit);

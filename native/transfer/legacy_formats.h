@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "article/headers.h"
-#include "tree/tree_files.h"
+#include "article/lists.h"
 
 namespace tidings {
 
@@ -18,6 +18,6 @@ bool tidyArticle(std::string& text);
 bool supplyHeaders(std::string& text);
 
 // Where the old site had the article, by the names of its files and by its Xref.
-std::vector<TreeLink> oldLinksOf(const Headers& headers, std::span<const std::string> paths);
+std::vector<NamedLink> oldLinksOf(const Headers& headers, std::span<const std::string> paths);
 
 }  // namespace tidings

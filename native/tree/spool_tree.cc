@@ -7,8 +7,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr uint64_t kStep = 2048;  // articles or numbers for one spell with the store's lock
-
 std::string activeOf(const Groups& groups) {
   std::string text;
   for (uint32_t id = 0; id < groups.size(); ++id) {
@@ -19,33 +17,35 @@ std::string activeOf(const Groups& groups) {
 }
 
 // Rises with every change that active would show.
-uint64_t versionOf(const Catalog& catalog) {
-  return catalog.totals.nextSequence + catalog.totals.linksGone + catalog.groups.revision;
+uint64_t versionOf(const ReadView& view) {
+  return view.totals().nextSequence + view.totals().linksGone + view.activeRevision();
 }
 
 }  // namespace
 
 SpoolTree::SpoolTree(Store& store, FileSystem& disk, std::string path)
-    : store_(store), disk_(disk), path_(std::move(path)), linksGoneAtStart_(Store::Access(store)->totals.linksGone) {
+    : store_(store), disk_(disk), path_(std::move(path)), linksGoneAtStart_(linksGone()) {
   try {
     files_ = std::make_unique<TreeFiles>(disk_, path_, store_.identity().epoch);
     reached_ = files_->mark();
   } catch (const TryLater& error) {
     error_ = error.what();
   }
-  markDue_ = Steady::now() + 30s;
+  markDue_ = steadyNow() + 30s;
   thread_ = std::thread([this] { run(); });
 }
 
-void SpoolTree::awaitPruned() {
-  const uint64_t linksGone = Store::Access(store_)->totals.linksGone;
-  await(linksGone);
+uint64_t SpoolTree::linksGone() {
+  return store_.readAhead([](const ReadView& view) { return view.totals().linksGone; });
 }
+
+void SpoolTree::awaitPruned() { await(linksGone()); }
 
 void SpoolTree::await(uint64_t linksGone) {
   std::unique_lock lock(mutex_);
   const uint64_t round = roundsBegun_ + 1;
   asked_ = true;
+  follower_.wake();
   changed_.notify_all();
   changed_.wait(lock, [&] { return stopping_ || roundsEnded_ >= round || reached_.linksGone >= linksGone; });
 }
@@ -60,13 +60,14 @@ void SpoolTree::stop() {
     const std::scoped_lock lock(mutex_);
     stopping_ = true;
   }
+  follower_.wake();
   changed_.notify_all();
   if (thread_.joinable()) thread_.join();
 }
 
 void SpoolTree::saveMark() {
   if (files_) files_->saveMark(reached_);
-  markDue_ = Steady::now() + 30s;
+  markDue_ = steadyNow() + 30s;
 }
 
 void SpoolTree::run() {
@@ -84,7 +85,11 @@ void SpoolTree::run() {
     error_ = std::move(error);
     ++roundsEnded_;
     changed_.notify_all();
-    changed_.wait_for(lock, error_.empty() ? 50ms : 1000ms, [this] { return asked_ || stopping_; });
+    // The pause lets a busy site's articles gather.
+    if (changed_.wait_for(lock, error_.empty() ? 50ms : 1000ms, [this] { return asked_ || stopping_; })) continue;
+    lock.unlock();
+    follower_.wait(250ms);
+    lock.lock();
   }
 }
 
@@ -96,85 +101,88 @@ void SpoolTree::follow(bool asked) {
     if (reached_.epoch == 0 || files_->mark().sequence == 1) reached_ = files_->mark();
   }
   std::string active;
-  const auto [end, version] = store_.view([&](Store::Access& catalog) {
-    if (versionOf(*catalog) != activeVersion_ && (asked || Steady::now() >= activeDue_)) {
-      active = activeOf(catalog->groups);
-    }
-    return std::pair(catalog->totals.nextSequence, versionOf(*catalog));
-  });
-  do {
+  uint64_t version = activeVersion_;
+  const bool changed = store_.readAhead([&](const ReadView& view) { return versionOf(view) != version; });
+  if (changed && (asked || steadyNow() >= activeDue_)) {
+    store_.read([&](const ReadView& view) {
+      active = activeOf(view.groups());
+      version = versionOf(view);
+    });
+  }
+  const uint64_t end = store_.readAhead([](const ReadView& view) { return view.totals().nextSequence; });
+  for (bool more = true; more;) {
     prune();
     if (stopping_) return;
-    if (reached_.sequence < end) fileSome(end);
-    if (Steady::now() >= markDue_) saveMark();
-  } while (reached_.sequence < end);
+    more = fileSome() && reached_.sequence < end;
+    if (steadyNow() >= markDue_) saveMark();
+  }
   if (active.empty()) return;
   files_->writeActive(active);
   activeVersion_ = version;
-  activeDue_ = Steady::now() + 1s + std::chrono::microseconds(active.size());  // a long file is written less often
+  activeDue_ = steadyNow() + 1s + std::chrono::microseconds(active.size());  // a long file is written less often
 }
 
 // Which groups lost links before this start is not known, so if the tree missed any, all are looked at.
 void SpoolTree::prune() {
-  if (Store::Access(store_)->totals.linksGone == reached_.linksGone) return;
+  if (linksGone() == reached_.linksGone) return;
   std::vector<std::pair<uint32_t, std::string>> thinned;
-  const uint64_t linksGone = store_.view([&](Store::Access& catalog) {
-    const Groups& groups = catalog->groups;
+  const uint64_t reached = store_.read([&](const ReadView& view) {
+    const Groups& groups = view.groups();
     for (uint32_t id = 0; id < groups.size(); ++id) {
       if (reached_.linksGone < linksGoneAtStart_ || groups[id].thinnedAt > reached_.linksGone) {
         thinned.emplace_back(id, groups.name(id));
       }
     }
-    return catalog->totals.linksGone;
+    return view.totals().linksGone;
   });
   for (const auto& group : thinned) {
     if (stopping_) return;
     files_->prune(group.second, [&](const std::vector<uint64_t>& numbers) {
+      std::vector<uint64_t> kept;
+      Cursor cursor = Cursor::ofGroup(store_, group.first, 0, numbers.empty() ? 0 : numbers.back() + 1);
+      cursor.forEach([&](const ReadView& /*view*/, const Found& /*found*/) {
+        kept.push_back(cursor.position());
+        return true;
+      });
       std::vector<uint64_t> gone;
-      for (size_t first = 0; first < numbers.size(); first += kStep) {
-        const Store::Access catalog(store_);
-        for (size_t i = first; i < std::min<size_t>(first + kStep, numbers.size()); ++i) {
-          if (!catalog->groups[group.first].articles.find(numbers[i])) gone.push_back(numbers[i]);
-        }
-      }
+      std::ranges::copy_if(numbers, std::back_inserter(gone),
+                           [&kept](uint64_t number) { return !std::ranges::binary_search(kept, number); });
       if (!gone.empty()) store_.awaitDurable();
       return gone;
     });
   }
   const std::scoped_lock lock(mutex_);
-  reached_.linksGone = linksGone;
+  reached_.linksGone = reached;
   changed_.notify_all();
 }
 
-void SpoolTree::fileSome(uint64_t end) {
+bool SpoolTree::fileSome() {
   std::vector<uint64_t> sequences;
-  std::map<uint64_t, std::vector<TreeLink>> links;
-  uint64_t next = end;
-  uint64_t spare = store_.space().spareOn(files_->volume(), false);
-  store_.view([&](Store::Access& catalog) {
-    uint64_t seen = 0;
-    catalog->history.forEach(reached_.sequence, end, [&](const Found& found) {
-      const uint64_t blocks = found->state == State::live ? found->size + 4096 : 0;
-      if (++seen > kStep || blocks > spare) {
-        next = found.sequence();
-        return false;
-      }
-      spare -= blocks;
-      if (found->state == State::live) sequences.push_back(found.sequence());
-      for (const Link& link : found.links()) {
-        if (!link.gone())
-          links[found.sequence()].push_back({std::string(catalog->groups.name(link.group())), link.number()});
-      }
-      return true;
-    });
+  std::map<uint64_t, std::vector<NamedLink>> links;
+  uint64_t spare = store_.spareOn(files_->volume(), false);
+  bool full = false;
+  follower_.moveTo(reached_.sequence);
+  const bool more = follower_.step([&](const ReadView& view, const Found& found) {
+    if (found->state != State::live) return true;
+    const uint64_t blocks = found->size + 4096;
+    full = blocks > spare;
+    if (full) return false;
+    spare -= blocks;
+    sequences.push_back(found.sequence());
+    for (const Link& link : found.links()) {
+      if (!link.gone())
+        links[found.sequence()].push_back({std::string(view.groups().name(link.group())), link.number()});
+    }
     return true;
   });
-  if (next == reached_.sequence) throw TryLater("there is no room on its disk");
-  for (std::span<const uint64_t> unread = sequences; !unread.empty();) {
-    for (const ArticleRecord& record : reader_.read(unread)) files_->add(links[record.head.sequence], record.article);
-  }
+  if (full && follower_.position() == reached_.sequence) throw TryLater("there is no room on its disk");
+  // An article was passed over if it had gone, and that must not be undone by a crash.
+  if (linksGone() != reached_.linksGone) store_.awaitDurable();
+  reader_.forEach(sequences,
+                  [&](const ArticleRecord& record) { files_->add(links[record.head.sequence], record.article); });
   const std::scoped_lock lock(mutex_);
-  reached_.sequence = next;
+  reached_.sequence = follower_.position();
+  return more || full;
 }
 
 }  // namespace tidings

@@ -7,7 +7,8 @@
 #include <condition_variable>
 #include <thread>
 
-#include "store/article_reader.h"
+#include "store/follower.h"
+#include "system/clock.h"
 #include "tree/tree_files.h"
 
 namespace tidings {
@@ -35,13 +36,13 @@ class SpoolTree {
   void saveMark();
 
  private:
-  using Steady = std::chrono::steady_clock;
-
   void await(uint64_t linksGone);
   void run();
   void follow(bool asked);
+  uint64_t linksGone();
   void prune();
-  void fileSome(uint64_t end);
+  // Returns whether there is more.
+  bool fileSome();
 
   Store& store_;
   FileSystem& disk_;
@@ -50,11 +51,12 @@ class SpoolTree {
 
   // The thread's own.
   std::unique_ptr<TreeFiles> files_;
+  Follower follower_{store_, 1};
   ArticleReader reader_{store_};
   uint64_t linksGoneAtStart_;
   uint64_t activeVersion_ = UINT64_MAX;
-  Steady::time_point activeDue_;
-  Steady::time_point markDue_;
+  SteadyTime activeDue_;
+  SteadyTime markDue_;
 
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -36,10 +36,10 @@ TreeFiles::TreeFiles(FileSystem& disk, const std::string& path, uint64_t epoch) 
   folders_.sync();
 }
 
-void TreeFiles::add(std::span<const TreeLink> links, std::string_view article) {
+void TreeFiles::add(std::span<const NamedLink> links, std::string_view article) {
   std::shared_ptr<Folder> home;
   std::string original;
-  for (const TreeLink& link : links) {
+  for (const NamedLink& link : links) {
     const std::shared_ptr<Folder> folder = folders_.make(pathOfGroup(link.group));
     std::string name = std::to_string(link.number);
     const auto linked = [&] { return home && folder->link(*home, original, name); };

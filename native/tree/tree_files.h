@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "article/lists.h"
 #include "expire/group_folders.h"
 #include "system/file_system.h"
 
@@ -16,18 +17,13 @@ struct TreeMark {
   bool operator==(const TreeMark&) const = default;
 };
 
-struct TreeLink {
-  std::string group;
-  uint64_t number = 0;
-};
-
 class TreeFiles {
  public:
   // Throws BadRequest unless the folder is empty or is this store's tree.
   TreeFiles(FileSystem& disk, const std::string& path, uint64_t epoch);
 
   // One file, with a hard link for each further group. Replaces whatever a crash left under those names.
-  void add(std::span<const TreeLink> links, std::string_view article);
+  void add(std::span<const NamedLink> links, std::string_view article);
   // Gives `choose` the numbers that the group has files for, and removes those that it returns.
   void prune(std::string_view group, const std::function<std::vector<uint64_t>(std::vector<uint64_t>)>& choose);
   void writeActive(std::string_view text) { replace("active", text, false); }

@@ -2,10 +2,11 @@
 
 #include <numeric>
 
-#include "intake/upload.h"
+#include "intake/intake.h"
 #include "policy/active.h"
 #include "query/lookup.h"
-#include "site/policy.h"
+#include "site/site.h"
+#include "tree/tree_files.h"
 
 namespace tidings {
 namespace {
@@ -26,10 +27,10 @@ std::vector<std::string> articlesIn(std::string_view batch, const Scratch& scrat
 
 std::string batchName(size_t number) { return "batch-" + std::to_string(number); }
 
-RelayOptions optionsIn(const std::string& scratch) {
-  RelayOptions options;
+SiteOptions optionsIn(const std::string& scratch) {
+  SiteOptions options;
   options.folder = scratch + "/store";
-  options.conduct.site = "trial.example";
+  options.live.site = "trial.example";
   return options;
 }
 
@@ -54,16 +55,16 @@ uint64_t matchesInBitmap(Router& router, const Active& active, const std::vector
 class Filing {
  public:
   Filing(FileSystem& disk, Folder& inputs, const std::string& scratch, const Way& way)
-      : inputs_(inputs), way_(way), relay_(disk, optionsIn(scratch)), files_(disk, scratch + "/spool", 1) {
+      : inputs_(inputs), way_(way), site_(disk, optionsIn(scratch)), files_(disk, scratch + "/spool", 1) {
     readPolicy();
-    relay_.store.checkpoint();
+    site_.store.checkpoint();
   }
 
   uint64_t takeBatch(size_t number) {
     const std::string batch = inputs_.read(batchName(number));
     if (!way_.syncEach) return take(batch);
     uint64_t count = 0;
-    for (const std::string& article : articlesIn(batch, relay_.scratch())) {
+    for (const std::string& article : articlesIn(batch, site_.store.scratch())) {
       if (way_.rereadPolicy) readPolicy();
       count += take(article);
     }
@@ -72,8 +73,8 @@ class Filing {
 
  private:
   void readPolicy() {
-    applyActive(relay_, inputs_.read("active"), 1);
-    applySys(relay_, inputs_.read("sys"), 2);
+    site_.policy.applyActive(inputs_.read("active"), 1);
+    site_.policy.applySys(inputs_.read("sys"), 2);
   }
 
   uint64_t take(std::string_view text) {
@@ -81,24 +82,25 @@ class Filing {
     const auto note = [&filed](const Outcome& outcome) { filed.emplace_back(outcome.id, outcome.links); };
     TextSource source(text);
     Stopwatch watch(Stage::input);
-    const Receipt receipt = ingest(relay_, source, {1, "trial", "", false}, {way_.files, note, nullptr}, watch);
+    const Receipt receipt = intake_.upload(source, {1, "trial", "", false}, {way_.files, note, nullptr}, watch);
     const uint64_t accepted = receipt.counts[static_cast<size_t>(Verdict::accepted)];
     if (accepted != std::reduce(receipt.counts.begin(), receipt.counts.end()))
       throw BadData("the trial refused an article");
     for (const auto& [id, names] : filed) {
-      std::vector<TreeLink> links;
+      std::vector<NamedLink> links;
       for (std::string_view name : names) {
         const std::string_view group = takeUntil(name, ':');
         links.push_back({std::string(group), parseNumber(name).value_or(0)});
       }
-      files_.add(links, fetchArticle(relay_, id).bytes);
+      files_.add(links, fetchArticle(site_.store, id).bytes);
     }
     return accepted;
   }
 
   Folder& inputs_;
   Way way_;
-  Relay relay_;
+  Site site_;
+  Intake intake_{site_.store, site_.settings, site_.policy, site_.events};
   TreeFiles files_;
 };
 

@@ -50,10 +50,10 @@ bool Wire::sendSome() {
 }
 
 bool Wire::receive() {
-  if (stopped_) throw Hangup("the server is stopping");
+  if (stopped_) throw Hangup("the server is stopping", Hangup::Cause::stopping);
   const std::span<char> room = in.room();
   const ssize_t count = recv(socket_, room.data(), room.size(), 0);
-  if (count == 0) throw Hangup("the other side closed the connection");
+  if (count == 0) throw Hangup("the other side closed the connection", Hangup::Cause::closed);
   if (count < 0 && !wouldBlock()) broke();
   if (count > 0) in.added(static_cast<size_t>(count));
   return count > 0;

@@ -12,7 +12,16 @@ namespace tidings {
 
 // The connection is of no more use.
 struct Hangup : std::runtime_error {
-  using std::runtime_error::runtime_error;
+  enum class Cause : uint8_t {
+    failed,
+    closed,          // by the other side
+    stopping,        // this server is
+    unknownCommand,  // the other side answered 500
+  };
+
+  explicit Hangup(const std::string& message, Cause why = Cause::failed) : runtime_error(message), cause(why) {}
+
+  Cause cause;
 };
 
 class Wire {

@@ -114,7 +114,7 @@ export class Controls {
 
   private async considerNext(): Promise<boolean> {
     await this.applyApproved();
-    const { messages, next, more } = await this.core.groupControls(this.cursor);
+    const { messages, next, more } = await this.core.ask('groupControls', this.cursor);
     for (const { sequence, source, article } of messages) {
       if (this.stopped) return false;
       await this.consider(new Message(article), source, sequence + 1);

@@ -1,5 +1,4 @@
 // active and newsgroups as they stand, and what a request would change in them.
-import { parse } from '../core/addon.js';
 import { formats, type GroupChange, type ParsedGroupLists } from '../core/formats.js';
 import type { Policy } from '../news/policy.js';
 import { diffOf } from '../news/policy-diff.js';
@@ -23,7 +22,7 @@ export class GroupLists {
     ]);
     return new GroupLists(
       { active, newsgroups },
-      new formats.GroupLists(active.text, newsgroups.text, sys.text, siteName),
+      formats.openGroupLists(active.text, newsgroups.text, sys.text, siteName),
     );
   }
 
@@ -33,7 +32,7 @@ export class GroupLists {
 
   async changesFor({ verb, groups, scope }: Request): Promise<GroupChange[]> {
     const listed = groups.map((group) => ({ ...group, description: Buffer.from(group.description ?? '', 'latin1') }));
-    return parse(await this.parsed.changesFor(verb === 'rmgroup', listed, scope.join(','))).changes;
+    return (await this.parsed.changesFor(verb === 'rmgroup', listed, scope.join(','))).changes;
   }
 
   /** With the tag of the text that it was made from; undefined if that file does not change. */

@@ -11,23 +11,25 @@ import type { Timing } from '../schema/runs.js';
 import type { Status } from '../schema/site.js';
 import type { ImportReport, ImportSums } from '../schema/transfer.js';
 import type { CheckReport } from '../schema/upkeep.js';
-import type { CorePosted, NntpCalls } from './nntp-calls.js';
+import type {
+  Column,
+  ConnectionHandle,
+  CorePosted,
+  FeedQueueHandle,
+  ListCalls,
+  Place,
+  Retrieved,
+} from './nntp-calls.js';
 
-declare const kind: unique symbol;
-export type Handle<Kind extends string> = { readonly [kind]: Kind };
-export type Relay = Handle<'relay'>;
-
-/** JSON text that holds a T. */
-export type Json<T> = string & { readonly [kind]: T };
-
-export function parse<T>(json: Json<T>): T {
-  return JSON.parse(json);
+/** An object of the addon. It holds its memory and files until it is released. */
+export interface Handle {
+  release(): void;
 }
 
 /** The core gives times as milliseconds since 1970. */
 export type InMilliseconds<T> = Omit<T, 'time'> & { time: number };
 
-export interface RelayOptions {
+export interface SiteOptions {
   folder: string;
   site: string;
   unknownGroups: 'auto' | 'create' | 'junk';
@@ -78,6 +80,8 @@ export interface CoreTrace {
     groupControl?: boolean;
     junked?: boolean;
     imported?: boolean;
+    /** It asked to cancel or supersede another. */
+    cancels?: boolean;
     /** From filters and cancels. */
     note?: string;
   };
@@ -166,27 +170,20 @@ export interface GroupControls {
   more: boolean;
 }
 
-export interface OpenBatch {
-  batch: Handle<'batch'>;
-  cursor: string;
-  articles: number;
-  bytes: number;
-}
-
-/** Calls on an open relay that answer in JSON. */
+/** The methods of an open site that run off the event loop, each with what its promise gives. */
 export interface Queries {
   status(): CoreStatus;
-  checkpoint(): null;
+  checkpoint(): void;
   snapshot(folder: string): { store: string; epoch: string; segment: number; offset: number };
   exportTree(selection: Selection, folder: string): number;
-  configure(options: RelayOptions): null;
+  configure(options: SiteOptions): void;
   checkSys(text: Buffer): Review;
   checkActive(text: Buffer): Review;
   checkExplist(text: Buffer): Review;
   checkNewsgroups(text: Buffer): Review;
-  applySys(text: Buffer, revision: number): null;
-  applyActive(text: Buffer, revision: number): null;
-  applyExplist(text: Buffer, revision: number): null;
+  applySys(text: Buffer, revision: number): void;
+  applyActive(text: Buffer, revision: number): void;
+  applyExplist(text: Buffer, revision: number): void;
   expire(request: { dryRun: boolean; now?: number; explist?: Buffer }): CoreExpiry;
   expireProgress(): ExpireProgress;
   remove(id: string, forget: boolean): boolean;
@@ -215,68 +212,74 @@ export interface Queries {
   trace(id: string, sys: Buffer): CoreTrace;
   logFrom(sequence: number, serial: number, limit: number): CoreLogPage;
   logTail(count: number): CoreLogPage;
+  readActive(saved: Buffer): { text: Buffer; tag: string };
+  editActive(live: Buffer, edit: CoreActiveEdit): Buffer;
+  groupControls(from: number): GroupControls;
+  articleById(id: string): Fetched;
+  articleByNumber(group: string, number: bigint): Fetched;
+  retrieve(place: Place, column: Column): Retrieved | null;
+  /** Null if there is no such site. */
+  openBatch(site: string, maxBytes: number, compression: Compression): BatchHandle | null;
+  openExport(selection: Selection): ExportHandle;
 }
 
 export type QueryCalls = {
-  [Name in keyof Queries]: (
-    relay: Relay,
-    ...args: Parameters<Queries[Name]>
-  ) => Promise<Json<ReturnType<Queries[Name]>>>;
+  [Name in keyof Queries]: (...args: Parameters<Queries[Name]>) => Promise<ReturnType<Queries[Name]>>;
 };
 
-interface Addon extends QueryCalls, NntpCalls {
-  lock(path: string): Handle<'lock'> | null;
-  unlock(lock: Handle<'lock'>): void;
-  releaseReserve(folder: string): Promise<unknown>;
-  open(options: RelayOptions): Promise<Relay>;
-  close(relay: Relay): Promise<unknown>;
-  /** Empty unless the relay must be opened afresh. */
-  failure(relay: Relay): string;
+export interface SiteHandle extends Handle, QueryCalls, ListCalls {
+  close(): Promise<void>;
+  /** Empty unless the site must be opened afresh. */
+  failure(): string;
+  openUpload(origin: Origin, everyArticle: boolean): UploadHandle;
+  openImport(request: CoreImportRequest): ImportHandle;
+}
 
-  readActive(relay: Relay, saved: Buffer): Promise<{ text: Buffer; tag: string }>;
-  editActive(relay: Relay, live: Buffer, edit: CoreActiveEdit): Promise<Buffer>;
-  filterGroups(list: Buffer, patterns: string): Promise<Buffer>;
-  groupControls(relay: Relay, from: number): Promise<GroupControls>;
-  articleById(relay: Relay, id: string): Promise<Fetched>;
-  articleByNumber(relay: Relay, group: string, number: bigint): Promise<Fetched>;
-
-  startUpload(
-    relay: Relay,
-    origin: Origin,
-    everyArticle: boolean,
-    onDrain: () => void,
-  ): { upload: Handle<'upload'>; receipt: Promise<Json<CoreReceipt>> };
+export interface UploadHandle extends Handle {
+  start(onDrain: () => void): Promise<CoreReceipt>;
   /** Returns false when the caller should wait for onDrain. */
-  pushChunk(upload: Handle<'upload'>, chunk: Buffer): boolean;
+  push(chunk: Buffer): boolean;
   /** In place of further chunks. */
-  readFromSocket(upload: Handle<'upload'>, descriptor: number, bytes: number, idleSeconds: number): void;
-  unreadFromSocket(upload: Handle<'upload'>): number;
-  endUpload(upload: Handle<'upload'>, fault: string): void;
-  readVerdicts(upload: Handle<'upload'>, offset: number): Promise<Buffer>;
-  releaseUpload(upload: Handle<'upload'>): void;
+  readFromSocket(descriptor: number, bytes: number, idleSeconds: number): void;
+  unreadFromSocket(): number;
+  end(fault: string): void;
+  readVerdicts(offset: number): Promise<Buffer>;
+}
 
-  openBatch(relay: Relay, site: string, maxBytes: number, compression: Compression): Promise<OpenBatch | null>;
-  readBatch(batch: Handle<'batch'>, into: Buffer): Promise<Json<number>>;
-  closeBatch(batch: Handle<'batch'>): Json<{ stages: Timing['stages'] }>;
+export interface BatchHandle extends Handle {
+  plan(): { cursor: string; articles: number; bytes: number };
+  /** Gives the count of bytes. */
+  read(into: Buffer): Promise<number>;
+  timing(): { stages: Timing['stages'] };
+}
 
-  startImport(
-    relay: Relay,
-    request: CoreImportRequest,
-  ): { progress: Handle<'import'>; report: Promise<Json<CoreImport>> };
-  importProgress(progress: Handle<'import'>): Json<CoreImportProgress>;
-  stopImport(progress: Handle<'import'>): void;
-  openExport(relay: Relay, selection: Selection): Promise<Handle<'export'>>;
+export interface ImportHandle extends Handle {
+  run(): Promise<CoreImport>;
+  progress(): CoreImportProgress;
+  stop(): void;
+}
+
+export interface ExportHandle extends Handle {
   /** Empty at the end. */
-  readExport(open: Handle<'export'>, form: string): Promise<Buffer>;
-  closeExport(open: Handle<'export'>): void;
+  read(form: string): Promise<Buffer>;
+}
 
-  checkStore(folder: string, snapshot: boolean): Promise<Json<CheckReport>>;
-  repairStore(folder: string): Promise<Json<{ done: string[] }>>;
-  renewStore(folder: string, gap: number): Promise<unknown>;
+interface Addon {
+  openSite(options: SiteOptions): Promise<SiteHandle>;
+  /** With -1 for the descriptor, it makes a pair of sockets. */
+  openConnection(descriptor: number, patienceMs: number): ConnectionHandle;
+  openFeedQueue(site: string): FeedQueueHandle;
 
-  trialFiling(input: TrialInput, scratch: string, way: Way): Promise<Json<Cost>>;
-  trialMatching(input: TrialInput, bitmap: boolean, passes: number): Promise<Json<Cost>>;
-  probeVolume(scratch: string, readBytes: number): Promise<Json<VolumeCosts>>;
+  /** Null if another process has the lock. */
+  tryLock(path: string): Handle | null;
+  releaseReserve(folder: string): Promise<void>;
+  checkStore(folder: string, snapshot: boolean): Promise<CheckReport>;
+  repairStore(folder: string): Promise<{ done: string[] }>;
+  renewStore(folder: string, gap: number): Promise<void>;
+
+  trialFiling(input: TrialInput, scratch: string, way: Way): Promise<Cost>;
+  trialMatching(input: TrialInput, bitmap: boolean, passes: number): Promise<Cost>;
+  probeVolume(scratch: string, readBytes: number): Promise<VolumeCosts>;
 }
 
 export const addon: Addon = createRequire(import.meta.url)('../../../native/build/Release/tidings.node');

@@ -2,21 +2,17 @@
 import type { Compression } from '../schema/feeds.js';
 import {
   addon,
-  type CoreActiveEdit,
   type CoreImport,
   type CoreImportProgress,
   type CoreImportRequest,
-  type Fetched,
-  type GroupControls,
   type Origin,
-  parse,
   type Queries,
   type QueryCalls,
-  type Relay,
-  type RelayOptions,
   type Selection,
+  type SiteHandle,
+  type SiteOptions,
 } from './addon.js';
-import type { Column, ListCalls, Lists, Place, Retrieved } from './nntp-calls.js';
+import type { ListCalls, Lists } from './nntp-calls.js';
 import { OutgoingBatch } from './outgoing-batch.js';
 import { Upload } from './upload.js';
 
@@ -41,8 +37,8 @@ const REOPEN_INTERVAL_MS = 1000;
 
 /** Returns a function that unlocks, or undefined if another process has the lock. */
 export function tryLock(path: string): (() => void) | undefined {
-  const lock = addon.lock(path);
-  return lock === null ? undefined : () => addon.unlock(lock);
+  const lock = addon.tryLock(path);
+  return lock === null ? undefined : () => lock.release();
 }
 
 /** If the disk is full, gives up the store's reserve, so that the database beside it can be opened. */
@@ -50,19 +46,25 @@ export async function releaseReserve(folder: string): Promise<void> {
   await addon.releaseReserve(folder);
 }
 
+function closeSite(site: SiteHandle): Promise<void> {
+  const closed = site.close();
+  site.release();
+  return closed;
+}
+
 export class Core {
-  private relay: Relay | undefined;
-  private opening: Promise<Relay> | undefined;
+  private site: SiteHandle | undefined;
+  private opening: Promise<SiteHandle> | undefined;
   private reopenedAt = Number.NEGATIVE_INFINITY;
   private trouble = '';
   private closed = false;
 
   private constructor(
-    private readonly options: RelayOptions,
+    private readonly options: SiteOptions,
     private readonly hooks: CoreHooks,
   ) {}
 
-  static async open(options: RelayOptions, hooks: CoreHooks): Promise<Core> {
+  static async open(options: SiteOptions, hooks: CoreHooks): Promise<Core> {
     const core = new Core(options, hooks);
     await core.load();
     return core;
@@ -75,10 +77,10 @@ export class Core {
   }
 
   /** Throws TRY_LATER while the store cannot be used. */
-  async ready(): Promise<Relay> {
+  async ready(): Promise<SiteHandle> {
     if (this.opening) return this.opening;
-    const failure = this.relay ? addon.failure(this.relay) : this.trouble;
-    if (this.relay && !failure) return this.relay;
+    const failure = this.site ? this.site.failure() : this.trouble;
+    if (this.site && !failure) return this.site;
     if (this.closed || performance.now() - this.reopenedAt < REOPEN_INTERVAL_MS) {
       throw Object.assign(new Error(this.closed ? 'the store is closed' : failure), { code: 'TRY_LATER' });
     }
@@ -91,91 +93,59 @@ export class Core {
     name: Name,
     ...args: Parameters<Queries[Name]>
   ): Promise<ReturnType<Queries[Name]>> {
-    const calls: QueryCalls = addon;
-    return parse(await calls[name](await this.ready(), ...args));
-  }
-
-  async readActive(saved: Buffer): Promise<{ text: Buffer; tag: string }> {
-    return addon.readActive(await this.ready(), saved);
-  }
-
-  async editActive(live: Buffer, edit: CoreActiveEdit): Promise<Buffer> {
-    return addon.editActive(await this.ready(), live, edit);
-  }
-
-  filterGroups(list: Buffer, patterns: string): Promise<Buffer> {
-    return addon.filterGroups(list, patterns);
+    const site: QueryCalls = await this.ready();
+    return site[name](...args);
   }
 
   /** Only the settings that can change while the site runs take effect before the store is next opened. */
-  async configure(changes: Partial<RelayOptions>): Promise<void> {
+  async configure(changes: Partial<SiteOptions>): Promise<void> {
     await this.ask('configure', Object.assign(this.options, changes));
-  }
-
-  async groupControls(from: number): Promise<GroupControls> {
-    return addon.groupControls(await this.ready(), from);
-  }
-
-  async articleById(id: string): Promise<Fetched> {
-    return addon.articleById(await this.ready(), id);
-  }
-
-  async articleByNumber(group: string, number: bigint): Promise<Fetched> {
-    return addon.articleByNumber(await this.ready(), group, number);
-  }
-
-  async retrieve(place: Place, column: Column): Promise<Retrieved | undefined> {
-    return addon.retrieve(await this.ready(), place, column);
   }
 
   /** A list for a newsreader, in pieces that are ready for the wire. */
   async *list<Name extends keyof Lists>(name: Name, from: number, ...args: Lists[Name]): AsyncGenerator<Buffer> {
-    const calls: ListCalls = addon;
     let next = from;
     do {
-      const page = await calls[name](await this.ready(), next, ...args);
+      const site: ListCalls = await this.ready();
+      const page = await site[name](next, ...args);
       if (page.lines.length > 0) yield page.lines;
       next = page.next;
     } while (next > 0);
   }
 
   async startUpload(origin: Origin, everyArticle: boolean): Promise<Upload> {
-    return new Upload(await this.ready(), origin, everyArticle);
+    return new Upload((await this.ready()).openUpload(origin, everyArticle));
   }
 
   /** Undefined if there is no such site. */
   async openBatch(site: string, maxBytes: number, compression: Compression): Promise<OutgoingBatch | undefined> {
-    const opened = await addon.openBatch(await this.ready(), site, maxBytes, compression);
+    const opened = await this.ask('openBatch', site, maxBytes, compression);
     return opened ? new OutgoingBatch(opened) : undefined;
   }
 
   async startImport(request: CoreImportRequest): Promise<RunningImport> {
-    const { progress, report } = addon.startImport(await this.ready(), request);
-    return {
-      report: report.then(parse),
-      progress: () => parse(addon.importProgress(progress)),
-      stop: () => addon.stopImport(progress),
-    };
+    const handle = (await this.ready()).openImport(request);
+    let last: CoreImportProgress | undefined;
+    const report = handle.run().finally(() => {
+      last = handle.progress();
+      handle.release();
+    });
+    return { report, progress: () => last ?? handle.progress(), stop: () => last ?? handle.stop() };
   }
 
   /** Resolves once the selection is known to be sound. */
   async openExport(selection: Selection, form: string): Promise<AsyncIterable<Buffer>> {
-    const open = await addon.openExport(await this.ready(), selection);
+    const handle = await this.ask('openExport', selection);
     return (async function* () {
       try {
-        for (
-          let piece = await addon.readExport(open, form);
-          piece.length > 0;
-          piece = await addon.readExport(open, form)
-        )
-          yield piece;
+        for (let piece = await handle.read(form); piece.length > 0; piece = await handle.read(form)) yield piece;
       } finally {
-        addon.closeExport(open);
+        handle.release();
       }
     })();
   }
 
-  private async reopen(): Promise<Relay> {
+  private async reopen(): Promise<SiteHandle> {
     try {
       await this.unload();
       return await this.load();
@@ -188,29 +158,29 @@ export class Core {
     }
   }
 
-  private async load(): Promise<Relay> {
-    const relay = await addon.open(this.options);
+  private async load(): Promise<SiteHandle> {
+    const site = await addon.openSite(this.options);
     try {
-      const { activeRevision } = parse(await addon.status(relay));
+      const { activeRevision } = await site.status();
       const active = this.hooks.saved('active');
       if (active && active.revision > activeRevision) {
-        await addon.applyActive(relay, await active.text(), active.revision);
+        await site.applyActive(await active.text(), active.revision);
       }
       const sys = this.hooks.saved('sys');
-      if (sys) await addon.applySys(relay, await sys.text(), sys.revision);
+      if (sys) await site.applySys(await sys.text(), sys.revision);
       const explist = this.hooks.saved('explist');
-      if (explist) await addon.applyExplist(relay, await explist.text(), explist.revision);
+      if (explist) await site.applyExplist(await explist.text(), explist.revision);
     } catch (error) {
-      await addon.close(relay);
+      await closeSite(site);
       throw error;
     }
-    this.relay = relay;
-    return relay;
+    this.site = site;
+    return site;
   }
 
   private async unload(): Promise<void> {
-    const relay = this.relay;
-    this.relay = undefined;
-    if (relay) await addon.close(relay);
+    const site = this.site;
+    this.site = undefined;
+    if (site) await closeSite(site);
   }
 }

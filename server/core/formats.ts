@@ -1,16 +1,16 @@
 // The addon's parsers and matchers that need no store. native/addon/formats.cc is the other side.
-import { addon, type Json, parse } from './addon.js';
+import { addon, type Handle } from './addon.js';
 
 /** A group's new line in each file; its name alone to remove the line, or empty for no change. */
 export type GroupChange = Record<'name' | 'active' | 'newsgroups', string>;
 
-export interface ParsedGroupLists {
+export interface ParsedGroupLists extends Handle {
   /** A group within `scope` that is not among `groups` is removed. */
   changesFor(
     remove: boolean,
     groups: { name: string; moderated: boolean; description: Buffer }[],
     scope: string,
-  ): Promise<Json<{ changes: GroupChange[] }>>;
+  ): Promise<{ changes: GroupChange[] }>;
   close(): Promise<unknown>;
 }
 
@@ -20,20 +20,22 @@ interface Formats {
   /** Whether a control message may make or remove a group of that name. */
   isControllableName(name: string): boolean;
   fitsSenders(list: string, address: string): boolean;
-  firstCovering(lists: string[], names: string): Promise<Json<{ places: number[] }>>;
-  groupNames(list: Buffer): Promise<Json<{ names: string[] }>>;
+  firstCovering(lists: string[], names: string): Promise<{ places: number[] }>;
+  groupNames(list: Buffer): Promise<{ names: string[] }>;
+  /** The lines of a list of groups whose names match. */
+  filterGroups(list: Buffer, patterns: string): Promise<Buffer>;
   replaceGroupLines(list: Buffer, lines: string): Promise<Buffer>;
   addMissingGroups(ourActive: Buffer, theirActive: Buffer): Promise<Buffer>;
-  GroupLists: new (active: Buffer, newsgroups: Buffer, sys: Buffer, site: string) => ParsedGroupLists;
+  openGroupLists(active: Buffer, newsgroups: Buffer, sys: Buffer, site: string): ParsedGroupLists;
 }
 
 export const formats = addon as unknown as Formats;
 
 /** For each name, the index of the first list of control-rule patterns that covers it, or -1. */
 export async function firstCovering(lists: string[], names: string[]): Promise<number[]> {
-  return parse(await formats.firstCovering(lists, names.join(','))).places;
+  return (await formats.firstCovering(lists, names.join(','))).places;
 }
 
 export async function groupNames(list: Buffer): Promise<string[]> {
-  return parse(await formats.groupNames(list)).names;
+  return (await formats.groupNames(list)).names;
 }

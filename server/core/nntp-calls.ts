@@ -1,19 +1,16 @@
-// The addon's calls for NNTP. native/addon has the other side in line.cc, transit.cc and readers.cc.
+// The addon's calls for NNTP. native/addon has the other side in nntp_connection.cc and site_readers.cc.
 import type { Verdict } from '../schema/batches.js';
 import type { Timing } from '../schema/runs.js';
-import type { Handle, Json, Origin, Relay } from './addon.js';
-
-export type LineHandle = Handle<'line'>;
-export type Offers = Handle<'offers'>;
+import type { Handle, Origin, SiteHandle } from './addon.js';
 
 /** A second or so of a connection's work. */
-export interface Spell {
+export interface WorkSlice {
   /** Verdicts for articles that came in; `taken` and `rejected` for those that went out; `declined` and `deferred`. */
   counts: Partial<Record<Verdict | 'taken' | 'rejected' | 'declined' | 'deferred', number>>;
   bytes: number;
   pathName: string;
-  /** Empty unless the connection is of no more use. */
-  ended: string;
+  /** Why the connection is of no more use, if it is not. */
+  ended?: { code: 'failed' | 'closed' | 'stopping' | 'unknown-command'; message: string };
   stages: Timing['stages'];
 }
 
@@ -53,25 +50,26 @@ export interface Lists {
 }
 
 export type ListCalls = {
-  [Name in keyof Lists]: (relay: Relay, from: number, ...args: Lists[Name]) => Promise<{ lines: Buffer; next: number }>;
+  [Name in keyof Lists]: (from: number, ...args: Lists[Name]) => Promise<{ lines: Buffer; next: number }>;
 };
 
-export interface NntpCalls extends ListCalls {
-  openLine(descriptor: number, patienceMs: number): { line: LineHandle; far: number };
-  readLine(line: LineHandle, take: boolean): Promise<Buffer>;
-  readBlock(line: LineHandle, limit: number): Promise<Buffer | Json<number>>;
-  writeLine(line: LineHandle, bytes: Buffer | string): Promise<unknown>;
-  finishLine(line: LineHandle, bytes: string, connection: number): Promise<unknown>;
-  interruptLine(line: LineHandle, writingToo: boolean): void;
-  closeLine(line: LineHandle): void;
+export interface ConnectionHandle extends Handle {
+  /** The other one of its pair of sockets, or -1. */
+  farEnd(): number;
+  readLine(take: boolean): Promise<Buffer>;
+  /** Null if it passes the limit. */
+  readBlock(limit: number): Promise<Buffer | null>;
+  write(bytes: Buffer | string): Promise<void>;
+  finish(bytes: string): Promise<void>;
+  interrupt(writingToo: boolean): void;
 
-  receive(line: LineHandle, relay: Relay, origin: Origin, connection: number): Promise<Json<Spell>>;
-  fetchListed(line: LineHandle, relay: Relay, origin: Origin, listing: Buffer): Promise<Json<Spell>>;
-  push(line: LineHandle, relay: Relay, offers: Offers, streaming: boolean): Promise<Json<Spell>>;
-  awaitOffers(line: LineHandle, relay: Relay, offers: Offers): Promise<Json<boolean>>;
-  openOffers(site: string): Offers;
-  retryOffers(offers: Offers): Promise<unknown>;
-  parkedOffers(offers: Offers): Promise<Json<{ count: number; first: { id: string; reply: string }[] }>>;
+  receive(site: SiteHandle, origin: Origin): Promise<WorkSlice>;
+  fetchListed(site: SiteHandle, origin: Origin, listing: Buffer): Promise<WorkSlice>;
+  push(site: SiteHandle, queue: FeedQueueHandle, streaming: boolean): Promise<WorkSlice>;
+  awaitOffers(site: SiteHandle, queue: FeedQueueHandle): Promise<boolean>;
+}
 
-  retrieve(relay: Relay, place: Place, column: Column): Promise<Retrieved | undefined>;
+export interface FeedQueueHandle extends Handle {
+  retryNow(): Promise<void>;
+  parked(): Promise<{ count: number; first: { id: string; reply: string }[] }>;
 }

@@ -1,11 +1,15 @@
 // One batch on its way out of the core.
 import type { Timing } from '../schema/runs.js';
-import { addon, type OpenBatch, parse } from './addon.js';
+import type { BatchHandle } from './addon.js';
 
 const PIECE_BYTES = 1 << 20;
 
 export class OutgoingBatch {
-  constructor(readonly plan: OpenBatch) {}
+  readonly plan: ReturnType<BatchHandle['plan']>;
+
+  constructor(private readonly handle: BatchHandle) {
+    this.plan = handle.plan();
+  }
 
   /** Reads one piece while the last is being written. A piece is reused once `write` has resolved. */
   async writeTo(write: (piece: Buffer) => Promise<void>): Promise<void> {
@@ -13,16 +17,18 @@ export class OutgoingBatch {
     let [filling, spare] = [Buffer.allocUnsafeSlow(size), Buffer.allocUnsafeSlow(size)];
     let writing: Promise<void> = Promise.resolve();
     for (let count = size; count === size; [filling, spare] = [spare, filling]) {
-      const [read, written] = await Promise.allSettled([addon.readBatch(this.plan.batch, filling), writing]);
+      const [read, written] = await Promise.allSettled([this.handle.read(filling), writing]);
       if (read.status === 'rejected') throw read.reason;
       if (written.status === 'rejected') throw written.reason;
-      count = parse(read.value);
+      count = read.value;
       if (count > 0) writing = write(filling.subarray(0, count));
     }
     await writing;
   }
 
   close(): Timing['stages'] {
-    return parse(addon.closeBatch(this.plan.batch)).stages;
+    const { stages } = this.handle.timing();
+    this.handle.release();
+    return stages;
   }
 }

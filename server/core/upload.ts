@@ -1,6 +1,6 @@
 // One batch on its way into the core, with back-pressure.
 import { finished, type Readable } from 'node:stream';
-import { addon, type CoreReceipt, type Handle, type Origin, parse, type Relay } from './addon.js';
+import type { CoreReceipt, UploadHandle } from './addon.js';
 
 /** A way past the input stream, to the socket behind it. */
 export interface Shortcut {
@@ -13,15 +13,12 @@ export interface Shortcut {
 const PROGRESS_MS = 100;
 
 export class Upload {
-  private readonly handle: Handle<'upload'>;
   private readonly receipt: Promise<CoreReceipt>;
   private input: Readable | undefined;
   private verdictBytes = 0;
 
-  constructor(relay: Relay, origin: Origin, everyArticle: boolean) {
-    const started = addon.startUpload(relay, origin, everyArticle, () => this.input?.resume());
-    this.handle = started.upload;
-    this.receipt = started.receipt.then(parse);
+  constructor(private readonly handle: UploadHandle) {
+    this.receipt = handle.start(() => this.input?.resume());
   }
 
   /**
@@ -44,12 +41,12 @@ export class Upload {
       if (received === 0 && shortcut) setImmediate(takeShortcut);
       received += chunk.length;
       progress(chunk.length);
-      if (!addon.pushChunk(this.handle, chunk)) input.pause();
+      if (!this.handle.push(chunk)) input.pause();
     };
     const end = (fault: string): void => {
       ended = true;
       input.off('data', push);
-      addon.endUpload(this.handle, fault);
+      this.handle.end(fault);
     };
     const cutOff = (): void => end('the server stopped during the upload');
     const unwatch = finished(input, { writable: false }, (error) => end(error ? 'the upload broke off' : ''));
@@ -72,14 +69,14 @@ export class Upload {
   /** The items of a JSON array, in pieces, since there may be more than memory holds. */
   async *verdicts(): AsyncGenerator<Buffer> {
     for (let offset = 0; offset < this.verdictBytes; ) {
-      const piece = await addon.readVerdicts(this.handle, offset);
+      const piece = await this.handle.readVerdicts(offset);
       offset += piece.length;
       yield piece;
     }
   }
 
   release(): void {
-    addon.releaseUpload(this.handle);
+    this.handle.release();
   }
 
   /** Returns what to call once the core has finished. */
@@ -88,10 +85,10 @@ export class Upload {
     if (!rest) return undefined;
     this.input = undefined;
     for (input.pause(); input.read() !== null; );
-    addon.readFromSocket(this.handle, rest.descriptor, rest.bytes, shortcut.idleSeconds);
+    this.handle.readFromSocket(rest.descriptor, rest.bytes, shortcut.idleSeconds);
     let unread = rest.bytes;
     const report = (): void => {
-      const now = addon.unreadFromSocket(this.handle);
+      const now = this.handle.unreadFromSocket();
       progress(unread - now);
       unread = now;
     };

@@ -44,12 +44,15 @@ const stateNotes = {
 
 type Acceptance = NonNullable<CoreTrace['acceptance']>;
 
-function controlNote({ control, groupControl, imported, note }: Acceptance, decided?: ControlMessage): string | false {
+function controlNote(
+  { control, groupControl, imported, cancels }: Acceptance,
+  decided?: ControlMessage,
+): string | false {
   if (decided)
     return `it is a control message, and ${decided.state === 'waiting' ? 'waits for the operator' : `was ${decided.state}`}: ${decided.reason}`;
   if (groupControl) return 'it is a group control message; what was decided is no longer kept';
   const why = imported ? 'an import obeys none' : 'it is not of a kind that is obeyed';
-  return Boolean(control) && !note?.includes('it asks to') && `it is a control message, but ${why}`;
+  return Boolean(control) && !cancels && `it is a control message, but ${why}`;
 }
 
 function detailOf(acceptance: Acceptance, remarks: CoreTrace['remarks'], decided?: ControlMessage): string {
@@ -78,11 +81,11 @@ export class Articles {
 
   async byId(given: string): Promise<Buffer> {
     const id = withBrackets(given);
-    return bytesOf(await this.core.articleById(id), id);
+    return bytesOf(await this.core.ask('articleById', id), id);
   }
 
   async byNumber(group: string, number: bigint): Promise<Buffer> {
-    const fetched = number > HIGHEST_NUMBER ? 'unknown' : await this.core.articleByNumber(group, number);
+    const fetched = number > HIGHEST_NUMBER ? 'unknown' : await this.core.ask('articleByNumber', group, number);
     return bytesOf(fetched, `${group}:${number}`);
   }
 
@@ -126,6 +129,7 @@ export class Articles {
       groupControl,
       junked: _junked,
       imported: _imported,
+      cancels: _cancels,
       note: _note,
       ...acceptance
     } = found.acceptance;

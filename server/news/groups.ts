@@ -8,6 +8,7 @@ import { limitBytes } from '../base/limit-bytes.js';
 import type { Settings } from '../config/settings.js';
 import type { CoreGroupPage } from '../core/addon.js';
 import type { Core } from '../core/core.js';
+import { formats } from '../core/formats.js';
 import type { Group, GroupChoice, GroupPage, Heading } from '../schema/groups.js';
 import { HIGHEST_NUMBER } from './articles.js';
 import type { Policy } from './policy.js';
@@ -47,7 +48,7 @@ export class Groups {
   /** The lines of someone's active or newsgroups file, perhaps gzipped, whose groups match. */
   async filter(list: Buffer | Readable, patterns: string): Promise<Buffer> {
     const bytes = Buffer.isBuffer(list) ? list : await this.gather(list);
-    if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return this.core.filterGroups(bytes, patterns);
+    if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return formats.filterGroups(bytes, patterns);
     const expanded = await promisify(gunzip)(bytes, { maxOutputLength: this.settings.maxPolicyBytes }).catch(
       (error) => {
         throw error.code === 'ERR_BUFFER_TOO_LARGE'
@@ -55,7 +56,7 @@ export class Groups {
           : new Failure('BAD_REQUEST', `the gzipped list is damaged: ${error.message}`);
       },
     );
-    return this.core.filterGroups(expanded, patterns);
+    return formats.filterGroups(expanded, patterns);
   }
 
   private gather(stream: Readable): Promise<Buffer> {

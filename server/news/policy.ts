@@ -57,7 +57,7 @@ export class Policy {
       this.latestTexts.set(file, { revision, text: await this.revision(file, revision) });
     }
     const text = await this.revision(file, revision);
-    return file === 'active' ? this.core.readActive(text) : { text, tag: `r${revision}` };
+    return file === 'active' ? this.core.ask('readActive', text) : { text, tag: `r${revision}` };
   }
 
   async revision(file: PolicyFile, id: number): Promise<Buffer> {
@@ -107,7 +107,7 @@ export class Policy {
 
   private edited(live: Buffer, { names, chosen, flag }: ActiveEdit): Promise<Buffer> {
     if (!names === !chosen) throw new Failure('BAD_REQUEST', 'give either names or chosen');
-    return this.core.editActive(live, { names: names ?? [], chosen, flag: flag === 'remove' ? '' : flag });
+    return this.core.ask('editActive', live, { names: names ?? [], chosen, flag: flag === 'remove' ? '' : flag });
   }
 
   private async changeNow(file: PolicyFile, edit: Edit): Promise<Review & { tag?: string }> {

@@ -62,7 +62,7 @@ export class Reader {
   }
 
   private fetch(place: Partial<Place>, column: Column) {
-    return this.core.retrieve({ id: '', group: this.group, number: 0, step: 0, ...place }, column);
+    return this.core.ask('retrieve', { id: '', group: this.group, number: 0, step: 0, ...place }, column);
   }
 
   private async show(code: number, field: string, [word, ...rest]: string[]): Promise<Response> {

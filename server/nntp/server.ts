@@ -5,7 +5,7 @@ import { createServer as createTlsServer } from 'node:tls';
 import { Failure } from '../base/failure.js';
 import type { Logger } from '../base/logger.js';
 import { flagOf } from '../config/settings.js';
-import { Line } from '../core/line.js';
+import { NntpConnection } from '../core/nntp-connection.js';
 import { credentialsOf, reloadWhenRenewed } from '../net/certificates.js';
 import { listenOn } from '../net/listen.js';
 import { Admission, type AdmissionParts, NntpCaller } from './admission.js';
@@ -51,10 +51,10 @@ export class NntpServer {
   async close(): Promise<void> {
     this.closing = true;
     for (const server of this.servers) server.close();
-    for (const { line } of this.sessions.keys()) line.interrupt(false);
+    for (const { connection } of this.sessions.keys()) connection.interrupt(false);
     const ended = Promise.all(this.sessions.values());
     await Promise.race([ended, delay(GRACE_MS, undefined, { ref: false })]);
-    for (const { line } of this.sessions.keys()) line.interrupt(true);
+    for (const { connection } of this.sessions.keys()) connection.interrupt(true);
     await ended;
   }
 
@@ -98,7 +98,7 @@ export class NntpServer {
         setTimeout(() => socket.destroy(), 1000).unref();
         return;
       }
-      const session = new Session(this.parts, new Line(socket, this.parts.settings.nntpIdleSeconds), caller);
+      const session = new Session(this.parts, new NntpConnection(socket, this.parts.settings.nntpIdleSeconds), caller);
       this.sessions.set(
         session,
         session.run().finally(() => this.sessions.delete(session)),

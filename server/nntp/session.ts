@@ -2,7 +2,7 @@
 
 import { failureCodeOf } from '../base/failure.js';
 import { version } from '../base/version.js';
-import type { Line } from '../core/line.js';
+import type { NntpConnection } from '../core/nntp-connection.js';
 import type { Neighbour } from '../peers/neighbours.js';
 import type { Site } from '../site/site.js';
 import type { NntpCaller } from './admission.js';
@@ -31,7 +31,7 @@ export class Session {
 
   constructor(
     private readonly parts: SessionParts,
-    readonly line: Line,
+    readonly connection: NntpConnection,
     readonly caller: NntpCaller,
   ) {
     const lists = listCommands(parts);
@@ -52,16 +52,16 @@ export class Session {
 
   /** Never throws. */
   async run(): Promise<void> {
-    const signInTimer = setTimeout(() => this.caller.known || this.line.interrupt(true), SIGN_IN_MS);
+    const signInTimer = setTimeout(() => this.caller.known || this.connection.interrupt(true), SIGN_IN_MS);
     this.disconnected = this.caller.peer?.counters.connected('inbound');
     try {
       await this.send(this.greeting());
-      for (;;) await this.handle(await this.line.peek());
+      for (;;) await this.handle(await this.connection.peek());
     } catch (error) {
       clearTimeout(signInTimer);
       this.disconnected?.();
       const { message } = error as Error;
-      await this.line.close(inOneLine(error instanceof CloseConnection ? message : `400 ${message}`));
+      await this.connection.close(inOneLine(error instanceof CloseConnection ? message : `400 ${message}`));
     }
   }
 
@@ -89,7 +89,7 @@ export class Session {
     const verb = first.replace(/[a-z]/g, (letter) => letter.toUpperCase());
     if (!this.caller.stillAuthorized()) throw new CloseConnection('400 Your access has been changed; connect again');
     if (TRANSIT.includes(verb)) return this.transit(verb, words[0]);
-    await this.line.read();
+    await this.connection.read();
     if (verb === '') return;
     await this.send(await this.answer(verb, words, text));
   }
@@ -109,13 +109,13 @@ export class Session {
   }
 
   private async send(response: Response): Promise<void> {
-    if (typeof response === 'string') return this.line.write(inOneLine(response));
+    if (typeof response === 'string') return this.connection.write(inOneLine(response));
     let unsent: Buffer[] = [Buffer.from(inOneLine(response.status))];
     for await (const piece of response.pieces) {
-      if (unsent.length > 1) await this.line.write(Buffer.concat(unsent.splice(0)));
+      if (unsent.length > 1) await this.connection.write(Buffer.concat(unsent.splice(0)));
       unsent = [Buffer.concat(unsent), piece];
     }
-    await this.line.write(Buffer.concat([...unsent, Buffer.from('.\r\n')]));
+    await this.connection.write(Buffer.concat([...unsent, Buffer.from('.\r\n')]));
   }
 
   private async transit(verb: string, id: string | undefined): Promise<void> {
@@ -124,8 +124,8 @@ export class Session {
     const trouble = peer && usable ? await this.receive(peer) : '';
     if (trouble === undefined) return;
     if (trouble && verb === 'TAKETHIS') throw new CloseConnection(`400 ${trouble}`);
-    await this.line.read();
-    if (verb === 'TAKETHIS') await this.line.readBlock(0);
+    await this.connection.read();
+    if (verb === 'TAKETHIS') await this.connection.readBlock(0);
     if (!peer) return this.send(signedIn ? '502 Only a neighbour may offer articles' : SIGN_IN);
     if (!usable) return this.send(SYNTAX);
     return this.send(verb === 'CHECK' ? `431 ${id}` : `436 ${trouble}`);
@@ -134,15 +134,15 @@ export class Session {
   /** Returns why the store cannot be used, if it cannot. */
   private async receive({ setup: { site: name }, counters }: Neighbour): Promise<string | undefined> {
     const { core, neighbours, aggregator } = this.parts;
-    const relay = await core.ready().catch((error: Error) => error);
-    if (relay instanceof Error) return relay.message;
+    const site = await core.ready().catch((error: Error) => error);
+    if (site instanceof Error) return site.message;
     const slice = await aggregator.during('ingest', 'NNTP', `peer:${name}`, (run) =>
-      this.line.receive(relay, neighbours.originOf(name, run)),
+      this.connection.receive(site, neighbours.originOf(name, run)),
     );
     counters.count('inbound', slice);
     if (!slice.ended) return undefined;
-    if (!/closed the connection|is stopping/.test(slice.ended)) counters.failed('inbound', slice.ended);
-    throw new CloseConnection(`400 ${slice.ended}`);
+    if (slice.ended.code === 'failed') counters.failed('inbound', slice.ended.message);
+    throw new CloseConnection(`400 ${slice.ended.message}`);
   }
 
   private mode(which: string): Response {
@@ -177,7 +177,7 @@ export class Session {
     if (words.length > 0) return SYNTAX;
     if (!user?.mayPost) return '440 You may not post';
     await this.send('340 Send the article');
-    const text = await this.line.readBlock(maxArticleBytes);
+    const text = await this.connection.readBlock(maxArticleBytes);
     if (!text) return `441 It passes the limit of ${maxArticleBytes} bytes (max-article-bytes)`;
     return this.parts.posting.post({ label: `user:${user.name}`, admin: user.role === 'admin' }, text).then(
       ({ verdict, id, detail }) => (verdict === 'accepted' ? `240 ${id} Posted` : `441 Not posted: ${detail}`),

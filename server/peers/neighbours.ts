@@ -113,8 +113,8 @@ export class Neighbours {
 
   /** Our active, with those of its groups added that match and that we lack. */
   async activeWithGroupsOf(name: string, patterns: string): Promise<Buffer> {
-    const { core, policy, settings } = this.parts;
-    const theirs = await core.filterGroups(await groupsOf(this.require(name).setup, settings), patterns);
+    const { policy, settings } = this.parts;
+    const theirs = await formats.filterGroups(await groupsOf(this.require(name).setup, settings), patterns);
     return formats.addMissingGroups((await policy.read('active')).text, theirs);
   }
 
@@ -168,7 +168,7 @@ export class Neighbours {
       throw new Failure('BAD_REQUEST', `${name} is the name of this site`);
     const setup = await setupOf(name, change, this.find(name)?.setup);
     for (const patterns of [setup.inbound?.groups, setup.pull?.groups])
-      if (patterns) await this.parts.core.filterGroups(Buffer.alloc(0), patterns);
+      if (patterns) await formats.filterGroups(Buffer.alloc(0), patterns);
     const clash = this.all().find(
       (other) => other !== this.find(name) && other.setup.inbound?.hash && loginOf(other.setup) === loginOf(setup),
     );
@@ -197,7 +197,7 @@ export class Neighbours {
       ...withoutSecrets(neighbour.setup),
       sys,
       traffic,
-      parked: (await neighbour.pusher?.dealer.parked()) ?? { count: 0, first: [] },
+      parked: (await neighbour.pusher?.queue.parked()) ?? { count: 0, first: [] },
       nextPull: neighbour.puller?.next?.toISOString() ?? null,
       warnings: warningsOf(neighbour, sys, this.parts.settings),
     };

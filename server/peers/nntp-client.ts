@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { connect, isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
-import { Line } from '../core/line.js';
+import { NntpConnection } from '../core/nntp-connection.js';
 import { causeOf, checkedLookup, hostOf, refuseLinkLocal } from '../net/outbound-guard.js';
 import type { Remote } from '../state/peers.js';
 
@@ -52,21 +52,21 @@ async function dial({ remote, signal, transcribe }: CallOptions): Promise<Socket
 
 export class NntpClient {
   private constructor(
-    readonly line: Line,
+    readonly connection: NntpConnection,
     private readonly callOptions: CallOptions,
   ) {}
 
   /** Does the work once it has been greeted, and then says goodbye. */
   static async call<T>(callOptions: CallOptions, work: (client: NntpClient) => Promise<T>): Promise<T> {
-    const client = new NntpClient(new Line(await dial(callOptions), callOptions.timeoutSeconds), callOptions);
-    const interrupt = (): void => client.line.interrupt(true);
+    const client = new NntpClient(new NntpConnection(await dial(callOptions), callOptions.timeoutSeconds), callOptions);
+    const interrupt = (): void => client.connection.interrupt(true);
     callOptions.signal.addEventListener('abort', interrupt);
     try {
       callOptions.signal.throwIfAborted();
       client.require('the call', await client.readReply(), 200, 201);
       return await work(client);
     } finally {
-      await client.line.close('QUIT\r\n');
+      await client.connection.close('QUIT\r\n');
       callOptions.signal.removeEventListener('abort', interrupt);
     }
   }
@@ -88,7 +88,7 @@ export class NntpClient {
 
   async ask(command: string, shown = command): Promise<Reply> {
     this.callOptions.transcribe?.(`> ${shown}`);
-    await this.line.write(`${command}\r\n`);
+    await this.connection.write(`${command}\r\n`);
     return this.readReply();
   }
 
@@ -98,7 +98,7 @@ export class NntpClient {
   }
 
   async readBlock(what: string, limit: number): Promise<Buffer> {
-    const block = await this.line.readBlock(limit);
+    const block = await this.connection.readBlock(limit);
     if (!block) throw new Error(`its answer to ${what} passes the limit of ${limit} bytes`);
     return block;
   }
@@ -123,7 +123,7 @@ export class NntpClient {
   }
 
   private async readReply(): Promise<Reply> {
-    const line = await this.line.read();
+    const line = await this.connection.read();
     const text = this.redact(line).slice(0, 500);
     this.callOptions.transcribe?.(`< ${text}`);
     return { code: Number(/^\d{3}\b/.exec(line)?.[0] ?? 0), text, words: line.trim().split(/\s+/).slice(1) };

@@ -4,7 +4,7 @@ import { nextTime, OFF } from '../base/calendar.js';
 import type { Settings } from '../config/settings.js';
 import type { Origin } from '../core/addon.js';
 import type { Core } from '../core/core.js';
-import { groupNames } from '../core/formats.js';
+import { formats, groupNames } from '../core/formats.js';
 import type { Intake } from '../news/intake.js';
 import type { Policy } from '../news/policy.js';
 import type { PeerRecords, PeerSetup, PullMark } from '../state/peers.js';
@@ -109,9 +109,9 @@ export class Puller extends Link<NonNullable<PeerSetup['pull']>, PullerParts> {
   }
 
   private async chooseGroups(client: NntpClient): Promise<string[]> {
-    const { core, policy, settings } = this.parts;
+    const { policy, settings } = this.parts;
     const theirs = await client.list('LIST', settings.maxPolicyBytes);
-    if (this.setup.groups) return groupNames(await core.filterGroups(theirs, this.setup.groups));
+    if (this.setup.groups) return groupNames(await formats.filterGroups(theirs, this.setup.groups));
     const ours = new Set(await groupNames((await policy.read('active')).text));
     const shared = (await groupNames(theirs)).filter((name) => ours.has(name) && !/^(junk|control(\..*)?)$/.test(name));
     if (shared.length === 0) throw new Error('active has none of its groups; fetch its list, or say which to pull');
@@ -135,11 +135,11 @@ export class Puller extends Link<NonNullable<PeerSetup['pull']>, PullerParts> {
       width = listing.length === 0 ? Math.min(4 * width, 32 * LISTED_AT_ONCE) : LISTED_AT_ONCE;
       if (listing.length === 0) continue;
       const slice = await aggregator.during('ingest', 'NNTP pull', `peer:${this.name}`, async (run) =>
-        client.line.fetchListed(await core.ready(), originOf(this.name, run), listing),
+        client.connection.fetchListed(await core.ready(), originOf(this.name, run), listing),
       );
       if (slice.bytes > 0) this.madeProgress();
       this.counters.count('pull', slice);
-      if (slice.ended) throw new Error(`in ${group}, ${client.redact(slice.ended)}`);
+      if (slice.ended) throw new Error(`in ${group}, ${client.redact(slice.ended.message)}`);
       records.setMark(this.name, group, lastOf(listing));
     }
   }

@@ -3,7 +3,7 @@
 
 import type { Settings } from '../config/settings.js';
 import type { Core } from '../core/core.js';
-import { Dealer } from '../core/line.js';
+import { SharedFeedQueue } from '../core/nntp-connection.js';
 import type { Feeds } from '../news/feeds.js';
 import type { Receipt } from '../schema/batches.js';
 import type { PeerSetup } from '../state/peers.js';
@@ -26,7 +26,7 @@ export interface PusherParts {
 }
 
 export class Pusher extends Link<NonNullable<PeerSetup['outbound']>, PusherParts> {
-  readonly dealer = new Dealer(this.name);
+  readonly queue = new SharedFeedQueue(this.name);
   /** Kept up to date from outside, since one question to the core serves all feeds. */
   queued = 0;
   private flowing = false;
@@ -44,7 +44,7 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>, PusherParts
 
   override async retryNow(): Promise<void> {
     this.mayStream = true;
-    await this.dealer.retryNow();
+    await this.queue.retryNow();
     await super.retryNow();
   }
 
@@ -71,20 +71,19 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>, PusherParts
     for (let workedAt = performance.now(); !this.stopped && !this.paused; ) {
       const idleMs = performance.now() - workedAt;
       if (!first && idleMs > SPARE_IDLE_MS) return;
-      const relay = await core.ready();
-      const offers = this.dealer.offersOn(relay);
-      const any = await client.line.awaitOffers(relay, offers).catch((error: Error) => {
+      const site = await core.ready();
+      const any = await client.connection.awaitOffers(site, this.queue).catch((error: Error) => {
         if (idleMs < LONG_IDLE_MS) throw new Error(client.redact(error.message));
       });
       if (any === undefined) return; // it has closed an idle connection, as it may
       if (!any && this.queued === 0) this.counters.succeeded('outbound');
       if (!any || this.paused) continue;
       const slice = await aggregator.during('batch', this.name, 'NNTP', () =>
-        client.line.push(relay, offers, streaming),
+        client.connection.push(site, this.queue, streaming),
       );
       if (this.counters.count('outbound', slice) > 0) this.madeProgress();
-      if (streaming && slice.ended.startsWith('it said 500')) this.mayStream = false;
-      if (slice.ended) throw new Error(client.redact(slice.ended));
+      if (streaming && slice.ended?.code === 'unknown-command') this.mayStream = false;
+      if (slice.ended) throw new Error(client.redact(slice.ended.message));
       if (first) this.flowing = true;
       workedAt = performance.now();
     }

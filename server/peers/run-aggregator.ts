@@ -1,7 +1,7 @@
 // Sums the work slices of a neighbour's connections into one run a minute. Its real time is that spent working.
 
 import { addCounts, totalOf, withoutZeros } from '../base/counts.js';
-import type { Spell } from '../core/nntp-calls.js';
+import type { WorkSlice } from '../core/nntp-calls.js';
 import type { RunRecorder } from '../runs/run-recorder.js';
 import type { Run, RunKind, Timing } from '../schema/runs.js';
 import type { Runs } from '../state/runs.js';
@@ -15,7 +15,7 @@ interface Minute {
   unsaved: boolean;
 }
 
-function add(run: Run, { counts, bytes }: Spell, timing: Timing): void {
+function add(run: Run, { counts, bytes }: WorkSlice, timing: Timing): void {
   const { declined: _declined, deferred: _deferred, ...judged } = counts;
   run.articles += totalOf(judged);
   run.bytes += bytes;
@@ -34,10 +34,10 @@ export class RunAggregator {
     private readonly runs: Runs,
   ) {}
 
-  async during(kind: RunKind, label: string, source: string, work: (run: number) => Promise<Spell>): Promise<Spell> {
+  async during(kind: RunKind, label: string, source: string, work: (run: number) => Promise<WorkSlice>): Promise<WorkSlice> {
     const minute = this.minuteOf(kind, label, source);
     const running = this.recorder.start(kind, label, source, minute.run.id);
-    let slice: Spell | undefined;
+    let slice: WorkSlice | undefined;
     minute.working++;
     try {
       slice = await work(minute.run.id);

@@ -2,7 +2,7 @@
 
 import { totalOf } from '../base/counts.js';
 import type { Logger } from '../base/logger.js';
-import type { Spell } from '../core/nntp-calls.js';
+import type { WorkSlice } from '../core/nntp-calls.js';
 import type { Direction, Traffic } from '../schema/peers.js';
 import type { TrafficTotals } from '../state/peers.js';
 
@@ -30,7 +30,7 @@ export class TrafficCounters {
   }
 
   /** Returns how many articles were taken or refused. */
-  count(direction: Direction, { counts, pathName }: Pick<Spell, 'counts'> & { pathName?: string }): number {
+  count(direction: Direction, { counts, pathName }: Pick<WorkSlice, 'counts'> & { pathName?: string }): number {
     const { accepted = 0, taken = 0, deferred = 0, ...refusals } = counts;
     const refused = totalOf(refusals);
     const [traffic, decided] = [this.totals[direction], accepted + taken + refused];

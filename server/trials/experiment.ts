@@ -2,7 +2,7 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SeededRandom } from '../base/seeded-random.js';
-import { addon, type Cost, parse, type Way } from '../core/addon.js';
+import { addon, type Cost, type Way } from '../core/addon.js';
 import { batchOf, SampleArticles } from '../news/sample-articles.js';
 import type { Experiment } from '../schema/trials.js';
 import { spreadsPerArticle } from './statistics.js';
@@ -45,12 +45,12 @@ export async function runExperiment(
   await writeInputs(folder);
   const file = async (batches: number, cold: boolean, way: Way): Promise<Cost> => {
     await mkdir(work);
-    const cost = parse(await addon.trialFiling({ folder, batches, cold }, work, way));
+    const cost = await addon.trialFiling({ folder, batches, cold }, work, way);
     await rm(work, { recursive: true });
     return cost;
   };
   const match = async (bitmap: boolean): Promise<Cost> =>
-    parse(await addon.trialMatching({ folder, batches: 1, cold: false }, bitmap, bitmap ? 10_000 : 200));
+    await addon.trialMatching({ folder, batches: 1, cold: false }, bitmap, bitmap ? 10_000 : 200);
   const trials = [
     ...filings.flatMap(({ step, batches, way }) =>
       (['warm', 'cold'] as const).map((cache) => ({

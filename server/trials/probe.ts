@@ -1,5 +1,5 @@
 // What this volume charges for names, syncs and reads, and what that means for a news site.
-import { addon, type Cost, parse } from '../core/addon.js';
+import { addon, type Cost } from '../core/addon.js';
 import type { Probe } from '../schema/trials.js';
 
 const READ_BYTES = 64 << 20;
@@ -26,7 +26,7 @@ export function findingOf({ sync, folders, reads }: Omit<Probe, 'finding' | 'dat
 }
 
 export async function runProbe(scratch: string): Promise<Probe> {
-  const costs = parse(await addon.probeVolume(scratch, READ_BYTES));
+  const costs = await addon.probeVolume(scratch, READ_BYTES);
   const share = ({ real, user, sys }: Cost): number => (user + sys) / real;
   const figures = {
     folders: costs.folders.map((one) => ({

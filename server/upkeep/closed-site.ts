@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { makeDataFolder, syncFolder } from '../base/data-folder.js';
 import { Failure } from '../base/failure.js';
 import { withScratch } from '../base/scratch-folder.js';
-import { addon, parse } from '../core/addon.js';
+import { addon } from '../core/addon.js';
 import { tryLock } from '../core/core.js';
 import type { BackupPoint, CheckReport } from '../schema/upkeep.js';
 import { openDatabase } from '../state/database.js';
@@ -28,7 +28,7 @@ export function checkClosedSite(
   return withLock(folder, async () => {
     const before = await checkFiles(folder, false);
     if (!repair) return before;
-    const { done } = parse(await addon.repairStore(join(folder, 'store')));
+    const { done } = await addon.repairStore(join(folder, 'store'));
     return { ...(await checkFiles(folder, false)), found: before.flaws, done };
   });
 }

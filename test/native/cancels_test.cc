@@ -15,7 +15,7 @@ std::string cancel(uint64_t number, uint64_t target, const std::string& keys) {
 }
 
 std::string noteOn(ScratchSite& site, uint64_t number) {
-  return trace(site.relay(), idOf(number), "").acceptance.value_or(Acceptance{}).note;
+  return site.trace(idOf(number), "").acceptance.value_or(Acceptance{}).note;
 }
 
 TEST(CancelLock, AgreesWithTheExamplesOfRfc8315) {
@@ -62,7 +62,7 @@ TEST(Cancels, FollowTheSetting) {
   const std::string early = article(12, "a.b", "Supersedes: " + idOf(2) + "\n");
   for (const Cancels mode : {Cancels::locked, Cancels::all, Cancels::none}) {
     ScratchSite site;
-    site.options.conduct.cancels = mode;
+    site.options.live.cancels = mode;
     site.upload(batchOf({locked(1), locked(3), forged, early,
                          article(13, "a.b", "Supersedes: " + idOf(3) + "\nCancel-Key: " + keyOf(3) + "\n")}));
     site.crash();
@@ -87,10 +87,10 @@ TEST(Cancels, LeaveTheSpoolTree) {
   ScratchSite site;
   site.options.spoolTree = "/tree";
   site.offer(locked(1));
-  site.relay().tree->awaitComplete();
+  site.running().tree->awaitComplete();
   ASSERT_TRUE(site.disk.filesUnder("/tree").contains("a/b/1"));
   site.offer(cancel(11, 1, keyOf(1)));
-  site.relay().tree->awaitComplete();
+  site.running().tree->awaitComplete();
   EXPECT_FALSE(site.disk.filesUnder("/tree").contains("a/b/1"));
 }
 

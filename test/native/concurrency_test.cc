@@ -32,13 +32,13 @@ uint64_t uploadAll(ScratchSite& site, uint64_t stride) {
   return accepted;
 }
 
-uint64_t streamAll(Relay& relay) {
+uint64_t streamAll(RunningSite& site) {
   std::array<int, 2> ends{};
   socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data());
   Wire near(ends[0], std::chrono::minutes(1));
   Wire far(ends[1], std::chrono::minutes(1));
   auto serving = std::async(std::launch::async, [&] {
-    while (near.awaitLine() != "QUIT") receive(relay, near, {1, "peer:far", "far"}, 1);
+    while (near.awaitLine() != "QUIT") receive(site.store, site.intake, near, {1, "peer:far", "far"}, 1);
   });
   uint64_t accepted = 0;
   for (uint64_t number = kSharedArticles; number-- > 0; far.in.dropLine()) {
@@ -56,7 +56,7 @@ TEST(Concurrency, EachArticleIsTakenOnceWhateverElseGoesOn) {
   ScratchSite site;
   site.options.store = {.segmentBytes = 16384, .checkpointBytes = 30000};
   site.options.spoolTree = "/tree";
-  site.options.conduct.filters =
+  site.options.live.filters =
       std::make_shared<Filters>(std::vector<FilterRule>{{"f", "flood", false, "all", 5, "", "", 9}});
   site.setActive("keep.g 0 1 y\ndrop.g 0 1 y\n");
   site.setSys("north:all/all");
@@ -69,16 +69,16 @@ TEST(Concurrency, EachArticleIsTakenOnceWhateverElseGoesOn) {
   };
   const auto pull = [&] {
     const auto [batch, cursor] = site.pull("north");
-    if (!cursor.empty()) acknowledge(site.relay(), "north", cursor);
+    if (!cursor.empty()) acknowledge(site.store(), "north", cursor);
   };
   std::array others = {meanwhile(pull), meanwhile([&] { site.setSys("north:all/all"); }),
                        meanwhile([&] { site.expire({.nowMs = site.nowMs + 5000}); }), meanwhile([&] {
-                         trace(site.relay(), idOf(8), "");
-                         findGroupControls(site.relay(), 1);
+                         site.trace(idOf(8), "");
+                         findGroupControls(site.store(), 1);
                        })};
   std::array senders = {std::async(std::launch::async, uploadAll, std::ref(site), 1),
                         std::async(std::launch::async, uploadAll, std::ref(site), 7),
-                        std::async(std::launch::async, streamAll, std::ref(site.relay()))};
+                        std::async(std::launch::async, streamAll, std::ref(site.running()))};
   for (const auto& sender : senders) sender.wait();
   done = true;
   for (auto& other : others) other.get();

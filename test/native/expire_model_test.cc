@@ -15,7 +15,7 @@ class ExpiryModel {
  public:
   explicit ExpiryModel(unsigned seed) : random_(seed) {
     site_.options.store.segmentBytes = 8192;
-    site_.options.conduct.holdMs = 6 * kMsPerDay;
+    site_.options.live.holdMs = 6 * kMsPerDay;
     site_.setActive("a.one 0 1 y\na.mod 0 1 m\nb.one 0 1 y\nb.mod 0 1 m\nc.one 0 1 y\n");
     site_.setSys("north:a/all");
     inventExplist();
@@ -96,7 +96,7 @@ class ExpiryModel {
       EXPECT_EQ(mentions(batch, idOf(number)), one.queued && one.stored);
       one.queued = false;
     }
-    if (!cursor.empty()) acknowledge(site_.relay(), "north", cursor);
+    if (!cursor.empty()) acknowledge(site_.store(), "north", cursor);
   }
 
   [[nodiscard]] bool isDue(const std::string& group, const Remembered& one, double now) const {
@@ -142,7 +142,7 @@ class ExpiryModel {
     const ExpireReport real = site_.expire({.nowMs = nowMs});
     EXPECT_EQ(counts(real), counts(expireModel(now)));
     EXPECT_EQ(std::pair(counts(preview), preview.freedBytes), std::pair(counts(real), real.freedBytes));
-    const SiteStatus status = describeSite(site_.relay());
+    const SiteStatus status = site_.running().status();
     EXPECT_EQ(status.remembered, history_.size());
     EXPECT_LE(site_.logBytes(), ((status.live.bytes + status.held.bytes) * 13 / 10) + 8192);
     for (const auto& [number, one] : history_)
@@ -183,9 +183,9 @@ TEST(SixtyDays, OfSteadyIntakeLevelOffOnDiskAndInMemory) {
     site.upload(batchOf(articles));
     EXPECT_EQ(site.expireOn(static_cast<double>(day) + 0.5).kept, std::min<uint64_t>(day + 1, 7) * kDaily);
     disk.push_back(site.disk.bytesUnder("/store"));
-    heap.push_back(heapBytes() - site.relay().store.log().spareBytes());
+    heap.push_back(heapBytes() - site.store().statistics().spareBytes);
   }
-  EXPECT_EQ(describeSite(site.relay()).remembered, 14 * kDaily);
+  EXPECT_EQ(site.running().status().remembered, 14 * kDaily);
   for (const std::vector<uint64_t>& daily : {disk, heap}) {
     const auto peak = [&daily](size_t from) { return std::ranges::max(std::span(daily).subspan(from, 20)); };
     EXPECT_GT(peak(20), daily[0]);

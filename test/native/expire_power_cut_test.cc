@@ -22,7 +22,7 @@ std::map<uint64_t, std::string> fillForCut(ScratchSite& site) {
   site.upload(batchOf(articles));
   std::map<uint64_t, std::string> texts;
   for (uint64_t n = 0; n < kCutArticles; ++n) texts[n] = site.fetch(n);
-  site.relay().tree->awaitComplete();
+  site.running().tree->awaitComplete();
   site.setDay(2);
   return texts;
 }
@@ -40,10 +40,10 @@ std::string flawAfterCut(ScratchSite& site, const std::map<uint64_t, std::string
   try {
     const auto archive = site.disk.filesUnder("/archive");
     for (const auto& [path, text] : filesOfGroup(texts, "save")) {
-      const std::string here = fetchArticle(site.relay(), "save.g", std::stoul(path.substr(7))).bytes;
+      const std::string here = fetchArticle(site.store(), "save.g", std::stoul(path.substr(7))).bytes;
       if (archive.contains(path) ? archive.at(path) != text : here != text) return path + " is lost or torn";
     }
-    if (finished && describeSite(site.relay()).live.articles != kCutArticles / 2) return "an article came back";
+    if (finished && site.running().status().live.articles != kCutArticles / 2) return "an article came back";
     site.expire();
     for (const auto& [number, text] : texts) {
       if (site.fetch(number) != (mentions(groupsOfCut(number), "keep") ? text : "gone"))
@@ -51,11 +51,11 @@ std::string flawAfterCut(ScratchSite& site, const std::map<uint64_t, std::string
       if (site.offer(article(number)) != "duplicate") return idOf(number) + " was forgotten";
     }
     if (site.disk.filesUnder("/archive") != filesOfGroup(texts, "save")) return "the archive is wrong";
-    site.relay().tree->awaitComplete();
+    site.running().tree->awaitComplete();
     auto tree = site.disk.filesUnder("/tree");
     std::erase_if(tree, [](const auto& file) { return !mentions(file.first, "/"); });
     if (tree != filesOfGroup(texts, "keep")) return "the tree is wrong";
-    const SiteStatus status = describeSite(site.relay());
+    const SiteStatus status = site.running().status();
     if (site.logBytes() > (status.live.bytes * 13 / 10) + 4096) return "the space is not back";
     return status.problems.empty() ? "" : status.problems[0];
   } catch (const std::exception& error) {

@@ -26,7 +26,7 @@ TEST(Expire, EachLinkOfACrossPostGoesOnItsOwnTermsAndTheSpaceWithTheLast) {
   site.offer(article(1, "short.g,long.g", "", "the body"));
   EXPECT_EQ(site.expireOn(2).freedBytes, 0);
   EXPECT_EQ(site.marks("short.g"), "2-1 0");
-  EXPECT_EQ(fetchArticle(site.relay(), "long.g", 1).bytes, site.fetch(1));
+  EXPECT_EQ(fetchArticle(site.store(), "long.g", 1).bytes, site.fetch(1));
   const size_t size = site.fetch(1).size();
   EXPECT_TRUE(logHolds(site, "the body"));
 
@@ -75,14 +75,14 @@ TEST(Expire, AQueuedArticleIsHeldUntilItIsSentOrHoldDaysPass) {
   EXPECT_EQ(site.fetch(1), "gone");
   const auto [batch, cursor] = site.pull("north");
   EXPECT_EQ(batch, framed(first));
-  acknowledge(site.relay(), "north", cursor);
+  acknowledge(site.store(), "north", cursor);
 
   report = site.expireOn(13.9);
   EXPECT_EQ(std::tuple(report.held.articles, report.freedBytes, report.dropped), std::tuple(1, first.size(), 0));
   EXPECT_EQ(site.expireOn(14.1).dropped, 1);
   EXPECT_EQ(std::tuple(site.feed("south").queued, site.feed("south").dropped, site.feed("north").dropped),
             std::tuple(0, 1, 0));
-  EXPECT_EQ(trace(site.relay(), idOf(2), "").acceptance.value_or(Acceptance{}).sites.at(0).delivery, "dropped");
+  EXPECT_EQ(site.trace(idOf(2), "").acceptance.value_or(Acceptance{}).sites.at(0).delivery, "dropped");
 }
 
 TEST(Expire, AnIdIsForgottenOnlyByTheRealClockAndItsArticleThenStaysTooOld) {
@@ -125,9 +125,9 @@ TEST(Remove, TakesAnArticleAtOnceAndTheNextRunErasesItsBytes) {
   site.offer(article(1, "a.b", "", "a secret"));
   offerMany(site, 2, 100, [](uint64_t) { return "a.b"; });
   site.offer(article(200, "a.b", "", "a second secret"));
-  EXPECT_TRUE(removeArticle(site.relay(), idOf(1), false));
-  EXPECT_TRUE(removeArticle(site.relay(), idOf(200), true));
-  EXPECT_FALSE(removeArticle(site.relay(), idOf(999), false));
+  EXPECT_TRUE(site.running().expirer.remove(idOf(1), false));
+  EXPECT_TRUE(site.running().expirer.remove(idOf(200), true));
+  EXPECT_FALSE(site.running().expirer.remove(idOf(999), false));
   site.closeCleanly();
   EXPECT_EQ(site.fetch(1) + site.fetch(200), "goneunknown");
   EXPECT_EQ(site.feed("north").dropped, 2);
@@ -185,7 +185,7 @@ TEST(Reclaim, BringsASparseLogDownWhileArticlesAreReadAndTaken) {
   done = true;
   other.join();
   EXPECT_EQ(report.expired, 667);
-  EXPECT_LE(site.logBytes(), (describeSite(site.relay()).live.bytes * 13 / 10) + 65536);
+  EXPECT_LE(site.logBytes(), (site.running().status().live.bytes * 13 / 10) + 65536);
   site.crash();
   EXPECT_TRUE(site.pull("north").first == queue);
 }
@@ -196,7 +196,7 @@ TEST(Reclaim, ASegmentThatSomeoneElseTookAwayStopsTheStart) {
   offerMany(site, 1, 100, [](uint64_t) { return "a.b"; });
   site.closeCleanly();
   site.disk.remove("/store/log/0000000002.log");
-  EXPECT_THROW(site.relay(), BadData);
+  EXPECT_THROW(site.running(), BadData);
   site.disk.create("/store/log/0000000002.log");
   EXPECT_EQ(site.fetch(40), "gone");
 }
@@ -207,7 +207,7 @@ TEST(Budget, AFullSpoolMeansTryLaterUntilExpireMakesRoom) {
   site.setExplist("all x 1 -");
   EXPECT_THROW(offerMany(site, 1, 150, [](uint64_t) { return "a.b"; }), TryLater);
   EXPECT_LE(site.logBytes(), 200'000);
-  EXPECT_TRUE(describeSite(site.relay()).room.full);
+  EXPECT_TRUE(site.running().status().room.full);
   EXPECT_EQ(site.offer(article(1)), "duplicate");
   EXPECT_EQ(site.expire().evicted, 0);
   site.expireOn(2);
@@ -224,7 +224,7 @@ TEST(Budget, EvictionTakesTheOldestAndNeverOneInsideItsMin) {
   ASSERT_GT(report.evicted, 3);
   EXPECT_LT(report.evicted, 20);
   EXPECT_EQ(report.archived, report.evicted);
-  EXPECT_EQ(report.kept, describeSite(site.relay()).live.articles);
+  EXPECT_EQ(report.kept, site.running().status().live.articles);
   for (uint64_t n = 1; n < 70; ++n) EXPECT_EQ(site.fetch(n) == "gone", n % 2 == 0 && n <= 2 * report.evicted) << n;
   EXPECT_TRUE(site.offer(article(500, "a.b", "", std::string(9000, 'x'))).starts_with("accepted"));
 }

@@ -61,7 +61,7 @@ TEST(Explist, NamesEachMistakeAndItsPlace) {
 TEST(Explist, WarnsOfPlainNeverIdleLinesAndGroupsThatNoLineFits) {
   ScratchSite site;
   site.setActive("a.one 0 1 y\nb.one 0 1 m\n");
-  const Review review = reviewExplist(site.relay(), "a,junk,control x never -\na.one x 3 -\nb u 3 -\n");
+  const Review review = site.policy().reviewExplist("a,junk,control x never -\na.one x 3 -\nb u 3 -\n");
   std::string warnings;
   for (const Diagnostic& one : review.warnings)
     warnings += std::to_string(one.line) + " " + one.message.substr(0, 18) + "\n";

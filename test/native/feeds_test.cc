@@ -17,12 +17,12 @@ TEST(Feeds, AnArticleLeavesOnlyWhenItsCursorIsAcknowledged) {
   const auto [two, secondCursor] = site.pull("north", (2 * sent(1).size()) + 5);
   EXPECT_EQ(one, sent(1));
   EXPECT_EQ(two, sent(1) + sent(2));
-  EXPECT_THROW(acknowledge(site.relay(), "south", firstCursor), BadRequest);
-  EXPECT_THROW(acknowledge(site.relay(), "north", replaced(firstCursor, ".1.2.", ".1.4.")), BadRequest);
-  EXPECT_EQ(acknowledge(site.relay(), "north", firstCursor), 1U);
+  EXPECT_THROW(acknowledge(site.store(), "south", firstCursor), BadRequest);
+  EXPECT_THROW(acknowledge(site.store(), "north", replaced(firstCursor, ".1.2.", ".1.4.")), BadRequest);
+  EXPECT_EQ(acknowledge(site.store(), "north", firstCursor), 1U);
   site.crash();
-  EXPECT_EQ(acknowledge(site.relay(), "north", secondCursor), 1U);
-  EXPECT_EQ(acknowledge(site.relay(), "north", secondCursor), 0U);
+  EXPECT_EQ(acknowledge(site.store(), "north", secondCursor), 1U);
+  EXPECT_EQ(acknowledge(site.store(), "north", secondCursor), 0U);
   site.closeCleanly();
   EXPECT_EQ(site.pull("north").first, sent(3));
   EXPECT_EQ(site.feed("north").queuedBytes, site.fetch(3).size());
@@ -36,7 +36,7 @@ TEST(Feeds, ACursorFromAnotherStoreIsRefused) {
     site.setSys("north:all/all");
     site.offer(article(1));
   }
-  EXPECT_THROW(acknowledge(sites[0].relay(), "north", sites[1].pull("north").second), BadRequest);
+  EXPECT_THROW(acknowledge(sites[0].store(), "north", sites[1].pull("north").second), BadRequest);
 }
 
 TEST(Feeds, AQueueOutlivesRenamingAndRemoval) {
@@ -47,11 +47,11 @@ TEST(Feeds, AQueueOutlivesRenamingAndRemoval) {
   site.offer(article(2));
   EXPECT_EQ(site.pull("new").first, sent(1) + sent(2));
   EXPECT_EQ(site.pull("late").first, sent(2));
-  const Trace traced = trace(site.relay(), idOf(1), "old:all/all");
+  const Trace traced = site.trace(idOf(1), "old:all/all");
   const SiteTrace only = traced.acceptance.value_or(Acceptance{}).sites.at(0);
   EXPECT_EQ(only.site + " " + std::string(only.delivery) + " " + only.decision.rule, "new queued all");
 
-  EXPECT_TRUE(mentions(reviewSys(site.relay(), "ME:all").warnings.at(1).message, "leaves sys with 1 articles queued"));
+  EXPECT_TRUE(mentions(site.policy().reviewSys("ME:all").warnings.at(1).message, "leaves sys with 1 articles queued"));
   site.setSys("ME:all");
   site.offer(article(3));
   site.setSys("new:all/all");
@@ -62,13 +62,13 @@ TEST(Feeds, AQueueOutlivesRenamingAndRemoval) {
 
 TEST(Refusals, AreBoundedAndAFloodOfDuplicatesPushesOutNoOthers) {
   ScratchSite site;
-  site.options.refusalFileBytes = 4096;
+  site.options.eventFileBytes = 4096;
   site.offer(article(1, "a.b", "Injection-Date: soon\n"));
   for (int i = 0; i < 200; ++i) site.upload(batchOf(std::vector(10, article(2))));
   site.closeCleanly();
   EXPECT_LT(site.disk.bytesUnder("/store/refusals"), 6U * 4096);
-  EXPECT_EQ(trace(site.relay(), idOf(1), "").refusals.at(0).verdict, Verdict::badDate);
-  EXPECT_EQ(trace(site.relay(), idOf(2), "").refusals.size(), 20U);
+  EXPECT_EQ(site.trace(idOf(1), "").refusals.at(0).verdict, Verdict::badDate);
+  EXPECT_EQ(site.trace(idOf(2), "").refusals.size(), 20U);
 }
 
 TEST(NewsLog, GivesEveryVerdictOnceAndInOrderWhateverThePageSize) {
@@ -87,11 +87,11 @@ TEST(NewsLog, GivesEveryVerdictOnceAndInOrderWhateverThePageSize) {
   };
   for (const size_t limit : {size_t{1}, size_t{7}, size_t{100}}) {
     std::vector<std::string> seen;
-    for (LogPage page{.more = true}; page.more; add(seen, page)) page = readLog(site.relay(), page.next, limit);
+    for (LogPage page{.more = true}; page.more; add(seen, page)) page = site.newsLog().read(page.next, limit);
     EXPECT_EQ(seen, expected);
   }
   std::vector<std::string> tail;
-  add(tail, readLogTail(site.relay(), 5));
+  add(tail, site.newsLog().tail(5));
   EXPECT_EQ(tail, std::vector(expected.end() - 5, expected.end()));
 }
 

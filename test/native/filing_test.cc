@@ -41,7 +41,7 @@ TEST(Judging, IsLiberalAndChangesOnlyPathAndXref) {
       "NEWSGROUPS: b.b,,\n a.a , b.b\nsubject:\n \nMessage-Id:  <x@y> \nFrom: \xE9\1\nDate:1 Jan 20\n"
       "Date: 1 Jan 20\nLines: 99\nDistribution: a\nDistribution: b";
   EXPECT_EQ(site.offer("xref: old a:1\n b:2\npath:hop!\n\tposter\nXref: again\n" + kept), "accepted a.a:1 b.b:1");
-  EXPECT_EQ(fetchArticle(site.relay(), "<x@y>").bytes,
+  EXPECT_EQ(fetchArticle(site.store(), "<x@y>").bytes,
             "Xref: here.example a.a:1 b.b:1\npath:here.example!hop!\n\tposter\n" + kept);
 }
 
@@ -104,7 +104,7 @@ TEST(Filing, FollowsTheFlagsOfActive) {
 TEST(Filing, CreatesGroupsOnlyForAnAdminAndByTheSetting) {
   for (const UnknownGroups mode : {UnknownGroups::automatic, UnknownGroups::create, UnknownGroups::junk}) {
     ScratchSite site;
-    site.options.conduct.unknownGroups = mode;
+    site.options.live.unknownGroups = mode;
     site.setSys("ME:all,!no");
     EXPECT_EQ(site.offer(article(1, "from.peer"), kPeer), "accepted junk:1");
     EXPECT_EQ(site.offer(article(2, "bad/name,a..b,x.all,example.a,to.site")), "accepted junk:2");
@@ -145,7 +145,7 @@ TEST(Filing, NumbersNeverRepeatAndHave64Bits) {
   EXPECT_EQ(site.offer(article(4, "a.b")), "accepted a.b:100000000000");
   site.crash();
   EXPECT_EQ(site.marks("a.b"), "4294967296-100000000000 4");
-  EXPECT_EQ(fetchArticle(site.relay(), "a.b", 100000000000).bytes, stored(article(4, "a.b"), "a.b:100000000000"));
+  EXPECT_EQ(fetchArticle(site.store(), "a.b", 100000000000).bytes, stored(article(4, "a.b"), "a.b:100000000000"));
 }
 
 TEST(Routing, CountsOnlyRealHopsOfPath) {

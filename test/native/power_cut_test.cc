@@ -43,7 +43,7 @@ void pullAndNote(ScratchSite& site, Promises& promises) {
   for (const auto& [number, links] : promises.links) {
     if (mentions(batch, idOf(number))) promises.mayHaveLeft.insert(number);
   }
-  acknowledge(site.relay(), "north", cursor);
+  acknowledge(site.store(), "north", cursor);
   for (const auto& [number, links] : promises.links) {
     if (mentions(batch, idOf(number))) promises.hasLeft.insert(number);
   }
@@ -57,7 +57,7 @@ bool live(ScratchSite& site, Promises& promises) {
     for (uint64_t round = 0; round < kUploads; ++round) {
       uploadAndNote(site, (round * kEach) + 1, promises);
       if (round % 2 == 1) pullAndNote(site, promises);
-      if (round == 2) site.relay().store.checkpoint();
+      if (round == 2) site.store().checkpoint();
       if (round == 4) site.closeCleanly();
     }
     return true;
@@ -72,7 +72,7 @@ std::string brokenPromise(ScratchSite& site, const Promises& promises) {
     const std::string queue = site.pull("north").first;
     for (const auto& [number, links] : promises.links) {
       if (site.fetch(number) != stored(numbered(number), links)) return idOf(number) + " is not as it was stored";
-      if (fetchArticle(site.relay(), "a.one", std::stoul(links.substr(6))).bytes != site.fetch(number))
+      if (fetchArticle(site.store(), "a.one", std::stoul(links.substr(6))).bytes != site.fetch(number))
         return links + " has moved";
       if (!promises.mayHaveLeft.contains(number) && !mentions(queue, site.fetch(number)))
         return idOf(number) + " left its feed";
@@ -83,7 +83,7 @@ std::string brokenPromise(ScratchSite& site, const Promises& promises) {
       const std::string bytes = site.fetch(number);
       if (bytes != "unknown" && !bytes.ends_with(numbered(number).substr(6))) return idOf(number) + " is not whole";
     }
-    const std::vector<std::string> problems = describeSite(site.relay()).problems;
+    const std::vector<std::string> problems = site.running().status().problems;
     return problems.empty() ? "" : problems[0];
   } catch (const std::exception& error) {
     return error.what();
@@ -161,7 +161,7 @@ TEST(FailedCall, InAFirstStartIsMadeGoodByTheNext) {
     ScratchSite site;
     site.disk.failOnceAt(step);
     try {
-      site.relay();
+      site.running();
     } catch (const TryLater& error) {
       EXPECT_TRUE(mentions(error.what(), "simulated"));
     }
@@ -175,7 +175,7 @@ TEST(FailedCall, InAFirstStartIsMadeGoodByTheNext) {
 TEST(PowerCut, LosesNothingOfATreeThatWasExported) {
   ScratchSite site;
   site.offer(article(1));
-  Exporter(site.relay(), {"all"}).writeTree("/out");
+  Exporter(site.store(), {"all"}).writeTree(site.disk, "/out");
   site.crash(Loss::everything);
   EXPECT_EQ(site.disk.filesUnder("/out")["misc/test/1"], site.fetch(1));
 }

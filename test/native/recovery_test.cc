@@ -12,7 +12,7 @@ class Recovery : public testing::Test {
  protected:
   Recovery() {
     site.setSys("north:all/all");
-    site.relay().store.checkpoint();
+    site.store().checkpoint();
     site.upload(batchOf({article(1), article(2), article(3)}));
   }
 
@@ -24,7 +24,7 @@ class Recovery : public testing::Test {
 
   std::string problems() {
     std::string all;
-    for (const std::string& problem : describeSite(site.relay()).problems) all += problem + "\n";
+    for (const std::string& problem : site.running().status().problems) all += problem + "\n";
     return all;
   }
 
@@ -54,7 +54,7 @@ TEST_F(Recovery, RotInWhatWasSyncedIsReportedAndNeverTruncated) {
   EXPECT_TRUE(site.offer(article(2)).starts_with("accepted"));
   site.crash();
   EXPECT_EQ(site.feed("north").queued, 3U);
-  EXPECT_EQ(describeSite(site.relay()).problems.size(), 1U);
+  EXPECT_EQ(site.running().status().problems.size(), 1U);
 }
 
 TEST_F(Recovery, TheNumberOfARottenLastArticleIsNotUsedAgain) {
@@ -67,7 +67,7 @@ TEST_F(Recovery, TheNumberOfARottenLastArticleIsNotUsedAgain) {
 TEST_F(Recovery, AGroupWhoseDefinitionRottedIsFoundAgainInXref) {
   kill();
   flipByteOf(kLog, "misc.test");
-  EXPECT_EQ(fetchArticle(site.relay(), "misc.test", 2).bytes, stored(article(2), "misc.test:2"));
+  EXPECT_EQ(fetchArticle(site.store(), "misc.test", 2).bytes, stored(article(2), "misc.test:2"));
 }
 
 TEST_F(Recovery, RotFoundByAReaderIsNeverServedAndIsCounted) {
@@ -98,7 +98,7 @@ TEST_F(Recovery, AnArticleThatQuotesARecordIsNotOne) {
 }
 
 TEST_F(Recovery, ADamagedCheckpointIsRebuiltFromTheLog) {
-  acknowledge(site.relay(), "north", site.pull("north", 1).second);
+  acknowledge(site.store(), "north", site.pull("north", 1).second);
   site.closeCleanly();
   for (int copy = 0; copy < 2; ++copy) flipByteOf("/store/checkpoint", "north");
   EXPECT_TRUE(mentions(problems(), "rebuilt from the log"));
@@ -122,7 +122,7 @@ TEST_F(Recovery, DataFromALaterVersionIsRefusedUntouched) {
     const std::string ours = site.disk.contents(path);
     const std::string later = ours.substr(0, 8) + '\2' + ours.substr(9);
     site.disk.overwrite(path, later);
-    EXPECT_THROW(site.relay(), BadData) << path;
+    EXPECT_THROW(site.running(), BadData) << path;
     EXPECT_EQ(site.disk.contents(path), later);
     site.disk.overwrite(path, ours);
   }
@@ -139,9 +139,9 @@ TEST(History, KeepsItsAnswersAcrossPagesSegmentsAndCheckpoints) {
   site.upload(batchOf(articles));
   site.crash();
   EXPECT_EQ(site.upload(batchOf(articles)), std::vector<std::string>(kCount, "duplicate"));
-  EXPECT_EQ(acknowledge(site.relay(), "odd", site.pull("odd").second), kCount / 2);
+  EXPECT_EQ(acknowledge(site.store(), "odd", site.pull("odd").second), kCount / 2);
   for (uint64_t number = 1; number <= kCount / 2; number += 997) {
-    EXPECT_EQ(fetchArticle(site.relay(), "even.a", number).bytes,
+    EXPECT_EQ(fetchArticle(site.store(), "even.a", number).bytes,
               stored(articles[(2 * number) - 1], "even.a:" + std::to_string(number)));
   }
 }

@@ -18,7 +18,7 @@ void fillAndThin(ScratchSite& site) {
     site.offer(article(n, special.contains(n) ? special.at(n) : "keep.g", "", std::string(900, 'x')));
   }
   site.expireOn(2);
-  removeArticle(site.relay(), idOf(4), false);
+  site.running().expirer.remove(idOf(4), false);
   site.closeCleanly();
   ASSERT_FALSE(site.disk.exists("/store/log/0000000001.log"));
   ASSERT_TRUE(checkStore(site.disk, "/store", false).flaws.empty());
@@ -45,7 +45,7 @@ TEST(Repair, RebuildsAPageOfHistoryWithoutRevivingAnything) {
   ScratchSite site;
   fillAndThin(site);
   flipByte(site, "/store/history/" + site.disk.list("/store/history").at(0), 500);
-  EXPECT_THROW(site.relay(), BadData);
+  EXPECT_THROW(site.running(), BadData);
   expectMendedAndNothingRevived(site);
 }
 

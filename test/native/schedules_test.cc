@@ -39,7 +39,7 @@ class Schedule {
   explicit Schedule(unsigned seed) : random_(seed) {
     site_.options.store.segmentBytes = 4096 << below(3);
     site_.options.store.checkpointBytes = below(2) == 0 ? 6000 : 1 << 20;
-    site_.options.conduct.holdMs = 1000 * kMsPerDay;
+    site_.options.live.holdMs = 1000 * kMsPerDay;
   }
 
   // Throws at the first broken promise.
@@ -102,8 +102,8 @@ class Schedule {
 
   bool usable() {
     try {
-      site_.relay().store.awaitDurable();
-      return site_.relay().store.failure().empty();
+      site_.store().awaitDurable();
+      return site_.store().failure().empty();
     } catch (const TryLater&) {
       return false;
     }
@@ -121,7 +121,7 @@ class Schedule {
     if (choice == 7 || choice == 8) pull();
     if (choice == 9 || choice == 10) expire();
     if (choice == 11) remove();
-    if (choice == 12) site_.relay().store.checkpoint();
+    if (choice == 12) site_.store().checkpoint();
     if (choice == 13) site_.closeCleanly();
     if (choice > 13) throw TryLater("a crash while idle");
   }
@@ -158,7 +158,7 @@ class Schedule {
     for (auto& [number, fate] : after_) {
       if (mentions(batch, bodyOf(number))) demand(std::exchange(fate.queued, false), number, "was handed out again");
     }
-    if (!batch.empty()) acknowledge(site_.relay(), "north", cursor);
+    if (!batch.empty()) acknowledge(site_.store(), "north", cursor);
   }
 
   void expire() {
@@ -173,7 +173,7 @@ class Schedule {
     const uint64_t number = next_ - 1 - below(8);
     if (after_[number].life != Life::live) return;
     after_[number] = {Life::gone, false};
-    demand(removeArticle(site_.relay(), idOf(number), false), number, "could not be removed");
+    demand(site_.running().expirer.remove(idOf(number), false), number, "could not be removed");
     removed_.insert(number);
   }
 
@@ -203,7 +203,8 @@ class Schedule {
     for (const auto& [name, bytes] : site_.disk.filesUnder("/store/log")) {
       for (const uint64_t number : erased_) demand(!mentions(bytes, bodyOf(number)), number, "is still on the disk");
     }
-    for (const std::string& problem : Store::Access(site_.relay().store)->problems) demand(false, 0, problem);
+    for (const std::string& problem : site_.store().read([](const ReadView& view) { return view.problems(); }))
+      demand(false, 0, problem);
     before_ = after_ = seen;
   }
 
@@ -213,7 +214,7 @@ class Schedule {
     noteLinks(number, bytes.substr(0, bytes.find('\n')));
     if (!lasts(number)) return;
     const uint64_t place = std::stoul(bytes.substr(bytes.find("keep.g:") + 7));
-    demand(fetchArticle(site_.relay(), "keep.g", place).bytes == bytes, number, "is not at its number");
+    demand(fetchArticle(site_.store(), "keep.g", place).bytes == bytes, number, "is not at its number");
   }
 
   std::mt19937 random_;

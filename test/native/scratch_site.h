@@ -4,10 +4,10 @@
 #include <atomic>
 #include <optional>
 
-#include "expire/expire.h"
+#include "addon/running_site.h"
 #include "feed/batch_writer.h"
-#include "intake/upload.h"
-#include "query/lookup.h"
+#include "query/news_log.h"
+#include "query/trace.h"
 #include "samples.h"
 #include "simulated_disk.h"
 #include "site/policy.h"
@@ -21,39 +21,46 @@ class ScratchSite {
   ScratchSite() {
     options.folder = "/store";
     options.archive = "/archive";
-    options.conduct.site = "here.example";
+    options.live.site = "here.example";
     options.clock = [this] { return nowMs.load(); };
   }
 
   // Opens the store if it is not open.
-  Relay& relay() {
-    if (!relay_) {
-      relay_ = std::make_unique<Relay>(disk, options);
-      if (!sys_.empty()) applySys(*relay_, sys_, sysRevision_);
-      applyExplist(*relay_, explist_, 0);
+  RunningSite& running() {
+    if (!running_) {
+      running_ = std::make_unique<RunningSite>(disk, options);
+      if (!sys_.empty()) running_->policy.applySys(sys_, sysRevision_);
+      running_->policy.applyExplist(explist_);
     }
-    return *relay_;
+    return *running_;
   }
 
-  [[nodiscard]] bool isOpen() const { return relay_ != nullptr; }
+  Store& store() { return running().store; }
+  Policy& policy() { return running().policy; }
+  NewsLog newsLog() { return {store(), policy(), running().events.refusals}; }
+  Trace trace(const std::string& id, const std::string& sys) {
+    return tidings::trace(store(), running().events, id, sys);
+  }
+
+  [[nodiscard]] bool isOpen() const { return running_ != nullptr; }
 
   void crash(SimulatedDisk::Loss loss = SimulatedDisk::Loss::everything, unsigned seed = 0) {
-    relay_.reset();
+    running_.reset();
     disk.restart(loss, seed);
   }
 
   void closeCleanly() {
-    relay().close();
-    relay_.reset();
+    running().close();
+    running_.reset();
   }
 
   void setSys(const std::string& text) {
-    Relay& opened = relay();
-    applySys(opened, sys_ = text, sysRevision_ = ++revision_);
+    Policy& opened = policy();
+    opened.applySys(sys_ = text, sysRevision_ = ++revision_);
   }
-  void setActive(const std::string& text) { applyActive(relay(), text, ++revision_); }
+  void setActive(const std::string& text) { policy().applyActive(text, ++revision_); }
   void setExplist(const std::string& text) {
-    applyExplist(relay(), text, ++revision_);
+    policy().applyExplist(text);
     explist_ = text;
   }
 
@@ -62,7 +69,7 @@ class ScratchSite {
   // Throws if the run stops early.
   ExpireReport expire(const ExpireRequest& request = {}) {
     Stopwatch watch(Stage::scan);
-    ExpireReport report = tidings::expire(relay(), request, watch);
+    ExpireReport report = running().expirer.run(request, watch);
     if (!report.failure.empty()) throw TryLater(report.failure);
     return report;
   }
@@ -86,7 +93,7 @@ class ScratchSite {
     };
     StringSource source(batch);
     Stopwatch watch(Stage::input);
-    ingest(relay(), source, origin, {true, show, nullptr}, watch);
+    running().intake.upload(source, origin, {true, show, nullptr}, watch);
     return lines;
   }
 
@@ -97,15 +104,15 @@ class ScratchSite {
   // The batch and its cursor.
   std::pair<std::string, std::string> pull(const std::string& site, uint64_t maxBytes = UINT64_MAX) {
     Stopwatch watch(Stage::route);
-    Batcher batcher(relay(), planBatch(relay(), site, maxBytes).value_or(BatchPlan{}), Packing::none, watch);
+    BatchWriter writer(store(), planBatch(store(), site, maxBytes).value_or(BatchPlan{}), Packing::none, watch);
     std::string batch;
     std::string piece(1000, '\0');
-    while (const size_t count = batcher.read(piece)) batch.append(piece, 0, count);
-    return {batch, batcher.plan().cursor};
+    while (const size_t count = writer.read(piece)) batch.append(piece, 0, count);
+    return {batch, writer.plan().cursor};
   }
 
   FeedCounts feed(const std::string& site) {
-    for (const FeedStatus& status : listFeeds(relay())) {
+    for (const FeedStatus& status : listFeeds(store(), policy())) {
       if (status.site == site) return status.counts;
     }
     throw std::runtime_error("no feed for " + site);
@@ -113,24 +120,24 @@ class ScratchSite {
 
   // The stored bytes, or "gone" or "unknown".
   std::string fetch(uint64_t number) {
-    const Fetched fetched = fetchArticle(relay(), idOf(number));
+    const Fetched fetched = fetchArticle(store(), idOf(number));
     if (fetched.status == Fetched::Status::found) return fetched.bytes;
     return fetched.status == Fetched::Status::gone ? "gone" : "unknown";
   }
 
   // "low-high count"
   std::string marks(const std::string& name) {
-    const auto group = describeGroup(relay(), name);
+    const auto group = describeGroup(store(), name);
     if (!group) return "absent";
     return std::to_string(group->low) + "-" + std::to_string(group->high) + " " + std::to_string(group->count);
   }
 
   SimulatedDisk disk;
-  RelayOptions options;
+  SiteOptions options;
   std::atomic<int64_t> nowMs = kStart;
 
  private:
-  std::unique_ptr<Relay> relay_;
+  std::unique_ptr<RunningSite> running_;
   std::string sys_;
   std::string explist_;
   uint32_t sysRevision_ = 0;

@@ -62,7 +62,10 @@ export const siteRoutes: Routes<keyof OutlookParts | keyof SampleNewsParts | 'se
         'Write the indexes out now, so that a start after a crash has nothing to replay, and wait for the spool tree',
       response: { 204: Type.Null({ description: 'Done' }) },
     },
-    handler: async (_request, reply) => reply.code(204).send(await parts.core.ask('checkpoint')),
+    handler: async (_request, reply) => {
+await parts.core.ask('checkpoint');
+return reply.code(204).send(null);
+},
   });
 
   api.get('/openapi.json', {

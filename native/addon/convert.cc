@@ -1,0 +1,106 @@
+#include "addon/convert.h"
+
+#include <algorithm>
+
+#include "query/trace.h"
+#include "system/errors.h"
+
+namespace tidings {
+
+void convert(const Napi::Value& value, std::span<char>& bytes) {
+  const auto buffer = value.As<Napi::Buffer<char>>();
+  bytes = {buffer.Data(), buffer.Length()};
+}
+
+void convert(const Napi::Value& value, std::string& text) {
+  std::span<char> bytes;
+  if (value.IsBuffer()) convert(value, bytes);
+  text = value.IsBuffer() ? std::string(bytes.begin(), bytes.end()) : value.As<Napi::String>().Utf8Value();
+}
+
+void convert(const Napi::Value& value, Origin& origin) {
+  std::optional<std::string> groups;
+  Fields given(value);
+  given.read("run", origin.run).read("source", origin.source).read("peer", origin.peer).read("admin", origin.admin);
+  given.read("groups", groups);
+  if (groups) origin.groups = requirePatterns(*groups);
+}
+
+void convert(const Napi::Value& value, FilterRule& rule) {
+  std::string mode;
+  rule.groups = "all";
+  Fields given(value);
+  given.read("name", rule.name).read("kind", rule.kind).read("mode", mode).read("groups", rule.groups);
+  given.read("limit", rule.limit).read("header", rule.header).read("pattern", rule.pattern);
+  given.read("minutes", rule.minutes);
+  rule.refuses = mode == "refuse";
+}
+
+size_t indexOfName(const Napi::Value& value, std::initializer_list<std::string_view> names) {
+  const std::string name = value.As<Napi::String>();
+  const auto* found = std::ranges::find(names, name);
+  if (found == names.end()) throw BadRequest(quoted(name) + " is not one of the choices");
+  return static_cast<size_t>(found - names.begin());
+}
+
+Answer answerOf(Json json) {
+  return [text = std::move(json.text)](Napi::Env env) {
+    return env.Global().Get("JSON").As<Napi::Object>().Get("parse").As<Napi::Function>()(
+        {Napi::String::New(env, text)});
+  };
+}
+
+Answer answerOf(std::string bytes) {
+  return
+      [bytes = std::move(bytes)](Napi::Env env) { return Napi::Buffer<char>::Copy(env, bytes.data(), bytes.size()); };
+}
+
+Answer answerOf(WithBytes both) {
+  return [object = answerOf(std::move(both.object)), name = both.name,
+          bytes = answerOf(std::move(both.bytes))](Napi::Env env) {
+    auto result = object(env).As<Napi::Object>();
+    result.Set(name, bytes(env));
+    return result;
+  };
+}
+
+Napi::Value errorOf(Napi::Env env, const std::exception_ptr& failure) {
+  const auto coded = [env](const char* message, const char* code) {
+    const Napi::Error error = Napi::Error::New(env, message);
+    error.Value().Set("code", code);
+    return error.Value();
+  };
+  try {
+    std::rethrow_exception(failure);
+  } catch (const TryLater& error) {
+    return coded(error.what(), "TRY_LATER");
+  } catch (const std::bad_alloc&) {
+    return coded("the server is out of memory", "TRY_LATER");
+  } catch (const BadData& error) {
+    return coded(error.what(), "BAD_DATA");
+  } catch (const BadRequest& error) {
+    return coded(error.what(), "BAD_REQUEST");
+  } catch (const std::exception& error) {
+    return coded(error.what(), "INTERNAL");
+  }
+}
+
+void writeDecision(Json& json, const SiteTrace& site) {
+  json.field("line", site.line).field("test", site.decision.test);
+  json.field("rule", site.decision.rule).field("reason", site.decision.reason);
+}
+
+void writeStages(Json& json, const Stopwatch& watch, std::initializer_list<Stage> stages) {
+  constexpr std::array<std::string_view, kStageCount> kNames = {"input", "decompress", "parse",   "route",
+                                                                "read",  "compress",   "write",   "sync",
+                                                                "scan",  "archive",    "reclaim", "tree"};
+  json.key("stages").object([&] {
+    for (const Stage stage : stages) json.field(kNames.at(static_cast<size_t>(stage)), watch.seconds(stage));
+  });
+}
+
+void writeVerdicts(Json& json, const std::array<uint64_t, kVerdictNames.size()>& counts) {
+  for (size_t i = 0; i < counts.size(); ++i) json.field(kVerdictNames.at(i), counts.at(i));
+}
+
+}  // namespace tidings

@@ -1,0 +1,97 @@
+// Values from JavaScript, and answers for it. A value of the wrong kind throws.
+#pragma once
+
+#include <napi.h>
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "addon/json.h"
+#include "intake/candidate.h"
+#include "system/stopwatch.h"
+
+namespace tidings {
+
+// A string as UTF-8, or the bytes of a Buffer.
+void convert(const Napi::Value& value, std::string& text);
+// The memory of a Buffer, which JavaScript keeps alive and leaves alone until the call has ended.
+void convert(const Napi::Value& value, std::span<char>& bytes);
+void convert(const Napi::Value& value, Origin& origin);
+void convert(const Napi::Value& value, FilterRule& rule);
+inline void convert(const Napi::Value& value, bool& flag) { flag = value.ToBoolean(); }
+inline void convert(const Napi::Value& value, double& number) { number = value.As<Napi::Number>(); }
+inline void convert(const Napi::Value& value, Napi::Value& same) { same = value; }
+
+template <std::integral Integer>
+void convert(const Napi::Value& value, Integer& number) {
+  bool lossless = false;
+  number = value.IsBigInt() ? static_cast<Integer>(value.As<Napi::BigInt>().Uint64Value(&lossless))
+                            : static_cast<Integer>(value.As<Napi::Number>().Int64Value());
+}
+
+template <typename T>
+void convert(const Napi::Value& value, std::optional<T>& maybe) {
+  if (!value.IsUndefined()) convert(value, maybe.emplace());
+}
+
+template <typename T>
+void convert(const Napi::Value& value, std::vector<T>& items) {
+  const auto array = value.As<Napi::Array>();
+  items.resize(array.Length());
+  for (uint32_t i = 0; i < items.size(); ++i) convert(array.Get(i), items[i]);
+}
+
+// `names` are those of the enumerators, in their order.
+size_t indexOfName(const Napi::Value& value, std::initializer_list<std::string_view> names);
+
+template <typename Enum>
+void convertName(const Napi::Value& value, Enum& chosen, std::initializer_list<std::string_view> names) {
+  chosen = static_cast<Enum>(indexOfName(value, names));
+}
+
+class Fields {
+ public:
+  explicit Fields(const Napi::Value& object) : object_(object.As<Napi::Object>()) {}
+
+  // Leaves `field` alone if the object lacks it.
+  Fields& read(const char* name, auto& field) {
+    if (const Napi::Value value = object_.Get(name); !value.IsUndefined()) convert(value, field);
+    return *this;
+  }
+
+ private:
+  Napi::Object object_;
+};
+
+// Made on any thread, and called on the event loop.
+using Answer = std::function<Napi::Value(Napi::Env)>;
+
+// An object with one field that is a Buffer.
+struct WithBytes {
+  Json object;
+  const char* name;
+  std::string bytes;
+};
+
+inline Answer answerOf(Answer answer) { return answer; }
+Answer answerOf(Json json);
+Answer answerOf(std::string bytes);  // a Buffer
+Answer answerOf(WithBytes both);
+
+template <std::integral Integer>
+Answer answerOf(Integer number) {
+  return [number](Napi::Env env) { return Napi::Value::From(env, number); };
+}
+
+// An Error whose code is TRY_LATER, BAD_DATA or BAD_REQUEST, if the failure is one of those.
+Napi::Value errorOf(Napi::Env env, const std::exception_ptr& failure);
+
+struct SiteTrace;
+
+void writeDecision(Json& json, const SiteTrace& site);
+void writeStages(Json& json, const Stopwatch& watch, std::initializer_list<Stage> stages);
+void writeVerdicts(Json& json, const std::array<uint64_t, kVerdictNames.size()>& counts);
+
+}  // namespace tidings

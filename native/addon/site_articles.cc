@@ -1,0 +1,104 @@
+// Site's methods for articles, traces, the news log and control messages.
+#include "addon/binding.h"
+#include "addon/running_site.h"
+#include "query/group_controls.h"
+#include "query/news_log.h"
+#include "query/trace.h"
+
+namespace tidings {
+namespace {
+
+// A Buffer, or the string "unknown" or "gone".
+Answer bytesOrCode(Fetched fetched) {
+  if (fetched.status == Fetched::Status::found) return answerOf(std::move(fetched.bytes));
+  return answerOf(Json().value(fetched.status == Fetched::Status::gone ? "gone" : "unknown"));
+}
+
+void writeContext(Json& json, const EventContext& context) {
+  json.field("time", context.timeMs).field("source", context.source).field("run", context.run);
+  json.field("sysRevision", context.sysRevision).field("activeRevision", context.activeRevision);
+}
+
+void writeAcceptance(Json& json, const Acceptance& acceptance) {
+  json.field("state", nameOf(acceptance.state)).field("time", acceptance.arrivalMs).field("bytes", acceptance.size);
+  json.values("links", acceptance.links).values("goneLinks", acceptance.goneLinks);
+  json.objects("sites", acceptance.sites, [&json](const SiteTrace& site) {
+    json.field("site", site.site).field("delivery", site.delivery);
+    if (site.line != 0) writeDecision(json, site);
+  });
+  if (!acceptance.head) return;
+  const ArticleHead& head = *acceptance.head;
+  json.field("source", acceptance.source).field("run", head.run).field("path", acceptance.path);
+  json.field("sysRevision", head.sysRevision).field("activeRevision", head.activeRevision);
+  json.field("salvaged", (head.flags & ArticleHead::kSalvaged) != 0);
+  json.field("control", (head.flags & ArticleHead::kControl) != 0);
+  json.field("imported", (head.flags & ArticleHead::kImported) != 0).field("note", acceptance.note);
+  json.field("groupControl", (head.flags & ArticleHead::kGroupControl) != 0);
+  json.field("junked", (head.flags & ArticleHead::kJunked) != 0).field("cancels", acceptance.cancels);
+}
+
+Json jsonOf(const Trace& found) {
+  return jsonObject([&found](Json& json) {
+    if (found.acceptance) json.key("acceptance").object([&] { writeAcceptance(json, *found.acceptance); });
+    json.objects("remarks", found.remarks, [&json](const Event& remark) {
+      json.field("time", remark.context.timeMs).field("source", remark.context.source).field("text", remark.detail);
+    });
+    json.objects("refusals", found.refusals, [&json](const Event& refusal) {
+      json.field("verdict", nameOf(refusal.verdict)).field("detail", refusal.detail);
+      writeContext(json, refusal.context);
+    });
+  });
+}
+
+Json jsonOf(const LogPage& page) {
+  return jsonObject([&page](Json& json) {
+    json.objects("lines", page.lines, [&json](const LogLine& line) {
+      json.field("id", line.id).field("verdict", nameOf(line.verdict)).field("detail", line.detail);
+      json.values("links", line.links).values("sites", line.sites);
+      writeContext(json, line.context);
+    });
+    json.field("next", std::to_string(page.next.sequence) + "." + std::to_string(page.next.serial));
+    json.field("more", page.more);
+  });
+}
+
+Answer withMessages(GroupControls found) {
+  return [found = std::move(found)](Napi::Env env) {
+    const Napi::Array messages = Napi::Array::New(env);
+    for (const GroupControls::Message& one : found.messages) {
+      Json fields =
+          jsonObject([&one](Json& json) { json.field("sequence", one.sequence).field("source", one.source); });
+      messages.Set(messages.Length(), answerOf(WithBytes{std::move(fields), "article", one.article})(env));
+    }
+    Napi::Object page = Napi::Object::New(env);
+    page.Set("messages", messages);
+    page.Set("next", static_cast<double>(found.next));
+    page.Set("more", found.more);
+    return page;
+  };
+}
+
+}  // namespace
+
+void bindSiteArticles(SiteMethods& methods) {
+  methods.async("articleById",
+                [](RunningSite& site, const std::string& id) { return bytesOrCode(fetchArticle(site.store, id)); });
+  methods.async("articleByNumber", [](RunningSite& site, const std::string& group, uint64_t number) {
+    return bytesOrCode(fetchArticle(site.store, group, number));
+  });
+  methods.async("routingRevision",
+                [](RunningSite& site, const std::string& id) { return routingRevision(site.store, id); });
+  methods.async("trace", [](RunningSite& site, const std::string& id, const std::string& sys) {
+    return jsonOf(trace(site.store, site.events, id, sys));
+  });
+  methods.async("logFrom", [](RunningSite& site, uint64_t sequence, uint64_t serial, uint64_t limit) {
+    return jsonOf(NewsLog(site.store, site.policy, site.events.refusals).read({sequence, serial}, limit));
+  });
+  methods.async("logTail", [](RunningSite& site, uint64_t count) {
+    return jsonOf(NewsLog(site.store, site.policy, site.events.refusals).tail(count));
+  });
+  methods.async("groupControls",
+                [](RunningSite& site, uint64_t from) { return withMessages(findGroupControls(site.store, from)); });
+}
+
+}  // namespace tidings

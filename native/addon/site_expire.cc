@@ -1,0 +1,59 @@
+// Site's methods for running expire and removing an article.
+#include "addon/binding.h"
+#include "addon/running_site.h"
+
+namespace tidings {
+namespace {
+
+void writeLoss(Json& json, const Loss& loss) {
+  json.field("links", loss.links).field("archived", loss.archived).field("articles", loss.articles);
+  json.field("bytes", loss.bytes).field("freedBytes", loss.freedBytes);
+}
+
+Json jsonOf(const ExpireReport& report, const Stopwatch& watch) {
+  return jsonObject([&](Json& json) {
+    json.key("counts").object([&] {
+      json.field("scanned", report.scanned).field("kept", report.kept).field("keptLinks", report.keptLinks);
+      json.field("expired", report.expired).field("expiredLinks", report.expiredLinks).field("evicted", report.evicted);
+      json.field("archived", report.archived).field("notArchived", report.notArchived);
+      json.field("held", report.held.articles).field("heldBytes", report.held.bytes).field("dropped", report.dropped);
+      json.field("forgotten", report.forgotten).field("freedBytes", report.freedBytes);
+      json.field("reclaimedBytes", report.reclaimedBytes);
+    });
+    json.objects("groups", report.groups, [&json](const ExpireReport::OfGroup& group) {
+      json.field("name", group.name).key("line");
+      group.line == 0 ? json.null() : json.value(group.line);
+      writeLoss(json, group.loss);
+    });
+    json.objects("lines", report.lines, [&json](const ExpireReport::OfLine& line) {
+      json.field("line", line.line).field("text", line.text).field("groups", line.groups);
+      writeLoss(json, line.loss);
+    });
+    json.values("errors", report.errors).field("failure", report.failure);
+    writeStages(json, watch, {Stage::scan, Stage::archive, Stage::tree, Stage::reclaim, Stage::sync});
+  });
+}
+
+}  // namespace
+
+void convert(const Napi::Value& value, ExpireRequest& request) {
+  Fields(value).read("dryRun", request.dryRun).read("now", request.nowMs).read("explist", request.explist);
+}
+
+void bindSiteExpire(SiteMethods& methods) {
+  methods.async("expire", [](RunningSite& site, const ExpireRequest& request) {
+    Stopwatch watch(Stage::scan);
+    const ExpireReport report = site.expirer.run(request, watch);
+    return jsonOf(report, watch);
+  });
+  methods.async("expireProgress", [](RunningSite& site) {
+    return jsonObject([now = site.expirer.progress()](Json& json) {
+      json.field("stage", now.stage == Stage::scan ? "scan" : "reclaim").field("done", now.done);
+      json.field("total", now.total);
+    });
+  });
+  methods.async("remove",
+                [](RunningSite& site, const std::string& id, bool forget) { return site.expirer.remove(id, forget); });
+}
+
+}  // namespace tidings

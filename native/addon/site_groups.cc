@@ -1,0 +1,58 @@
+// Site's methods for groups. Article numbers cross as strings, since they may not fit a double.
+#include "addon/binding.h"
+#include "addon/running_site.h"
+#include "query/browse.h"
+
+namespace tidings {
+namespace {
+
+Json jsonOf(const GroupPage& page, std::string_view newsgroups) {
+  const std::vector<std::string_view> descriptions = descriptionsOf(page, newsgroups);
+  return jsonObject([&](Json& json) {
+    json.field("total", page.total).objects("groups", page.groups, [&](const auto& group) {
+      const GroupStatus& status = group.second;
+      json.field("name", group.first).field("count", status.count).field("flag", status.flag);
+      json.field("low", std::to_string(status.low)).field("high", std::to_string(status.high));
+      const std::string_view description = descriptions[static_cast<size_t>(&group - page.groups.data())];
+      if (!description.empty()) json.field("description", description);
+    });
+  });
+}
+
+}  // namespace
+
+void convert(const Napi::Value& value, GroupChoice& choice) {
+  Fields given(value);
+  given.read("search", choice.search).read("patterns", choice.patterns).read("flag", choice.flag);
+  given.read("withArticles", choice.withArticles);
+}
+
+void convert(const Napi::Value& value, ActiveEdit& edit) {
+  Fields(value).read("names", edit.names).read("chosen", edit.chosen).read("flag", edit.flag);
+}
+
+void bindSiteGroups(SiteMethods& methods) {
+  methods.async("group", [](RunningSite& site, const std::string& name, const std::string& newsgroups) {
+    const std::optional<GroupStatus> status = describeGroup(site.store, name);
+    return jsonOf(status ? GroupPage{1, {{name, *status}}} : GroupPage{}, newsgroups);
+  });
+  methods.async("groups", [](RunningSite& site, const GroupChoice& choice, uint64_t offset, uint64_t limit,
+                             const std::string& newsgroups) {
+    return jsonOf(listGroups(site.store, choice, offset, limit), newsgroups);
+  });
+  methods.async("overviews", [](RunningSite& site, const std::string& name, uint64_t before, uint64_t limit) {
+    const auto rows = listArticles(site.store, name, before, limit);
+    if (!rows) return jsonNull();
+    return jsonObject([&rows](Json& json) {
+      json.objects("articles", *rows, [&json](const Overview& row) {
+        json.field("number", std::to_string(row.number)).field("id", row.id).field("subject", row.subject);
+        json.field("from", row.from).field("date", row.dateMs).field("bytes", row.size);
+      });
+    });
+  });
+  methods.async("editActive", [](RunningSite& site, const std::string& text, const ActiveEdit& edit) {
+    return editActive(site.store, text, edit);
+  });
+}
+
+}  // namespace tidings

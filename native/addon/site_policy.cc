@@ -1,0 +1,119 @@
+// Site's methods for checking, applying, trying and reading back the policy.
+#include "addon/binding.h"
+#include "addon/running_site.h"
+#include "query/filter_trial.h"
+#include "query/policy_preview.h"
+
+namespace tidings {
+namespace {
+
+void writeSample(Json& json, std::string_view name, const Sample& sample) {
+  json.key(name).object([&] { json.field("count", sample.count).values("names", sample.names); });
+}
+
+void writeDiagnostics(Json& json, const std::vector<Diagnostic>& errors, const std::vector<Diagnostic>& warnings) {
+  const auto write = [&json](const Diagnostic& one) {
+    json.field("line", one.line).field("column", one.column).field("message", one.message);
+  };
+  json.objects("errors", errors, write).objects("warnings", warnings, write);
+}
+
+Json jsonOf(const Review& review, PolicyFile file) {
+  return jsonObject([&](Json& json) {
+    writeDiagnostics(json, review.errors, review.warnings);
+    json.key("effect").object([&] {
+      if (file == PolicyFile::sys) {
+        json.objects("sites", review.sites, [&json](const SiteEffect& effect) {
+          json.field("site", effect.site).field("change", effect.change);
+          writeSample(json, "gains", effect.gains);
+          writeSample(json, "losses", effect.losses);
+        });
+      } else if (file == PolicyFile::active) {
+        writeSample(json, "added", review.added);
+        writeSample(json, "removed", review.removed);
+        writeSample(json, "changed", review.changed);
+      } else if (file == PolicyFile::newsgroups) {
+        json.field("described", review.described);
+      }
+    });
+  });
+}
+
+void bindPolicyFiles(SiteMethods& methods) {
+  using Text = const std::string&;
+  methods.async("checkSys",
+                [](RunningSite& site, Text text) { return jsonOf(site.policy.reviewSys(text), PolicyFile::sys); });
+  methods.async("checkActive", [](RunningSite& site, Text text) {
+    return jsonOf(site.policy.reviewActive(text), PolicyFile::active);
+  });
+  methods.async("checkExplist", [](RunningSite& site, Text text) {
+    return jsonOf(site.policy.reviewExplist(text), PolicyFile::explist);
+  });
+  methods.async("checkNewsgroups", [](RunningSite& /*site*/, Text text) {
+    return jsonOf(Policy::reviewNewsgroups(text), PolicyFile::newsgroups);
+  });
+  methods.async("applySys",
+                [](RunningSite& site, Text text, uint32_t revision) { site.policy.applySys(text, revision); });
+  methods.async("applyActive",
+                [](RunningSite& site, Text text, uint32_t revision) { site.policy.applyActive(text, revision); });
+  methods.async("applyExplist", [](RunningSite& site, Text text) { site.policy.applyExplist(text); });
+  methods.async("readActive", [](RunningSite& site, Text saved) {
+    LiveActive live = site.policy.liveActive(saved);
+    return WithBytes{jsonObject([&live](Json& json) { json.field("tag", std::to_string(live.tag)); }), "text",
+                     std::move(live.text)};
+  });
+  methods.async("outline", [](RunningSite& site, PolicyFile file, Text text) {
+    return jsonObject([outline = site.policy.outline(file, text)](Json& json) {
+      writeDiagnostics(json, outline.errors, outline.warnings);
+      json.objects("entries", outline.entries, [&json](const Typed& entry) {
+        json.field("line", entry.line).field("lastLine", entry.lastLine).values("fields", entry.fields);
+      });
+    });
+  });
+}
+
+}  // namespace
+
+void convert(const Napi::Value& value, PolicyFile& file) {
+  convertName(value, file, {"sys", "active", "explist", "newsgroups"});
+}
+
+void bindSitePolicy(SiteMethods& methods) {
+  bindPolicyFiles(methods);
+  methods.async("testPolicy", [](RunningSite& site, const std::string& input, const std::string& sys) {
+    return jsonObject([test = testPolicy(site.store, site.settings, site.policy, input, sys)](Json& json) {
+      json.field("wanted", test.wanted).field("reason", test.reason);
+      json.objects("groups", test.groups, [&json](const PolicyTest::OfGroup& group) {
+        json.field("name", group.name).field("flag", group.flag);
+        json.field("explistLine", group.explistLine).field("explistText", group.explistText);
+      });
+      json.objects("sites", test.sites, [&json](const SiteTrace& feed) {
+        writeDecision(json.field("site", feed.site).field("queued", feed.decision.queued), feed);
+      });
+    });
+  });
+  methods.async("routingMap", [](RunningSite& site, const std::string& under, uint64_t limit) {
+    return jsonObject([map = mapRouting(site.store, site.policy, under, limit)](Json& json) {
+      json.values("sites", map.sites).field("hierarchies", map.hierarchies);
+      json.objects("rows", map.rows, [&json](const RoutingMap::Row& row) {
+        json.field("name", row.name).field("groups", row.groups).field("deeper", row.deeper).values("fed", row.fed);
+      });
+    });
+  });
+  methods.async("tryFilter", [](RunningSite& site, const FilterRule& rule, uint64_t count) {
+    return jsonObject([trial = tryFilter(site.store, rule, count)](Json& json) {
+      json.field("tried", trial.tried).field("hits", trial.hits);
+      json.objects("first", trial.first, [&json](const FilterTrial::Hit& hit) {
+        json.field("id", hit.id).field("subject", hit.subject).field("detail", hit.complaint);
+      });
+    });
+  });
+  methods.async("collectFilterHits", [](RunningSite& site) {
+    return jsonObject([hits = site.intake.collectFilterHits()](Json& json) {
+      json.objects("filters", hits,
+                   [&json](const auto& one) { json.field("name", one.first).field("hits", one.second); });
+    });
+  });
+}
+
+}  // namespace tidings

@@ -1,0 +1,53 @@
+// Articles in. Whatever their source, they all go this way:
+//
+//   1. upload, post       A source finds articles in its bytes. So do nntp/receiver, nntp/fetcher and transfer/import.
+//   2. candidate          Prepare: each is parsed and its Message-ID is hashed. This needs nothing of the store.
+//   3. article_batcher    Up to 256 are gathered, and committed in one transaction, within the disk budget.
+//   4. filer              Commit: is it new, in time, wanted and unfiltered? Then number it, route it and append it.
+//        placement          which groups it goes into
+//        cancels            what it does to an article that it cancels or supersedes
+//   5.                    The source waits for the store to be durable, and only then acknowledges.
+//
+// This class has what all sources of one site share. Thread-safe.
+#pragma once
+
+#include <map>
+
+#include "intake/claims.h"
+#include "intake/post.h"
+#include "intake/upload.h"
+#include "site/event_log.h"
+#include "site/policy.h"
+
+namespace tidings {
+
+class Intake {
+ public:
+  Intake(Store& store, const Settings& settings, const Policy& policy, Events& events)
+      : store_(store), settings_(settings), policy_(policy), events_(events), claims_(settings.clock) {}
+
+  // These return once everything that they acknowledge is durable.
+  Receipt upload(Source& source, const Origin& origin, const Listener& listener, Stopwatch& watch);
+  // Completes a proto-article, and files it.
+  Posted post(const Origin& origin, const Poster& poster, std::string_view text, Stopwatch& watch);
+
+  [[nodiscard]] const Limits& limits() const { return settings_.limits; }
+  Claims& claims() { return claims_; }
+
+  // By the filter's name, since the last call.
+  std::map<std::string, uint64_t> collectFilterHits() {
+    return store_.writeAhead([this](Transaction& /*transaction*/) { return std::exchange(filterHits_, {}); });
+  }
+
+ private:
+  friend class ArticleBatcher;
+
+  Store& store_;
+  const Settings& settings_;
+  const Policy& policy_;
+  Events& events_;
+  Claims claims_;
+  std::map<std::string, uint64_t> filterHits_;  // changed only within a transaction
+};
+
+}  // namespace tidings

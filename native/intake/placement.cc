@@ -1,0 +1,118 @@
+#include "intake/placement.h"
+
+#include <algorithm>
+
+#include "policy/active.h"
+#include "policy/explain.h"
+
+namespace tidings {
+
+void Placement::listGroups(const ReadView& view, const Candidate& candidate) {
+  homes_.clear();
+  toCreate_.clear();
+  moderated_ = {};
+  junkable_ = junked_ = false;
+  const bool mayCreate = origin_.admin && !candidate.headers.has(Field::control) &&
+                         (unknownGroups_ == UnknownGroups::create ||
+                          (unknownGroups_ == UnknownGroups::automatic && view.activeRevision() == 0));
+  Router& router = policy_.router(view);
+  router.begin();
+  for (const std::string_view name : candidate.headers.groups()) listGroup(view.groups(), router, name, mayCreate);
+}
+
+void Placement::listGroup(const Groups& groups, Router& router, std::string_view name, bool mayCreate) {
+  const auto listed = groups.findActive(name);
+  if (!listed) {
+    if (!router.listUnknown(name)) return;
+    junkable_ = true;
+    if (mayCreate && isOrdinaryGroupName(name)) toCreate_.push_back(name);
+    return;
+  }
+  router.list(*listed);
+  const auto home = groups.resolve(*listed);
+  if (!home) {
+    junkable_ |= router.wanted(*listed);
+    return;
+  }
+  if (groups[*home].flag[0] == 'm') moderated_ = name;
+  if (groups[*home].flag[0] == 'j') junkable_ = true;
+  addHome(groups, home);
+}
+
+void Placement::addHome(const Groups& groups, std::optional<uint32_t> id) {
+  if (id) id = groups.resolve(*id);
+  if (!id) return;
+  const Group& group = groups[*id];
+  if (group.flag[0] != 'x' && group.flag[0] != 'j' && group.high < kHighestNumber) homes_.push_back(*id);
+}
+
+bool Placement::isApproved(Candidate& candidate) const {
+  if (!moderated() || candidate.headers.has(Field::approved)) return true;
+  return candidate.reject(Verdict::unapproved, std::string(moderated_) + " is moderated");
+}
+
+bool Placement::isWanted(const ReadView& view, Candidate& candidate) const {
+  const auto& names = candidate.headers.groups();
+  if (!origin_.groups.empty()) {
+    const Match match = ngmatch(origin_.groups, names);
+    if (!match.yes) {
+      return candidate.reject(Verdict::unwanted,
+                              "among the groups that " + origin_.peer + " may send, " + describe(match, names));
+    }
+  }
+  if (policy_.router(view).wanted()) return true;
+  return candidate.reject(Verdict::unwanted,
+                          "on the ME line of sys, " + describe(ngmatch(policy_.sys(view).accepted, names), names));
+}
+
+bool Placement::findHomes(Transaction& transaction, Candidate& candidate) {
+  const Groups& groups = transaction.groups();
+  if (candidate.headers.has(Field::control)) {
+    std::string_view control = candidate.headers[Field::control];
+    const auto ofVerb = groups.findActive("control." + lowered(takeWord(control)));
+    homes_.clear();
+    addHome(groups, ofVerb ? ofVerb : groups.findActive("control"));
+    return !homes_.empty() || candidate.reject(Verdict::unwanted, "active excludes its control group");
+  }
+  if (!toCreate_.empty()) createGroups(transaction);
+  if (!homes_.empty() || !toCreate_.empty()) return true;
+  if (!junkable_) {
+    return candidate.reject(Verdict::unwanted,
+                            "active has nowhere to file it: " + quoted(candidate.headers[Field::newsgroups]) +
+                                " names no wanted group that is not excluded");
+  }
+  junked_ = true;
+  addHome(groups, groups.findActive("junk"));
+  return !homes_.empty() ||
+         candidate.reject(Verdict::unwanted, "active has none of its groups to file it in, and excludes junk");
+}
+
+bool Placement::findOldHomes(Transaction& transaction, Candidate& candidate) {
+  const Groups& groups = transaction.groups();
+  homes_.clear();
+  toCreate_.clear();
+  for (const NamedLink& link : candidate.oldLinks) {
+    const auto id = groups.findActive(link.group);
+    if (!id) toCreate_.push_back(link.group);
+    if (id && groups[*id].flag != "x" && groups[*id].high < kHighestNumber) homes_.push_back(*id);
+  }
+  createGroups(transaction);
+  return !homes_.empty() || !toCreate_.empty() || candidate.reject(Verdict::unwanted, "active excludes its groups");
+}
+
+void Placement::createGroups(Transaction& transaction) {
+  if (origin_.import && origin_.import->dryRun) return;
+  const Groups& groups = transaction.groups();
+  for (const std::string_view name : std::exchange(toCreate_, {})) {
+    if (groups.findActive(name) || groups.activeCount() >= settings_.limits.groups) continue;
+    addHome(groups, addGroup(transaction, name, settings_.clock() / 1000));
+  }
+}
+
+std::span<const uint32_t> Placement::sortedHomes(const Groups& groups) {
+  std::ranges::sort(homes_, {}, [&groups](uint32_t id) { return groups.name(id); });
+  homes_.erase(std::ranges::unique(homes_).begin(), homes_.end());
+  return homes_;
+}
+
+}  // namespace tidings

@@ -1,0 +1,54 @@
+// A site's settings: those that are fixed while it is open, and those that an operator can change meanwhile.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "policy/explist.h"
+#include "policy/filter.h"
+#include "system/clock.h"
+
+namespace tidings {
+
+enum class UnknownGroups : uint8_t { automatic, create, junk };
+enum class Cancels : uint8_t { locked, all, none };
+
+struct FixedSettings {
+  std::string archive;
+  std::string spoolTree;      // empty for none
+  bool expiresEarly = false;  // someone watches the room and runs expire, so with eviction an upload may wait for it
+  Limits limits;
+  Clock clock = systemClock;
+};
+
+// The disk budget can change too, and is the store's.
+struct LiveSettings {
+  std::string site;
+  UnknownGroups unknownGroups = UnknownGroups::automatic;
+  int64_t holdMs = 14 * kMsPerDay;
+  Cancels cancels = Cancels::locked;
+  std::shared_ptr<Filters> filters;  // null if none is on
+};
+
+class Settings : public FixedSettings {
+ public:
+  Settings(FixedSettings fixed, LiveSettings live) : FixedSettings(std::move(fixed)), live_(std::move(live)) {}
+
+  // A copy, so an upload or an expire that is under way keeps to what it began with.
+  LiveSettings live() const {
+    const std::scoped_lock lock(mutex_);
+    return live_;
+  }
+
+  void change(LiveSettings live) {
+    const std::scoped_lock lock(mutex_);
+    live_ = std::move(live);
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  LiveSettings live_;
+};
+
+}  // namespace tidings

@@ -1,0 +1,108 @@
+// An NNTP connection, worked by a thread of the core. It does one thing at a time.
+import { Socket } from 'node:net';
+import { addon, type Origin, type SiteHandle } from './addon.js';
+import { descriptorOf } from './descriptor.js';
+import type { ConnectionHandle, FeedQueueHandle, WorkSlice } from './nntp-calls.js';
+
+const LINGER_MS = 2000;
+
+// Without a descriptor, the bytes go through a pair of sockets.
+function bridge(socket: Socket, descriptor: number): () => void {
+  const far = new Socket({ fd: descriptor, readable: true, writable: true, allowHalfOpen: true });
+  socket.pipe(far).pipe(socket);
+  socket.on('close', () => far.end().resume());
+  far.on('error', () => socket.destroySoon());
+  return () => {
+    setTimeout(() => [socket.destroy(), far.destroy()], LINGER_MS).unref();
+  };
+}
+
+export class NntpConnection {
+  private readonly release: (() => void) | undefined;
+  private readonly handle: ConnectionHandle;
+  private closed = false;
+
+  /** Takes over a socket that has not been read from. */
+  constructor(socket: Socket, patienceSeconds: number) {
+    socket
+      .on('error', () => {})
+      .setNoDelay(true)
+      .setKeepAlive(true, 60_000)
+      .setTimeout(0);
+    try {
+      this.handle = addon.openConnection(descriptorOf(socket), patienceSeconds * 1000);
+      const far = this.handle.farEnd();
+      if (far >= 0) this.release = bridge(socket, far);
+    } finally {
+      if (!this.release) socket.destroy();
+    }
+  }
+
+  async read(): Promise<string> {
+    return (await this.handle.readLine(true)).toString();
+  }
+
+  /** Waits for the next line, and leaves it to be read. */
+  async peek(): Promise<string> {
+    return (await this.handle.readLine(false)).toString();
+  }
+
+  /** With LF line ends and no stuffing; undefined, though read to its end, if it passes the limit. */
+  async readBlock(limit: number): Promise<Buffer | undefined> {
+    return (await this.handle.readBlock(limit)) ?? undefined;
+  }
+
+  async write(bytes: Buffer | string): Promise<void> {
+    await this.handle.write(bytes);
+  }
+
+  async receive(site: SiteHandle, origin: Origin): Promise<WorkSlice> {
+    return this.handle.receive(site, origin);
+  }
+
+  async fetchListed(site: SiteHandle, origin: Origin, listing: Buffer): Promise<WorkSlice> {
+    return this.handle.fetchListed(site, origin, listing);
+  }
+
+  /** Gives up after a quarter of a second. */
+  async awaitOffers(site: SiteHandle, queue: SharedFeedQueue): Promise<boolean> {
+    return this.handle.awaitOffers(site, queue.handleFor(site));
+  }
+
+  async push(site: SiteHandle, queue: SharedFeedQueue, streaming: boolean): Promise<WorkSlice> {
+    return this.handle.push(site, queue.handleFor(site), streaming);
+  }
+
+  /** Makes every read fail from now on, the one under way too. */
+  interrupt(writingToo: boolean): void {
+    if (!this.closed) this.handle.interrupt(writingToo);
+  }
+
+  /** Never throws. */
+  async close(lastWords: string): Promise<void> {
+    await this.handle.finish(lastWords).catch(() => {});
+    this.closed = true;
+    this.handle.release();
+    this.release?.();
+  }
+}
+
+/** One feed's queue as its connections share it. It starts afresh when the store has been reopened. */
+export class SharedFeedQueue {
+  private current: { site: SiteHandle; handle: FeedQueueHandle } | undefined;
+
+  constructor(private readonly name: string) {}
+
+  handleFor(site: SiteHandle): FeedQueueHandle {
+    if (this.current?.site !== site) this.current = { site, handle: addon.openFeedQueue(this.name) };
+    return this.current.handle;
+  }
+
+  async retryNow(): Promise<void> {
+    await this.current?.handle.retryNow();
+  }
+
+  async parked(): ReturnType<FeedQueueHandle['parked']> {
+    return this.current?.handle.parked() ?? { count: 0, first: [] };
+  }
+}
