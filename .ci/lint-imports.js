@@ -72,7 +72,8 @@ function reasonAgainst(file, target, privateHeaders) {
     return shared ? undefined : `${to.tree} does not share it with ${from.tree}`;
   }
   if (to.rank > from.rank) return `${to.name} comes after ${from.name}`;
-  if (privateHeaders.includes(target) && from.rank > ORDER.native.indexOf('store')) return 'it is private to native/store';
+  if (privateHeaders.includes(target) && from.rank > ORDER.native.indexOf('store'))
+    return 'it is private to native/store';
   if (target === 'native/site/site.h' && !SITE_OPENERS.includes(from.name)) return 'take only the parts that are used';
   return undefined;
 }

@@ -1,173 +1,43 @@
 // Loads the addon and declares what it exports. native/addon is the other side.
 import { createRequire } from 'node:module';
-import type { LogLine, LogPage, Refusal, SiteTrace, Trace } from '../schema/articles.js';
-import type { Damage, Verdict } from '../schema/batches.js';
-import type { ExpireCounts, ExpireProgress, ExpireReport } from '../schema/expire.js';
+import type { ExpireProgress } from '../schema/expire.js';
 import type { Compression, Feed } from '../schema/feeds.js';
 import type { Filter, FilterTrial } from '../schema/filters.js';
-import type { Group, GroupChoice, Heading } from '../schema/groups.js';
+import type { GroupChoice, Heading } from '../schema/groups.js';
 import type { Outline, PolicyFile, PolicyTest, Review, RoutingMap } from '../schema/policy.js';
 import type { Timing } from '../schema/runs.js';
-import type { Status } from '../schema/site.js';
-import type { ImportReport, ImportSums } from '../schema/transfer.js';
 import type { CheckReport } from '../schema/upkeep.js';
 import type {
   Column,
-  ConnectionHandle,
+  CoreActiveEdit,
+  CoreExpiry,
+  CoreGroupPage,
+  CoreImport,
+  CoreImportProgress,
+  CoreImportRequest,
+  CoreLogPage,
   CorePosted,
-  FeedQueueHandle,
+  CoreReceipt,
+  CoreStatus,
+  CoreTrace,
+  Cost,
+  Fetched,
+  GroupControls,
   ListCalls,
+  Origin,
   Place,
   Retrieved,
-} from './nntp-calls.js';
+  Selection,
+  SiteOptions,
+  TrialInput,
+  VolumeCosts,
+  Way,
+  WorkSlice,
+} from './values.js';
 
 /** An object of the addon. It holds its memory and files until it is released. */
 export interface Handle {
   release(): void;
-}
-
-/** The core gives times as milliseconds since 1970. */
-export type InMilliseconds<T> = Omit<T, 'time'> & { time: number };
-
-export interface SiteOptions {
-  folder: string;
-  site: string;
-  unknownGroups: 'auto' | 'create' | 'junk';
-  cancels: 'locked' | 'all' | 'none';
-  /** Those that are on. */
-  filters: Filter[];
-  maxArticleBytes: number;
-  maxHeaderBytes: number;
-  maxGroupsPerArticle: number;
-  maxUploadBytes: number;
-  maxExpansionRatio: number;
-  maxWrapperDepth: number;
-  maxGroups: number;
-  maxSites: number;
-  segmentBytes: number;
-  archive: string;
-  spoolTree: string;
-  holdDays: number;
-  maxSpoolBytes: number;
-  minFreeBytes: number;
-  whenFull: 'wait' | 'evict';
-  /** Whether something runs expire when room is short. */
-  expiresEarly: boolean;
-}
-
-export interface Origin {
-  run: number;
-  source: string;
-  peer: string;
-  admin: boolean;
-  /** Patterns for the groups that a peer may send. */
-  groups?: string;
-}
-
-export interface CoreReceipt {
-  counts: Record<Verdict, number>;
-  salvaged: number;
-  bytes: number;
-  verdictBytes: number;
-  damage: Damage[];
-  stages: Timing['stages'];
-}
-
-export interface CoreTrace {
-  acceptance?: InMilliseconds<Omit<Trace, 'id' | 'verdict' | 'detail' | 'refusals' | 'sites'>> & {
-    sites: Omit<SiteTrace, 'revision'>[];
-    control?: boolean;
-    groupControl?: boolean;
-    junked?: boolean;
-    imported?: boolean;
-    /** It asked to cancel or supersede another. */
-    cancels?: boolean;
-    /** From filters and cancels. */
-    note?: string;
-  };
-  refusals: InMilliseconds<Refusal>[];
-  /** The source is the neighbour that replied, or empty for a cancel. */
-  remarks: { time: number; source: string; text: string }[];
-}
-
-export interface CoreExpiry extends Pick<ExpireReport, 'groups' | 'lines' | 'errors'> {
-  counts: ExpireCounts;
-  /** Empty unless the run stopped early. */
-  failure: string;
-  stages: Timing['stages'];
-}
-
-export interface CoreGroupPage {
-  total: number;
-  groups: (Omit<Group, 'low' | 'high'> & { low: string; high: string })[];
-}
-
-export interface CoreActiveEdit {
-  names: string[];
-  chosen?: GroupChoice;
-  /** Empty to remove them. */
-  flag: string;
-}
-
-/** Seconds, for `count` of something. */
-export type Cost = Record<'count' | 'real' | 'user' | 'sys', number>;
-export type Way = Record<'rereadPolicy' | 'syncEach' | 'files', boolean>;
-
-export interface TrialInput {
-  folder: string;
-  batches: number;
-  cold: boolean;
-}
-
-export interface VolumeCosts {
-  sync: Cost;
-  reads: (Cost & { readers: number })[];
-  folders: (Cost & Record<'entries' | 'create' | 'stat' | 'unlink', number>)[];
-}
-
-export interface CoreImportRequest {
-  path: string;
-  run: number;
-  source: string;
-  dryRun?: boolean;
-  keepNumbers?: boolean;
-  keepArrival?: boolean;
-  nextExpire: number;
-  readers: number;
-  /** From the progress of an earlier try. */
-  listing: number;
-  filesDone: number;
-}
-
-export type CoreImportProgress = Record<'listing' | 'files' | 'filesRead' | 'filesDurable' | 'offered', number>;
-
-export interface CoreImport {
-  verdicts: Record<Verdict, number>;
-  sums: ImportSums;
-  skipped: ImportReport['skipped'];
-  stages: Timing['stages'];
-}
-
-export interface Selection {
-  groups: string;
-  since: number;
-  until: number;
-}
-
-export type CoreLogPage = Omit<LogPage, 'lines'> & { lines: InMilliseconds<LogLine>[] };
-export type CoreStatus = Omit<Status, 'site' | 'version' | 'feeds'> & {
-  highest: { group: string; number: number };
-  nextSequence: number;
-  lastRun: number;
-  syncs: number;
-  syncSeconds: number;
-};
-export type Fetched = Buffer | 'unknown' | 'gone';
-
-export interface GroupControls {
-  messages: { sequence: number; source: string; article: Buffer }[];
-  next: number;
-  more: boolean;
 }
 
 /** The methods of an open site that run off the event loop, each with what its promise gives. */
@@ -262,6 +132,27 @@ export interface ImportHandle extends Handle {
 export interface ExportHandle extends Handle {
   /** Empty at the end. */
   read(form: string): Promise<Buffer>;
+}
+
+export interface ConnectionHandle extends Handle {
+  /** The other one of its pair of sockets, or -1. */
+  farEnd(): number;
+  readLine(take: boolean): Promise<Buffer>;
+  /** Null if it passes the limit. */
+  readBlock(limit: number): Promise<Buffer | null>;
+  write(bytes: Buffer | string): Promise<void>;
+  finish(bytes: string): Promise<void>;
+  interrupt(writingToo: boolean): void;
+
+  receive(site: SiteHandle, origin: Origin): Promise<WorkSlice>;
+  fetchListed(site: SiteHandle, origin: Origin, listing: Buffer): Promise<WorkSlice>;
+  push(site: SiteHandle, queue: FeedQueueHandle, streaming: boolean): Promise<WorkSlice>;
+  awaitOffers(site: SiteHandle, queue: FeedQueueHandle): Promise<boolean>;
+}
+
+export interface FeedQueueHandle extends Handle {
+  retryNow(): Promise<void>;
+  parked(): Promise<{ count: number; first: { id: string; reply: string }[] }>;
 }
 
 interface Addon {

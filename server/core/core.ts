@@ -1,20 +1,18 @@
 // The open store. After a failed write the core refuses everything; the next call here opens and recovers it afresh.
 import type { Compression } from '../schema/feeds.js';
-import {
-  addon,
-  type CoreImport,
-  type CoreImportProgress,
-  type CoreImportRequest,
-  type Origin,
-  type Queries,
-  type QueryCalls,
-  type Selection,
-  type SiteHandle,
-  type SiteOptions,
-} from './addon.js';
-import type { ListCalls, Lists } from './nntp-calls.js';
+import { addon, type Queries, type QueryCalls, type SiteHandle } from './addon.js';
 import { OutgoingBatch } from './outgoing-batch.js';
 import { Upload } from './upload.js';
+import type {
+  CoreImport,
+  CoreImportProgress,
+  CoreImportRequest,
+  ListCalls,
+  Lists,
+  Origin,
+  Selection,
+  SiteOptions,
+} from './values.js';
 
 export interface SavedPolicy {
   revision: number;

@@ -1,8 +1,8 @@
 // An NNTP connection, worked by a thread of the core. It does one thing at a time.
 import { Socket } from 'node:net';
-import { addon, type Origin, type SiteHandle } from './addon.js';
+import { addon, type ConnectionHandle, type FeedQueueHandle, type SiteHandle } from './addon.js';
 import { descriptorOf } from './descriptor.js';
-import type { ConnectionHandle, FeedQueueHandle, WorkSlice } from './nntp-calls.js';
+import type { Origin, WorkSlice } from './values.js';
 
 const LINGER_MS = 2000;
 

@@ -1,6 +1,7 @@
 // One batch on its way into the core, with back-pressure.
 import { finished, type Readable } from 'node:stream';
-import type { CoreReceipt, UploadHandle } from './addon.js';
+import type { UploadHandle } from './addon.js';
+import type { CoreReceipt } from './values.js';
 
 /** A way past the input stream, to the socket behind it. */
 export interface Shortcut {

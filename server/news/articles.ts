@@ -1,8 +1,8 @@
 // Reads and removes articles, and says what became of an article.
 
 import { Failure } from '../base/failure.js';
-import type { CoreTrace, Fetched, InMilliseconds } from '../core/addon.js';
 import type { Core } from '../core/core.js';
+import type { CoreTrace, Fetched, InMilliseconds } from '../core/values.js';
 import type { LogPage, Trace } from '../schema/articles.js';
 import type { ControlMessage } from '../schema/controls.js';
 import type { ControlInbox } from '../state/control-inbox.js';

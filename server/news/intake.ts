@@ -6,9 +6,9 @@ import type { Caller } from '../auth/token-auth.js';
 import { addCounts, totalOf, withoutZeros } from '../base/counts.js';
 import { Failure } from '../base/failure.js';
 import type { Settings } from '../config/settings.js';
-import type { CoreReceipt } from '../core/addon.js';
 import type { Core } from '../core/core.js';
 import type { Shortcut, Upload } from '../core/upload.js';
+import type { CoreReceipt } from '../core/values.js';
 import type { ActiveRun, RunRecorder, RunResult } from '../runs/run-recorder.js';
 import type { Receipt } from '../schema/batches.js';
 

@@ -1,7 +1,7 @@
 // A newsreader's place, and the commands that move it or read there (RFC 3977 sections 6 and 8; RFC 2980).
 
 import type { Core } from '../core/core.js';
-import type { Column, Place } from '../core/nntp-calls.js';
+import type { Column, Place } from '../core/values.js';
 import { type Commands, listed, type Response, SYNTAX } from './responses.js';
 
 const HIGHEST = 2 ** 31 - 1;

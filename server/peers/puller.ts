@@ -2,9 +2,9 @@
 
 import { nextTime, OFF } from '../base/calendar.js';
 import type { Settings } from '../config/settings.js';
-import type { Origin } from '../core/addon.js';
 import type { Core } from '../core/core.js';
 import { formats, groupNames } from '../core/formats.js';
+import type { Origin } from '../core/values.js';
 import type { Intake } from '../news/intake.js';
 import type { Policy } from '../news/policy.js';
 import type { PeerRecords, PeerSetup, PullMark } from '../state/peers.js';

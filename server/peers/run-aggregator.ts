@@ -1,7 +1,7 @@
 // Sums the work slices of a neighbour's connections into one run a minute. Its real time is that spent working.
 
 import { addCounts, totalOf, withoutZeros } from '../base/counts.js';
-import type { WorkSlice } from '../core/nntp-calls.js';
+import type { WorkSlice } from '../core/values.js';
 import type { RunRecorder } from '../runs/run-recorder.js';
 import type { Run, RunKind, Timing } from '../schema/runs.js';
 import type { Runs } from '../state/runs.js';
@@ -34,7 +34,12 @@ export class RunAggregator {
     private readonly runs: Runs,
   ) {}
 
-  async during(kind: RunKind, label: string, source: string, work: (run: number) => Promise<WorkSlice>): Promise<WorkSlice> {
+  async during(
+    kind: RunKind,
+    label: string,
+    source: string,
+    work: (run: number) => Promise<WorkSlice>,
+  ): Promise<WorkSlice> {
     const minute = this.minuteOf(kind, label, source);
     const running = this.recorder.start(kind, label, source, minute.run.id);
     let slice: WorkSlice | undefined;

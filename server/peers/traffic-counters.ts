@@ -2,7 +2,7 @@
 
 import { totalOf } from '../base/counts.js';
 import type { Logger } from '../base/logger.js';
-import type { WorkSlice } from '../core/nntp-calls.js';
+import type { WorkSlice } from '../core/values.js';
 import type { Direction, Traffic } from '../schema/peers.js';
 import type { TrafficTotals } from '../state/peers.js';
 

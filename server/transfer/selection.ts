@@ -1,5 +1,5 @@
 import { requireInstant } from '../base/calendar.js';
-import type { Selection } from '../core/addon.js';
+import type { Selection } from '../core/values.js';
 import type { ExportRequest } from '../schema/transfer.js';
 
 /** The articles that an export asks for. */

@@ -2,7 +2,8 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SeededRandom } from '../base/seeded-random.js';
-import { addon, type Cost, type Way } from '../core/addon.js';
+import { addon } from '../core/addon.js';
+import type { Cost, Way } from '../core/values.js';
 import { batchOf, SampleArticles } from '../news/sample-articles.js';
 import type { Experiment } from '../schema/trials.js';
 import { spreadsPerArticle } from './statistics.js';

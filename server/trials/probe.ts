@@ -1,5 +1,6 @@
 // What this volume charges for names, syncs and reads, and what that means for a news site.
-import { addon, type Cost } from '../core/addon.js';
+import { addon } from '../core/addon.js';
+import type { Cost } from '../core/values.js';
 import type { Probe } from '../schema/trials.js';
 
 const READ_BYTES = 64 << 20;

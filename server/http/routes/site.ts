@@ -63,9 +63,9 @@ export const siteRoutes: Routes<keyof OutlookParts | keyof SampleNewsParts | 'se
       response: { 204: Type.Null({ description: 'Done' }) },
     },
     handler: async (_request, reply) => {
-await parts.core.ask('checkpoint');
-return reply.code(204).send(null);
-},
+      await parts.core.ask('checkpoint');
+      return reply.code(204).send(null);
+    },
   });
 
   api.get('/openapi.json', {

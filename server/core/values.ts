@@ -1,0 +1,203 @@
+// The values that cross to and from the addon, besides those of the API.
+import type { LogLine, LogPage, Refusal, SiteTrace, Trace } from '../schema/articles.js';
+import type { Damage, Verdict } from '../schema/batches.js';
+import type { ExpireCounts, ExpireReport } from '../schema/expire.js';
+import type { Filter } from '../schema/filters.js';
+import type { Group, GroupChoice } from '../schema/groups.js';
+import type { Timing } from '../schema/runs.js';
+import type { Status } from '../schema/site.js';
+import type { ImportReport, ImportSums } from '../schema/transfer.js';
+
+/** The core gives times as milliseconds since 1970. */
+export type InMilliseconds<T> = Omit<T, 'time'> & { time: number };
+
+export interface SiteOptions {
+  folder: string;
+  site: string;
+  unknownGroups: 'auto' | 'create' | 'junk';
+  cancels: 'locked' | 'all' | 'none';
+  /** Those that are on. */
+  filters: Filter[];
+  maxArticleBytes: number;
+  maxHeaderBytes: number;
+  maxGroupsPerArticle: number;
+  maxUploadBytes: number;
+  maxExpansionRatio: number;
+  maxWrapperDepth: number;
+  maxGroups: number;
+  maxSites: number;
+  segmentBytes: number;
+  archive: string;
+  spoolTree: string;
+  holdDays: number;
+  maxSpoolBytes: number;
+  minFreeBytes: number;
+  whenFull: 'wait' | 'evict';
+  /** Whether something runs expire when room is short. */
+  expiresEarly: boolean;
+}
+
+export interface Origin {
+  run: number;
+  source: string;
+  peer: string;
+  admin: boolean;
+  /** Patterns for the groups that a peer may send. */
+  groups?: string;
+}
+
+export interface CoreReceipt {
+  counts: Record<Verdict, number>;
+  salvaged: number;
+  bytes: number;
+  verdictBytes: number;
+  damage: Damage[];
+  stages: Timing['stages'];
+}
+
+export interface CoreTrace {
+  acceptance?: InMilliseconds<Omit<Trace, 'id' | 'verdict' | 'detail' | 'refusals' | 'sites'>> & {
+    sites: Omit<SiteTrace, 'revision'>[];
+    control?: boolean;
+    groupControl?: boolean;
+    junked?: boolean;
+    imported?: boolean;
+    /** It asked to cancel or supersede another. */
+    cancels?: boolean;
+    /** From filters and cancels. */
+    note?: string;
+  };
+  refusals: InMilliseconds<Refusal>[];
+  /** The source is the neighbour that replied, or empty for a cancel. */
+  remarks: { time: number; source: string; text: string }[];
+}
+
+export interface CoreExpiry extends Pick<ExpireReport, 'groups' | 'lines' | 'errors'> {
+  counts: ExpireCounts;
+  /** Empty unless the run stopped early. */
+  failure: string;
+  stages: Timing['stages'];
+}
+
+export interface CoreGroupPage {
+  total: number;
+  groups: (Omit<Group, 'low' | 'high'> & { low: string; high: string })[];
+}
+
+export interface CoreActiveEdit {
+  names: string[];
+  chosen?: GroupChoice;
+  /** Empty to remove them. */
+  flag: string;
+}
+
+/** Seconds, for `count` of something. */
+export type Cost = Record<'count' | 'real' | 'user' | 'sys', number>;
+export type Way = Record<'rereadPolicy' | 'syncEach' | 'files', boolean>;
+
+export interface TrialInput {
+  folder: string;
+  batches: number;
+  cold: boolean;
+}
+
+export interface VolumeCosts {
+  sync: Cost;
+  reads: (Cost & { readers: number })[];
+  folders: (Cost & Record<'entries' | 'create' | 'stat' | 'unlink', number>)[];
+}
+
+export interface CoreImportRequest {
+  path: string;
+  run: number;
+  source: string;
+  dryRun?: boolean;
+  keepNumbers?: boolean;
+  keepArrival?: boolean;
+  nextExpire: number;
+  readers: number;
+  /** From the progress of an earlier try. */
+  listing: number;
+  filesDone: number;
+}
+
+export type CoreImportProgress = Record<'listing' | 'files' | 'filesRead' | 'filesDurable' | 'offered', number>;
+
+export interface CoreImport {
+  verdicts: Record<Verdict, number>;
+  sums: ImportSums;
+  skipped: ImportReport['skipped'];
+  stages: Timing['stages'];
+}
+
+export interface Selection {
+  groups: string;
+  since: number;
+  until: number;
+}
+
+export type CoreLogPage = Omit<LogPage, 'lines'> & { lines: InMilliseconds<LogLine>[] };
+export type CoreStatus = Omit<Status, 'site' | 'version' | 'feeds'> & {
+  highest: { group: string; number: number };
+  nextSequence: number;
+  lastRun: number;
+  syncs: number;
+  syncSeconds: number;
+};
+export type Fetched = Buffer | 'unknown' | 'gone';
+
+export interface GroupControls {
+  messages: { sequence: number; source: string; article: Buffer }[];
+  next: number;
+  more: boolean;
+}
+
+/** A second or so of a connection's work. */
+export interface WorkSlice {
+  /** Verdicts for articles that came in; `taken` and `rejected` for those that went out; `declined` and `deferred`. */
+  counts: Partial<Record<Verdict | 'taken' | 'rejected' | 'declined' | 'deferred', number>>;
+  bytes: number;
+  pathName: string;
+  /** Why the connection is of no more use, if it is not. */
+  ended?: { code: 'failed' | 'closed' | 'stopping' | 'unknown-command'; message: string };
+  stages: Timing['stages'];
+}
+
+/** A header, or :bytes, :lines or :overview; of one article, also :article, :head or :body. Empty for none. */
+export interface Column {
+  field: string;
+  wildmat?: string;
+}
+
+export interface Place {
+  id: string;
+  group: string;
+  number: number;
+  step: -1 | 0 | 1;
+}
+
+export interface Retrieved {
+  number: number;
+  id: string;
+  lines: Buffer;
+}
+
+export interface CorePosted {
+  id: string;
+  verdict: Verdict;
+  detail: string;
+  links: string[];
+  stages: Timing['stages'];
+}
+
+/** What each list is asked with, after the place to start from. */
+export interface Lists {
+  listActive: [wildmat: string, form: 'active' | 'counts' | 'times', since: number];
+  listDescriptions: [wildmat: string, newsgroups: Buffer];
+  listRange: [to: number, group: string, column: Column];
+  listNew: [wildmat: string, since: number];
+}
+
+export type ListCalls = {
+  [Name in keyof Lists]: (from: number, ...args: Lists[Name]) => Promise<{ lines: Buffer; next: number }>;
+};
