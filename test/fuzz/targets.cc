@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <map>
 
-#include "../native/samples.h"
+#include "../native/support/samples.h"
 #include "article/binaries.h"
 #include "article/cancel_lock.h"
 #include "article/date.h"

@@ -1,5 +1,5 @@
 // Folder, on the simulated disk.
-#include "simulated_disk.h"
+#include "support/simulated_disk.h"
 
 namespace tidings {
 

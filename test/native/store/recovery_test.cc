@@ -1,7 +1,7 @@
 // Torn tails, rot, and files from elsewhere.
 #include <gtest/gtest.h>
 
-#include "scratch_site.h"
+#include "support/scratch_site.h"
 
 namespace tidings {
 namespace {

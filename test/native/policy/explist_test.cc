@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "scratch_site.h"
+#include "support/scratch_site.h"
 
 namespace tidings {
 namespace {

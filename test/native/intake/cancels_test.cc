@@ -2,7 +2,7 @@
 
 #include "article/cancel_lock.h"
 #include "query/trace.h"
-#include "scratch_site.h"
+#include "support/scratch_site.h"
 
 namespace tidings {
 namespace {

@@ -8,7 +8,7 @@
 #include "nntp/receiver.h"
 #include "query/group_controls.h"
 #include "query/trace.h"
-#include "scratch_site.h"
+#include "support/scratch_site.h"
 
 namespace tidings {
 namespace {

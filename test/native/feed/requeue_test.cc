@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "query/trace.h"
-#include "scratch_site.h"
+#include "support/scratch_site.h"
 
 namespace tidings {
 namespace {

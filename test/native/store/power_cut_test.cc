@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "scratch_site.h"
+#include "support/scratch_site.h"
 #include "transfer/export.h"
 
 namespace tidings {

@@ -2,7 +2,7 @@
 
 #include "query/news_log.h"
 #include "query/trace.h"
-#include "scratch_site.h"
+#include "support/scratch_site.h"
 
 namespace tidings {
 namespace {

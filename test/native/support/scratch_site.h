@@ -8,9 +8,9 @@
 #include "feed/batch_writer.h"
 #include "query/news_log.h"
 #include "query/trace.h"
-#include "samples.h"
-#include "simulated_disk.h"
 #include "site/policy.h"
+#include "support/samples.h"
+#include "support/simulated_disk.h"
 
 namespace tidings {
 

@@ -5,8 +5,8 @@
 #include <cstdlib>
 
 #include "article/cancel_lock.h"
-#include "scratch_site.h"
 #include "store/check.h"
+#include "support/scratch_site.h"
 
 namespace tidings {
 namespace {

@@ -1,7 +1,7 @@
 // Cuts the power at each step of an expire that archives, compacts and prunes the spool tree.
 #include <gtest/gtest.h>
 
-#include "scratch_site.h"
+#include "support/scratch_site.h"
 
 namespace tidings {
 namespace {

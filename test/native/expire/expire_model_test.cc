@@ -1,8 +1,8 @@
 // Expire against a plain model of its rules, on seeded sites; and over sixty days.
 #include <gtest/gtest.h>
 
-#include "heap.h"
-#include "scratch_site.h"
+#include "support/heap.h"
+#include "support/scratch_site.h"
 
 namespace tidings {
 namespace {

@@ -1,4 +1,4 @@
-#include "simulated_disk.h"
+#include "support/simulated_disk.h"
 
 #include "system/errors.h"
 

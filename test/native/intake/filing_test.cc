@@ -1,7 +1,7 @@
 // Judging, filing and routing, one rule at a time.
 #include <gtest/gtest.h>
 
-#include "scratch_site.h"
+#include "support/scratch_site.h"
 
 namespace tidings {
 namespace {
