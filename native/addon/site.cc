@@ -52,6 +52,7 @@ void bindSite(Functions& functions, SiteMethods& methods) {
       json.field("held", site.held.articles).field("heldBytes", site.held.bytes);
       json.field("spoolBytes", site.room.logBytes).field("roomBytes", std::max<int64_t>(site.room.bytes, 0));
       json.field("full", site.room.full).field("syncs", log.syncs).field("syncSeconds", log.syncSeconds);
+      if (site.room.full) json.field("whyFull", site.room.whyFull());
       if (site.treeBehind) json.field("treeBehind", *site.treeBehind);
       json.field("remembered", site.remembered).field("groups", site.groups).field("freeBytes", site.room.freeBytes);
       json.field("sysRevision", site.sysRevision).field("activeRevision", site.activeRevision);

@@ -139,6 +139,8 @@ export interface Selection {
 export type CoreLogPage = Omit<LogPage, 'lines'> & { lines: InMilliseconds<LogLine>[] };
 export type CoreStatus = Omit<Status, 'site' | 'version' | 'feeds'> & {
   highest: { group: string; number: number };
+  /** The one of the problems that is a lack of room. */
+  whyFull?: string;
   nextSequence: number;
   lastRun: number;
   syncs: number;

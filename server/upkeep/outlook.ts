@@ -53,10 +53,11 @@ async function warningsOf(parts: OutlookParts, status: Status, daysLeft: number 
   const warn = (about: Warning['about'], grave: boolean, message: string, advice: string): void => {
     warnings.push({ about, grave, message, advice });
   };
+  const { highest, whyFull } = await parts.core.ask('status');
   const makeRoom = 'Shorten the times in explist, raise the budget, or add disk.';
   for (const problem of status.problems.slice(-10)) {
     const sentence = `${problem.replace(/^[a-z]/, (first) => first.toUpperCase())}.`;
-    const ofRoom = status.full && /is room$/.test(problem);
+    const ofRoom = problem === whyFull;
     warn(ofRoom ? 'disk' : 'store', true, sentence, ofRoom ? makeRoom : 'Check the disk, and the log of the server.');
   }
   if (!status.full && daysLeft !== null && daysLeft < 14) {
@@ -101,7 +102,7 @@ async function warningsOf(parts: OutlookParts, status: Status, daysLeft: number 
         : `${waiting} requests to change the group list wait.`;
     warn('controls', false, message, 'Nothing changes until you decide.');
   }
-  const { group, number } = (await parts.core.ask('status')).highest;
+  const { group, number } = highest;
   if (number > NNTP_HIGHEST * 0.95) {
     warn(
       'numbers',

@@ -8,6 +8,6 @@ import type { Status } from '../schema/site.js';
 export type StatusParts = { settings: Pick<Settings, 'site'>; core: Core; feeds: Feeds };
 
 export async function statusOf({ settings, core, feeds }: StatusParts): Promise<Status> {
-  const { lastRun, nextSequence, highest, syncs, syncSeconds, ...totals } = await core.ask('status');
+  const { lastRun, nextSequence, highest, whyFull, syncs, syncSeconds, ...totals } = await core.ask('status');
   return { site: settings.site, version, ...totals, feeds: await feeds.list() };
 }
