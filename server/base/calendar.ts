@@ -55,11 +55,12 @@ export function parseInstant(text: string): number | undefined {
   return Number.isNaN(instant) || !new Date(day).toISOString().startsWith(day) ? undefined : instant;
 }
 
-export function requireInstant(text: string): number {
+export function requireInstant(text: string, field: string): number {
   const instant = parseInstant(text);
   if (instant !== undefined) return instant;
   throw new Failure(
     'BAD_REQUEST',
     `${JSON.stringify(text)} is no ISO 8601 time, such as 2030-01-31 or 2030-01-31T03:00Z`,
+    field,
   );
 }

@@ -3,9 +3,11 @@ const codes = ['TRY_LATER', 'BAD_DATA', 'BAD_REQUEST', 'FORBIDDEN', 'NOT_FOUND',
 export type FailureCode = (typeof codes)[number];
 
 export class Failure extends Error {
+  /** `field` is the name, or the dotted path such as `rules.0.groups`, of the part of the request that is at fault. */
   constructor(
     readonly code: FailureCode,
     message: string,
+    readonly field?: string,
   ) {
     super(message);
   }
@@ -17,4 +19,14 @@ export function failureCodeOf(error: unknown): FailureCode | undefined {
   if (/^(SQLITE_(FULL|IOERR|BUSY|NOMEM)|ENOSPC|EDQUOT|EIO|EMFILE)/.test(code)) return 'TRY_LATER';
   if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) return 'BAD_DATA';
   return codes.find((known) => known === code);
+}
+
+/** Does some work that rests on one field of a request. If it finds its input bad, that field is named as the cause. */
+export async function blaming<Result>(field: string, work: () => Result | Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    if (failureCodeOf(error) !== 'BAD_REQUEST' || (error as Failure).field) throw error;
+    throw new Failure('BAD_REQUEST', (error as Error).message, field);
+  }
 }

@@ -12,6 +12,7 @@ import type { Site } from '../site/site.js';
 import type { Api, RouteParts, Routes } from './api.js';
 import { keepAuditTrail } from './audit.js';
 import { requireCredentials } from './auth.js';
+import { validatorOptions } from './bad-input.js';
 import { ignoreContentTypes } from './bodies.js';
 import { consoleRoutes } from './console.js';
 import { limitIdleTime } from './idle-timeout.js';
@@ -117,6 +118,7 @@ export async function buildApp(site: Site, logger: FastifyBaseLogger, https?: Tl
     exposeHeadRoutes: false,
     routerOptions: { maxParamLength: 2000 },
     frameworkErrors: handleError,
+    ajv: validatorOptions,
     schemaController: lazyCompilers,
   }).withTypeProvider<TypeBoxTypeProvider>();
   if (https) reloadWhenRenewed(app.server as unknown as Server, site.settings, https, logger);

@@ -20,8 +20,8 @@ export function ignoreContentTypes(app: FastifyInstance): void {
     if (/^\w+=/.test(text)) return Object.fromEntries(new URLSearchParams(text));
     try {
       return text === '' ? {} : JSON.parse(text);
-    } catch (error) {
-      throw new Failure('BAD_REQUEST', `the body is not JSON: ${(error as Error).message}`);
+    } catch {
+      throw new Failure('BAD_REQUEST', 'the body is not JSON, such as {"name": "value"}');
     }
   });
 }

@@ -2,19 +2,18 @@
 import AjvCompiler from '@fastify/ajv-compiler';
 import { SerializerSelector } from '@fastify/fast-json-stringify-compiler';
 import type { FastifyServerOptions } from 'fastify';
+import { failureOf, unsafeNumberIn } from './bad-input.js';
 
 const [validators, serializers] = [AjvCompiler(), SerializerSelector()];
 
 function buildValidator(...options: Parameters<typeof validators>) {
   return (route: Parameters<ReturnType<typeof validators>>[0]) => {
     let validate: ReturnType<ReturnType<typeof validators>> | undefined;
-    const lazy = (data: unknown): boolean => {
+    return (data: unknown): true | { error: Error } => {
       validate ??= validators(...options)(route);
-      const valid = validate(data) === true;
-      Object.assign(lazy, { errors: validate.errors });
-      return valid;
+      const error = validate(data) === true ? unsafeNumberIn(data) : failureOf(validate.errors ?? []);
+      return error ? { error } : true;
     };
-    return lazy;
   };
 }
 

@@ -1,7 +1,7 @@
 // Every error leaves as an RFC 9457 problem document.
 import { STATUS_CODES } from 'node:http';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
-import { type FailureCode, failureCodeOf } from '../base/failure.js';
+import { type Failure, type FailureCode, failureCodeOf } from '../base/failure.js';
 import type { Problem } from '../schema/basics.js';
 
 export const PROBLEM_TYPE = 'application/problem+json; charset=utf-8';
@@ -17,6 +17,15 @@ const statuses: Record<FailureCode, number> = {
   TRY_LATER: 503,
 };
 
+/** For Fastify's own refusals. */
+const ownWords: Record<string, string> = {
+  FST_ERR_BAD_URL: 'the address has a % that is not followed by the code of a character',
+  FST_ERR_MAX_PARAM_LENGTH: 'a name in the address is too long',
+  FST_ERR_CTP_BODY_TOO_LARGE: 'the body is larger than this route takes',
+  FST_ERR_CTP_INVALID_MEDIA_TYPE: 'this route does not take a multipart form',
+  FST_ERR_CTP_INVALID_CONTENT_LENGTH: 'the body is not UTF-8, or is not as long as its Content-Length says',
+};
+
 export function problem(status: number, detail: string): Problem {
   return { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', status, detail };
 }
@@ -27,18 +36,11 @@ export function sendProblem(reply: FastifyReply, status: number, detail: string,
   return reply.code(status).type(PROBLEM_TYPE).send(body);
 }
 
-function causeOf(error: FastifyError): string {
-  const allowed = error.validation?.[0]?.params.allowedValues;
-  const unknown = error.validation?.find((one) => one.keyword === 'propertyNames')?.params.propertyName;
-  if (unknown !== undefined)
-    return `there is no field ${JSON.stringify(unknown)}; the fields are ${[allowed].flat().join(', ')}`;
-  return Array.isArray(allowed) ? `${error.message}: ${allowed.join(', ')}` : error.message;
-}
-
 export function handleError(error: FastifyError, request: FastifyRequest, reply: FastifyReply): FastifyReply {
   const code = failureCodeOf(error);
-  if (code) return sendProblem(reply, statuses[code], error.message);
-  if (error.statusCode && error.statusCode < 500) return sendProblem(reply, error.statusCode, causeOf(error));
+  if (code) return sendProblem(reply, statuses[code], error.message, { field: (error as Partial<Failure>).field });
+  if (error.statusCode && error.statusCode < 500)
+    return sendProblem(reply, error.statusCode, ownWords[error.code] ?? error.message);
   request.log.error({ err: error, url: request.url }, 'a request failed');
   return sendProblem(reply, 500, 'the server met an error of its own; its log has the cause');
 }

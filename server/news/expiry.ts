@@ -32,7 +32,7 @@ export class Expiry {
   }
 
   async request({ dryRun, now, explist }: ExpireRequest, source: string): Promise<ExpireReport> {
-    const instant = now === undefined ? undefined : requireInstant(now);
+    const instant = now === undefined ? undefined : requireInstant(now, 'now');
     if (dryRun) return this.preview(explist === undefined ? undefined : Buffer.from(explist), instant);
     if (explist !== undefined) throw new Failure('BAD_REQUEST', 'an explist that is not saved can only have a dry run');
     return this.run(now === undefined ? 'by hand' : `as of ${now}`, source, instant);

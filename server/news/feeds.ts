@@ -106,7 +106,10 @@ export class Feeds {
     if (id !== undefined && since === undefined)
       return countFor(site, await this.core.ask('sendAgain', site, withBrackets(id)));
     if (id !== undefined || since === undefined) throw new Failure('BAD_REQUEST', 'give either id or since');
-    return countFor(site, await this.core.ask('requeue', site, requireInstant(since), groups?.trim() || 'all'));
+    return countFor(
+      site,
+      await this.core.ask('requeue', site, requireInstant(since, 'since'), groups?.trim() || 'all'),
+    );
   }
 
   async drop(site: string): Promise<number> {

@@ -1,7 +1,7 @@
 import Type, { type Static } from 'typebox';
-import { Count, Nullable, Time } from './basics.js';
+import { Count, Matching, Nullable, Time } from './basics.js';
 
-export const UserName = Type.String({ pattern: '^[\\w.@+-]{1,64}$', description: 'Letters, digits and . _ @ + -' });
+export const UserName = Matching('^[\\w.@+-]{1,64}$', 'up to 64 letters, digits and . _ @ + -');
 export const Password = Type.String({ maxLength: 1000 });
 export const UserRole = Type.Enum(['admin', 'read', 'news'], {
   description: 'Every user may read by NNTP. One of the role news may do nothing else',

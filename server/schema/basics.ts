@@ -1,10 +1,17 @@
 // The schemas in this folder are the API: they validate requests, type the server and its clients,
 // and make the OpenAPI document.
-import Type, { type Static, type TProperties, type TSchema } from 'typebox';
+import Type, { type Static, type TProperties, type TSchema, type TStringOptions } from 'typebox';
 
 export const Count = Type.Integer({ minimum: 0 });
 export const Time = Type.String({ format: 'date-time' });
 export const Bytes = Type.Unsafe<Buffer>({ type: 'string', format: 'binary' });
+
+export const EXPECTED = 'x-expected';
+
+/** Text of a certain form. `expected` finishes the sentence "It must be …", which people get in place of the pattern. */
+export function Matching(pattern: string, expected: string, more: TStringOptions = {}) {
+  return Type.String({ pattern, [EXPECTED]: expected, ...more });
+}
 
 export function Nullable<T extends TSchema>(schema: T) {
   return Type.Union([schema, Type.Null()]);
@@ -18,7 +25,15 @@ export function Closed<Fields extends TProperties>(fields: Fields) {
 export const Edition = Type.Integer({ description: 'Rises with each save. If it is sent and is not the latest: 412' });
 
 export const Problem = Type.Object(
-  { type: Type.String(), title: Type.String(), status: Type.Integer(), detail: Type.String() },
+  {
+    type: Type.String(),
+    title: Type.String(),
+    status: Type.Integer(),
+    detail: Type.String(),
+    field: Type.Optional(
+      Type.String({ description: 'The field at fault, by name or by a path such as rules.0.groups' }),
+    ),
+  },
   { description: 'An RFC 9457 problem document' },
 );
 export type Problem = Static<typeof Problem>;

@@ -1,16 +1,18 @@
 import Type, { type Static } from 'typebox';
-import { Closed, Count, Edition, Nullable, Time } from './basics.js';
+import { Closed, Count, Edition, Matching, Nullable, Time } from './basics.js';
 import { controlActions, controlVerbs } from './names.js';
 import { Diff } from './policy.js';
 
 export const ControlRule = Closed({
   verbs: Type.Array(Type.Enum([...controlVerbs]), { minItems: 1, maxItems: 3 }),
-  groups: Type.String({
-    pattern: '\\S',
+  groups: Matching('\\S', 'one or more patterns, such as de.*', {
     maxLength: 2000,
     description: 'Patterns as in sys, which may hold * and ? too',
   }),
-  sender: Type.String({ pattern: '\\S', maxLength: 2000, description: 'Addresses with * and ?, with commas between' }),
+  sender: Matching('\\S', 'one or more addresses, or * for anyone', {
+    maxLength: 2000,
+    description: 'Addresses with * and ?, with commas between',
+  }),
   key: Type.Optional(Type.String({ maxLength: 200, description: 'The user ID or fingerprint that must have signed' })),
   action: Type.Enum([...controlActions]),
 });

@@ -1,9 +1,9 @@
 import Type, { type Static } from 'typebox';
-import { Closed, Count, Edition } from './basics.js';
+import { Closed, Count, Edition, Matching } from './basics.js';
 import { filterKinds, filterModes } from './names.js';
 
 export const Filter = Closed({
-  name: Type.String({ pattern: '^[ -~]{1,60}$' }),
+  name: Matching('^[ -~]{1,60}$', 'from 1 to 60 characters, with no accents'),
   kind: Type.Enum([...filterKinds]),
   mode: Type.Enum([...filterModes]),
   groups: Type.Optional(Type.String({ maxLength: 2000, description: 'Patterns as in sys; by default, all' })),
@@ -15,7 +15,7 @@ export const Filter = Closed({
     }),
   ),
   minutes: Type.Optional(Type.Integer({ minimum: 1, maximum: 10_080, description: 'Of a flood' })),
-  header: Type.Optional(Type.String({ pattern: '^[!-9;-~]{1,100}$', description: 'Its name' })),
+  header: Type.Optional(Matching('^[!-9;-~]{1,100}$', 'the name of a header, such as Subject, with no colon or space')),
   pattern: Type.Optional(
     Type.String({ maxLength: 10_000, description: 'With * and ?, in any case. For Path, several with commas between' }),
   ),

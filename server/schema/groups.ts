@@ -1,5 +1,5 @@
 import Type, { type Static } from 'typebox';
-import { Count, Time } from './basics.js';
+import { Count, Matching, Time } from './basics.js';
 
 // Article numbers have 64 bits, so they are written from a bigint.
 const Mark = Type.Unsafe<bigint>({ type: 'integer', format: 'int64' });
@@ -37,7 +37,9 @@ export type Heading = Static<typeof Heading>;
 
 export const ActiveEdit = Type.Object({
   names: Type.Optional(
-    Type.Array(Type.String({ pattern: '^[^\\s#]\\S*$' }), { description: 'Those not in active are added' }),
+    Type.Array(Matching('^[^\\s#]\\S*$', 'the name of a group, with no space, and no # at its start'), {
+      description: 'Those not in active are added',
+    }),
   ),
   chosen: Type.Optional(
     Type.Object(GroupChoice.properties, {
@@ -45,6 +47,8 @@ export const ActiveEdit = Type.Object({
       propertyNames: { enum: Object.keys(GroupChoice.properties) },
     }),
   ),
-  flag: Type.String({ pattern: '^([ynmxj]|=\\S+|remove)$', description: 'Their new flag, or remove' }),
+  flag: Matching('^([ynmxj]|=\\S+|remove)$', 'y, n, m, x, j, = and the name of another group, or remove', {
+    description: 'Their new flag, or remove',
+  }),
 });
 export type ActiveEdit = Static<typeof ActiveEdit>;

@@ -1,5 +1,5 @@
 import Type, { type Static } from 'typebox';
-import { Count, Nullable, Time } from './basics.js';
+import { Count, Matching, Nullable, Time } from './basics.js';
 import { Feed } from './feeds.js';
 import { roles } from './names.js';
 
@@ -28,7 +28,7 @@ export const Role = Type.Enum([...roles]);
 export type Role = Static<typeof Role>;
 
 export const Token = Type.Object({
-  name: Type.String({ pattern: '^[!-~]{1,200}$' }),
+  name: Matching('^[!-~]{1,200}$', 'from 1 to 200 characters, with no spaces or accents'),
   role: Role,
   site: Nullable(Type.String({ description: "A peer's name in sys" })),
   created: Time,

@@ -6,7 +6,7 @@ import type { ExportRequest } from '../schema/transfer.js';
 export function selectionOf({ groups, since, until }: ExportRequest): Selection {
   return {
     groups: groups?.trim() || 'all',
-    since: since ? requireInstant(since) : 0,
-    until: until ? requireInstant(until) : Number.MAX_SAFE_INTEGER,
+    since: since ? requireInstant(since, 'since') : 0,
+    until: until ? requireInstant(until, 'until') : Number.MAX_SAFE_INTEGER,
   };
 }

@@ -1,6 +1,6 @@
 import Type from 'typebox';
 import { LogPage, Trace } from '../../schema/articles.js';
-import { Bytes } from '../../schema/basics.js';
+import { Bytes, Matching } from '../../schema/basics.js';
 import type { Routes } from '../api.js';
 import { asPlainText } from '../bodies.js';
 
@@ -45,7 +45,7 @@ export const articleRoutes: Routes<'articles'> = async (api, { articles }) => {
     config: { allow: ['read'] },
     schema: {
       summary: 'An article by its number in a group',
-      params: Type.Object({ name, number: Type.String({ pattern: '^[0-9]{1,30}$' }) }),
+      params: Type.Object({ name, number: Matching('^[0-9]{1,30}$', 'an article number') }),
       ...article,
     },
     handler: async (request, reply) =>
@@ -57,7 +57,7 @@ export const articleRoutes: Routes<'articles'> = async (api, { articles }) => {
     schema: {
       summary: 'Verdicts in the order given: every stored article, and recent refusals',
       querystring: Type.Object({
-        after: Type.Optional(Type.String({ pattern: '^[0-9]{1,15}\\.[0-9]{1,15}$' })),
+        after: Type.Optional(Matching('^[0-9]{1,15}\\.[0-9]{1,15}$', 'the value of next from an earlier page')),
         last: Type.Optional(Type.Integer({ minimum: 0, maximum: 5000, description: 'Only the latest so many' })),
         limit: Type.Integer({ minimum: 1, maximum: 5000, default: 1000 }),
       }),

@@ -1,4 +1,5 @@
 import Type from 'typebox';
+import { Matching } from '../../schema/basics.js';
 import { Group, GroupChoice, GroupPage, Heading } from '../../schema/groups.js';
 import { paging } from '../../schema/paging.js';
 import type { Routes } from '../api.js';
@@ -32,7 +33,9 @@ export const groupRoutes: Routes<'groups'> = async (api, { groups }) => {
       summary: "A group's articles, newest first",
       params,
       querystring: Type.Object({
-        before: Type.Optional(Type.String({ pattern: '^[0-9]{1,30}$', description: 'Only numbers below this' })),
+        before: Type.Optional(
+          Matching('^[0-9]{1,30}$', 'an article number', { description: 'Only numbers below this' }),
+        ),
         limit: paging.limit,
       }),
       response: { 200: Type.Object({ articles: Type.Array(Heading) }) },

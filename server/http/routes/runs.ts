@@ -2,7 +2,7 @@ import Type from 'typebox';
 import { Failure } from '../../base/failure.js';
 import { runsAsCsv } from '../../runs/csv.js';
 import { timelineOf } from '../../runs/timeline.js';
-import { Count } from '../../schema/basics.js';
+import { Count, Matching } from '../../schema/basics.js';
 import { Range, Timeline } from '../../schema/history.js';
 import { paging } from '../../schema/paging.js';
 import { Run, RunKind, UnderWay } from '../../schema/runs.js';
@@ -11,7 +11,9 @@ import type { Routes } from '../api.js';
 const choice = {
   kind: Type.Optional(RunKind),
   ids: Type.Optional(
-    Type.String({ pattern: '^[0-9]{1,15}(,[0-9]{1,15}){0,99}$', description: 'Just these, in this order' }),
+    Matching('^[0-9]{1,15}(,[0-9]{1,15}){0,99}$', 'up to 100 run numbers, with commas between', {
+      description: 'Just these, in this order',
+    }),
   ),
   ...paging,
 };

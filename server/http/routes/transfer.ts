@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import Type from 'typebox';
 import { localOperator } from '../../auth/token-auth.js';
 import { Failure } from '../../base/failure.js';
-import { Bytes, Count } from '../../schema/basics.js';
+import { Bytes, Count, Matching } from '../../schema/basics.js';
 import { ExportRequest, ImportReport, ImportRequest, ImportState } from '../../schema/transfer.js';
 import { selectionOf } from '../../transfer/selection.js';
 import type { Routes } from '../api.js';
@@ -64,7 +64,7 @@ export const transferRoutes: Routes<'imports' | 'core'> = async (api, { imports,
   api.post('/export/tree', {
     schema: {
       summary: "Write a spool tree into an empty folder. Only through the data folder's socket",
-      querystring: Type.Object({ ...ExportRequest.properties, folder: Type.String({ pattern: '^/' }) }),
+      querystring: Type.Object({ ...ExportRequest.properties, folder: Matching('^/', 'a path that starts with /') }),
       response: { 200: Type.Object({ articles: Count }) },
     },
     handler: async ({ query, caller }) => {

@@ -1,6 +1,7 @@
 import Type from 'typebox';
 import { localOperator } from '../../auth/token-auth.js';
 import { Failure } from '../../base/failure.js';
+import { Matching } from '../../schema/basics.js';
 import { BackupReport, BackupState, CheckReport } from '../../schema/upkeep.js';
 import type { Routes } from '../api.js';
 
@@ -16,7 +17,9 @@ export const upkeepRoutes: Routes<'backups' | 'settings' | 'check'> = async (api
       summary: 'Back the site up now, into its backup folder',
       body: Type.Object({
         folder: Type.Optional(
-          Type.String({ pattern: '^/', description: "Another folder; only through the data folder's socket" }),
+          Matching('^/', 'a path that starts with /', {
+            description: "Another folder; only through the data folder's socket",
+          }),
         ),
       }),
       response: { 200: BackupReport },
