@@ -1,5 +1,6 @@
 import { type ComponentChildren, cloneElement, type VNode } from 'preact';
-import { useId } from 'preact/hooks';
+import { useCallback, useContext, useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { type Control, complaintAbout, type FormErrors, FormErrorsContext, labelledControls } from './field-errors';
 import { toast } from './toast';
 
 export type Values = Record<string, string | undefined>;
@@ -21,39 +22,88 @@ function valuesOf(form: HTMLFormElement, pressed?: HTMLElement | null): Values {
 }
 
 export function Form({ onSubmit, onInput, class: layout, children }: FormProps) {
+  const form = useRef<HTMLFormElement>(null);
+  const [messages, setMessages] = useState<FormErrors['messages']>({});
+  const setMessage = useCallback<FormErrors['setMessage']>(
+    (name, message) => setMessages((all) => (all[name] === message ? all : { ...all, [name]: message })),
+    [],
+  );
+  const isSound = (): boolean => {
+    const faulty = labelledControls(form.current).filter((control) => !control.checkValidity());
+    setMessages(Object.fromEntries(faulty.map((control) => [control.name, complaintAbout(control)])));
+    faulty[0]?.focus();
+    return faulty.length === 0 && Boolean(form.current?.reportValidity());
+  };
   return (
     <form
+      ref={form}
       class={layout}
-      onInput={(event) => onInput?.(valuesOf(event.currentTarget))}
+      noValidate
+      onInput={(event) => {
+        setMessage((event.target as Control).name, undefined);
+        onInput?.(valuesOf(event.currentTarget));
+      }}
       onSubmit={(event) => {
         event.preventDefault();
         event.stopPropagation();
-        onSubmit(valuesOf(event.currentTarget, event.submitter), event.currentTarget);
+        if (isSound()) onSubmit(valuesOf(event.currentTarget, event.submitter), event.currentTarget);
       }}
     >
-      {children}
+      <FormErrorsContext.Provider value={{ messages, setMessage, form }}>{children}</FormErrorsContext.Provider>
     </form>
   );
 }
 
-/** Labels its one child, which is an input. */
-export function Field({
-  label,
-  hint,
-  grow,
-  children,
-}: {
+interface FieldProps {
   label: string;
   hint?: ComponentChildren;
   grow?: boolean;
-  children: VNode;
-}) {
+  children: VNode<{ name?: string }>;
+}
+
+/** Labels its one child, which is an input. Give that the name which the API has for it, so that errors find it. */
+export function Field({ label, hint, grow, children }: FieldProps) {
   const id = useId();
+  const error = useContext(FormErrorsContext)?.messages[children.props.name ?? ''];
+  const notes = [error && `${id}-error`, hint && `${id}-hint`].filter(Boolean).join(' ');
   return (
     <div class={grow ? 'field grow' : 'field'}>
       <label for={id}>{label}</label>
-      {cloneElement(children, { id, 'aria-describedby': hint ? `${id}-hint` : undefined })}
+      {cloneElement(children, { id, 'aria-describedby': notes || undefined, 'aria-invalid': error ? true : undefined })}
+      {error && (
+        <p id={`${id}-error`} class="field-error" role="alert">
+          {error}
+        </p>
+      )}
       {hint && <small id={`${id}-hint`}>{hint}</small>}
+    </div>
+  );
+}
+
+/** The file counts as chosen only while this field shows it. */
+export function FileField({ onFile, ...field }: Omit<FieldProps, 'children'> & { onFile(file?: File): void }) {
+  const input = useRef<HTMLInputElement>(null);
+  const [file, setFile] = useState<File>();
+  useLayoutEffect(() => {
+    onFile(file);
+    return () => onFile(undefined);
+  }, [file, onFile]);
+  const clear = (): void => {
+    if (input.current) input.current.value = '';
+    setFile(undefined);
+  };
+  return (
+    <div class="stack tight">
+      <Field {...field}>
+        <input ref={input} type="file" onChange={(event) => setFile(event.currentTarget.files?.[0])} />
+      </Field>
+      {file && (
+        <div class="row">
+          <button type="button" onClick={clear}>
+            Clear the file
+          </button>
+        </div>
+      )}
     </div>
   );
 }

@@ -2,6 +2,7 @@
 import type { ComponentChildren } from 'preact';
 import { sentence } from '../shell/format';
 import type { Load } from '../shell/hooks';
+import { useErrorBesideField } from './field-errors';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'plain';
 
@@ -17,8 +18,9 @@ export function Empty({ children }: { children: ComponentChildren }) {
   return <p class="empty">{children}</p>;
 }
 
+/** Within a Form, an error about one of its fields is shown there instead. */
 export function Problem({ error, retry }: { error: Error | undefined; retry?: () => void }) {
-  if (!error) return null;
+  if (useErrorBesideField(error) || !error) return null;
   return (
     <div class="notice bad row apart" role="alert">
       <span class="grow">{sentence(error.message)}</span>

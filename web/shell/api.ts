@@ -10,12 +10,23 @@ export function mayChange(): boolean {
   return session.value?.user?.role === 'admin';
 }
 
-export class ApiError extends Error {
+/** A form shows it beside the input that `field` names. */
+export class FieldError extends Error {
+  constructor(
+    message: string,
+    readonly field?: string,
+  ) {
+    super(message);
+  }
+}
+
+export class ApiError extends FieldError {
   constructor(
     readonly status: number,
     message: string,
+    field?: string,
   ) {
-    super(message);
+    super(message, field);
   }
 }
 
@@ -46,7 +57,8 @@ export function csrfHeader(): Record<string, string> {
 export function failureOf(status: number, body: string): ApiError {
   if (status === 401) session.value = { user: null, hasUsers: true };
   try {
-    return new ApiError(status, JSON.parse(body).detail ?? `the server answered ${status}`);
+    const { detail, field } = JSON.parse(body);
+    return new ApiError(status, detail ?? `the server answered ${status}`, field);
   } catch {
     return new ApiError(status, `the server, or a proxy before it, answered ${status}`);
   }

@@ -1,10 +1,10 @@
 import { useState } from 'preact/hooks';
 import type { ImportReport, ImportState } from '../../../server/schema/transfer';
-import { Field, Form, Option, type Values } from '../../components/forms';
+import { Field, FileField, Form, Option, type Values } from '../../components/forms';
 import { Card, Stats } from '../../components/page';
 import { Notice, Problem, Progress } from '../../components/states';
 import { Table } from '../../components/table';
-import { send } from '../../shell/api';
+import { FieldError, send } from '../../shell/api';
 import { counted, number, sentence } from '../../shell/format';
 import { useAction, useGet } from '../../shell/hooks';
 
@@ -59,6 +59,7 @@ export function Import() {
   const [report, setReport] = useState<ImportReport>();
   const start = async ({ path, dryRun, keepNumbers, keepArrival }: Values): Promise<void> => {
     if (!file && !path) throw new Error('choose a file, or give a path');
+    if (file && path) throw new FieldError(`${file.name} is chosen too; clear the file or the path`, 'path');
     setReport(undefined);
     const query = { ...(path ? { path } : { name: file?.name.slice(-200) }), dryRun, keepNumbers, keepArrival };
     setReport(await send<ImportReport>('POST', '/imports', { query, body: path ? undefined : file }));
@@ -71,9 +72,11 @@ export function Import() {
         note="Nothing is fed on, nothing is too old, and Path is left alone. If it is cut short, start it again and it goes on."
       >
         <Form class="stack narrow" onSubmit={(values) => action.run(() => start(values))}>
-          <Field label="A file" hint="A tar of a spool, a batch, an mbox or a history file; plain or compressed.">
-            <input type="file" onChange={(event) => setFile(event.currentTarget.files?.[0])} />
-          </Field>
+          <FileField
+            label="A file"
+            hint="A tar of a spool, a batch, an mbox or a history file; plain or compressed."
+            onFile={setFile}
+          />
           <Field
             label="Or a path on the server"
             hint={

@@ -59,7 +59,14 @@ export function FilterDialog({ filter, onSave, onClose }: Props) {
       <Form class="stack" onInput={changed} onSubmit={(values) => action.run(() => submit(values))}>
         <div class="columns">
           <Field label="Name" hint="It appears in traces and refusals.">
-            <input name="name" required pattern="[ -~]{1,60}" defaultValue={filter?.name} autocomplete="off" />
+            <input
+              name="name"
+              required
+              pattern="[ -~]{1,60}"
+              title="Use up to 60 ASCII characters."
+              defaultValue={filter?.name}
+              autocomplete="off"
+            />
           </Field>
           <Field label="Kind">
             <select name="kind" value={kind}>
