@@ -4,6 +4,7 @@ import { signal } from '@preact/signals';
 import type { Outline, PolicyFile } from '../../../server/schema/policy';
 import { path, request, send } from '../../shell/api';
 import { type Load, useLoad } from '../../shell/hooks';
+import { guardUnsaved } from '../../shell/unsaved';
 import { decodeFile, encodeFile, type FileEncoding } from './file-text';
 
 export interface Draft {
@@ -20,9 +21,7 @@ export function isChanged(draft: Draft | undefined): draft is Draft {
   return draft !== undefined && draft.text !== draft.saved;
 }
 
-addEventListener('beforeunload', (event) => {
-  if (Object.values(drafts.value).some(isChanged)) event.preventDefault();
-});
+guardUnsaved(() => Object.values(drafts.value).some(isChanged));
 
 export function setDraft(file: PolicyFile, draft: Draft | undefined): void {
   drafts.value = { ...drafts.value, [file]: draft };
@@ -34,7 +33,7 @@ export function useDrafts(): Partial<Record<PolicyFile, Draft>> {
 
 export async function reloadDraft(file: PolicyFile): Promise<Draft> {
   const response = await request('GET', path`/policy/${file}`);
-  const { text, encoding } = decodeFile(await response.arrayBuffer());
+  const { text, encoding } = await decodeFile(await response.arrayBuffer());
   const draft = { file, saved: text, text, encoding, tag: response.headers.get('etag') ?? '' };
   setDraft(file, draft);
   return draft;

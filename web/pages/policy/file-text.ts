@@ -1,24 +1,50 @@
-// A policy file is stored as it was typed, so its encoding, byte-order mark and line ends survive an edit here.
+// A policy file is stored as it was typed, and its lines may differ in charset and line end. So a line that was not
+// edited is saved as the bytes that it came as. An edited line is saved as UTF-8.
+import { decodeText } from '../../../server/base/mime';
+
+/** With a character for each byte. */
+interface StoredLine {
+  bytes: string;
+  end: string;
+}
+
 export interface FileEncoding {
-  latin1: boolean;
-  mark: boolean;
-  crlf: boolean;
+  mark: string;
+  /** For new lines. */
+  end: string;
+  /** By the text that is shown for them, in the order of the file. */
+  lines: Map<string, StoredLine[]>;
 }
 
-export function decodeFile(bytes: ArrayBuffer): { text: string; encoding: FileEncoding } {
-  let [raw, latin1] = ['', false];
-  try {
-    raw = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    [raw, latin1] = [Array.from(new Uint8Array(bytes), (byte) => String.fromCharCode(byte)).join(''), true];
+const toCharacters = (bytes: Uint8Array): string => Array.from(bytes, (byte) => String.fromCharCode(byte)).join('');
+const toBytes = (text: string): Uint8Array<ArrayBuffer> => Uint8Array.from(text, (char) => char.charCodeAt(0));
+const isAscii = (text: string): boolean => !/[\u0080-\uffff]/.test(text);
+
+export async function decodeFile(file: ArrayBuffer): Promise<{ text: string; encoding: FileEncoding }> {
+  const raw = toCharacters(new Uint8Array(file));
+  const mark = /^\xef\xbb\xbf/.exec(raw)?.[0] ?? '';
+  const encoding: FileEncoding = { mark, end: raw.includes('\r\n') ? '\r\n' : '\n', lines: new Map() };
+  let text = '';
+  for (const [, bytes = '', end = ''] of raw.slice(mark.length).matchAll(/([^\r\n]*)(\r\n?|\n|$)/g)) {
+    const line = isAscii(bytes) ? bytes : (await decodeText(toBytes(bytes), '')).replace(/\n$/, '');
+    const alike = encoding.lines.get(line) ?? [];
+    alike.push({ bytes, end });
+    encoding.lines.set(line, alike);
+    text += end ? `${line}\n` : line;
   }
-  const encoding = { latin1, mark: raw.startsWith('\uFEFF'), crlf: raw.includes('\r\n') };
-  return { text: raw.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'), encoding };
+  return { text, encoding };
 }
 
-export function encodeFile(text: string, { latin1, mark, crlf }: FileEncoding): Blob {
-  const raw = (mark ? '\uFEFF' : '') + (crlf ? text.replaceAll('\n', '\r\n') : text);
-  return new Blob([latin1 && !/[\u0100-\uffff]/.test(raw) ? Uint8Array.from(raw, (char) => char.charCodeAt(0)) : raw]);
+export function encodeFile(text: string, { mark, end, lines }: FileEncoding): Blob {
+  const seen = new Map<string, number>();
+  const encoded = text.split('\n').map((line, index, all) => {
+    const earlier = seen.get(line) ?? 0;
+    seen.set(line, earlier + 1);
+    const stored = lines.get(line)?.[earlier];
+    const bytes = stored?.bytes ?? toCharacters(new TextEncoder().encode(line));
+    return index === all.length - 1 ? bytes : bytes + (stored?.end || end);
+  });
+  return new Blob([toBytes(mark + encoded.join(''))]);
 }
 
 /** Lines are counted from 1. With `last` before `first`, it inserts. */
