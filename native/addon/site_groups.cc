@@ -28,7 +28,8 @@ void convert(const Napi::Value& value, GroupChoice& choice) {
 }
 
 void convert(const Napi::Value& value, ActiveEdit& edit) {
-  Fields(value).read("names", edit.names).read("chosen", edit.chosen).read("flag", edit.flag);
+  Fields given(value);
+  given.read("names", edit.names).read("chosen", edit.chosen).read("except", edit.except).read("flag", edit.flag);
 }
 
 void bindSiteGroups(SiteMethods& methods) {

@@ -54,7 +54,11 @@ std::vector<std::string_view> descriptionsOf(const GroupPage& page, std::string_
 
 std::string editActive(Store& store, std::string_view text, const ActiveEdit& edit) {
   NameMap names;
-  for (const std::string& name : edit.chosen ? namesChosen(store, *edit.chosen) : edit.names) names.add(name);
+  NameMap excepted;
+  for (const std::string& name : edit.except) excepted.add(name);
+  for (const std::string& name : edit.chosen ? namesChosen(store, *edit.chosen) : edit.names) {
+    if (!excepted.find(name)) names.add(name);
+  }
   std::vector<bool> found(names.size());
   std::string out;
   Lines lines(text);

@@ -30,6 +30,7 @@ std::vector<std::string_view> descriptionsOf(const GroupPage& page, std::string_
 struct ActiveEdit {
   std::vector<std::string> names;     // those that are not active are added
   std::optional<GroupChoice> chosen;  // in place of names
+  std::vector<std::string> except;    // left out of those
   std::string flag;                   // empty to remove them
 };
 

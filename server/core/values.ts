@@ -87,6 +87,7 @@ export interface CoreGroupPage {
 export interface CoreActiveEdit {
   names: string[];
   chosen?: GroupChoice;
+  except?: string[];
   /** Empty to remove them. */
   flag: string;
 }

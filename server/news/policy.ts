@@ -105,9 +105,14 @@ export class Policy {
     });
   }
 
-  private edited(live: Buffer, { names, chosen, flag }: ActiveEdit): Promise<Buffer> {
+  private edited(live: Buffer, { names, chosen, except, flag }: ActiveEdit): Promise<Buffer> {
     if (!names === !chosen) throw new Failure('BAD_REQUEST', 'give either names or chosen');
-    return this.core.ask('editActive', live, { names: names ?? [], chosen, flag: flag === 'remove' ? '' : flag });
+    return this.core.ask('editActive', live, {
+      names: names ?? [],
+      chosen,
+      except,
+      flag: flag === 'remove' ? '' : flag,
+    });
   }
 
   private async changeNow(file: PolicyFile, edit: Edit): Promise<Review & { tag?: string }> {

@@ -47,6 +47,7 @@ export const ActiveEdit = Type.Object({
       propertyNames: { enum: Object.keys(GroupChoice.properties) },
     }),
   ),
+  except: Type.Optional(Type.Array(Type.String(), { description: 'Names to leave out of those chosen' })),
   flag: Matching('^([ynmxj]|=\\S+|remove)$', 'y, n, m, x, j, = and the name of another group, or remove', {
     description: 'Their new flag, or remove',
   }),

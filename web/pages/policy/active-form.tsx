@@ -10,6 +10,7 @@ import { type Column, Table } from '../../components/table';
 import { mayChange } from '../../shell/api';
 import { counted, number } from '../../shell/format';
 import { href, useRoute } from '../../shell/route';
+import { useGroupSelection } from './group-selection';
 import { ReviewDialog } from './review';
 
 const flags: Record<string, string> = {
@@ -88,12 +89,9 @@ export function ActiveForm() {
   const { search, patterns, flag } = useRoute().query;
   const choice = { search, patterns, flag } as GroupChoice;
   const page = useGroups(choice);
-  const [selected, setSelected] = useState<string[] | 'all'>([]);
   const [change, propose] = useState<Blob | ActiveEdit>();
   const total = page.data?.total ?? 0;
-  const names = selected === 'all' ? (page.data?.groups.map((group) => group.name) ?? []) : selected;
-  const toggle = (name: string): void =>
-    setSelected(names.includes(name) ? names.filter((other) => other !== name) : [...names, name]);
+  const selection = useGroupSelection(choice, total);
   const tick: Column<Group> = {
     head: 'Select',
     kind: 'controls',
@@ -101,13 +99,13 @@ export function ActiveForm() {
       <input
         type="checkbox"
         aria-label={`Select ${name}`}
-        checked={names.includes(name)}
-        onChange={() => toggle(name)}
+        checked={selection.has(name)}
+        onChange={() => selection.toggle(name)}
       />
     ),
   };
   const onSaved = (): void => {
-    setSelected([]);
+    selection.clear();
     page.reload();
   };
   return (
@@ -130,18 +128,13 @@ export function ActiveForm() {
         {mayChange() && <Additions propose={propose} />}
       </div>
       {mayChange() && total > 0 && (
-        <Form
-          class="row"
-          onSubmit={(values) =>
-            propose({ ...(selected === 'all' ? { chosen: choice } : { names }), flag: flagOf(values) })
-          }
-        >
-          <button type="button" class="quiet" onClick={() => setSelected(names.length > 0 ? [] : 'all')}>
-            {names.length > 0 ? 'Select none' : `Select all ${number(total)}`}
+        <Form class="row" onSubmit={(values) => propose({ ...selection.groups, flag: flagOf(values) })}>
+          <button type="button" class="quiet" onClick={selection.count > 0 ? selection.clear : selection.selectAll}>
+            {selection.count > 0 ? 'Select none' : `Select all ${number(total)}`}
           </button>
-          {names.length > 0 && (
+          {selection.count > 0 && (
             <>
-              <span>Change {counted(selected === 'all' ? total : names.length, 'group')} to</span>
+              <span>Change {counted(selection.count, 'group')} to</span>
               <FlagChoice removable />
               <button type="submit" class="primary">
                 Review and save
