@@ -1,6 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { useAction } from '../shell/hooks';
+import { guardUnsaved } from '../shell/unsaved';
 import { Form, type Values } from './forms';
 import { Problem } from './states';
 
@@ -11,20 +12,62 @@ interface DialogProps {
   children: ComponentChildren;
 }
 
-/** Open for as long as it is drawn. */
+function hasTypedText(dialog: HTMLDialogElement | null): boolean {
+  const inputs = dialog?.querySelectorAll<HTMLInputElement | HTMLTextAreaElement>('textarea, input:not([type=file])');
+  return [...(inputs ?? [])].some(
+    ({ type, value, defaultValue }) => !/checkbox|radio/.test(type) && value !== defaultValue,
+  );
+}
+
+function DiscardQuestion({ onKeep, onDiscard }: { onKeep(): void; onDiscard(): void }) {
+  return (
+    <Dialog title="Discard what you typed?" onClose={onKeep}>
+      <div class="row right">
+        <button type="button" onClick={onKeep}>
+          Keep editing
+        </button>
+        <button type="button" class="primary danger" onClick={onDiscard}>
+          Discard
+        </button>
+      </div>
+    </Dialog>
+  );
+}
+
+/** Open for as long as it is drawn. If text was typed into it, Esc asks before it closes. */
 export function Dialog({ title, wide, onClose, children }: DialogProps) {
   const [dialog, id] = [useRef<HTMLDialogElement>(null), useId()];
+  const [asking, setAsking] = useState(false);
   useLayoutEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
     dialog.current?.showModal();
-    return () => queueMicrotask(() => opener?.focus());
+    const endGuard = guardUnsaved(() => hasTypedText(dialog.current));
+    return () => {
+      endGuard();
+      queueMicrotask(() => opener?.focus());
+    };
   }, [dialog]);
+  // The key itself is caught, since a browser lets a page refuse only every other cancel event.
+  const dismiss = (event: Event): void => {
+    event.preventDefault();
+    event.stopPropagation();
+    if (hasTypedText(dialog.current)) setAsking(true);
+    else onClose();
+  };
   return (
-    <dialog ref={dialog} class={wide ? 'wide' : undefined} aria-labelledby={id} onClose={onClose}>
+    <dialog
+      ref={dialog}
+      class={wide ? 'wide' : undefined}
+      aria-labelledby={id}
+      onKeyDown={(event) => event.key === 'Escape' && !event.isComposing && dismiss(event)}
+      onCancel={(event) => event.target === event.currentTarget && dismiss(event)}
+      onClose={onClose}
+    >
       <div class="stack">
         <h2 id={id}>{title}</h2>
         {children}
       </div>
+      {asking && <DiscardQuestion onKeep={() => setAsking(false)} onDiscard={onClose} />}
     </dialog>
   );
 }

@@ -5,10 +5,11 @@ import { Page } from '../components/page';
 import { Empty, Loaded } from '../components/states';
 import { Overview } from '../pages/overview/overview';
 import { SetUp, SignIn } from '../pages/sign-in/sign-in';
-import { get, session } from './api';
+import { session } from './api';
 import { Frame } from './frame';
 import { useLoad } from './hooks';
 import { useRoute } from './route';
+import { isOwner, loadSession } from './session';
 
 const pages = new Map<string, () => Promise<ComponentType>>([
   ['overview', async () => Overview],
@@ -46,7 +47,7 @@ function Section({ name }: { name: string }) {
 export function App() {
   const [section = 'overview', key = ''] = useRoute().parts;
   const current = session.value;
-  const first = useLoad(async () => (session.value = await get('/session')), '');
+  const first = useLoad(loadSession, '');
   if (!current)
     return (
       <main class="alone">
@@ -55,6 +56,7 @@ export function App() {
     );
   if (!current.user)
     return section === 'setup' && !current.hasUsers ? <SetUp setupKey={key} /> : <SignIn hasUsers={current.hasUsers} />;
+  if (!isOwner(current.user.name)) return null;
   const name = section === 'setup' ? 'overview' : section;
   return (
     <Frame section={name}>

@@ -1,14 +1,17 @@
 // What surrounds every page: the sections, the search for a Message-ID, and the way out.
 import type { ComponentChildren } from 'preact';
-import { useRef } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
+import { FormDialog } from '../components/dialog';
 import { Form } from '../components/forms';
 import { Toast, toast } from '../components/toast';
-import { send, session } from './api';
+import { session } from './api';
 import { sentence } from './format';
 import { useWindowEvent } from './hooks';
 import mark from './mark.svg';
 import { go, href } from './route';
+import { signOut } from './session';
 import { dark, toggleTheme } from './theme';
+import { hasUnsaved } from './unsaved';
 
 const sections = [
   'Overview',
@@ -37,10 +40,23 @@ function tracePasted(event: ClipboardEvent): void {
   if (id && !typing) trace(id);
 }
 
-function signOut(): void {
-  send('DELETE', '/session').then(
-    () => (session.value = { user: null, hasUsers: true }),
-    (error: Error) => toast(sentence(error.message)),
+function SignOut() {
+  const [asking, setAsking] = useState(false);
+  const leave = (): void => {
+    if (hasUnsaved()) setAsking(true);
+    else signOut().catch((error: Error) => toast(sentence(error.message)));
+  };
+  return (
+    <>
+      <button type="button" class="quiet" onClick={leave}>
+        Sign out
+      </button>
+      {asking && (
+        <FormDialog title="Sign out?" verb="Sign out" danger onSubmit={signOut} onClose={() => setAsking(false)}>
+          <p>Edits that you have not saved are discarded, and uploads that are under way are stopped.</p>
+        </FormDialog>
+      )}
+    </>
   );
 }
 
@@ -74,9 +90,7 @@ export function Frame({ section, children }: { section: string; children: Compon
             {dark.value ? 'Light' : 'Dark'}
             <span class="unseen"> theme</span>
           </button>
-          <button type="button" class="quiet" onClick={signOut}>
-            Sign out
-          </button>
+          <SignOut />
         </div>
       </header>
       <nav class="sections" aria-label="Sections">

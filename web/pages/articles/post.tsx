@@ -4,6 +4,7 @@ import { DialogButton } from '../../components/dialog';
 import { Field, type Values } from '../../components/forms';
 import { mayChange, path, request, send, session } from '../../shell/api';
 import { go, href } from '../../shell/route';
+import { userKey } from '../../shell/session';
 
 /** RFC 2047 words of at most 75 characters, each of whole characters. */
 function encodedWords(text: string): string {
@@ -25,7 +26,7 @@ async function post({ from = '', groups = '', subject = '', body = '' }: Values)
     body.replace(/\r\n/g, '\n').replace(/\n?$/, '\n'),
   ];
   const { id } = await send<Posted>('POST', '/posts', { body: new Blob([lines.join('\n')]) });
-  localStorage.setItem('from', from);
+  localStorage.setItem(userKey('from'), from);
   go(href(['articles', 'id', id]));
 }
 
@@ -48,7 +49,7 @@ export function Post({ group }: { group?: string }) {
   return (
     <DialogButton label="Post an article" title="Post an article" verb="Post" wide onSubmit={post}>
       <Field label="From" hint="Such as Ada Example <ada@example.org>.">
-        <input name="from" required defaultValue={localStorage.getItem('from') ?? ''} />
+        <input name="from" required defaultValue={localStorage.getItem(userKey('from')) ?? ''} />
       </Field>
       <Field label="Newsgroups" hint="It goes to every neighbour that takes them.">
         <input name="groups" class="mono" required defaultValue={group} />

@@ -4,6 +4,7 @@ import { signal } from '@preact/signals';
 import type { Receipt } from '../../../server/schema/batches';
 import type { UnderWay } from '../../../server/schema/runs';
 import { ApiError, csrfHeader, failureOf, get, send, UNREACHABLE, urlOf } from '../../shell/api';
+import { guardUnsaved } from '../../shell/unsaved';
 
 export interface Upload {
   id: number;
@@ -18,9 +19,7 @@ export interface Upload {
 export const uploads = signal<Upload[]>([]);
 let last: Promise<unknown> = Promise.resolve();
 
-addEventListener('beforeunload', (event) => {
-  if (uploads.value.some((upload) => !upload.receipt && !upload.error)) event.preventDefault();
-});
+guardUnsaved(() => uploads.value.some((upload) => !upload.receipt && !upload.error));
 
 function enqueue(
   name: string,

@@ -1,10 +1,10 @@
 import { useState } from 'preact/hooks';
-import type { NewToken } from '../../../server/schema/site';
+import type { NewToken, Token } from '../../../server/schema/site';
 import { Copyable } from '../../components/forms';
 import { Card } from '../../components/page';
 import { Notice, Problem } from '../../components/states';
 import { path, send, urlOf } from '../../shell/api';
-import { useAction } from '../../shell/hooks';
+import { useAction, useGet } from '../../shell/hooks';
 
 function quoted(word: string): string {
   return `'${word.replaceAll("'", "'\\''")}'`;
@@ -12,9 +12,13 @@ function quoted(word: string): string {
 
 export function PeerToken({ site }: { site: string }) {
   const action = useAction();
-  const [made, setMade] = useState<NewToken>();
-  const make = async (): Promise<void> =>
-    setMade(await send<NewToken>('POST', '/tokens', { body: { role: 'peer', site } }));
+  const [latest, setLatest] = useState<NewToken>();
+  const list = useGet<{ tokens: Token[] }>('/tokens', {}, { every: 3000 });
+  const made = list.data?.tokens.some(({ name }) => name === latest?.name) ? latest : undefined;
+  const make = async (): Promise<void> => {
+    setLatest(await send<NewToken>('POST', '/tokens', { body: { role: 'peer', site } }));
+    list.reload();
+  };
   const auth = `auth="Authorization: Bearer ${made?.token ?? '$TIDINGS_TOKEN'}"`;
   const pull = [
     auth,

@@ -10,7 +10,7 @@ import { when } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
 
 export function Tokens() {
-  const list = useGet<{ tokens: Token[] }>('/tokens');
+  const list = useGet<{ tokens: Token[] }>('/tokens', {}, { every: 3000 });
   const [made, setMade] = useState<NewToken>();
   const make = async ({ name, role }: Values): Promise<void> => {
     setMade(await send<NewToken>('POST', '/tokens', { body: { name: name || undefined, role } }));
@@ -19,7 +19,12 @@ export function Tokens() {
   const add = (
     <DialogButton label="Make a token" title="Make a token" verb="Make" onSubmit={make}>
       <Field label="Name" hint="So that you know it again. No blanks.">
-        <input name="name" pattern="[!-~]{1,200}" autocomplete="off" />
+        <input
+          name="name"
+          pattern="[!-~]{1,200}"
+          title="Use up to 200 ASCII characters, with no blanks."
+          autocomplete="off"
+        />
       </Field>
       <fieldset class="stack tight">
         <legend>Role</legend>
@@ -28,6 +33,10 @@ export function Tokens() {
       </fieldset>
     </DialogButton>
   );
+  const forget = (name: string): void => {
+    if (made?.name === name) setMade(undefined);
+    list.reload();
+  };
   const revoke = ({ name }: Token) => (
     <DialogButton
       label="Revoke"
@@ -35,7 +44,7 @@ export function Tokens() {
       title={`Revoke ${name}?`}
       verb="Revoke"
       danger
-      onSubmit={() => send('DELETE', path`/tokens/${name}`).then(list.reload)}
+      onSubmit={() => send('DELETE', path`/tokens/${name}`).then(() => forget(name))}
     >
       <p>Whatever uses it is refused from now on.</p>
     </DialogButton>
@@ -50,7 +59,9 @@ export function Tokens() {
       }
       actions={add}
     >
-      {made && <Copyable label={`The token ${made.name}, shown only now`} text={made.token} />}
+      {made && list.data?.tokens.some(({ name }) => name === made.name) && (
+        <Copyable label={`The token ${made.name}, shown only now`} text={made.token} />
+      )}
       <Loaded of={list}>
         {({ tokens }) => (
           <Table

@@ -8,6 +8,7 @@ import { toast } from '../../components/toast';
 import { mayChange, path, send, session } from '../../shell/api';
 import { when } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
+import { beginSession } from '../../shell/session';
 
 function NewPassword({ label, required }: { label: string; required?: boolean }) {
   return (
@@ -52,11 +53,12 @@ function RoleFields({ chosen, mayPost }: { chosen: User['role']; mayPost?: boole
 
 function OwnAccount() {
   const change = async (body: Values): Promise<void> => {
-    session.value = await send<Session>('PUT', '/password', { body });
+    beginSession(await send<Session>('PUT', '/password', { body }));
     toast('Your password is changed, and your other sessions have ended.');
   };
   const button = (
     <DialogButton label="Change your password" title="Change your password" verb="Change" onSubmit={change}>
+      <input hidden readOnly autocomplete="username" value={session.value?.user?.name} />
       <Field label="Current password">
         <input name="current" type="password" required autocomplete="current-password" />
       </Field>
@@ -86,7 +88,13 @@ function UserList() {
   const add = (
     <DialogButton label="Add a user" title="Add a user" verb="Add" onSubmit={create}>
       <Field label="Name" hint="Letters, digits and . _ @ + -">
-        <input name="name" required pattern={'[\\w.@+\\-]{1,64}'} autocomplete="off" />
+        <input
+          name="name"
+          required
+          pattern={'[\\w.@+\\-]{1,64}'}
+          title="Use up to 64 letters, digits and . _ @ + -"
+          autocomplete="off"
+        />
       </Field>
       <NewPassword label="Password" required />
       <RoleFields chosen="read" />

@@ -4,10 +4,11 @@ import type { Session } from '../../../server/schema/accounts';
 import { Field, Form, type Values } from '../../components/forms';
 import { Page } from '../../components/page';
 import { Notice, Problem } from '../../components/states';
-import { send, session } from '../../shell/api';
+import { send } from '../../shell/api';
 import { useAction } from '../../shell/hooks';
 import mark from '../../shell/mark.svg';
 import { replaceRoute } from '../../shell/route';
+import { beginSession } from '../../shell/session';
 
 function SignInCard({ title, note, children }: { title: string; note?: string; children: ComponentChildren }) {
   return (
@@ -34,6 +35,7 @@ function Credentials({ verb, fresh, enter }: { verb: string; fresh?: boolean; en
           autocapitalize="none"
           defaultValue={fresh ? 'admin' : ''}
           pattern={fresh ? '[\\w.@+\\-]{1,64}' : undefined}
+          title={fresh ? 'Use up to 64 letters, digits and . _ @ + -' : undefined}
         />
       </Field>
       <Field label="Password" hint={fresh && 'At least ten characters.'}>
@@ -62,12 +64,7 @@ export function SignIn({ hasUsers }: { hasUsers: boolean }) {
           <code>tidings passwd</code>.
         </Notice>
       )}
-      <Credentials
-        verb="Sign in"
-        enter={async (body) => {
-          session.value = await send<Session>('POST', '/session', { body });
-        }}
-      />
+      <Credentials verb="Sign in" enter={(body) => send<Session>('POST', '/session', { body }).then(beginSession)} />
       {hasUsers && (
         <small>
           Forgotten it? On the server, <code>tidings passwd NAME</code> sets a new one.
@@ -81,7 +78,7 @@ export function SetUp({ setupKey }: { setupKey: string }) {
   const enter = async (values: Values): Promise<void> => {
     const begun = await send<Session>('POST', '/setup', { body: { ...values, key: setupKey } });
     replaceRoute('#/welcome');
-    session.value = begun;
+    beginSession(begun);
   };
   return (
     <SignInCard title="Welcome to Tidings" note="Choose the name and password that you will sign in with.">
