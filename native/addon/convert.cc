@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "query/trace.h"
+#include "site/policy.h"
 #include "system/errors.h"
 
 namespace tidings {
@@ -34,6 +35,14 @@ void convert(const Napi::Value& value, FilterRule& rule) {
   given.read("limit", rule.limit).read("header", rule.header).read("pattern", rule.pattern);
   given.read("minutes", rule.minutes);
   rule.refuses = mode == "refuse";
+}
+
+void convert(const Napi::Value& value, Budget& budget) {
+  std::string whenFull;
+  Fields given(value);
+  given.read("maxSpoolBytes", budget.maxSpoolBytes).read("minFreeBytes", budget.minFreeBytes);
+  given.read("whenFull", whenFull);
+  budget.evict = whenFull == "evict";
 }
 
 size_t indexOfName(const Napi::Value& value, std::initializer_list<std::string_view> names) {
@@ -88,6 +97,10 @@ Napi::Value errorOf(Napi::Env env, const std::exception_ptr& failure) {
 void writeDecision(Json& json, const SiteTrace& site) {
   json.field("line", site.line).field("test", site.decision.test);
   json.field("rule", site.decision.rule).field("reason", site.decision.reason);
+}
+
+void writeLosses(Json& json, const Losses& losses) {
+  json.field("articles", losses.articles).field("queueEntries", losses.queueEntries);
 }
 
 void writeStages(Json& json, const Stopwatch& watch, std::initializer_list<Stage> stages) {

@@ -10,6 +10,7 @@
 
 #include "addon/json.h"
 #include "intake/candidate.h"
+#include "store/space.h"
 #include "system/stopwatch.h"
 
 namespace tidings {
@@ -20,6 +21,7 @@ void convert(const Napi::Value& value, std::string& text);
 void convert(const Napi::Value& value, std::span<char>& bytes);
 void convert(const Napi::Value& value, Origin& origin);
 void convert(const Napi::Value& value, FilterRule& rule);
+void convert(const Napi::Value& value, Budget& budget);
 inline void convert(const Napi::Value& value, bool& flag) { flag = value.ToBoolean(); }
 inline void convert(const Napi::Value& value, double& number) { number = value.As<Napi::Number>(); }
 inline void convert(const Napi::Value& value, Napi::Value& same) { same = value; }
@@ -88,9 +90,11 @@ Answer answerOf(Integer number) {
 // An Error whose code is TRY_LATER, BAD_DATA or BAD_REQUEST, if the failure is one of those.
 Napi::Value errorOf(Napi::Env env, const std::exception_ptr& failure);
 
+struct Losses;
 struct SiteTrace;
 
 void writeDecision(Json& json, const SiteTrace& site);
+void writeLosses(Json& json, const Losses& losses);
 void writeStages(Json& json, const Stopwatch& watch, std::initializer_list<Stage> stages);
 void writeVerdicts(Json& json, const std::array<uint64_t, kVerdictNames.size()>& counts);
 

@@ -11,24 +11,23 @@ void convert(const Napi::Value& value, Cancels& mode) { convertName(value, mode,
 
 void convert(const Napi::Value& value, SiteOptions& options) {
   double holdDays = 0;
+  double graceDays = 0;
   std::vector<FilterRule> filters;
-  std::string whenFull;
   LiveSettings& live = options.live;
   Limits& limits = options.limits;
-  Budget& budget = options.store.budget;
   Fields given(value);
   given.read("folder", options.folder).read("archive", options.archive).read("spoolTree", options.spoolTree);
   given.read("expiresEarly", options.expiresEarly).read("segmentBytes", options.store.segmentBytes);
   given.read("site", live.site).read("unknownGroups", live.unknownGroups).read("cancels", live.cancels);
-  given.read("holdDays", holdDays).read("filters", filters).read("whenFull", whenFull);
-  given.read("maxSpoolBytes", budget.maxSpoolBytes).read("minFreeBytes", budget.minFreeBytes);
+  given.read("holdDays", holdDays).read("graceDays", graceDays).read("filters", filters);
   given.read("maxArticleBytes", limits.articleBytes).read("maxHeaderBytes", limits.headerBytes);
   given.read("maxGroupsPerArticle", limits.groupsPerArticle).read("maxUploadBytes", limits.uploadBytes);
   given.read("maxExpansionRatio", limits.expansionRatio).read("maxWrapperDepth", limits.wrapperDepth);
   given.read("maxGroups", limits.groups).read("maxSites", limits.sites);
   live.holdMs = std::llround(holdDays * kMsPerDay);
+  live.graceMs = std::llround(graceDays * kMsPerDay);
   if (!filters.empty()) live.filters = std::make_shared<Filters>(filters);
-  budget.evict = whenFull == "evict";
+  convert(value, options.store.budget);
 }
 
 void bindSite(Functions& functions, SiteMethods& methods) {
@@ -62,8 +61,9 @@ void bindSite(Functions& functions, SiteMethods& methods) {
   });
   methods.async("tendSpace", [](RunningSite& site) {
     site.store.tendSpace();
-    return jsonObject(
-        [room = site.store.room()](Json& json) { json.field("shortfall", room.shortfall).field("full", room.full); });
+    return jsonObject([room = site.store.room()](Json& json) {
+      json.field("shortfall", room.shortfall).field("full", room.full).field("snapshot", room.snapshot);
+    });
   });
   methods.async("checkpoint", [](RunningSite& site) {
     site.store.checkpoint();

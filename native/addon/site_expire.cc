@@ -1,4 +1,6 @@
 // Site's methods for running expire and removing an article.
+#include <cmath>
+
 #include "addon/binding.h"
 #include "addon/running_site.h"
 
@@ -18,12 +20,15 @@ Json jsonOf(const ExpireReport& report, const Stopwatch& watch) {
       json.field("archived", report.archived).field("notArchived", report.notArchived);
       json.field("held", report.held.articles).field("heldBytes", report.held.bytes).field("dropped", report.dropped);
       json.field("forgotten", report.forgotten).field("freedBytes", report.freedBytes);
-      json.field("reclaimedBytes", report.reclaimedBytes);
+      json.field("reclaimedBytes", report.reclaimedBytes).field("droppedEntries", report.droppedEntries);
+      json.field("archivedBytes", report.archivedBytes);
     });
+    json.field("asOf", report.asOfMs).field("archiveSharesDisk", report.archiveSharesDisk);
     json.objects("groups", report.groups, [&json](const ExpireReport::OfGroup& group) {
       json.field("name", group.name).key("line");
       group.line == 0 ? json.null() : json.value(group.line);
       writeLoss(json, group.loss);
+      if (group.graceEndsMs > 0) json.field("graceEnds", group.graceEndsMs);
     });
     json.objects("lines", report.lines, [&json](const ExpireReport::OfLine& line) {
       json.field("line", line.line).field("text", line.text).field("groups", line.groups);
@@ -37,7 +42,14 @@ Json jsonOf(const ExpireReport& report, const Stopwatch& watch) {
 }  // namespace
 
 void convert(const Napi::Value& value, ExpireRequest& request) {
-  Fields(value).read("dryRun", request.dryRun).read("now", request.nowMs).read("explist", request.explist);
+  std::optional<double> holdDays;
+  std::optional<double> graceDays;
+  Fields given(value);
+  given.read("dryRun", request.dryRun).read("now", request.nowMs).read("unattended", request.unattended);
+  given.read("explist", request.explist).read("budget", request.budget);
+  given.read("holdDays", holdDays).read("graceDays", graceDays);
+  if (holdDays) request.holdMs = std::llround(*holdDays * kMsPerDay);
+  if (graceDays) request.graceMs = std::llround(*graceDays * kMsPerDay);
 }
 
 void bindSiteExpire(SiteMethods& methods) {
@@ -45,6 +57,16 @@ void bindSiteExpire(SiteMethods& methods) {
     Stopwatch watch(Stage::scan);
     const ExpireReport report = site.expirer.run(request, watch);
     return jsonOf(report, watch);
+  });
+  methods.async("expireLosses", [](RunningSite& site, const ExpireRequest& proposal) {
+    return jsonObject([losses = site.expirer.lossesFrom(proposal)](Json& json) { writeLosses(json, losses); });
+  });
+  methods.async("waitingGroups", [](RunningSite& site, uint64_t limit) {
+    return jsonObject([waiting = site.expirer.waitingGroups(limit)](Json& json) {
+      json.field("count", waiting.count).objects("groups", waiting.first, [&json](const WaitingGroups::Group& group) {
+        json.field("name", group.name).field("articles", group.articles).field("until", group.untilMs);
+      });
+    });
   });
   methods.async("expireProgress", [](RunningSite& site) {
     return jsonObject([now = site.expirer.progress()](Json& json) {

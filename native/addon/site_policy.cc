@@ -2,6 +2,7 @@
 #include "addon/binding.h"
 #include "addon/running_site.h"
 #include "query/filter_trial.h"
+#include "query/named_revisions.h"
 #include "query/policy_preview.h"
 
 namespace tidings {
@@ -22,6 +23,7 @@ Json jsonOf(const Review& review, PolicyFile file) {
   return jsonObject([&](Json& json) {
     writeDiagnostics(json, review.errors, review.warnings);
     json.key("effect").object([&] {
+      if (file != PolicyFile::newsgroups) json.key("loses").object([&] { writeLosses(json, review.loses); });
       if (file == PolicyFile::sys) {
         json.objects("sites", review.sites, [&json](const SiteEffect& effect) {
           json.field("site", effect.site).field("change", effect.change);
@@ -44,10 +46,18 @@ void bindPolicyFiles(SiteMethods& methods) {
   methods.async("checkSys",
                 [](RunningSite& site, Text text) { return jsonOf(site.policy.reviewSys(text), PolicyFile::sys); });
   methods.async("checkActive", [](RunningSite& site, Text text) {
-    return jsonOf(site.policy.reviewActive(text), PolicyFile::active);
+    Review review = site.policy.reviewActive(text);
+    ExpireRequest proposal;
+    proposal.groupChanges = std::move(review.groupChanges);
+    if (!proposal.groupChanges.empty()) review.loses = site.expirer.lossesFrom(std::move(proposal));
+    return jsonOf(review, PolicyFile::active);
   });
   methods.async("checkExplist", [](RunningSite& site, Text text) {
-    return jsonOf(site.policy.reviewExplist(text), PolicyFile::explist);
+    Review review = site.policy.reviewExplist(text);
+    ExpireRequest proposal;
+    proposal.explist = text;
+    if (review.errors.empty()) review.loses = site.expirer.lossesFrom(std::move(proposal));
+    return jsonOf(review, PolicyFile::explist);
   });
   methods.async("checkNewsgroups", [](RunningSite& /*site*/, Text text) {
     return jsonOf(Policy::reviewNewsgroups(text), PolicyFile::newsgroups);
@@ -80,6 +90,7 @@ void convert(const Napi::Value& value, PolicyFile& file) {
 
 void bindSitePolicy(SiteMethods& methods) {
   bindPolicyFiles(methods);
+  methods.async("oldestSysRevision", [](RunningSite& site) { return oldestSysRevision(site.store); });
   methods.async("testPolicy", [](RunningSite& site, const std::string& input, const std::string& sys) {
     return jsonObject([test = testPolicy(site.store, site.settings, site.policy, input, sys)](Json& json) {
       json.field("wanted", test.wanted).field("reason", test.reason);

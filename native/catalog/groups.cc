@@ -16,7 +16,7 @@ void Groups::define(const Definition& definition) {
     nameOfId_[definition.id] = number;
   }
   Group& group = groups_[definition.id];
-  if (!group.active()) group.created = definition.created;
+  if (!group.active() || definition.flag.empty()) group.created = definition.created;
   activeCount_ -= group.active() ? 1U : 0U;
   group.flag = definition.flag;
   activeCount_ += group.active() ? 1U : 0U;

@@ -14,7 +14,7 @@ namespace tidings {
 struct Group {
   std::string flag;  // as in active; empty if the group was removed
   uint64_t high = 0;
-  int64_t created = 0;
+  int64_t created = 0;       // in seconds; of a removed group, when it was removed
   uint64_t highestGone = 0;  // no number up to this may be given to an imported article
   GroupIndex articles;
   uint64_t thinnedAt = 0;  // the count of all links gone when one of these last went; not stored

@@ -29,6 +29,16 @@ void Archive::make(std::span<Copy> copies) {
   for (const Staged& one : staged) one.copy->made = true;
 }
 
+bool Archive::sharesDisk() const {
+  std::string nearest = root_;
+  try {
+    while (nearest.find('/') != std::string::npos && !disk_.exists(nearest)) nearest.resize(nearest.rfind('/'));
+    return store_.isOn(disk_.openFolder(nearest.empty() ? "/" : nearest)->volume());
+  } catch (const TryLater&) {
+    return false;  // no copy can be made there either
+  }
+}
+
 Archive::Staged Archive::stage(Copy& copy, std::string_view article) {
   std::vector<std::string> path = copy.line->folder;
   if (copy.line->archiving == ExplistLine::Archiving::byGroup) {

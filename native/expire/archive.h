@@ -28,6 +28,9 @@ class Archive {
   // `copies` are in order of sequence number. Sets `made` on those that are durable.
   void make(std::span<Copy> copies);
 
+  // Whether copies take room from the store's own volume. It makes no folder.
+  [[nodiscard]] bool sharesDisk() const;
+
  private:
   struct Staged {
     Copy* copy;

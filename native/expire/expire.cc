@@ -1,29 +1,33 @@
 #include "expire/expire.h"
 
+#include <algorithm>
+
 #include "expire/scan.h"
 #include "store/reclaim.h"
 
 namespace tidings {
 namespace {
 
+// Worked out from the state before the run and from what the scan frees, so that a dry run comes to the same figure.
 // If even an empty log would leave no room, it is not the articles that are in the way.
-uint64_t bytesToEvict(Store& store) {
-  const Room room = store.room();
-  return store.budget().evict && room.bytes + static_cast<int64_t>(room.logBytes) > 0 ? room.shortfall : 0;
+uint64_t bytesToEvict(Store& store, const Reclaimer::Survey& before, const Budget& budget, const Scan& scan) {
+  if (!budget.evict) return 0;
+  const Room room = Reclaimer::roomAfter(store, before, budget, scan.freedBySegment(), scan.takenFromDisk());
+  return room.bytes + static_cast<int64_t>(room.logBytes) > 0 ? room.shortfall : 0;
 }
 
 }  // namespace
 
-ExpireReport Expirer::run(const ExpireRequest& request, Stopwatch& watch) {
+ExpireReport Expirer::run(const ExpireRequest& request, Stopwatch& watch, const OnDeparture& onDeparture) {
   std::unique_lock one(running_, std::defer_lock);
   if (!request.dryRun) one.lock();
   ExpireReport report;
   Archive archive(disk_, store_, settings_.archive, report.errors);
-  Scan scan(store_, settings_, policy_, archive, request, report, watch);
+  Scan scan(store_, settings_, policy_, archive, request, report, watch, onDeparture);
   try {
     checkNotStopped();
     if (request.dryRun) {
-      scan.expire([this](const Scan::Step& /*step*/) { checkNotStopped(); });
+      runDry(scan, request);
     } else {
       runForReal(scan, report, watch);
     }
@@ -33,6 +37,14 @@ ExpireReport Expirer::run(const ExpireRequest& request, Stopwatch& watch) {
   scan.itemise();
   watch.enter(Stage::scan);
   return report;
+}
+
+void Expirer::runDry(Scan& scan, const ExpireRequest& request) {
+  const auto afterStep = [this](const Scan::Step& /*step*/) { checkNotStopped(); };
+  const Reclaimer::Survey before = Reclaimer::survey(store_);
+  scan.expire(afterStep);
+  const uint64_t bytes = bytesToEvict(store_, before, request.budget.value_or(store_.budget()), scan);
+  if (bytes > 0) scan.evict(bytes, afterStep);
 }
 
 void Expirer::runForReal(Scan& scan, ExpireReport& report, Stopwatch& watch) {
@@ -51,15 +63,61 @@ void Expirer::runForReal(Scan& scan, ExpireReport& report, Stopwatch& watch) {
     watch.enter(Stage::reclaim);
     reclaimer.run(freedSome);
   };
-  const uint64_t shortfall = store_.room().shortfall;
+  const Reclaimer::Survey before = Reclaimer::survey(store_);
   scan.expire(afterStep);
-  giveSpaceBack(report.freedBytes > 0 || shortfall > 0);
-  if (const uint64_t bytes = bytesToEvict(store_); bytes > 0) {
+  giveSpaceBack(report.freedBytes > 0 || before.room.shortfall > 0);
+  const uint64_t bytes = bytesToEvict(store_, before, store_.budget(), scan);
+  if (bytes > 0 && store_.room().shortfall > 0) {  // someone may have made room meanwhile
     scan.evict(bytes, afterStep);
     if (report.evicted > 0) giveSpaceBack(true);
   }
   watch.enter(Stage::sync);
   if (report.expiredLinks + report.freedBytes + report.forgotten + report.reclaimedBytes > 0) store_.checkpoint();
+}
+
+Losses Expirer::lossesFrom(ExpireRequest proposal) {
+  const auto dryRun = [this](const ExpireRequest& request, const OnDeparture& onDeparture) {
+    Stopwatch watch(Stage::scan);
+    const ExpireReport report = run(request, watch, onDeparture);
+    if (!report.failure.empty()) throw TryLater(report.failure);
+  };
+  proposal.dryRun = true;
+  proposal.nowMs = proposal.nowMs.value_or(settings_.clock());
+  ExpireRequest asItIs;
+  asItIs.dryRun = true;
+  asItIs.nowMs = proposal.nowMs;
+  asItIs.unattended = proposal.unattended;
+  if (!proposal.budget) proposal.budget = asItIs.budget = Budget{};
+
+  std::vector<uint64_t> heldAnyway;
+  std::vector<uint64_t> goneAnyway;
+  dryRun(asItIs, [&](const Departure& one) { (one.held ? heldAnyway : goneAnyway).push_back(one.sequence); });
+  std::ranges::sort(goneAnyway);  // eviction begins again at the oldest
+  Losses losses;
+  dryRun(proposal, [&](const Departure& one) {
+    if (std::ranges::binary_search(goneAnyway, one.sequence)) return;
+    if (std::ranges::binary_search(heldAnyway, one.sequence) ? !one.held : one.leftGroups) ++losses.articles;
+    losses.queueEntries += one.droppedEntries;
+  });
+  return losses;
+}
+
+WaitingGroups Expirer::waitingGroups(size_t limit) {
+  const Grace grace{settings_.live().graceMs, settings_.clock()};
+  std::vector<WaitingGroups::Group> all;
+  store_.read([&](const ReadView& view) {
+    const Groups& groups = view.groups();
+    if (groups.activeCount() == groups.size()) return;
+    for (uint32_t id = 0; id < groups.size(); ++id) {
+      const Group& group = groups[id];
+      const int64_t until = group.active() || group.articles.count() == 0 ? 0 : grace.endFor(group.created);
+      if (until > 0) all.push_back({std::string(groups.name(id)), group.articles.count(), until});
+    }
+  });
+  std::ranges::sort(all, {}, [](const WaitingGroups::Group& group) { return std::tie(group.untilMs, group.name); });
+  const size_t count = all.size();
+  all.resize(std::min(count, limit));
+  return {count, std::move(all)};
 }
 
 void Expirer::checkNotStopped() const {

@@ -13,7 +13,26 @@ namespace tidings {
 struct ExpireRequest {
   bool dryRun = false;
   std::optional<int64_t> nowMs;
-  std::optional<std::string> explist;  // in place of the one in force, for a dry run
+  bool unattended = false;  // nobody asked for this run, so removed groups have their grace
+
+  // For a dry run, in place of what is in force.
+  std::optional<std::string> explist;
+  std::vector<Definition> groupChanges;
+  std::optional<Budget> budget;
+  std::optional<int64_t> holdMs;
+  std::optional<int64_t> graceMs;
+};
+
+// Removed groups whose articles still wait for them to be put back.
+struct WaitingGroups {
+  struct Group {
+    std::string name;
+    uint64_t articles = 0;
+    int64_t untilMs = 0;
+  };
+
+  uint64_t count = 0;
+  std::vector<Group> first;  // those whose grace ends soonest
 };
 
 // What goes from a group, or under a line. An article's bytes count for the last of its links to go.
@@ -30,6 +49,7 @@ struct ExpireReport {
     std::string name;
     size_t line = 0;  // 0 if none fits, or the group was removed from active
     Loss loss;
+    int64_t graceEndsMs = 0;  // of a removed group that unattended runs would still leave alone
   };
   struct OfLine {
     size_t line = 0;
@@ -38,6 +58,7 @@ struct ExpireReport {
     Loss loss;
   };
 
+  int64_t asOfMs = 0;
   uint64_t scanned = 0;
   uint64_t kept = 0;
   uint64_t keptLinks = 0;
@@ -45,9 +66,12 @@ struct ExpireReport {
   uint64_t expiredLinks = 0;
   uint64_t evicted = 0;  // went before their time, to make room
   uint64_t archived = 0;
-  uint64_t notArchived = 0;  // links that stay because their copy failed
+  uint64_t archivedBytes = 0;
+  bool archiveSharesDisk = false;  // so those bytes came out of the store's own volume
+  uint64_t notArchived = 0;        // links that stay because their copy failed
   Amount held;
-  uint64_t dropped = 0;  // went while a feed still had them queued
+  uint64_t dropped = 0;         // went while a feed still had them queued
+  uint64_t droppedEntries = 0;  // the same, once for each such feed
   uint64_t forgotten = 0;
   uint64_t freedBytes = 0;      // of articles
   uint64_t reclaimedBytes = 0;  // by which the log has shrunk
@@ -64,6 +88,15 @@ struct ExpireProgress {
   uint64_t total = 0;
 };
 
+// An article that a run finds in no group, or takes out of its last.
+struct Departure {
+  uint64_t sequence = 0;
+  bool leftGroups = false;  // just now
+  bool held = false;        // or else its bytes go
+  uint64_t droppedEntries = 0;
+};
+using OnDeparture = std::function<void(const Departure&)>;
+
 class Scan;
 
 // Thread-safe.
@@ -75,8 +108,13 @@ class Expirer {
       : disk_(disk), store_(store), settings_(settings), policy_(policy), awaitFollowers_(std::move(awaitFollowers)) {}
 
   // Real runs take turns. Throws BadRequest if a proposed explist has errors.
-  ExpireReport run(const ExpireRequest& request, Stopwatch& watch);
+  ExpireReport run(const ExpireRequest& request, Stopwatch& watch, const OnDeparture& onDeparture = nullptr);
   ExpireProgress progress();
+
+  // What a run would take with the proposal in force, and would not take without it. Eviction counts only if the
+  // proposal has a budget. Throws TryLater if a dry run fails.
+  Losses lossesFrom(ExpireRequest proposal);
+  WaitingGroups waitingGroups(size_t limit);
 
   // Takes an article out of its groups and feeds at once, and has the next run erase its bytes.
   // Returns false if the ID is not known.
@@ -86,6 +124,7 @@ class Expirer {
   void stop();
 
  private:
+  void runDry(Scan& scan, const ExpireRequest& request);
   void runForReal(Scan& scan, ExpireReport& report, Stopwatch& watch);
   void checkNotStopped() const;
   void advance(const ExpireProgress& progress);

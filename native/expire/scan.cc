@@ -23,18 +23,22 @@ void add(Loss& sum, const Loss& part) {
 }  // namespace
 
 Scan::Scan(Store& store, const Settings& settings, const Policy& policy, Archive& archive, const ExpireRequest& request,
-           ExpireReport& report, Stopwatch& watch)
+           ExpireReport& report, Stopwatch& watch, const OnDeparture& onDeparture)
     : store_(store),
       policy_(policy),
       request_(request),
       report_(report),
       watch_(watch),
       archive_(archive),
-      holdMs_(settings.live().holdMs),
+      onDeparture_(onDeparture),
+      holdMs_(request.holdMs.value_or(settings.live().holdMs)),
       realNowMs_(settings.clock()),
       nowMs_(request.nowMs.value_or(realNowMs_)),
+      grace_{request.graceMs.value_or(settings.live().graceMs), nowMs_},
       end_(Cursor::ofHistory(store).end()),
-      terms_(termsInForce()) {}
+      terms_(termsInForce()) {
+  report_.asOfMs = nowMs_;
+}
 
 Terms Scan::termsInForce() {
   std::shared_ptr<const Explist> explist = request_.explist ? parseProposed(*request_.explist) : nullptr;
@@ -42,8 +46,14 @@ Terms Scan::termsInForce() {
     if (!explist) explist = policy_.explist(view);
     return view.groups().definitions();
   });
+  for (const Definition& change : request_.groupChanges) {
+    if (change.id < groups.changes.size() && groups.changes[change.id].name == change.name)
+      groups.changes[change.id] = change;
+  }
   losses_.resize(groups.changes.size());
-  return {std::move(explist), std::move(groups)};
+  const auto archives = [](const ExplistLine& line) { return line.archiving != ExplistLine::Archiving::none; };
+  if (std::ranges::any_of(explist->lines, archives)) report_.archiveSharesDisk = archive_.sharesDisk();
+  return {std::move(explist), std::move(groups), grace_, request_.unattended};
 }
 
 void Scan::expire(const AfterStep& afterStep) { sweep(afterStep); }
@@ -51,7 +61,6 @@ void Scan::expire(const AfterStep& afterStep) { sweep(afterStep); }
 void Scan::evict(uint64_t bytes, const AfterStep& afterStep) {
   evicting_ = true;
   toEvict_ = static_cast<int64_t>(bytes);
-  nowMs_ = realNowMs_;
   sweep(afterStep);
 }
 
@@ -91,23 +100,37 @@ void Scan::visit(const ReadView& view, const Found& found) {
     report_.keptLinks += links;
     if (!due_.empty() && !askForCopies(found)) unlinkDue(view, found, links);
   } else if (found->state == State::held) {
-    holdOrDrop(view, found);
+    holdOrDrop(view, found, false);
   } else {
     forgetIfOld(found);
   }
 }
 
 void Scan::visitToEvict(const ReadView& view, const Found& found) {
-  const auto insideMin = [&](uint32_t group) { return terms_.ofGroup[group].insideMin(ageOf(found)); };
-  if (!found->stored() || found.inAny(insideMin)) return;
-  toEvict_ -= found->recordBytes;
-  if (found->state == State::held) {
-    report_.held = {report_.held.articles - 1, report_.held.bytes - found->size};
-    holdOrDrop(view, found);
-    return;
-  }
+  const int64_t age = realNowMs_ - (int64_t{found->arrival} * 1000);
+  const auto safe = [&](const Link& link) {
+    return !hasGone(found, link) && terms_.ofGroup[link.group()].safeFromEviction(age);
+  };
+  if (!found->stored() || std::ranges::any_of(found.links(), safe)) return;
   const size_t links = findDue(found);
-  if (!askForCopies(found)) unlinkDue(view, found, links);
+  const bool alreadyDropped = request_.dryRun && links == 0 && !(mayBeHeld(found) && view.isQueuedAnywhere(found));
+  if (alreadyDropped) return;
+  toEvict_ -= found->recordBytes;
+  if (links == 0) {
+    report_.held = {report_.held.articles - 1, report_.held.bytes - found->size};
+    holdOrDrop(view, found, false);
+  } else if (!askForCopies(found)) {
+    unlinkDue(view, found, links);
+  }
+}
+
+bool Scan::isDue(const Found& found, const Link& link) const {
+  return terms_.ofGroup[link.group()].due(ageOf(found), int64_t{found->expires} * 1000, nowMs_);
+}
+
+// A dry run marks nothing, so its eviction must pass over what its expiry has counted.
+bool Scan::hasGone(const Found& found, const Link& link) const {
+  return link.gone() || (evicting_ && request_.dryRun && isDue(found, link));
 }
 
 // Returns how many links the article has left.
@@ -115,11 +138,9 @@ size_t Scan::findDue(const Found& found) {
   due_.clear();
   size_t links = 0;
   for (const Link& link : found.links()) {
-    if (link.gone()) continue;
+    if (hasGone(found, link)) continue;
     ++links;
-    if (evicting_ || terms_.ofGroup[link.group()].due(ageOf(found), int64_t{found->expires} * 1000, nowMs_)) {
-      due_.push_back(link);
-    }
+    if (evicting_ || isDue(found, link)) due_.push_back(link);
   }
   return links;
 }
@@ -167,6 +188,7 @@ void Scan::unlinkDue(const ReadView& view, const Found& found, size_t links) {
     const uint64_t archived = terms_.ofGroup[link.group()].archives() ? 1 : 0;
     add(losses_[link.group()], {.links = 1, .archived = archived});
     report_.archived += archived;
+    report_.archivedBytes += archived * found->size;
     if (due_.size() < links) marks_.emplace_back(found.sequence(), State::live, link.group());
   }
   report_.keptLinks -= due_.size();
@@ -174,21 +196,26 @@ void Scan::unlinkDue(const ReadView& view, const Found& found, size_t links) {
   if (due_.size() < links) return;
   --report_.kept;
   if (!evicting_) ++report_.expired;
-  const bool held = holdOrDrop(view, found);
+  const bool held = holdOrDrop(view, found, true);
   add(losses_[due_.back().group()], {.articles = 1, .bytes = found->size, .freedBytes = held ? 0 : found->size});
 }
 
 // For an article that is in no group. Returns true if it is held.
-bool Scan::holdOrDrop(const ReadView& view, const Found& found) {
-  const bool queued = view.isQueuedAnywhere(found);
-  if (queued && !evicting_ && ageOf(found) < holdMs_) {
+bool Scan::holdOrDrop(const ReadView& view, const Found& found, bool leftGroups) {
+  uint64_t queues = 0;
+  forEachBit(found.sites(), [&](uint32_t site) { queues += view.isQueued(site, found) ? 1 : 0; });
+  const bool held = queues > 0 && !evicting_ && mayBeHeld(found);
+  if (onDeparture_) onDeparture_({found.sequence(), leftGroups, held, held ? 0 : queues});
+  if (held) {
     if (found->state != State::held) marks_.emplace_back(found.sequence(), State::held, 0);
     report_.held = {report_.held.articles + 1, report_.held.bytes + found->size};
     return true;
   }
   marks_.emplace_back(found.sequence(), evicting_ ? State::evicted : State::expired, 0);
   report_.freedBytes += found->size;
-  report_.dropped += queued ? 1 : 0;
+  freedBySegment_[found->position.segment] += found->recordBytes;
+  report_.dropped += queues > 0 ? 1 : 0;
+  report_.droppedEntries += queues;
   report_.evicted += evicting_ ? 1 : 0;
   forgetIfOld(found);
   return false;
@@ -221,7 +248,7 @@ void Scan::itemise() {
       add(sum.loss, losses_[group.id]);
     }
     if (losses_[group.id].links > 0)
-      report_.groups.push_back({group.name, governed ? terms.line->line : 0, losses_[group.id]});
+      report_.groups.push_back({group.name, governed ? terms.line->line : 0, losses_[group.id], terms.graceEndsMs});
   }
   std::ranges::sort(report_.groups, {}, &ExpireReport::OfGroup::name);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include "expire/archive.h"
 #include "expire/expire.h"
@@ -23,13 +24,18 @@ class Scan {
   using AfterStep = std::function<void(const Step&)>;
 
   Scan(Store& store, const Settings& settings, const Policy& policy, Archive& archive, const ExpireRequest& request,
-       ExpireReport& report, Stopwatch& watch);
+       ExpireReport& report, Stopwatch& watch, const OnDeparture& onDeparture);
 
   void expire(const AfterStep& afterStep);
-  // After expire(): removes the oldest articles that are not inside a min, until they come to `bytes` of the log.
+  // After expire(): removes the oldest articles that are not inside a min or a grace, until they come to `bytes` of the
+  // log.
   void evict(uint64_t bytes, const AfterStep& afterStep);
   // Fills in the report's groups and lines.
   void itemise();
+
+  // So far: the bytes of records that are no longer needed, and those that the archive took of the store's volume.
+  [[nodiscard]] const std::map<uint32_t, uint64_t>& freedBySegment() const { return freedBySegment_; }
+  [[nodiscard]] uint64_t takenFromDisk() const { return report_.archiveSharesDisk ? report_.archivedBytes : 0; }
 
  private:
   Terms termsInForce();
@@ -38,10 +44,13 @@ class Scan {
   void unlinkArchived();
   void visit(const ReadView& view, const Found& found);
   void visitToEvict(const ReadView& view, const Found& found);
+  [[nodiscard]] bool isDue(const Found& found, const Link& link) const;
+  [[nodiscard]] bool hasGone(const Found& found, const Link& link) const;
+  [[nodiscard]] bool mayBeHeld(const Found& found) const { return ageOf(found) < holdMs_; }
   size_t findDue(const Found& found);
   bool askForCopies(const Found& found);
   void unlinkDue(const ReadView& view, const Found& found, size_t links);
-  bool holdOrDrop(const ReadView& view, const Found& found);
+  bool holdOrDrop(const ReadView& view, const Found& found, bool leftGroups);
   void forgetIfOld(const Found& found);
   void commit(Transaction& transaction);
   [[nodiscard]] int64_t ageOf(const Found& found) const { return nowMs_ - (int64_t{found->arrival} * 1000); }
@@ -52,9 +61,11 @@ class Scan {
   ExpireReport& report_;
   Stopwatch& watch_;
   Archive& archive_;
+  const OnDeparture& onDeparture_;
   const int64_t holdMs_;
   const int64_t realNowMs_;
-  int64_t nowMs_;
+  const int64_t nowMs_;  // of expiry; eviction goes by the real clock
+  const Grace grace_;
   const uint64_t end_;        // articles that come during the run are left alone
   std::vector<Loss> losses_;  // by group
   Terms terms_;
@@ -64,6 +75,7 @@ class Scan {
   std::vector<Link> due_;  // of the entry in hand
   std::vector<Copy> copies_;
   std::vector<Mark> marks_;
+  std::map<uint32_t, uint64_t> freedBySegment_;
   uint64_t changedPage_ = UINT64_MAX;
   size_t changedPages_ = 0;
 };

@@ -60,7 +60,7 @@ struct Definition {
   std::string name;
   std::string flag;  // empty if it was removed; for a site, otherwise "y"
   uint64_t high = 0;
-  int64_t created = 0;  // in seconds; it counts only for a group that was not active
+  int64_t created = 0;  // in seconds; it counts only when a group enters or leaves active
 };
 
 struct Definitions {

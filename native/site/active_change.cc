@@ -42,19 +42,23 @@ Review Policy::reviewActive(std::string_view text) {
     Sample inUse;
     store_.read([&](const ReadView& view) {
       const Groups& groups = view.groups();
-      for (const Definition& change : differences(groups, active)) {
+      for (Definition& change : differences(groups, active)) {
         if (change.id >= groups.size() || !groups[change.id].active()) {
           review.added.add(change.name);
         } else {
           (change.flag.empty() ? review.removed : review.changed).add(change.name);
           if (change.flag.empty() && groups[change.id].articles.count() > 0) inUse.add(change.name);
+          if (change.flag == groups[change.id].flag) continue;
+          change.created = settings_.clock() / 1000;
+          review.groupChanges.push_back(std::move(change));
         }
       }
     });
     if (inUse.count > 0) {
       const std::string others = inUse.count > 1 ? " and " + std::to_string(inUse.count - 1) + " more" : "";
       diagnostics.warn(text, "this removes groups that hold articles (" + inUse.names[0] + others +
-                                 "); those go at the next expire unless the groups are listed again");
+                                 "); unless the groups are listed again, those go once grace-days have passed, or when "
+                                 "someone runs expire");
     }
   }
   review.errors = std::move(diagnostics.errors);

@@ -29,6 +29,12 @@ struct SiteEffect {
   Sample losses;
 };
 
+// What a change deletes.
+struct Losses {
+  uint64_t articles = 0;
+  uint64_t queueEntries = 0;  // one for each feed that still had such an article queued
+};
+
 struct Review {
   std::vector<Diagnostic> errors;
   std::vector<Diagnostic> warnings;
@@ -36,7 +42,9 @@ struct Review {
   Sample added;                   // of active, from here on
   Sample removed;
   Sample changed;
-  size_t described = 0;  // of newsgroups
+  std::vector<Definition> groupChanges;  // those that active would make to groups that it has now
+  Losses loses;                          // left for the caller, who has the Expirer
+  size_t described = 0;                  // of newsgroups
 };
 
 enum class PolicyFile : uint8_t { sys, active, explist, newsgroups };

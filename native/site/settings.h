@@ -27,6 +27,7 @@ struct LiveSettings {
   std::string site;
   UnknownGroups unknownGroups = UnknownGroups::automatic;
   int64_t holdMs = 14 * kMsPerDay;
+  int64_t graceMs = 7 * kMsPerDay;  // for which unattended runs of expire leave a removed group's articles
   Cancels cancels = Cancels::locked;
   std::shared_ptr<Filters> filters;  // null if none is on
 };

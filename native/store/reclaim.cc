@@ -20,6 +20,7 @@ void Reclaimer::deleteDead() {
   });
   uint64_t bytes = 0;
   for (const auto& [number, size] : dead) {
+    store_.space_.noteDeleted(number, size);
     store_.segments_.remove(number);
     bytes += size;
   }
@@ -27,44 +28,66 @@ void Reclaimer::deleteDead() {
   store_.segments_.syncRemovals();
 }
 
-// The sparsest come first, and only as many as bring the log down to a quarter more than its articles.
-std::vector<Reclaimer::Victim> Reclaimer::chooseVictims(bool freedSome) {
-  const uint64_t shortfall = store_.room().shortfall;
-  std::vector<Victim> all;
-  for (const auto& [number, size] : store_.segments_.sizes()) all.push_back({number, size});
-  uint64_t logBytes = 0;
-  uint64_t recordBytes = 0;
-  const uint64_t articleBytes = store_.read([&](const ReadView& view) {
-    const Occupancy& occupancy = store_.catalog_->occupancy;
-    for (Victim& one : all) {
+Reclaimer::Survey Reclaimer::survey(Store& store) {
+  store.awaitDurable();
+  Survey now{store.room(), {}};
+  for (const auto& [number, size] : store.segments_.sizes()) now.segments.push_back({number, size});
+  store.read([&](const ReadView& /*view*/) {
+    const Occupancy& occupancy = store.catalog_->occupancy;
+    for (Segment& one : now.segments) {
       one.liveBytes = std::min(occupancy.of(one.number).liveBytes, one.size);
       one.tainted = occupancy.tainted.contains(one.number);
-      logBytes += one.size;
-      recordBytes += one.liveBytes;
     }
-    return view.live().bytes + view.held().bytes;
   });
+  return now;
+}
+
+Room Reclaimer::roomAfter(Store& store, const Survey& before, const Budget& budget,
+                          const std::map<uint32_t, uint64_t>& freed, uint64_t takenBytes) {
+  uint64_t won = 0;
+  for (Segment one : before.segments) {
+    if (const auto part = freed.find(one.number); part != freed.end())
+      one.liveBytes -= std::min(one.liveBytes, part->second);
+    if (one.mustGo() || one.worthCopying()) won += one.waste();
+  }
+  won = std::min(won, before.room.logBytes);
+  const uint64_t freeBytes = before.room.freeBytes + before.room.pinnedBytes + won;
+  return store.space_.project(budget, before.room.logBytes - won, freeBytes - std::min(freeBytes, takenBytes));
+}
+
+// The sparsest come first, and only as many as bring the log down to a quarter more than its articles.
+// Copying out of a segment that a snapshot links to would use up disk and give none back, so only the cap calls for it.
+std::vector<Reclaimer::Segment> Reclaimer::chooseVictims(bool freedSome) {
+  auto [room, all] = survey(store_);
+  const uint32_t lastPinned = room.capped ? 0 : store_.space_.lastPinned();
+  uint64_t logBytes = 0;
+  uint64_t recordBytes = 0;
+  for (const Segment& one : all) {
+    logBytes += one.size;
+    recordBytes += one.liveBytes;
+  }
+  const uint64_t articleBytes = store_.read([](const ReadView& view) { return view.live().bytes + view.held().bytes; });
   if (!freedSome && !all.back().tainted) all.pop_back();
   const uint64_t goal = std::min(std::max(recordBytes + (recordBytes / 10), articleBytes + (articleBytes / 4)),
-                                 logBytes - std::min(logBytes, shortfall));
+                                 logBytes - std::min(logBytes, room.shortfall));
 
-  std::ranges::sort(all, [](const Victim& a, const Victim& b) { return a.liveBytes * b.size < b.liveBytes * a.size; });
-  std::vector<Victim> victims;
-  for (const Victim& one : all) {
-    const uint64_t waste = one.size - one.liveBytes;
-    const bool worthCopying = logBytes > goal && waste > one.size / 20 && waste > 1024;
-    if (one.liveBytes > 0 && !one.tainted && !worthCopying) continue;
+  std::ranges::sort(all,
+                    [](const Segment& a, const Segment& b) { return a.liveBytes * b.size < b.liveBytes * a.size; });
+  std::vector<Segment> victims;
+  for (const Segment& one : all) {
+    const bool helps = logBytes > goal && one.worthCopying() && one.number > lastPinned;
+    if (!one.mustGo() && !helps) continue;
     victims.push_back(one);
-    logBytes -= waste;
+    logBytes -= one.waste();
   }
   return victims;
 }
 
 void Reclaimer::run(bool freedSome) {
   deleteDead();
-  const std::vector<Victim> victims = chooseVictims(freedSome);
+  const std::vector<Segment> victims = chooseVictims(freedSome);
   if (victims.empty()) return;
-  const uint32_t last = std::ranges::max(victims, {}, &Victim::number).number;
+  const uint32_t last = std::ranges::max(victims, {}, &Segment::number).number;
   if (last >= store_.end().segment) store_.log_.roll();
   if (last >= store_.firstReplayed_) store_.checkpoint();
   deleteDead();
@@ -83,12 +106,12 @@ void Reclaimer::run(bool freedSome) {
   }
 }
 
-void Reclaimer::copyOut(std::span<const Victim> victims, const std::function<void()>& beforeEach) {
+void Reclaimer::copyOut(std::span<const Segment> victims, const std::function<void()>& beforeEach) {
   std::set<uint32_t> numbers;
   uint64_t from = UINT64_MAX;
   uint64_t to = 0;
   store_.readAhead([&](const ReadView& /*view*/) {
-    for (const Victim& victim : victims) {
+    for (const Segment& victim : victims) {
       const SegmentUse use = store_.catalog_->occupancy.of(victim.number);
       numbers.insert(victim.number);
       from = std::min(from, use.from);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -16,6 +17,29 @@ class Reclaimer {
   // Told how many of the segments have been emptied. It may throw to end the run.
   using Progress = std::function<void(uint64_t done, uint64_t total)>;
 
+  struct Segment {
+    uint32_t number = 0;
+    uint64_t size = 0;
+    uint64_t liveBytes = 0;
+    bool tainted = false;
+
+    [[nodiscard]] uint64_t waste() const { return size - liveBytes; }
+    [[nodiscard]] bool mustGo() const { return liveBytes == 0 || tainted; }
+    [[nodiscard]] bool worthCopying() const { return waste() > size / 20 && waste() > 1024; }
+  };
+
+  // The log and the disk at one moment.
+  struct Survey {
+    Room room;
+    std::vector<Segment> segments;
+  };
+
+  static Survey survey(Store& store);
+  // The room that can be won from that state, once so many bytes of each segment are `freed`, and other files have
+  // taken `takenBytes` of the disk. Room that only waits for a snapshot to go counts as won.
+  static Room roomAfter(Store& store, const Survey& before, const Budget& budget,
+                        const std::map<uint32_t, uint64_t>& freed, uint64_t takenBytes);
+
   // Adds to `reclaimedBytes` as the log shrinks.
   Reclaimer(Store& store, uint64_t& reclaimedBytes, Progress progress)
       : store_(store), reclaimed_(reclaimedBytes), progress_(std::move(progress)) {}
@@ -26,15 +50,8 @@ class Reclaimer {
   void run(bool freedSome);
 
  private:
-  struct Victim {
-    uint32_t number = 0;
-    uint64_t size = 0;
-    uint64_t liveBytes = 0;
-    bool tainted = false;
-  };
-
-  std::vector<Victim> chooseVictims(bool freedSome);
-  void copyOut(std::span<const Victim> victims, const std::function<void()>& beforeEach);
+  std::vector<Segment> chooseVictims(bool freedSome);
+  void copyOut(std::span<const Segment> victims, const std::function<void()>& beforeEach);
 
   Store& store_;
   uint64_t& reclaimed_;

@@ -49,25 +49,68 @@ uint64_t Space::reserveFor(uint64_t logBytes) const {
 
 Room Space::measure(uint64_t logBytes) {
   const std::scoped_lock lock(mutex_);
-  Room room{.logBytes = logBytes, .freeBytes = folder_->volume().freeBytes};
-  if (room.freeBytes < reserved_ / 2) {
+  const uint64_t pinned = pinnedBytes();  // first, so that a snapshot that goes just now is not missing from both
+  uint64_t freeBytes = folder_->volume().freeBytes;
+  if (freeBytes < reserved_ / 2) {
     disk_.remove(path_);
-    room.freeBytes += std::exchange(reserved_, 0);
+    freeBytes += std::exchange(reserved_, 0);
   }
   reserveWanted_ = reserveFor(logBytes);
-  room.bytes = minus(room.freeBytes + reserved_, reserveWanted_ + std::max(budget_.minFreeBytes, reserveWanted_));
-  room.reserved = reserved_ > 0 || room.bytes > 0;
-  room.capped = budget_.maxSpoolBytes > 0 && minus(budget_.maxSpoolBytes, logBytes) < room.bytes;
-  if (room.capped) room.bytes = minus(budget_.maxSpoolBytes, logBytes);
+  Room room = roomWith(budget_, logBytes, freeBytes);
+  if (!room.full) turnedAway_ = 0;
+  room.pinnedBytes = pinned;
+  room.snapshot = !snapshots_.empty();
+  if (pinned > 0) room.shortfall = roomWith(budget_, logBytes, freeBytes + pinned).shortfall;
+  return room;
+}
 
-  if (room.bytes >= static_cast<int64_t>(turnedAway_)) turnedAway_ = 0;
-  room.full = room.bytes <= 0 || turnedAway_ > 0;
+Room Space::project(const Budget& budget, uint64_t logBytes, uint64_t freeBytes) {
+  const std::scoped_lock lock(mutex_);
+  return roomWith(budget, logBytes, freeBytes);
+}
+
+Room Space::roomWith(const Budget& budget, uint64_t logBytes, uint64_t freeBytes) const {
+  Room room{.logBytes = logBytes, .freeBytes = freeBytes};
+  const uint64_t reserve = reserveFor(logBytes);
+  room.bytes = minus(freeBytes + reserved_, reserve + std::max(budget.minFreeBytes, reserve));
+  room.reserved = reserved_ > 0 || room.bytes > 0;
+  room.capped = budget.maxSpoolBytes > 0 && minus(budget.maxSpoolBytes, logBytes) < room.bytes;
+  if (room.capped) room.bytes = minus(budget.maxSpoolBytes, logBytes);
+
+  const uint64_t awaited = room.bytes < static_cast<int64_t>(turnedAway_) ? turnedAway_ : 0;
+  room.full = room.bytes <= 0 || awaited > 0;
   const auto capacity = static_cast<uint64_t>(std::max<int64_t>(room.bytes + static_cast<int64_t>(logBytes), 0));
-  const uint64_t low = std::max(std::min(capacity / 20, 1024 * kMebibyte), std::min(turnedAway_, capacity / 4));
+  const uint64_t low = std::max(std::min(capacity / 20, 1024 * kMebibyte), std::min(awaited, capacity / 4));
   if (room.full || room.bytes < static_cast<int64_t>(low)) {
     room.shortfall = static_cast<uint64_t>(std::max<int64_t>(static_cast<int64_t>(2 * low) - room.bytes, 1));
   }
   return room;
+}
+
+void Space::noteSnapshot(const std::string& folder, uint32_t lastSegment) {
+  const std::scoped_lock lock(mutex_);
+  snapshots_.push_back({folder, lastSegment, {}});
+}
+
+void Space::noteDeleted(uint32_t segment, uint64_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  for (Snapshot& snapshot : snapshots_) {
+    if (segment <= snapshot.lastSegment) snapshot.deleted[segment] = bytes;
+  }
+}
+
+uint32_t Space::lastPinned() {
+  const std::scoped_lock lock(mutex_);
+  return snapshots_.empty() ? 0 : snapshots_.back().lastSegment;
+}
+
+uint64_t Space::pinnedBytes() {
+  std::erase_if(snapshots_, [this](const Snapshot& snapshot) { return !disk_.exists(snapshot.folder); });
+  std::map<uint32_t, uint64_t> deleted;
+  for (const Snapshot& snapshot : snapshots_) deleted.insert(snapshot.deleted.begin(), snapshot.deleted.end());
+  uint64_t bytes = 0;
+  for (const auto& [segment, size] : deleted) bytes += size;
+  return bytes;
 }
 
 void Space::keepReserve(uint64_t logBytes) {
@@ -105,7 +148,7 @@ uint32_t Space::segmentBytes(uint32_t most) {
 }
 
 uint64_t Space::spareOn(const Volume& volume, bool urgent) {
-  if (volume.id != volume_.id) return volume.freeBytes;
+  if (!isOn(volume)) return volume.freeBytes;
   const std::scoped_lock lock(mutex_);
   const uint64_t kept = urgent ? reserveWanted_ / 2 : std::max(budget_.minFreeBytes, reserveWanted_);
   return volume.freeBytes - std::min(kept, volume.freeBytes);

@@ -2,8 +2,10 @@
 // acknowledgements can still write. Thread-safe.
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "system/file_system.h"
 
@@ -21,9 +23,11 @@ struct Room {
   uint64_t shortfall = 0;     // what expire should win back; 0 unless room is getting short
   uint64_t logBytes = 0;
   uint64_t freeBytes = 0;
-  bool full = false;     // articles are being turned away
-  bool capped = false;   // it is the cap that is nearest, not the volume
-  bool reserved = true;  // false while the reserve is in use
+  uint64_t pinnedBytes = 0;  // of deleted segments, which come back when the snapshots that link to them go
+  bool snapshot = false;     // there is one
+  bool full = false;         // articles are being turned away
+  bool capped = false;       // it is the cap that is nearest, not the volume
+  bool reserved = true;      // false while the reserve is in use
 
   [[nodiscard]] std::string whyFull() const;
 };
@@ -37,20 +41,38 @@ class Space {
 
   // Does the same in passing.
   Room measure(uint64_t logBytes);
+  // What that would give for a log and a disk in another state, under any budget. It changes nothing.
+  Room project(const Budget& budget, uint64_t logBytes, uint64_t freeBytes);
   // Takes the reserve, or as much more of it as a longer log needs, if there is room.
   void keepReserve(uint64_t logBytes);
   // So that the next expire makes room for an article of this size.
   void turnedAway(uint64_t bytes);
 
+  // A snapshot links to the segments up to `lastSegment`, for as long as its folder is there.
+  void noteSnapshot(const std::string& folder, uint32_t lastSegment);
+  void noteDeleted(uint32_t segment, uint64_t bytes);
+  // Deleting a segment up to this one frees nothing yet. 0 if there is no snapshot.
+  uint32_t lastPinned();
+
   Budget budget();
   void setBudget(const Budget& budget);
   // Small enough that the budget holds many, since room comes back a segment at a time.
   uint32_t segmentBytes(uint32_t most);
+  [[nodiscard]] bool isOn(const Volume& volume) const { return volume.id == volume_.id; }
   // What other files may take of a volume without using up the store's room. `urgent` is for expire's own.
   uint64_t spareOn(const Volume& volume, bool urgent);
 
  private:
+  struct Snapshot {
+    std::string folder;
+    uint32_t lastSegment = 0;
+    std::map<uint32_t, uint64_t> deleted;  // the sizes of its segments that have left the log
+  };
+
   [[nodiscard]] uint64_t reserveFor(uint64_t logBytes) const;
+  // These two need the lock.
+  uint64_t pinnedBytes();
+  [[nodiscard]] Room roomWith(const Budget& budget, uint64_t logBytes, uint64_t freeBytes) const;
 
   FileSystem& disk_;
   const std::string path_;
@@ -62,6 +84,7 @@ class Space {
   uint64_t reserved_ = 0;
   uint64_t reserveWanted_ = 0;
   uint64_t turnedAway_ = 0;
+  std::vector<Snapshot> snapshots_;
 };
 
 }  // namespace tidings

@@ -96,6 +96,7 @@ Position Store::snapshot(const std::string& folder) {
   link("", {"identity", "checkpoint"});
   link("/history", disk_.list(folder_ + "/history"));
   link("/log", logs);
+  space_.noteSnapshot(folder, position.segment);
   return position;
 }
 

@@ -87,6 +87,7 @@ class Store {
   void awaitSpace(uint64_t bytes, std::chrono::milliseconds patience);
   // What other files may take of a volume without using up the store's room. `urgent` is for expire's own.
   uint64_t spareOn(const Volume& volume, bool urgent) { return space_.spareOn(volume, urgent); }
+  [[nodiscard]] bool isOn(const Volume& volume) const { return space_.isOn(volume); }
   Budget budget() { return space_.budget(); }
   void setBudget(const Budget& budget) { space_.setBudget(budget); }
   // Keeps the reserve and the size of segments in step with the log and the budget.

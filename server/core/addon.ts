@@ -1,6 +1,6 @@
 // Loads the addon and declares what it exports. native/addon is the other side.
 import { createRequire } from 'node:module';
-import type { ExpireProgress } from '../schema/expire.js';
+import type { ExpireProgress, Losses } from '../schema/expire.js';
 import type { Compression, Feed } from '../schema/feeds.js';
 import type { Filter, FilterTrial } from '../schema/filters.js';
 import type { GroupChoice, Heading } from '../schema/groups.js';
@@ -10,6 +10,7 @@ import type { CheckReport } from '../schema/upkeep.js';
 import type {
   Column,
   CoreActiveEdit,
+  CoreExpireRequest,
   CoreExpiry,
   CoreGroupPage,
   CoreImport,
@@ -54,11 +55,16 @@ export interface Queries {
   applySys(text: Buffer, revision: number): void;
   applyActive(text: Buffer, revision: number): void;
   applyExplist(text: Buffer, revision: number): void;
-  expire(request: { dryRun: boolean; now?: number; explist?: Buffer }): CoreExpiry;
+  /** No stored article names an earlier revision of sys, so no trace needs one. */
+  oldestSysRevision(): number;
+  expire(request: CoreExpireRequest): CoreExpiry;
+  /** What a run would take with the proposal in force, and would not take without it. */
+  expireLosses(proposal: CoreExpireRequest): Losses;
+  waitingGroups(limit: number): { count: number; groups: { name: string; articles: number; until: number }[] };
   expireProgress(): ExpireProgress;
   remove(id: string, forget: boolean): boolean;
-  /** Keeps the reserve. `shortfall` is what expire should win back. */
-  tendSpace(): { shortfall: number; full: boolean };
+  /** Keeps the reserve. `shortfall` is what expire should win back. A `snapshot` keeps it from freeing any disk. */
+  tendSpace(): { shortfall: number; full: boolean; snapshot: boolean };
   feeds(): { feeds: (Omit<Feed, 'oldest' | 'paused'> & { oldest: number | null })[] };
   acknowledge(site: string, cursor: string): number | null;
   requeue(site: string, since: number, groups: string): number | null;

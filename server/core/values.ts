@@ -30,6 +30,7 @@ export interface SiteOptions {
   archive: string;
   spoolTree: string;
   holdDays: number;
+  graceDays: number;
   maxSpoolBytes: number;
   minFreeBytes: number;
   whenFull: 'wait' | 'evict';
@@ -72,7 +73,21 @@ export interface CoreTrace {
   remarks: { time: number; source: string; text: string }[];
 }
 
-export interface CoreExpiry extends Pick<ExpireReport, 'groups' | 'lines' | 'errors'> {
+export interface CoreExpireRequest {
+  dryRun?: boolean;
+  now?: number;
+  /** Nobody asked for the run, so removed groups have their grace. */
+  unattended?: boolean;
+  /** This and the rest are for a dry run, in place of what is in force. */
+  explist?: Buffer;
+  budget?: Pick<SiteOptions, 'maxSpoolBytes' | 'minFreeBytes' | 'whenFull'>;
+  holdDays?: number;
+  graceDays?: number;
+}
+
+export interface CoreExpiry extends Pick<ExpireReport, 'lines' | 'errors' | 'archiveSharesDisk'> {
+  asOf: number;
+  groups: (Omit<ExpireReport['groups'][number], 'graceEnds'> & { graceEnds?: number })[];
   counts: ExpireCounts;
   /** Empty unless the run stopped early. */
   failure: string;

@@ -15,7 +15,7 @@ export function jobsOf(site: Site): Record<string, Job> {
       schedule: () => settings.expireSchedule,
       key: 'expiredUpTo',
       busy: () => expiry.busy,
-      run: (missed) => expiry.run(missed ? 'missed' : 'scheduled', 'schedule'),
+      run: (missed) => expiry.run(missed ? 'missed' : 'scheduled', 'schedule', { unattended: true }),
     }),
     backup: onSchedule(site, {
       schedule: () => (settings.backupFolder ? settings.backupSchedule : OFF),

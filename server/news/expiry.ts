@@ -5,15 +5,27 @@ import { Failure } from '../base/failure.js';
 import { SerialQueue } from '../base/serial-queue.js';
 import type { Settings } from '../config/settings.js';
 import type { Core } from '../core/core.js';
-import type { CoreExpiry } from '../core/values.js';
+import type { CoreExpireRequest, CoreExpiry } from '../core/values.js';
 import type { RunRecorder } from '../runs/run-recorder.js';
-import type { ExpireReport, ExpireRequest, ExpireState } from '../schema/expire.js';
+import type { ExpireReport, ExpireRequest, ExpireState, Losses } from '../schema/expire.js';
 import type { Timing } from '../schema/runs.js';
 import type { Runs } from '../state/runs.js';
 
-function reportOf({ counts, groups, lines, errors, failure }: CoreExpiry, timing: Timing, run?: number): ExpireReport {
+const WAITING_SHOWN = 100;
+
+/** The settings that decide what expire takes. */
+export type ExpirySettings = Pick<Settings, 'maxSpoolBytes' | 'minFreeBytes' | 'whenFull' | 'holdDays' | 'graceDays'>;
+
+const isoOf = (time: number): string => new Date(time).toISOString();
+
+function reportOf(result: CoreExpiry, timing: Timing, run?: number): ExpireReport {
+  const { counts, lines, errors, failure, archiveSharesDisk } = result;
   if (failure) throw new Failure('TRY_LATER', `expire stopped early: ${failure}`);
-  return { ...counts, dryRun: run === undefined, run, groups, lines, errors, timing };
+  const groups = result.groups.map(({ graceEnds, ...group }) =>
+    graceEnds === undefined ? group : { ...group, graceEnds: isoOf(graceEnds) },
+  );
+  const asOf = isoOf(result.asOf);
+  return { ...counts, dryRun: run === undefined, run, asOf, archiveSharesDisk, groups, lines, errors, timing };
 }
 
 export class Expiry {
@@ -35,7 +47,7 @@ export class Expiry {
     const instant = now === undefined ? undefined : requireInstant(now, 'now');
     if (dryRun) return this.preview(explist === undefined ? undefined : Buffer.from(explist), instant);
     if (explist !== undefined) throw new Failure('BAD_REQUEST', 'an explist that is not saved can only have a dry run');
-    return this.run(now === undefined ? 'by hand' : `as of ${now}`, source, instant);
+    return this.run(now === undefined ? 'by hand' : `as of ${now}`, source, { now: instant });
   }
 
   /** Without `explist`, of the one in force. */
@@ -51,11 +63,18 @@ export class Expiry {
     });
   }
 
+  /** What the next unattended run would evict, expire and drop from feeds, only because of these changes. */
+  lossesFrom(changes: Partial<ExpirySettings>): Promise<Losses> {
+    const { maxSpoolBytes, minFreeBytes, whenFull, holdDays, graceDays } = { ...this.settings, ...changes };
+    const proposal = { budget: { maxSpoolBytes, minFreeBytes, whenFull }, holdDays, graceDays, unattended: true };
+    return this.dryRuns.run(() => this.core.ask('expireLosses', proposal));
+  }
+
   /** Waits for any run that is under way. */
-  run(label: string, source: string, now?: number): Promise<ExpireReport> {
+  run(label: string, source: string, how: Pick<CoreExpireRequest, 'now' | 'unattended'>): Promise<ExpireReport> {
     return this.realRuns.run(async () => {
       const running = this.recorder.start('expire', label, source);
-      const result = await this.core.ask('expire', { dryRun: false, now }).catch((error: Error) => {
+      const result = await this.core.ask('expire', { dryRun: false, ...how }).catch((error: Error) => {
         running.finish({ articles: 0, bytes: 0, counts: {}, stages: {}, error: error.message });
         throw error;
       });
@@ -73,12 +92,14 @@ export class Expiry {
 
   async state(): Promise<ExpireState> {
     const { expireSchedule: schedule, timeZone } = this.settings;
+    const { count, groups } = await this.core.ask('waitingGroups', WAITING_SHOWN);
     return {
       schedule,
       timeZone: zoneOf(timeZone),
       next: timesAfter(schedule, timeZone, new Date(), 5).map((time) => time.toISOString()),
       running: this.busy ? await this.core.ask('expireProgress') : null,
       last: this.runs.latest('expire')[0] ?? null,
+      waiting: { count, groups: groups.map((group) => ({ ...group, until: isoOf(group.until) })) },
     };
   }
 }

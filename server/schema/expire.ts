@@ -12,6 +12,15 @@ export const ExpireRequest = Closed({
 });
 export type ExpireRequest = Static<typeof ExpireRequest>;
 
+export const Losses = Type.Object(
+  {
+    articles: counted('That leave their last group, or that were kept only for a feed and go'),
+    queueEntries: counted('One for each feed that still has such an article queued when its bytes go'),
+  },
+  { description: 'What expire takes because of the change, beyond what it would take anyway' },
+);
+export type Losses = Static<typeof Losses>;
+
 export const ExpireCounts = Type.Object({
   scanned: counted('Entries of history'),
   kept: counted('Articles still in a group'),
@@ -20,10 +29,12 @@ export const ExpireCounts = Type.Object({
   expiredLinks: Count,
   evicted: counted('Articles removed before their time, to make room'),
   archived: counted('Links copied to the archive'),
+  archivedBytes: counted('The size of those copies'),
   notArchived: counted('Links that stay because their copy failed'),
   held: counted('Articles in no group that are kept for a feed'),
   heldBytes: Count,
   dropped: counted('Articles that went while a feed still had them queued'),
+  droppedEntries: counted('The same, once for each such feed'),
   forgotten: counted('Message-IDs that left history'),
   freedBytes: counted('The size of the articles whose bytes went'),
   reclaimedBytes: counted('By how much the log has shrunk; 0 in a dry run'),
@@ -41,12 +52,17 @@ const loss = {
 export const ExpireReport = Type.Object({
   ...ExpireCounts.properties,
   dryRun: Type.Boolean(),
+  asOf: Time,
+  archiveSharesDisk: Type.Boolean({ description: "The copies take room on the store's own disk" }),
   run: Type.Optional(counted('Absent for a dry run')),
   groups: Type.Array(
     Type.Object({
       name: Type.String(),
       line: Nullable(counted('Of explist; null if none fits, or the group was removed from active')),
       ...loss,
+      graceEnds: Type.Optional(
+        Type.String({ description: 'Of a removed group that unattended runs would leave alone until this time' }),
+      ),
     }),
     { description: 'The groups that lose something' },
   ),
@@ -65,5 +81,14 @@ export const ExpireState = Type.Object({
   next: Type.Array(Time, { description: 'The next five scheduled times' }),
   running: Nullable(ExpireProgress),
   last: Nullable(Run),
+  waiting: Type.Object(
+    {
+      count: Count,
+      groups: Type.Array(Type.Object({ name: Type.String(), articles: Count, until: Time }), {
+        description: 'The hundred whose grace ends first',
+      }),
+    },
+    { description: 'Removed groups whose articles wait for them to be put back' },
+  ),
 });
 export type ExpireState = Static<typeof ExpireState>;

@@ -1,6 +1,6 @@
 import Type, { type Static } from 'typebox';
 import { Count, Time } from './basics.js';
-import { ExpireReport } from './expire.js';
+import { ExpireReport, Losses } from './expire.js';
 import { policyFiles } from './names.js';
 
 export const PolicyFile = Type.Enum([...policyFiles]);
@@ -39,6 +39,7 @@ export const Review = Type.Object({
       changed: Sample,
       described: Count,
       expire: ExpireReport,
+      loses: Losses,
     }),
   ),
   diff: Type.Optional(Diff),

@@ -16,6 +16,7 @@ const labels: Record<string, string> = {
   backupSchedule: 'Backup schedule',
   timeZone: 'Time zone',
   holdDays: 'Days to hold for feeds',
+  graceDays: 'Days of grace for a removed group',
   maxSpoolBytes: 'Cap on the spool',
   minFreeBytes: 'Disk to leave free',
   whenFull: 'When full',
