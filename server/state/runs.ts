@@ -4,6 +4,7 @@ import type { Run, RunKind, Timing } from '../schema/runs.js';
 import { type Database, durably } from './database.js';
 
 const KEPT = 100_000;
+const PAGE = 500;
 
 type Row = Omit<Run, 'counts' | 'timing' | 'error' | 'note'> &
   Pick<Timing, 'real' | 'user' | 'sys'> & {
@@ -63,6 +64,17 @@ export class Runs {
 
   latest(kind: RunKind, limit = 1): Run[] {
     return this.list({ kind, before: Number.MAX_SAFE_INTEGER, limit });
+  }
+
+  /** As `list`, a few at a time. No statement stays open between pages. */
+  *pages({ kind, before, limit = Infinity }: { kind?: RunKind; before: number; limit?: number }): Generator<Run[]> {
+    for (let [below, left] = [before, limit]; left > 0; left -= PAGE) {
+      const runs = this.list({ kind, before: below, limit: Math.min(left, PAGE) });
+      const last = runs.at(-1);
+      if (!last) return;
+      yield runs;
+      below = last.id;
+    }
   }
 
   /** Newest first. */

@@ -18,6 +18,28 @@ test('a cell that starts like a formula is harmless in the CSV', async (t) => {
   assert.match(text, /,"'@cmd\n\+1",\r\n$/);
 });
 
+test('the CSV has every run, and a column for a stage that only the oldest has', async (t) => {
+  const folder = scratchFolder(t);
+  await (await startServer(t, { folder })).stop();
+  const database = openDatabase(join(folder, 'state.db'));
+  const runs = new Runs(database);
+  database.transaction(() => {
+    for (let id = 1; id <= 10_001; id++) {
+      const timing = { real: 1, user: 0, sys: 0, estimated: false, stages: id === 1 ? { scan: 0.5 } : {} };
+      const started = new Date().toISOString();
+      runs.add({ id, kind: 'expire', label: '', source: '', started, articles: 0, bytes: 0, counts: {}, timing });
+    }
+  })();
+  database.close();
+  const server = await startServer(t, { folder });
+  const lines = async (query) => (await server.ok('GET', `/runs.csv${query}`)).text.trimEnd().split('\r\n');
+  const all = await lines('');
+  assert.equal(all.length, 1 + 10_001);
+  assert.match(all[0], /,scan \(s\),/);
+  assert.match(all.at(-1), /^1,expire,.*,0\.5,no,,$/);
+  assert.equal((await lines('?limit=501')).length, 1 + 501);
+});
+
 test('old runs are dropped, and their sums stay', (t) => {
   const database = openDatabase(join(scratchFolder(t), 'state.db'));
   atEnd(t, () => database.close());

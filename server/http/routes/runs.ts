@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import Type from 'typebox';
 import { Failure } from '../../base/failure.js';
 import { runsAsCsv } from '../../runs/csv.js';
@@ -22,8 +23,7 @@ export const runRoutes: Routes<'runs' | 'recorder' | 'rollups' | 'revisions'> = 
   api,
   { runs, recorder, rollups, revisions },
 ) => {
-  const chosen = ({ ids, ...query }: { ids?: string; kind?: RunKind; before: number; limit: number }): Run[] =>
-    ids === undefined ? runs.list(query) : ids.split(',').flatMap((id) => runs.find(Number(id)) ?? []);
+  const named = (ids: string): Run[] => ids.split(',').flatMap((id) => runs.find(Number(id)) ?? []);
 
   api.get('/runs', {
     config: { allow: ['read'] },
@@ -32,20 +32,28 @@ export const runRoutes: Routes<'runs' | 'recorder' | 'rollups' | 'revisions'> = 
       querystring: Type.Object(choice),
       response: { 200: Type.Object({ runs: Type.Array(Run), underWay: Type.Array(UnderWay) }) },
     },
-    handler: async (request) => ({ runs: chosen(request.query), underWay: recorder.underWay() }),
+    handler: async ({ query: { ids, ...query } }) => ({
+      runs: ids === undefined ? runs.list(query) : named(ids),
+      underWay: recorder.underWay(),
+    }),
   });
 
   api.get('/runs.csv', {
     config: { allow: ['read'] },
     schema: {
       summary: 'The same runs as CSV. A cell that a spreadsheet would take for a formula starts with an apostrophe',
-      querystring: Type.Object({ ...choice, limit: Type.Integer({ minimum: 1, maximum: 10_000, default: 10_000 }) }),
+      querystring: Type.Object({
+        ...choice,
+        limit: Type.Optional(Type.Integer({ minimum: 1, maximum: 1e9, description: 'By default, all' })),
+      }),
       produces: ['text/csv'],
       response: { 200: Type.String() },
     },
-    handler: async (request, reply) => {
+    handler: async ({ query: { ids, ...query } }, reply) => {
+      const before = Math.min(query.before, runs.lastId() + 1);
+      const csv = runsAsCsv(() => (ids === undefined ? runs.pages({ ...query, before }) : [named(ids)]));
       reply.type('text/csv; charset=utf-8').header('content-disposition', 'attachment; filename="runs.csv"');
-      return runsAsCsv(chosen(request.query));
+      return reply.send(Readable.from(csv, { objectMode: false }) as never);
     },
   });
 
