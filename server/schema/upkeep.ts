@@ -33,7 +33,10 @@ export const BackupState = Type.Object({
   folder: Type.String({ description: 'Empty if there is none' }),
   running: Type.Boolean(),
   next: Nullable(Time),
-  last: Nullable(BackupReport),
+  last: Nullable(Type.Object(BackupReport.properties, { description: 'Into that folder, if there is one' })),
+  elsewhere: Type.Optional(
+    Type.Object(BackupReport.properties, { description: 'The latest backup of all, if it went to another folder' }),
+  ),
   error: Nullable(Type.String({ description: 'Of the latest try' })),
 });
 export type BackupState = Static<typeof BackupState>;

@@ -43,6 +43,7 @@ import { Imports } from '../transfer/imports.js';
 import { Trials } from '../trials/trials.js';
 import { Backups } from '../upkeep/backups.js';
 import { checkOpenSite } from '../upkeep/check.js';
+import { LastCheck } from '../upkeep/last-check.js';
 
 export interface OpenOptions {
   given: Partial<Settings>;
@@ -76,6 +77,7 @@ export class Site {
   readonly trials: Trials;
   readonly imports: Imports;
   readonly backups: Backups;
+  readonly lastCheck: LastCheck;
   readonly neighbours: Neighbours;
   readonly filters: Filters;
   readonly controls: Controls;
@@ -136,7 +138,8 @@ export class Site {
     this.imports = new Imports({ settings, core, stored, recorder, policy, settingsEditor, authority });
     this.backups = new Backups({ settings, core, database, stored, revisions, policy });
     this.trials = new Trials(settings, core, stored, recorder);
-    this.check = () => checkOpenSite(settings.data, core, database);
+    this.lastCheck = new LastCheck(stored);
+    this.check = async () => this.lastCheck.remember(await checkOpenSite(settings.data, core, database));
   }
 
   /** Undefined if another process has the folder. */

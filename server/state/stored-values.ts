@@ -19,8 +19,12 @@ export interface StoredValues {
   expiredUpTo: string;
   /** Nor any scheduled backup. */
   backedUpTo: string;
+  /** To any folder. */
   lastBackup: BackupReport;
+  /** To the site's backup folder. */
+  lastOwnBackup: BackupReport;
   backupError: string | null;
+  flawsAtLastCheck: number;
   /** How far the last import got, if it was cut short. */
   importMark: { key: string; listing: number; filesDone: number } | null;
   /** In lower case. */

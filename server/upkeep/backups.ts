@@ -59,8 +59,12 @@ export class Backups {
   state(): BackupState {
     const { stored, settings } = this.parts;
     const next = settings.backupFolder ? nextTime(settings.backupSchedule, settings.timeZone) : undefined;
-    const [last = null, error = null] = [stored.get('lastBackup'), stored.get('backupError')];
-    return { folder: settings.backupFolder, running: this.busy, next: next?.toISOString() ?? null, last, error };
+    const [folder, latest] = [settings.backupFolder, stored.get('lastBackup')];
+    const last =
+      (folder ? [latest, stored.get('lastOwnBackup')].find((one) => one?.folder === folder) : latest) ?? null;
+    const elsewhere = latest === last ? undefined : latest;
+    const error = stored.get('backupError') ?? null;
+    return { folder, running: this.busy, next: next?.toISOString() ?? null, last, elsewhere, error };
   }
 
   run(folder: string): Promise<BackupReport> {
@@ -70,6 +74,8 @@ export class Backups {
         const report = await this.withLock(folder, () =>
           withScratch(settings.data, (scratch) => this.copy(scratch, folder)),
         );
+        const own = folder === settings.backupFolder ? report : this.state().last;
+        if (own) stored.set('lastOwnBackup', own);
         stored.set('lastBackup', report);
         if (folder === settings.backupFolder) stored.set('backupError', null);
         return report;

@@ -91,7 +91,11 @@ async function readings(parts: MetricsParts): Promise<Registry> {
   for (const [index, { name }] of filters.entries()) counter.inc({ filter: name }, hits[index]);
   add('last_expire_timestamp_seconds', 'When the last expire began; 0 if never', seconds(lastExpire?.started));
   add('last_expire_failed', '1 if it met trouble', Number(Boolean(lastExpire?.error)));
-  add('last_backup_timestamp_seconds', 'When the last whole backup began; 0 if never', seconds(backup.last?.taken));
+  add(
+    'last_backup_timestamp_seconds',
+    'When the last whole backup began; 0 if never',
+    seconds((backup.elsewhere ?? backup.last)?.taken),
+  );
   add('last_backup_failed', '1 if the latest try failed', Number(Boolean(backup.error)));
   return registry;
 }

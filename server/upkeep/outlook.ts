@@ -11,6 +11,7 @@ import type { Status } from '../schema/site.js';
 import type { DiskSamples } from '../state/disk-samples.js';
 import type { Revisions } from '../state/revisions.js';
 import type { Backups } from './backups.js';
+import type { LastCheck } from './last-check.js';
 import { type StatusParts, statusOf } from './status.js';
 
 const NNTP_HIGHEST = 2 ** 31 - 1;
@@ -25,6 +26,7 @@ export interface OutlookParts extends StatusParts {
   controls: Controls;
   neighbours: Neighbours;
   backups: Backups;
+  lastCheck: LastCheck;
 }
 
 /** Nightly expiry makes the size a sawtooth, so where it can, it compares with the same hour of an earlier day. */
@@ -49,7 +51,7 @@ function feedWarnings({ feeds }: Status, holdDays: number): Warning[] {
 }
 
 async function warningsOf(parts: OutlookParts, status: Status, daysLeft: number | null): Promise<Warning[]> {
-  const warnings: Warning[] = [];
+  const warnings = parts.lastCheck.warnings();
   const warn = (about: Warning['about'], grave: boolean, message: string, advice: string): void => {
     warnings.push({ about, grave, message, advice });
   };

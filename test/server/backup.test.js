@@ -96,6 +96,37 @@ test('backups run on their schedule', async (t) => {
   assert.equal(JSON.parse(readFileSync(join(dest, 'backup.json'))).site, 'here.example');
 });
 
+test("a backup to another folder is not shown as the site's own", async (t) => {
+  const [own, other] = [scratchFolder(t), scratchFolder(t)];
+  const server = await startServer(t, { flags: ['--backup-folder', own] });
+  const folders = async () => {
+    const { last, elsewhere } = await server.get('/backup');
+    return [last?.folder, elsewhere?.folder];
+  };
+  await tidings(['backup', other, '--data', server.folder]);
+  assert.deepEqual(await folders(), [undefined, other]);
+  await server.ok('POST', '/backup', {});
+  assert.deepEqual(await folders(), [own, undefined]);
+  await tidings(['backup', other, '--data', server.folder]);
+  assert.deepEqual(await folders(), [own, other]);
+});
+
+test('damage that a check found is a warning until a check finds none', async (t) => {
+  const first = await startServer(t);
+  await first.upload(many(0, 10));
+  const warned = async (server) =>
+    (await server.get('/outlook')).warnings.some(({ message }) => /^The last check found \d+ flaw/.test(message));
+  spoil(join(first.folder, 'store/log/0000000001.log'), (bytes) => bytes.indexOf(idOf(3)) + 500);
+  await first.ok('POST', '/check');
+  assert.equal(await warned(first), true);
+  await first.stop();
+  await tidings(['check', '--repair', '--data', first.folder]);
+  const second = await startServer(t, { folder: first.folder });
+  assert.equal(await warned(second), true);
+  await second.ok('POST', '/check');
+  assert.equal(await warned(second), false);
+});
+
 test('check names a damaged article, and a repair sets it aside', async (t) => {
   const server = await startServer(t);
   await server.upload(many(0, 10));

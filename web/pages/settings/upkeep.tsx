@@ -1,11 +1,15 @@
 import { useState } from 'preact/hooks';
-import type { BackupState, CheckReport } from '../../../server/schema/upkeep';
+import type { BackupReport, BackupState, CheckReport } from '../../../server/schema/upkeep';
 import { Card, DetailList } from '../../components/page';
 import { Loaded, Notice, Problem, Progress } from '../../components/states';
 import { Table } from '../../components/table';
 import { mayChange, send } from '../../shell/api';
 import { counted, fromNow, sentence, size, when } from '../../shell/format';
 import { useAction, useGet } from '../../shell/hooks';
+
+function describe({ taken, folder, bytes, copiedBytes }: BackupReport, withFolder: boolean): string {
+  return `${when(taken)}${withFolder ? `, to ${folder}` : ''}: ${size(bytes)}, of which ${size(copiedBytes)} was new`;
+}
 
 function Backup() {
   const action = useAction();
@@ -23,7 +27,7 @@ function Backup() {
   return (
     <Card title="Backup" note="The site keeps working, and a repeat copies only what is new." actions={button}>
       <Loaded of={state}>
-        {({ folder, running, next, last, error }) => (
+        {({ folder, running, next, last, elsewhere, error }) => (
           <>
             {!folder && (
               <Notice>
@@ -35,12 +39,8 @@ function Backup() {
             <DetailList
               items={[
                 ['Folder', folder],
-                [
-                  'Last',
-                  last
-                    ? `${when(last.taken)}: ${size(last.bytes)}, of which ${size(last.copiedBytes)} was new`
-                    : 'never',
-                ],
+                ['Last', last ? describe(last, !folder) : 'never'],
+                ['Elsewhere', elsewhere && describe(elsewhere, true)],
                 ['Next', next && `${when(next)}, ${fromNow(next)}`],
               ]}
             />
