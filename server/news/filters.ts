@@ -6,6 +6,7 @@ import type { Core } from '../core/core.js';
 import type { Filter, FilterChange, FilterList, FilterTrial } from '../schema/filters.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
 import { nextEdition } from '../state/stored-values.js';
+import { inOwnCharsets } from './headings.js';
 
 const needs: Record<Filter['kind'], (keyof Filter)[]> = {
   size: ['limit'],
@@ -47,7 +48,8 @@ export class Filters {
     const missing = needs[filter.kind].find((field) => `${filter[field] ?? ''}`.trim() === '');
     if (missing) throw new Failure('BAD_REQUEST', `the filter "${filter.name}" needs a value for ${missing}`);
     if (filter.groups?.trim() === '') throw new Failure('BAD_REQUEST', `the filter "${filter.name}" covers no groups`);
-    return this.core.ask('tryFilter', filter, count);
+    const trial = await this.core.ask('tryFilter', filter, count);
+    return { ...trial, first: await inOwnCharsets(this.core, trial.first) };
   }
 
   save({ filters, edition }: FilterChange): Promise<void> {

@@ -11,6 +11,7 @@ import { formats } from '../core/formats.js';
 import type { CoreGroupPage } from '../core/values.js';
 import type { Group, GroupChoice, GroupPage, Heading } from '../schema/groups.js';
 import { HIGHEST_NUMBER } from './articles.js';
+import { inOwnCharsets } from './headings.js';
 import type { Policy } from './policy.js';
 
 function withMarks({ total, groups }: CoreGroupPage): GroupPage {
@@ -42,7 +43,8 @@ export class Groups {
     const below = before === undefined || before > HIGHEST_NUMBER ? HIGHEST_NUMBER : before;
     const found = await this.core.ask('overviews', name, below, limit);
     if (!found) throw noSuchGroup(name);
-    return found.articles.map((article) => ({ ...article, date: new Date(article.date).toISOString() }));
+    const articles = await inOwnCharsets(this.core, found.articles);
+    return articles.map((article) => ({ ...article, date: new Date(article.date).toISOString() }));
   }
 
   /** The lines of someone's active or newsgroups file, perhaps gzipped, whose groups match. */
