@@ -42,7 +42,7 @@ const views = {
   expire: 'by hand',
   timings: 'in 3 runs',
   'timings/runs?compare=1,2': 'Whole run',
-  'timings/paper': 'VAX 750',
+  'timings/paper': 'The log alone',
   'timings/experiment': 'The log alone',
   'timings/probe': 'What limits this site',
   settings: '--max-uploads',
@@ -130,6 +130,9 @@ test('MIME is decoded, and a charset can be chosen for an article that names non
   await shows(3, '', 'ðÒÉ×ÅÔ');
   await shows(3, '?charset=koi8-r', 'Привет');
   await shows(4, '', 'Korean', 'Plain words.');
+  await browser.page.goto(`${server.url}/#/articles/group/misc.test`);
+  for (const subject of ['こんにちは世界', 'Привет 1'])
+    await browser.page.getByRole('link', { name: subject, exact: true }).waitFor();
   browser.assertClean();
 });
 

@@ -3,6 +3,7 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import UPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
 import type { Timeline } from '../../server/schema/history';
+import { when, zone } from '../shell/format';
 import { dark } from '../shell/theme';
 
 export interface Line {
@@ -25,7 +26,7 @@ interface Props {
   marks?: Timeline['marks'];
 }
 
-const HEIGHT = 190;
+const HEIGHT = 204;
 
 // A canvas needs the colour itself, which only the browser can work out from a token.
 function colourOf(token: string, within: HTMLElement): string {
@@ -64,7 +65,15 @@ function optionsOf(box: HTMLElement, latest: { current: Props }): UPlot.Options 
     cursor: { y: false, drag: { x: false } },
     scales: { y: { range: (_plot, _least, most) => [0, most > 0 ? most * 1.1 : 1] } },
     axes: [
-      { ...axis, grid: { show: false }, size: 40, space: 70 },
+      {
+        ...axis,
+        grid: { show: false },
+        size: 40,
+        space: 70,
+        label: `Times in ${zone}`,
+        labelFont: axis.font,
+        labelSize: 14,
+      },
       {
         ...axis,
         grid: { stroke: colour('line'), width: 1 },
@@ -74,7 +83,7 @@ function optionsOf(box: HTMLElement, latest: { current: Props }): UPlot.Options 
       },
     ],
     series: [
-      { label: 'time' },
+      { label: 'time', value: (_plot, seconds) => (seconds === null ? '' : when(seconds * 1000)) },
       ...lines.map((line) => ({
         label: line.label,
         stroke: colour(line.colour),

@@ -34,9 +34,19 @@ export function percent(fraction: number): string {
   return `${Math.round(fraction * 100)}%`;
 }
 
-export function when(time: string, timeZone?: string): string {
-  return new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short', timeZone });
+/** Every time is shown in the browser's zone, and names it. Only a schedule also shows the zone that it is kept in. */
+export function when(time: string | number, timeZone?: string): string {
+  const day = { year: 'numeric', month: 'short', day: 'numeric' } as const;
+  return new Date(time).toLocaleString(undefined, {
+    ...day,
+    hour: 'numeric',
+    minute: '2-digit',
+    timeZone,
+    timeZoneName: 'short',
+  });
 }
+
+export const zone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 /** Such as "5 minutes ago" or "in 3 hours". */
 export function fromNow(time: string): string {

@@ -24,7 +24,8 @@ function Schedule({ state: { next, timeZone }, reload }: { state: ExpireState; r
   };
   const times = next.map((time, i) => (
     <div key={time}>
-      {when(time, timeZone)} {i === 0 && <small>{fromNow(time)}</small>}
+      {when(time)} {when(time, timeZone) !== when(time) && <small>({when(time, timeZone)})</small>}{' '}
+      {i === 0 && <small>{fromNow(time)}</small>}
     </div>
   ));
   return (
@@ -37,7 +38,7 @@ function Schedule({ state: { next, timeZone }, reload }: { state: ExpireState; r
           />
         )}
       </Loaded>
-      <DetailList items={[[`Next, in ${timeZone}`, next.length > 0 ? times : 'never']]} />
+      <DetailList items={[['Next', next.length > 0 ? times : 'never']]} />
     </Card>
   );
 }

@@ -1,5 +1,6 @@
 // Runs side by side, each against the first.
 import type { ComponentChildren } from 'preact';
+import { useEffect } from 'preact/hooks';
 import type { Run } from '../../../server/schema/runs';
 import { Bar } from '../../components/bars';
 import { type Cost, canSplit, costNames, perArticle, TOO_SHORT } from '../../components/costs';
@@ -134,8 +135,11 @@ function ComparisonTable({ runs, saveNote }: { runs: Run[]; saveNote(run: Run, n
   );
 }
 
-export function Comparison({ ids, onNoted }: { ids: string; onNoted(): void }) {
+export function Comparison({ ids, onNoted, onShown }: { ids: string; onNoted(): void; onShown(): void }) {
   const chosen = useGet<{ runs: Run[] }>('/runs', { ids });
+  useEffect(() => {
+    if (chosen.data) onShown();
+  }, [chosen.data, onShown]);
   const action = useAction();
   const saveNote = (run: Run, note: string): void =>
     action.run(async () => {

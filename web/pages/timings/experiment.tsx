@@ -22,19 +22,24 @@ function pointOf(label: string, { real, user, sys }: Costs, against: Costs | und
   };
 }
 
-function ExperimentSteps({ experiment: { rows, repeats, workload, date } }: { experiment: Experiment }) {
-  const band = (heading: string, part: string, cache: string): Band => {
-    const own = rows.filter((row) => row.part === part && row.cache === cache);
-    const points = own.map((row) => {
-      const split = canSplit({
-        user: (row.user.median * row.articles) / 1e6,
-        sys: (row.sys.median * row.articles) / 1e6,
-      });
-      const cpu = `CPU total ${Number(row.cpu.median.toPrecision(3))} µs`;
-      return { ...pointOf(row.step, row, own[0]), ...(split ? {} : { user: null, sys: null, note: cpu }) };
+export function stepsOf({ rows }: Experiment, part: string, cache: string): Point[] {
+  const own = rows.filter((row) => row.part === part && row.cache === cache);
+  return own.map((row) => {
+    const split = canSplit({
+      user: (row.user.median * row.articles) / 1e6,
+      sys: (row.sys.median * row.articles) / 1e6,
     });
-    return { heading, points };
-  };
+    const cpu = `CPU total ${Number(row.cpu.median.toPrecision(3))} µs`;
+    return { ...pointOf(row.step, row, own[0]), ...(split ? {} : { user: null, sys: null, note: cpu }) };
+  });
+}
+
+function ExperimentSteps({ experiment }: { experiment: Experiment }) {
+  const { repeats, workload, date } = experiment;
+  const band = (heading: string, part: string, cache: string): Band => ({
+    heading,
+    points: stepsOf(experiment, part, cache),
+  });
   return (
     <>
       <LogScale

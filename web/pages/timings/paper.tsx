@@ -1,34 +1,22 @@
 import type { Timeline } from '../../../server/schema/history';
+import type { TrialResults } from '../../../server/schema/trials';
 import { perArticle, TOO_SHORT } from '../../components/costs';
 import { Card, Links } from '../../components/page';
 import { Loaded } from '../../components/states';
 import { counted } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
 import { hrefWith, useRoute } from '../../shell/route';
+import { stepsOf } from './experiment';
 import { jobNames, totalsOf } from './jobs';
 import { LogScale, type Point } from './log-scale';
 import { paperTrials } from './paper-figures';
 
-const paperTrialLabels: Record<string, string> = {
-  'b.1.rej': 'B News, refusing all',
-  'b.2': 'B News, refusing some',
-  'b.3': 'B News, accepting all',
-  'c.1': 'C News, first try',
-  'c.3.rej': 'C News, refusing all',
-  'c.31': 'C News, tuned',
-};
+const mainTrials = ['b.1.rej', 'b.2', 'b.3', 'c.1', 'c.3.rej', 'c.31'];
 
-function published(every: boolean): Point[] {
-  const trials = paperTrials
-    .filter(([trial]) => every || trial in paperTrialLabels)
-    .toSorted(([a], [b]) => a.charCodeAt(0) - b.charCodeAt(0));
-  return trials.map(([trial, date, real, user, sys]) => ({
-    label: paperTrialLabels[trial] ?? 'C News',
-    note: `${trial}, ${date}`,
-    real,
-    user,
-    sys,
-  }));
+function published(system: 'b' | 'c', every: boolean): Point[] {
+  return paperTrials
+    .filter(([trial]) => trial.startsWith(system) && (every || mainTrials.includes(trial)))
+    .map(([trial, date, real, user, sys, change]) => ({ label: change, note: `${trial}, ${date}`, real, user, sys }));
 }
 
 function measured(timeline: Timeline): Point[] {
@@ -53,8 +41,10 @@ function measured(timeline: Timeline): Point[] {
 export function PaperView() {
   const every = useRoute().query.trials === 'all';
   const timeline = useGet<Timeline>('/timeline', { range: 'month' });
+  const trials = useGet<TrialResults>('/trials').data;
+  const experiment = trials?.experiment;
   const choices = [
-    { label: 'paperTrialLabels', href: hrefWith({ trials: undefined }), current: !every },
+    { label: 'main trials', href: hrefWith({ trials: undefined }), current: !every },
     { label: 'every trial', href: hrefWith({ trials: 'all' }), current: every },
   ];
   return (
@@ -69,10 +59,20 @@ export function PaperView() {
             <LogScale
               label="The paper's figures and this site's"
               bands={[
-                { heading: 'Published figures: a VAX 750 under 4.2BSD, 1985–86', points: published(every) },
+                { heading: 'B News, as published: a VAX 750 under 4.2BSD, 1985', points: published('b', every) },
+                { heading: 'C News, as published: the same machine, 1985–86', points: published('c', every) },
+                {
+                  heading: 'The experiment on this machine, with a warm cache',
+                  points: experiment ? stepsOf(experiment, 'filing', 'warm').map(({ speed, ...point }) => point) : [],
+                },
                 { heading: 'Measured on this site, in the last month', points: measured(data) },
               ]}
             />
+            {trials && !experiment && (
+              <p>
+                <a href="#/timings/experiment">Run the experiment</a> to see its steps on this scale too.
+              </p>
+            )}
             {measured(data).some((point) => point.user === null) && (
               <small>{TOO_SHORT.replace('only their total is shown', 'it is left out')}</small>
             )}

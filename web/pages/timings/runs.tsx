@@ -1,10 +1,11 @@
+import { useRef } from 'preact/hooks';
 import type { Run } from '../../../server/schema/runs';
 import { costColumn, TOO_SHORT } from '../../components/costs';
 import { Card, Links } from '../../components/page';
 import { Loaded } from '../../components/states';
 import { OlderPager, Table } from '../../components/table';
 import { urlOf } from '../../shell/api';
-import { number, when } from '../../shell/format';
+import { counted, number, when } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
 import { hrefWith, replaceRoute, useRoute } from '../../shell/route';
 import { Comparison } from './comparison';
@@ -15,6 +16,12 @@ const MOST_COMPARED = 8;
 export function Runs() {
   const { kind, before, compare } = useRoute().query;
   const list = useGet<{ runs: Run[] }>('/runs', { kind, before, limit: PAGE });
+  // The comparison comes after the list, so that a tick moves nothing. A link to one scrolls to it.
+  const [shown, linked] = [useRef<HTMLDivElement>(null), useRef(Boolean(compare))];
+  const onShown = (): void => {
+    if (linked.current) shown.current?.scrollIntoView();
+    linked.current = false;
+  };
   const ids = compare?.split(',') ?? [];
   const toggle = (id: string): void =>
     replaceRoute(
@@ -28,7 +35,7 @@ export function Runs() {
   const actions = (
     <>
       <Links kind="switch" label="Kind of run" choices={kinds} />
-      <a class="button" href={urlOf('/runs.csv', { kind, before })} download>
+      <a class="button" href={urlOf('/runs.csv', { kind })} download>
         Export CSV
       </a>
     </>
@@ -47,7 +54,6 @@ export function Runs() {
   };
   return (
     <>
-      {compare && <Comparison ids={compare} onNoted={list.reload} />}
       <Card title="Runs" note="Tick any runs to set them side by side." actions={actions}>
         <Loaded of={list}>
           {({ runs }) => (
@@ -80,7 +86,15 @@ export function Runs() {
             </>
           )}
         </Loaded>
+        {compare && (
+          <button type="button" class="primary pinned" onClick={() => shown.current?.scrollIntoView()}>
+            Show {counted(ids.length, 'run')} side by side
+          </button>
+        )}
       </Card>
+      <div ref={shown}>
+        {compare && (list.data || list.error) && <Comparison ids={compare} onNoted={list.reload} onShown={onShown} />}
+      </div>
     </>
   );
 }
