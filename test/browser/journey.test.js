@@ -164,17 +164,26 @@ test('from the first run to comparing two runs', needs('chromium'), async (t) =>
 
   await step('an old mbox is imported, exported again, and the store checked', async () => {
     await follow('Batches');
-    await follow('Import');
     await page
-      .getByLabel('A file')
+      .getByLabel('Choose files')
       .setInputFiles(file('old.mbox', Buffer.from(`From 123\n${article('old')}\nFrom -4\nSubject: x\n\n`)));
+    await press('Import this file');
+    assertClean(422);
     await page.getByLabel('Keep arrival times').check();
     await press('Import');
     await sees('The next expire would delete 1 of these');
+    await follow('Upload');
+    await follow('Import');
     await sees('is no article');
     await follow('Export');
+    await page.getByLabel('And before').pressSequentially('02312021');
+    await press('Download');
+    await sees('There is no such date.');
+    await fill('And before', '1999-01-01');
+    await press('Download');
+    await sees('No article is in those groups and between those dates.');
     await fill('And before', '2021-01-01');
-    assert.equal([...unbatched(await download(() => follow('Download')))].length, 1);
+    assert.equal([...unbatched(await download(() => press('Download')))].length, 1);
     await follow('Settings');
     await follow('Backups');
     await press('Check now');

@@ -46,7 +46,8 @@ export function ExpiryReport({ report }: { report: ExpireReport }) {
       ))}
       <Table
         label="By line"
-        rows={report.lines.slice(0, 200)}
+        rows={report.lines}
+        first={200}
         columns={[
           { head: 'Line', kind: 'fit', cell: (line) => line.line },
           { head: 'Rule', cell: (line) => <code>{line.text}</code> },

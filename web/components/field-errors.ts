@@ -1,7 +1,7 @@
 // Puts each complaint about a form beside the field that it is about, whether the browser or the server made it.
 import { createContext } from 'preact';
 import { useContext, useLayoutEffect, useState } from 'preact/hooks';
-import { FieldError } from '../shell/api';
+import type { FieldError } from '../shell/api';
 import { sentence } from '../shell/format';
 
 export type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
@@ -21,7 +21,8 @@ export function labelledControls(form: HTMLFormElement | null): Control[] {
 }
 
 /** An input whose pattern is for more than digits says in its title what the pattern means. */
-export function complaintAbout({ validity, title, validationMessage }: Control): string {
+export function complaintAbout({ type, validity, title, validationMessage }: Control): string {
+  if (validity.badInput) return type === 'date' ? 'There is no such date.' : 'This is not a number.';
   if (validity.valueMissing) return 'This must be filled in.';
   return validity.patternMismatch ? title || 'Use a whole number.' : validationMessage;
 }
@@ -34,18 +35,21 @@ function controlFor(form: HTMLFormElement | null, field: string): Control | unde
 }
 
 /** Shows the error beside its field, if the surrounding form has that field. Returns whether it does. */
-export function useErrorBesideField(error: Error | undefined): boolean {
+export function useErrorBesideField(
+  error: Error | undefined,
+  field = (error as FieldError | undefined)?.field,
+): boolean {
   const { form, setMessage } = useContext(FormErrorsContext) ?? {};
   const [placed, setPlaced] = useState<Error>();
   useLayoutEffect(() => {
-    if (!(error instanceof FieldError && error.field && form && setMessage)) return undefined;
-    const control = controlFor(form.current, error.field);
+    if (!(error && field && form && setMessage)) return undefined;
+    const control = controlFor(form.current, field);
     if (!control) return undefined;
     setMessage(control.name, sentence(error.message));
     setPlaced(error);
     if (document.activeElement?.matches('input, textarea')) control.scrollIntoView({ block: 'nearest' });
     else control.focus();
     return () => setMessage(control.name, undefined);
-  }, [error, form, setMessage]);
+  }, [error, field, form, setMessage]);
   return error !== undefined && placed === error;
 }

@@ -81,17 +81,22 @@ export function Field({ label, hint, grow, children }: FieldProps) {
 }
 
 /** The file counts as chosen only while this field shows it. */
-export function FileField({ onFile, ...field }: Omit<FieldProps, 'children'> & { onFile(file?: File): void }) {
+export function FileField({
+  initial,
+  onFile,
+  ...field
+}: Omit<FieldProps, 'children'> & { initial?: File; onFile(file?: File): void }) {
   const input = useRef<HTMLInputElement>(null);
-  const [file, setFile] = useState<File>();
+  const [file, setFile] = useState(initial);
+  useLayoutEffect(() => {
+    const chosen = new DataTransfer();
+    if (file) chosen.items.add(file);
+    if (input.current) input.current.files = chosen.files;
+  }, [file]);
   useLayoutEffect(() => {
     onFile(file);
     return () => onFile(undefined);
   }, [file, onFile]);
-  const clear = (): void => {
-    if (input.current) input.current.value = '';
-    setFile(undefined);
-  };
   return (
     <div class="stack tight">
       <Field {...field}>
@@ -99,7 +104,7 @@ export function FileField({ onFile, ...field }: Omit<FieldProps, 'children'> & {
       </Field>
       {file && (
         <div class="row">
-          <button type="button" onClick={clear}>
+          <button type="button" onClick={() => setFile(undefined)}>
             Clear the file
           </button>
         </div>

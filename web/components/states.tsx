@@ -18,9 +18,9 @@ export function Empty({ children }: { children: ComponentChildren }) {
   return <p class="empty">{children}</p>;
 }
 
-/** Within a Form, an error about one of its fields is shown there instead. */
-export function Problem({ error, retry }: { error: Error | undefined; retry?: () => void }) {
-  if (useErrorBesideField(error) || !error) return null;
+/** Within a Form, an error about one of its fields is shown there instead. `field` overrules the error's. */
+export function Problem({ error, field, retry }: { error: Error | undefined; field?: string; retry?: () => void }) {
+  if (useErrorBesideField(error, field) || !error) return null;
   return (
     <div class="notice bad row apart" role="alert">
       <span class="grow">{sentence(error.message)}</span>

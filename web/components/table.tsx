@@ -1,4 +1,6 @@
 import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
+import { number } from '../shell/format';
 import { hrefWith, type Query } from '../shell/route';
 import { Empty } from './states';
 
@@ -26,11 +28,17 @@ interface Props<Row> {
   rows: Row[];
   columns: Column<NoInfer<Row>>[];
   empty?: ComponentChildren;
+  /** Rows beyond so many are shown only when someone asks. */
+  first?: number;
+  /** How many there are, if `rows` is only the first of them. */
+  total?: number;
   /** Needed if rows come and go while they hold state. */
   keyOf?(row: Row): string | number;
 }
 
-export function Table<Row>({ label, rows, columns, empty, keyOf }: Props<Row>) {
+export function Table<Row>({ label, rows, columns, empty, first, total, keyOf }: Props<Row>) {
+  const [expanded, setExpanded] = useState(false);
+  const shown = expanded ? rows : rows.slice(0, first);
   if (rows.length === 0) return empty ? <Empty>{empty}</Empty> : null;
   const classOf = ({ kind = 'text', wide }: Column<Row>): string =>
     `${kind === 'controls' ? 'fit number controls' : kind}${wide ? ' wide-only' : ''}`;
@@ -47,7 +55,7 @@ export function Table<Row>({ label, rows, columns, empty, keyOf }: Props<Row>) {
           </tr>
         </thead>
         <tbody>
-          {rows.map((row, index) => (
+          {shown.map((row, index) => (
             <tr key={keyOf?.(row) ?? index}>
               {columns.map((column) => (
                 <td key={column.head} class={classOf(column)}>
@@ -58,6 +66,18 @@ export function Table<Row>({ label, rows, columns, empty, keyOf }: Props<Row>) {
           ))}
         </tbody>
       </table>
+      {shown.length < (total ?? rows.length) && (
+        <div class="row">
+          <small>
+            The first {number(shown.length)} of {number(total ?? rows.length)}.
+          </small>
+          {shown.length < rows.length && (
+            <button type="button" class="quiet" onClick={() => setExpanded(true)}>
+              Show {number(rows.length - shown.length)} more
+            </button>
+          )}
+        </div>
+      )}
     </Scroll>
   );
 }

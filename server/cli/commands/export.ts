@@ -34,6 +34,15 @@ async function writeNewFile(path: string, bytes: AsyncIterable<Buffer>): Promise
   }
 }
 
+async function* sayingIfEmpty(bytes: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let empty = true;
+  for await (const piece of bytes) {
+    empty = false;
+    yield piece;
+  }
+  if (empty) process.stderr.write('tidings: no article is in those groups and between those dates\n');
+}
+
 async function exportNews(options: Options): Promise<void> {
   const { format, groups, since, until, out } = options;
   if (!out && (format === 'tree' || (process.stdout.isTTY && format !== 'history')))
@@ -48,8 +57,8 @@ async function exportNews(options: Options): Promise<void> {
       return show(options.json, { out, articles }, () => [`${out}: ${counted(articles, 'article')}`]);
     }
     const response = await client.open('/export', { query });
-    if (!out) return toStandardOutput(response);
-    const bytes = await writeNewFile(out, response).finally(() => response.destroy());
+    if (!out) return toStandardOutput(sayingIfEmpty(response));
+    const bytes = await writeNewFile(out, sayingIfEmpty(response)).finally(() => response.destroy());
     return show(options.json, { out, bytes }, () => [`${out}: ${size(bytes)}`]);
   });
 }
@@ -60,7 +69,7 @@ export function addExport(program: Command): void {
     .description('write articles out, in a form that other software reads')
     .addOption(new Option('--format <form>', "history is C News's text form").choices(exportForms).default('batch'))
     .option('--groups <patterns>', 'as in sys (default: all)')
-    .option('--since <date>', 'only articles dated from then on, in ISO 8601')
+    .option('--since <date>', 'only articles dated from then on, in ISO 8601; UTC unless it names a zone')
     .option('--until <date>', 'only those dated before then')
     .option(
       '--out <path>',

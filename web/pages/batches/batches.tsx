@@ -1,19 +1,21 @@
 import { useState } from 'preact/hooks';
+import type { Receipt } from '../../../server/schema/batches';
 import type { Run } from '../../../server/schema/runs';
 import { costColumn } from '../../components/costs';
 import { DialogButton } from '../../components/dialog';
 import { Field, FilePicker, Form } from '../../components/forms';
 import { Card } from '../../components/page';
-import { Loaded, Problem, Progress, Tag } from '../../components/states';
+import { Loaded, Notice, Problem, Progress, Tag } from '../../components/states';
 import { type Tab, Tabbed } from '../../components/tabbed';
 import { Table } from '../../components/table';
 import { toast } from '../../components/toast';
 import { mayChange, send } from '../../shell/api';
-import { counted, fromNow, number, size } from '../../shell/format';
+import { counted, fromNow, number, sentence, size } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
 import { href } from '../../shell/route';
 import { Export } from './export';
 import { Import } from './import';
+import { offerToImport } from './latest-import';
 import { ReceiptView } from './receipt';
 import { type Upload, uploadFile, uploads, uploadUrl } from './uploads';
 
@@ -39,7 +41,25 @@ function DropZone() {
   );
 }
 
-function UploadCard({ upload: { name, done, total, receipt, error } }: { upload: Upload }) {
+function isNoBatch({ offered, damage }: Receipt): boolean {
+  return offered === 0 && damage.length === 1 && damage[0]?.offset === 0 && !damage[0].id;
+}
+
+function NoBatch({ receipt, file }: { receipt: Receipt; file: File | undefined }) {
+  return (
+    <>
+      <Notice tone="bad">Nothing was taken. {sentence(receipt.damage[0]?.cause ?? '')}</Notice>
+      <div class="row">
+        <span>An mbox, a tar of a spool or a history file is brought in by an import.</span>
+        <button type="button" onClick={() => offerToImport(file)}>
+          {file ? 'Import this file' : 'Go to Import'}
+        </button>
+      </div>
+    </>
+  );
+}
+
+function UploadCard({ upload: { name, file, done, total, receipt, error } }: { upload: Upload }) {
   const waiting = total && done === total ? 'Filing and syncing' : `${size(done)}${total ? ` of ${size(total)}` : ''}`;
   return (
     <Card
@@ -48,7 +68,7 @@ function UploadCard({ upload: { name, done, total, receipt, error } }: { upload:
     >
       {!receipt && !error && <Progress label={waiting} done={done} total={total} />}
       <Problem error={error} />
-      {receipt && <ReceiptView receipt={receipt} />}
+      {receipt && (isNoBatch(receipt) ? <NoBatch receipt={receipt} file={file} /> : <ReceiptView receipt={receipt} />)}
     </Card>
   );
 }

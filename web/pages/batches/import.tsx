@@ -4,9 +4,10 @@ import { Field, FileField, Form, Option, type Values } from '../../components/fo
 import { Card, Stats } from '../../components/page';
 import { Notice, Problem, Progress } from '../../components/states';
 import { Table } from '../../components/table';
-import { FieldError, send } from '../../shell/api';
+import { FieldError } from '../../shell/api';
 import { counted, number, sentence } from '../../shell/format';
 import { useAction, useGet } from '../../shell/hooks';
+import { latestImport, startImport, takeOfferedFile } from './latest-import';
 
 const SKIPPED_SHOWN = 200;
 
@@ -39,30 +40,28 @@ function ImportReportView({ report }: { report: ImportReport }) {
       ))}
       <Table
         label="Left out"
-        rows={skipped.slice(0, SKIPPED_SHOWN)}
+        rows={skipped}
+        first={SKIPPED_SHOWN}
         columns={[
           { head: 'Left out', kind: 'code', cell: (one) => `${one.file} ${one.id}` },
           { head: 'Why', cell: (one) => sentence(one.cause) },
         ]}
       />
-      {skipped.length > SKIPPED_SHOWN && (
-        <small>And {number(skipped.length - SKIPPED_SHOWN)} more, which the tidings command lists in full.</small>
-      )}
     </Card>
   );
 }
 
 export function Import() {
   const action = useAction();
-  const state = useGet<ImportState>('/imports', {}, { every: action.busy ? 400 : 3000 }).data;
+  const { busy, report, error } = latestImport.value;
+  const [offered] = useState(takeOfferedFile);
+  const state = useGet<ImportState>('/imports', {}, { every: busy ? 400 : 3000 }).data;
   const [file, setFile] = useState<File>();
-  const [report, setReport] = useState<ImportReport>();
   const start = async ({ path, dryRun, keepNumbers, keepArrival }: Values): Promise<void> => {
     if (!file && !path) throw new Error('choose a file, or give a path');
     if (file && path) throw new FieldError(`${file.name} is chosen too; clear the file or the path`, 'path');
-    setReport(undefined);
     const query = { ...(path ? { path } : { name: file?.name.slice(-200) }), dryRun, keepNumbers, keepArrival };
-    setReport(await send<ImportReport>('POST', '/imports', { query, body: path ? undefined : file }));
+    startImport({ query, body: file });
   };
   const running = state?.running;
   return (
@@ -75,6 +74,7 @@ export function Import() {
           <FileField
             label="A file"
             hint="A tar of a spool, a batch, an mbox or a history file; plain or compressed."
+            initial={offered}
             onFile={setFile}
           />
           <Field
@@ -102,16 +102,16 @@ export function Import() {
             hint="Articles then expire when they would have on the old site."
           />
           <Option type="checkbox" name="dryRun" value="true" label="Only a dry run" />
-          {(action.busy || running) && (
+          {(busy || running) && (
             <Progress
               label={running?.offered ? `${counted(running.offered, 'article')} so far` : 'Sending and listing'}
               done={running?.filesRead}
               total={running && running.files > 1 ? running.files : undefined}
             />
           )}
-          <Problem error={action.error} />
+          <Problem error={action.error ?? error} />
           <div class="row">
-            <button type="submit" class="primary" disabled={action.busy || Boolean(running)}>
+            <button type="submit" class="primary" disabled={busy || Boolean(running)}>
               Import
             </button>
           </div>

@@ -43,7 +43,9 @@ function Damaged({ receipt: { damaged, damage, salvaged } }: { receipt: Receipt 
       </Notice>
       <Table
         label="Damage"
-        rows={damage.slice(0, 100)}
+        rows={damage}
+        first={100}
+        total={damaged}
         columns={[
           { head: 'At byte', kind: 'fit', cell: (place) => number(place.offset) },
           { head: 'Message-ID', cell: (place) => <IdLink id={place.id} /> },

@@ -11,6 +11,8 @@ export interface Upload {
   name: string;
   done: number;
   total?: number;
+  /** Unless the server fetches it. */
+  file?: File;
   receipt?: Receipt;
   error?: Error;
 }
@@ -23,14 +25,14 @@ guardUnsaved(() => uploads.value.some((upload) => !upload.receipt && !upload.err
 
 function enqueue(
   name: string,
-  total: number | undefined,
+  file: File | undefined,
   work: (progress: (done: number) => void) => Promise<Receipt>,
 ): void {
   const id = uploads.value.length;
   const update = (changes: Partial<Upload>): void => {
     uploads.value = uploads.value.map((one) => (one.id === id ? { ...one, ...changes } : one));
   };
-  uploads.value = [{ id, name, total, done: 0 }, ...uploads.value];
+  uploads.value = [{ id, name, file, total: file?.size, done: 0 }, ...uploads.value];
   last = last
     .then(() => work((done) => update({ done })))
     .then(
@@ -41,7 +43,7 @@ function enqueue(
 
 // fetch cannot say how much has been sent.
 export function uploadFile(file: File): void {
-  enqueue(file.name, file.size, async (progress) => {
+  enqueue(file.name, file, async (progress) => {
     const sending = new XMLHttpRequest();
     sending.open('POST', urlOf('/batches', { label: file.name.slice(0, 200) }));
     for (const [name, value] of Object.entries({ ...csrfHeader(), 'content-type': 'application/octet-stream' }))

@@ -23,7 +23,9 @@ function Trial({ trial: { tried, hits, first } }: { trial: FilterTrial }) {
       </Notice>
       <Table
         label="The first hits"
-        rows={first.slice(0, 8)}
+        rows={first}
+        first={8}
+        total={hits}
         columns={[
           { head: 'Subject', cell: ({ id, subject }) => <bdi title={id}>{decodeWords(subject)}</bdi> },
           { head: 'Why', cell: ({ detail }) => <small>{detail}</small> },
