@@ -1,6 +1,7 @@
 // Tokens, cookies and one-time keys are 256 random bits, so a plain hash of one cannot be searched.
 // Passwords are not, and get scrypt.
 import { createHash, randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
+import { Failure } from '../base/failure.js';
 import { SerialQueue } from '../base/serial-queue.js';
 
 // One of the equivalent settings that OWASP recommends; it takes 32 MiB.
@@ -8,6 +9,7 @@ const COST = { N: 2 ** 15, r: 8, p: 3 };
 
 // One at a time, so that guessing cannot take the threads that the relay needs.
 const hashing = new SerialQueue();
+const MOST_WAITING = 100;
 
 export function newSecret(): string {
   return randomBytes(32).toString('base64url');
@@ -22,6 +24,7 @@ export function sameSecret(a: string, b: string): boolean {
 }
 
 function deriveKey(password: string, salt: string, cost: typeof COST): Promise<string> {
+  if (hashing.length >= MOST_WAITING) throw new Failure('TRY_LATER', 'too many passwords are waiting to be checked');
   const options = { ...cost, maxmem: 256 * cost.N * cost.r };
   return hashing.run(
     () =>

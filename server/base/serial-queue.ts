@@ -3,6 +3,11 @@ export class SerialQueue {
   private last: Promise<unknown> = Promise.resolve();
   private waiting = 0;
 
+  /** With the piece that is under way. */
+  get length(): number {
+    return this.waiting;
+  }
+
   get busy(): boolean {
     return this.waiting > 0;
   }

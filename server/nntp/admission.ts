@@ -1,5 +1,6 @@
 // Who is at the other end of a connection, and what they may do.
 import type { Logger } from '../base/logger.js';
+import { SerialQueue } from '../base/serial-queue.js';
 import type { AllowedAddresses } from '../net/allowed-addresses.js';
 import type { Neighbour } from '../peers/neighbours.js';
 import type { User } from '../schema/accounts.js';
@@ -13,7 +14,10 @@ const LOG_LINES_A_MINUTE = 100;
 
 /** Limits guesses at passwords, and lines in the log, by the minute. */
 export class Admission {
-  private readonly tries = new Map<string, number>();
+  private readonly byAddress = new Map<string, SerialQueue>();
+  private readonly checks = new SerialQueue();
+  private failures: { address: string; time: number }[] = [];
+  private closed = false;
   private readonly logged = new Set<string>();
   private minute = 0;
 
@@ -28,14 +32,33 @@ export class Admission {
     );
   }
 
-  /** Undefined if the address has failed too often. */
-  async limitFailures(address: string, check: () => Promise<boolean>): Promise<boolean | undefined> {
-    this.resetEachMinute();
-    if ((this.tries.get(address) ?? 0) >= FAILURES_A_MINUTE) return undefined;
-    const passed = await check();
-    if (!passed) this.tries.set(address, (this.tries.get(address) ?? 0) + 1);
-    if (!passed) this.logRefusal(address, '481 Wrong name or password');
-    return passed;
+  /**
+   * Undefined if the address has failed too often. An address has one try at a time, so each failure counts before
+   * the next try starts, and addresses take turns. Only one NNTP password is being hashed or waits to be, so a
+   * sign-in to the console waits for at most that one.
+   */
+  limitFailures(address: string, check: () => Promise<boolean>): Promise<boolean | undefined> {
+    const own = this.byAddress.get(address) ?? new SerialQueue();
+    this.byAddress.set(address, own);
+    return own.run(() => this.tryOnce(address, check)).finally(() => own.busy || this.byAddress.delete(address));
+  }
+
+  /** Passwords that are still waiting are not checked. */
+  close(): void {
+    this.closed = true;
+  }
+
+  private async tryOnce(address: string, check: () => Promise<boolean>): Promise<boolean | undefined> {
+    this.failures = this.failures.filter(({ time }) => performance.now() - time < MINUTE_MS);
+    if (this.failures.filter((failure) => failure.address === address).length >= FAILURES_A_MINUTE) return undefined;
+    const passed = await this.checks.run(async () => {
+      if (this.closed) throw new Error('The server is stopping');
+      return check();
+    });
+    if (passed) return true;
+    this.failures.push({ address, time: performance.now() });
+    this.logRefusal(address, '481 Wrong name or password');
+    return false;
   }
 
   logRefusal(address: string, reply: string): void {
@@ -49,7 +72,6 @@ export class Admission {
     const minute = Math.floor(performance.now() / MINUTE_MS);
     if (minute === this.minute) return;
     this.minute = minute;
-    this.tries.clear();
     this.logged.clear();
   }
 }

@@ -50,6 +50,7 @@ export class NntpServer {
   /** What has come in whole is synced and answered. Everyone is then told 400. */
   async close(): Promise<void> {
     this.closing = true;
+    this.admission.close();
     for (const server of this.servers) server.close();
     for (const { connection } of this.sessions.keys()) connection.interrupt(false);
     const ended = Promise.all(this.sessions.values());
