@@ -1,11 +1,17 @@
 // What differs between two texts of a policy file, for people to read.
 import { isUtf8 } from 'node:buffer';
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
 import { diffArrays } from 'diff';
+import { SerialQueue } from '../base/serial-queue.js';
 import type { Diff, PolicyFile } from '../schema/policy.js';
 
 const CONTEXT = 2;
 const LONGEST_EDIT = 300;
 const MOST_LINES = 1000;
+const MOST_BYTES_ON_LOOP = 2 ** 18;
+
+const longDiffs = new SerialQueue();
 
 interface Hunk {
   value: string[];
@@ -36,7 +42,7 @@ function hunksOf(before: string[], after: string[]): Hunk[] {
   ];
 }
 
-export function diffOf(file: PolicyFile, before: Buffer, after: Buffer): Diff {
+export function compareTexts(file: PolicyFile, before: Buffer, after: Buffer): Diff {
   const hunks = hunksOf(linesOf(file, before), linesOf(file, after));
   const diff: Diff = { added: 0, removed: 0, lines: [] };
   const show = (kind: Diff['lines'][number]['kind'], head: string[], hidden = 0, tail: string[] = []): void => {
@@ -60,4 +66,18 @@ export function diffOf(file: PolicyFile, before: Buffer, after: Buffer): Diff {
     show('same', head, value.length - head.length - tail.length, tail);
   }
   return diff;
+}
+
+/** Long texts are compared in a thread, one pair at a time. */
+export async function diffOf(file: PolicyFile, before: Buffer, after: Buffer): Promise<Diff> {
+  if (before.length + after.length <= MOST_BYTES_ON_LOOP) return compareTexts(file, before, after);
+  return longDiffs.run(async () => {
+    const copies = { before: new Uint8Array(before).buffer, after: new Uint8Array(after).buffer };
+    const thread = new Worker(new URL('./policy-diff-thread.js', import.meta.url), {
+      workerData: { file, ...copies },
+      transferList: Object.values(copies),
+    });
+    const [diff] = await once(thread, 'message');
+    return diff;
+  });
 }

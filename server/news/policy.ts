@@ -125,7 +125,7 @@ export class Policy {
     const review = await this.core.ask(checks[file], text);
     if (review.errors.length > 0) return review;
     if (file === 'explist') review.effect.expire = await this.expiry.preview(text);
-    if (edit.dryRun) return { ...review, diff: diffOf(file, current.text, text), tag: current.tag };
+    if (edit.dryRun) return { ...review, diff: await diffOf(file, current.text, text), tag: current.tag };
     await this.core.ask('tendSpace'); // on a full disk, a stricter policy may be the way out
     const revision = await this.revisions.add(file, edit.author, text);
     if (file !== 'newsgroups') await this.core.ask(activations[file], text, revision);

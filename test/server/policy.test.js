@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { diffOf } from '../../dist/server/news/policy-diff.js';
+import { compareTexts } from '../../dist/server/news/policy-diff.js';
 import { openDatabase } from '../../dist/server/state/database.js';
 import { Revisions } from '../../dist/server/state/revisions.js';
 import { article, batchOf, idOf } from '../support/articles.js';
@@ -154,7 +154,7 @@ test('the tester, the map and the outline agree with sys', async (t) => {
 test('a diff leaves out the marks of active, and stays bounded when nearly everything changes', () => {
   const active = (flag, high) =>
     Buffer.from(Array.from({ length: 50_000 }, (_, i) => `g.${i} ${high} 1 ${i === 9 ? 'x' : flag}\n`).join(''));
-  assert.equal(diffOf('active', active('y', 1), active('y', 2)).added, 0);
-  const { added, removed, lines } = diffOf('active', active('y', 1), active('m', 1));
+  assert.equal(compareTexts('active', active('y', 1), active('y', 2)).added, 0);
+  const { added, removed, lines } = compareTexts('active', active('y', 1), active('m', 1));
   assert.deepEqual([added, removed, lines.length], [49_999, 49_999, 1002]);
 });
