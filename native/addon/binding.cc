@@ -1,6 +1,7 @@
 #include "addon/binding.h"
 
 #include "addon/running_site.h"
+#include "system/stopping.h"
 
 namespace tidings {
 namespace {
@@ -18,7 +19,7 @@ class Job final : public Napi::AsyncWorker {
 };
 
 Napi::Object bindAll(Napi::Env env, Napi::Object exports) {
-  env.SetInstanceData(new Constructors);
+  env.SetInstanceData(new AddonState);
   Functions functions(exports);
   SiteMethods site(env, "Site");
   bindSite(functions, site);
@@ -27,27 +28,17 @@ Napi::Object bindAll(Napi::Env env, Napi::Object exports) {
     bind(site);
   for (const auto bind : {bindUpload, bindOutgoingBatch, bindTransfer}) bind(env, site);
   for (const auto bind : {bindNntpConnection, bindDataFolder, bindFormats}) bind(env, functions);
+  bindLongArticle(env);
   bindTrials(functions);
+  functions.sync("stopLongWork", [] { serverIsStopping = true; });
   return exports;
 }
 
 }  // namespace
 
-void Task::run() {
-  try {
-    answer = work();
-  } catch (...) {
-    failure = std::current_exception();
-  }
-  work = nullptr;
-}
-
-void Task::finish() {
-  const Napi::Env env = deferred.Env();
-  failure ? deferred.Reject(errorOf(env, failure)) : deferred.Resolve(std::exchange(answer, nullptr)(env));
-}
-
-Napi::Value runOnPool(Napi::Env env, std::function<Answer()> work) {
+Napi::Value runOn(Where where, Napi::Env env, std::function<Answer()> work) {
+  if (where == Where::loop) return work()(env);
+  if (where == Where::workers) return env.GetInstanceData<AddonState>()->workers->run(env, std::move(work));
   const Napi::Promise::Deferred deferred(env);
   (new Job(env, {deferred, std::move(work)}))->Queue();  // it deletes itself
   return deferred.Promise();

@@ -6,28 +6,24 @@
 #include <memory>
 #include <tuple>
 
-#include "addon/convert.h"
+#include "addon/workers.h"
 #include "system/errors.h"
 
 namespace tidings {
 
 using Call = const Napi::CallbackInfo&;
 
-// A promise, and the work that fulfils it.
-struct Task {
-  void run();     // on any thread
-  void finish();  // then on the event loop
+// `loop` is at once. `workers` is on the addon's own threads. `pool` is on libuv's, which is never kept busy: it is
+// for the few short questions that must be answered while every worker is taken.
+enum class Where : uint8_t { loop, workers, pool };
 
-  Napi::Promise::Deferred deferred;
-  std::function<Answer()> work;
-  Answer answer = nullptr;
-  std::exception_ptr failure = nullptr;
+// But for `loop`, it gives a promise.
+Napi::Value runOn(Where where, Napi::Env env, std::function<Answer()> work);
+
+struct AddonState {
+  std::map<const void*, Napi::FunctionReference> constructors;  // of handles, by an address that only that class has
+  std::shared_ptr<Workers> workers = std::make_shared<Workers>();
 };
-
-Napi::Value runOnPool(Napi::Env env, std::function<Answer()> work);
-
-// Of the classes of handles, by an address that only that class has.
-using Constructors = std::map<const void*, Napi::FunctionReference>;
 
 // The JavaScript object that holds a T. It lets go at release(), since collection may be long in coming.
 template <typename T>
@@ -37,7 +33,7 @@ class Handle : public Napi::ObjectWrap<Handle<T>> {
 
   static Napi::FunctionReference& constructor(Napi::Env env) {
     static const char kOwn = 0;
-    return (*env.GetInstanceData<Constructors>())[&kOwn];
+    return env.GetInstanceData<AddonState>()->constructors[&kOwn];
   }
 
   static std::shared_ptr<T>& of(const Napi::Value& value) {
@@ -90,20 +86,19 @@ std::function<Answer()> workOf(Call call, Function function, Leading&... leading
 // Failures of `body` are thrown as errors with codes.
 void addFunction(Napi::Object to, const char* name, std::function<Napi::Value(Call)> body);
 
-// Functions of the module. One that is `async` runs on the thread pool, and gives a promise.
+// Functions of the module. One that is `async` runs on a worker, and gives a promise.
 class Functions {
  public:
   explicit Functions(Napi::Object exports) : exports_(exports) {}
 
-  void sync(const char* name, auto lambda) { add(name, +lambda, false); }
-  void async(const char* name, auto lambda) { add(name, +lambda, true); }
+  void sync(const char* name, auto lambda) { add(name, +lambda, Where::loop); }
+  void async(const char* name, auto lambda) { add(name, +lambda, Where::workers); }
 
  private:
   template <typename Result, typename... Arguments>
-  void add(const char* name, Result (*function)(Arguments...), bool async) {
-    addFunction(exports_, name, [function, async](Call call) {
-      auto work = workOf<Arguments...>(call, function);
-      return async ? runOnPool(call.Env(), std::move(work)) : work()(call.Env());
+  void add(const char* name, Result (*function)(Arguments...), Where where) {
+    addFunction(exports_, name, [function, where](Call call) {
+      return runOn(where, call.Env(), workOf<Arguments...>(call, function));
     });
   }
 
@@ -124,21 +119,22 @@ class Methods {
     });
   }
 
-  void sync(const char* name, auto lambda) { add(name, +lambda, false); }
-  void async(const char* name, auto lambda) { add(name, +lambda, true); }
+  void sync(const char* name, auto lambda) { add(name, +lambda, Where::loop); }
+  void async(const char* name, auto lambda) { add(name, +lambda, Where::workers); }
+  void urgent(const char* name, auto lambda) { add(name, +lambda, Where::pool); }
 
  private:
   template <typename Result, typename... Arguments>
-  void add(const char* name, Result (*function)(T&, Arguments...), bool async) {
-    addFunction(prototype_, name, [function, async](Call call) {
+  void add(const char* name, Result (*function)(T&, Arguments...), Where where) {
+    addFunction(prototype_, name, [function, where](Call call) {
       std::shared_ptr<T> self;
       convert(call.This(), self);
       auto work = workOf<Arguments...>(call, function, *self);
-      if (!async) return work()(call.Env());
+      if (where == Where::loop) return work()(call.Env());
       if constexpr (requires { &T::later; }) {
         return self->later(call.Env(), std::move(work));
       } else {
-        return runOnPool(call.Env(), [self, work = std::move(work)] { return work(); });
+        return runOn(where, call.Env(), [self, work = std::move(work)] { return work(); });
       }
     });
   }
@@ -157,6 +153,7 @@ void bindSiteFeeds(SiteMethods& methods);
 void bindSiteGroups(SiteMethods& methods);
 void bindSitePolicy(SiteMethods& methods);
 void bindSiteReaders(SiteMethods& methods);
+void bindLongArticle(Napi::Env env);
 void bindUpload(Napi::Env env, SiteMethods& site);
 void bindOutgoingBatch(Napi::Env env, SiteMethods& site);
 void bindTransfer(Napi::Env env, SiteMethods& site);

@@ -19,6 +19,26 @@ void convert(const Napi::Value& value, std::string& text) {
   text = value.IsBuffer() ? std::string(bytes.begin(), bytes.end()) : value.As<Napi::String>().Utf8Value();
 }
 
+void convert(const Napi::Value& value, double& number) {
+  number = value.As<Napi::Number>();
+  if (!std::isfinite(number)) throw BadRequest(value.ToString().Utf8Value() + " is not a finite number");
+}
+
+double wholeNumberOf(const Napi::Value& value, double least, double below) {
+  double number = 0;
+  convert(value, number);
+  if (number != std::trunc(number)) throw BadRequest(value.ToString().Utf8Value() + " is not a whole number");
+  if (number < least || number >= below) throw BadRequest(value.ToString().Utf8Value() + " is out of range");
+  return number;
+}
+
+uint64_t bigNumberOf(const Napi::Value& value, uint64_t most) {
+  bool lossless = false;
+  const uint64_t number = value.As<Napi::BigInt>().Uint64Value(&lossless);
+  if (!lossless || number > most) throw BadRequest(value.ToString().Utf8Value() + " is out of range");
+  return number;
+}
+
 void convert(const Napi::Value& value, Origin& origin) {
   std::optional<std::string> groups;
   Fields given(value);

@@ -3,7 +3,9 @@
 
 #include <napi.h>
 
+#include <cmath>
 #include <functional>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,14 +25,30 @@ void convert(const Napi::Value& value, Origin& origin);
 void convert(const Napi::Value& value, FilterRule& rule);
 void convert(const Napi::Value& value, Budget& budget);
 inline void convert(const Napi::Value& value, bool& flag) { flag = value.ToBoolean(); }
-inline void convert(const Napi::Value& value, double& number) { number = value.As<Napi::Number>(); }
 inline void convert(const Napi::Value& value, Napi::Value& same) { same = value; }
+
+// Every number from JavaScript passes here. One that is not finite, or not whole and in range, throws BadRequest.
+void convert(const Napi::Value& value, double& number);
+double wholeNumberOf(const Napi::Value& value, double least, double below);
+uint64_t bigNumberOf(const Napi::Value& value, uint64_t most);
 
 template <std::integral Integer>
 void convert(const Napi::Value& value, Integer& number) {
-  bool lossless = false;
-  number = value.IsBigInt() ? static_cast<Integer>(value.As<Napi::BigInt>().Uint64Value(&lossless))
-                            : static_cast<Integer>(value.As<Napi::Number>().Int64Value());
+  using Range = std::numeric_limits<Integer>;
+  number = value.IsBigInt() ? static_cast<Integer>(bigNumberOf(value, Range::max()))
+                            : static_cast<Integer>(wholeNumberOf(value, static_cast<double>(Range::min()),
+                                                                 std::ldexp(1.0, Range::digits)));
+}
+
+// For a number that says how much to allocate or to do.
+template <size_t kLeast, size_t kMost>
+struct InRange {
+  size_t value = kLeast;
+};
+
+template <size_t kLeast, size_t kMost>
+void convert(const Napi::Value& value, InRange<kLeast, kMost>& number) {
+  number.value = static_cast<size_t>(wholeNumberOf(value, kLeast, kMost + 1));
 }
 
 template <typename T>
@@ -41,8 +59,7 @@ void convert(const Napi::Value& value, std::optional<T>& maybe) {
 template <typename T>
 void convert(const Napi::Value& value, std::vector<T>& items) {
   const auto array = value.As<Napi::Array>();
-  items.resize(array.Length());
-  for (uint32_t i = 0; i < items.size(); ++i) convert(array.Get(i), items[i]);
+  for (uint32_t i = 0; i < array.Length(); ++i) convert(array.Get(i), items.emplace_back());
 }
 
 // `names` are those of the enumerators, in their order.

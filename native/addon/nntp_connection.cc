@@ -10,10 +10,15 @@
 #include "addon/binding.h"
 #include "addon/running_site.h"
 #include "nntp/fetcher.h"
+#include "nntp/listing.h"
+#include "nntp/newsreader.h"
 #include "nntp/receiver.h"
 #include "nntp/sender.h"
 
 namespace tidings {
+
+void convert(const Napi::Value& value, GroupForm& form) { convertName(value, form, {"active", "counts", "times"}); }
+
 namespace {
 
 // A socket and the thread that works it. JavaScript gives it one task at a time, and each may block.
@@ -51,6 +56,7 @@ class NntpConnection {
   Wire wire;
   const int farEnd;  // of a pair of sockets, for JavaScript to own; or -1
   const uint32_t number = ++lastNumber;
+  ReaderPlace place;
   std::weak_ptr<RunningSite> claimsAt;  // set by a task that may have claimed IDs there
 
  private:
@@ -138,6 +144,34 @@ void bindLines(Methods<NntpConnection>& methods) {
   });
 }
 
+void bindReading(Methods<NntpConnection>& methods) {
+  using SiteHandle = const std::shared_ptr<RunningSite>&;
+  using Text = const std::string&;
+  methods.async("serveReader", [](NntpConnection& connection, SiteHandle site) {
+    serveReader(site->store, connection.wire, connection.place);
+  });
+  methods.async("sendActive", [](NntpConnection& connection, SiteHandle site, Text status, Text wildmat, GroupForm form,
+                                 int64_t since) {
+    ReaderReply::send(connection.wire, [&](ReaderReply& reply) {
+      reply.begin(status);
+      sendActive(reply, site->store, wildmat, form, since);
+    });
+  });
+  methods.async("sendNewIds",
+                [](NntpConnection& connection, SiteHandle site, Text status, Text wildmat, int64_t since) {
+                  ReaderReply::send(connection.wire, [&](ReaderReply& reply) {
+                    reply.begin(status);
+                    sendNewIds(reply, site->store, wildmat, since);
+                  });
+                });
+  methods.async("sendDescriptions", [](NntpConnection& connection, Text status, Text wildmat, std::span<char> file) {
+    ReaderReply::send(connection.wire, [&](ReaderReply& reply) {
+      reply.begin(status);
+      sendDescriptions(reply, {file.data(), file.size()}, wildmat);
+    });
+  });
+}
+
 void bindTransit(Methods<NntpConnection>& methods) {
   using SiteHandle = const std::shared_ptr<RunningSite>&;
   using QueueHandle = const std::shared_ptr<SharedFeedQueue>&;
@@ -166,7 +200,10 @@ void bindNntpConnection(Napi::Env env, Functions& functions) {
   });
   Methods<NntpConnection> methods(env, "NntpConnection");
   bindLines(methods);
+  bindReading(methods);
   bindTransit(methods);
+  functions.sync("readerCommands",
+                 [] { return jsonObject([](Json& json) { json.values("verbs", kReaderCommands); }); });
 
   functions.sync("openFeedQueue", [](const std::string& site) { return std::make_shared<SharedFeedQueue>(site); });
   Methods<SharedFeedQueue> ofQueue(env, "SharedFeedQueue");

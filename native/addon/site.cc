@@ -40,12 +40,12 @@ void bindSite(Functions& functions, SiteMethods& methods) {
     site.settings.change(options.live);
     site.store.setBudget(options.store.budget);
   });
-  methods.async("close", [](RunningSite& site) { site.close(); });
+  methods.urgent("close", [](RunningSite& site) { site.close(); });
   methods.sync("failure", [](RunningSite& site) -> Answer {
     return [failure = site.store.failure()](Napi::Env env) { return Napi::String::New(env, failure); };
   });
 
-  methods.async("status", [](RunningSite& running) {
+  methods.urgent("status", [](RunningSite& running) {
     return jsonObject([site = running.status(), log = running.store.statistics()](Json& json) {
       json.field("articles", site.live.articles).field("articleBytes", site.live.bytes);
       json.field("held", site.held.articles).field("heldBytes", site.held.bytes);
@@ -59,7 +59,7 @@ void bindSite(Functions& functions, SiteMethods& methods) {
       json.field("nextSequence", site.nextSequence).field("lastRun", site.lastRun).values("problems", site.problems);
     });
   });
-  methods.async("tendSpace", [](RunningSite& site) {
+  methods.urgent("tendSpace", [](RunningSite& site) {
     site.store.tendSpace();
     return jsonObject([room = site.store.room()](Json& json) {
       json.field("shortfall", room.shortfall).field("full", room.full).field("snapshot", room.snapshot);

@@ -1,17 +1,28 @@
-// Site's methods for articles, traces, the news log and control messages.
+// Site's methods for articles, traces, the news log and control messages, and the class LongArticle.
 #include "addon/binding.h"
 #include "addon/running_site.h"
 #include "query/group_controls.h"
 #include "query/news_log.h"
 #include "query/trace.h"
+#include "store/article_stream.h"
 
 namespace tidings {
 namespace {
 
-// A Buffer, or the string "unknown" or "gone".
-Answer bytesOrCode(Fetched fetched) {
-  if (fetched.status == Fetched::Status::found) return answerOf(std::move(fetched.bytes));
-  return answerOf(Json().value(fetched.status == Fetched::Status::gone ? "gone" : "unknown"));
+struct LongArticle {
+  LongArticle(RunningSite& owner, uint64_t sequence) : site(owner.shared_from_this()), stream(site->store, sequence) {}
+
+  std::shared_ptr<RunningSite> site;
+  ArticleStream stream;
+};
+
+// A Buffer, a LongArticle, or the string "unknown" or "gone".
+Answer articleOrCode(RunningSite& site, std::optional<uint64_t> sequence) {
+  if (!sequence) return answerOf(Json().value("unknown"));
+  const auto article = std::make_shared<LongArticle>(site, *sequence);
+  if (!article->stream.found()) return answerOf(Json().value("gone"));
+  if (article->stream.size() > ArticleStream::kPieceBytes) return answerOf(article);
+  return answerOf(std::string(article->stream.read(0)));
 }
 
 void writeContext(Json& json, const EventContext& context) {
@@ -80,22 +91,29 @@ Answer withMessages(GroupControls found) {
 
 }  // namespace
 
+void bindLongArticle(Napi::Env env) {
+  Methods<LongArticle> methods(env, "LongArticle");
+  methods.sync("size", [](LongArticle& article) { return article.stream.size(); });
+  methods.async("read", [](LongArticle& article, uint64_t offset) { return std::string(article.stream.read(offset)); });
+}
+
 void bindSiteArticles(SiteMethods& methods) {
-  methods.async("articleById",
-                [](RunningSite& site, const std::string& id) { return bytesOrCode(fetchArticle(site.store, id)); });
+  methods.async("articleById", [](RunningSite& site, const std::string& id) {
+    return articleOrCode(site, findArticle(site.store, id));
+  });
   methods.async("articleByNumber", [](RunningSite& site, const std::string& group, uint64_t number) {
-    return bytesOrCode(fetchArticle(site.store, group, number));
+    return articleOrCode(site, findArticle(site.store, group, number));
   });
   methods.async("routingRevision",
                 [](RunningSite& site, const std::string& id) { return routingRevision(site.store, id); });
   methods.async("trace", [](RunningSite& site, const std::string& id, const std::string& sys) {
     return jsonOf(trace(site.store, site.events, id, sys));
   });
-  methods.async("logFrom", [](RunningSite& site, uint64_t sequence, uint64_t serial, uint64_t limit) {
-    return jsonOf(NewsLog(site.store, site.policy, site.events.refusals).read({sequence, serial}, limit));
+  methods.async("logFrom", [](RunningSite& site, uint64_t sequence, uint64_t serial, InRange<1, 5000> limit) {
+    return jsonOf(NewsLog(site.store, site.policy, site.events.refusals).read({sequence, serial}, limit.value));
   });
-  methods.async("logTail", [](RunningSite& site, uint64_t count) {
-    return jsonOf(NewsLog(site.store, site.policy, site.events.refusals).tail(count));
+  methods.async("logTail", [](RunningSite& site, InRange<0, 5000> count) {
+    return jsonOf(NewsLog(site.store, site.policy, site.events.refusals).tail(count.value));
   });
   methods.async("groupControls",
                 [](RunningSite& site, uint64_t from) { return withMessages(findGroupControls(site.store, from)); });

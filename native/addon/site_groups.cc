@@ -37,12 +37,12 @@ void bindSiteGroups(SiteMethods& methods) {
     const std::optional<GroupStatus> status = describeGroup(site.store, name);
     return jsonOf(status ? GroupPage{1, {{name, *status}}} : GroupPage{}, newsgroups);
   });
-  methods.async("groups", [](RunningSite& site, const GroupChoice& choice, uint64_t offset, uint64_t limit,
+  methods.async("groups", [](RunningSite& site, const GroupChoice& choice, uint32_t offset, InRange<1, 1000> limit,
                              const std::string& newsgroups) {
-    return jsonOf(listGroups(site.store, choice, offset, limit), newsgroups);
+    return jsonOf(listGroups(site.store, choice, offset, limit.value), newsgroups);
   });
-  methods.async("overviews", [](RunningSite& site, const std::string& name, uint64_t before, uint64_t limit) {
-    const auto rows = listArticles(site.store, name, before, limit);
+  methods.async("overviews", [](RunningSite& site, const std::string& name, uint64_t before, InRange<1, 1000> limit) {
+    const auto rows = listArticles(site.store, name, before, limit.value);
     if (!rows) return jsonNull();
     return jsonObject([&rows](Json& json) {
       json.objects("articles", *rows, [&json](const Overview& row) {

@@ -103,16 +103,16 @@ void bindSitePolicy(SiteMethods& methods) {
       });
     });
   });
-  methods.async("routingMap", [](RunningSite& site, const std::string& under, uint64_t limit) {
-    return jsonObject([map = mapRouting(site.store, site.policy, under, limit)](Json& json) {
+  methods.async("routingMap", [](RunningSite& site, const std::string& under, InRange<1, 1000> limit) {
+    return jsonObject([map = mapRouting(site.store, site.policy, under, limit.value)](Json& json) {
       json.values("sites", map.sites).field("hierarchies", map.hierarchies);
       json.objects("rows", map.rows, [&json](const RoutingMap::Row& row) {
         json.field("name", row.name).field("groups", row.groups).field("deeper", row.deeper).values("fed", row.fed);
       });
     });
   });
-  methods.async("tryFilter", [](RunningSite& site, const FilterRule& rule, uint64_t count) {
-    return jsonObject([trial = tryFilter(site.store, rule, count)](Json& json) {
+  methods.async("tryFilter", [](RunningSite& site, const FilterRule& rule, InRange<1, 100'000> count) {
+    return jsonObject([trial = tryFilter(site.store, rule, count.value)](Json& json) {
       json.field("tried", trial.tried).field("hits", trial.hits);
       json.objects("first", trial.first, [&json](const FilterTrial::Hit& hit) {
         json.field("id", hit.id).field("subject", hit.subject).field("detail", hit.complaint);

@@ -9,7 +9,7 @@
 namespace tidings {
 namespace {
 
-constexpr uint32_t kLinesAtOnce = 2000;
+constexpr uint32_t kGroupsAtOnce = 1000;
 
 // Unfolded, with a space for each byte that a line of a list cannot hold.
 void appendValue(std::string& line, std::string_view value) {
@@ -48,40 +48,85 @@ std::string lineWith(uint64_t number, std::string_view article, std::string_view
   return line + "\r\n";
 }
 
-std::string activeLine(std::string_view name, const Group& group, GroupForm form) {
-  std::string line = std::string(name) + " ";
+// Copied out of the store, since a reader's patterns may be too slow to match under its lock.
+struct ListedGroup {
+  uint32_t id;
+  std::string name;
+  GroupStatus status;
+  int64_t created;
+};
+
+// Calls `visit` for the groups of one page that fit, active or not. Returns where to go on, or 0 at the end.
+uint64_t visitGroups(Store& store, const Wildmat& wanted, uint64_t from, const auto& visit) {
+  std::vector<ListedGroup> page;
+  const uint64_t next = store.read([&](const ReadView& view) {
+    const Groups& groups = view.groups();
+    const uint64_t end = std::min<uint64_t>(from + kGroupsAtOnce, groups.size());
+    for (auto id = static_cast<uint32_t>(std::min(from, end)); id < end; ++id)
+      page.push_back({id, std::string(groups.name(id)), statusOf(groups[id]), groups[id].created});
+    return end < groups.size() ? end : 0;
+  });
+  for (const ListedGroup& group : page) {
+    if (wanted.matches(group.name)) visit(group);
+  }
+  return next;
+}
+
+std::string activeLine(const ListedGroup& group, GroupForm form) {
+  std::string line = group.name + " ";
   if (form == GroupForm::times) return line + std::to_string(group.created) + " unknown";
-  const uint64_t low = std::min(group.low(), kHighestOnWire);
-  const uint64_t high = group.low() > kHighestOnWire ? low - 1 : std::min(group.high, kHighestOnWire);
+  const auto [low, high, count] = marksOnWire(group.status);
   line += std::to_string(high) + " " + std::to_string(low) + " ";
-  if (form == GroupForm::counts) line += std::to_string(std::min(group.articles.count(), high + 1 - low)) + " ";
-  return line + group.flag;
+  if (form == GroupForm::counts) line += std::to_string(count) + " ";
+  return line + group.status.flag;
+}
+
+std::optional<uint32_t> activeGroup(Store& store, std::string_view name) {
+  return store.readAhead([name](const ReadView& view) { return view.groups().findActive(name); });
+}
+
+Cursor cursorOver(Store& store, uint32_t group, NumberRange range) {
+  return Cursor::ofGroup(store, group, range.from, std::min(range.to, kHighestOnWire) + 1);
+}
+
+void forEachArticle(Cursor cursor, const auto& choose, const auto& visit) {
+  for (auto records = cursor.nextArticles(choose); !records.empty(); records = cursor.nextArticles(choose))
+    std::ranges::for_each(records, std::cref(visit));
 }
 
 }  // namespace
 
-ListPage listActive(Store& store, std::string_view wildmat, GroupForm form, int64_t since, uint64_t from) {
-  const Wildmat wanted(wildmat);
-  return store.read([&](const ReadView& view) {
-    const Groups& groups = view.groups();
-    ListPage page{{}, from + kLinesAtOnce < groups.size() ? from + kLinesAtOnce : 0};
-    for (auto id = static_cast<uint32_t>(from); id < (page.next == 0 ? groups.size() : page.next); ++id) {
-      if (groups[id].active() && groups[id].created >= since && wanted.matches(groups.name(id)))
-        appendStuffed(page.lines, activeLine(groups.name(id), groups[id], form));
-    }
-    return page;
-  });
+WireMarks marksOnWire(const GroupStatus& group) {
+  const uint64_t low = std::min(group.low, kHighestOnWire);
+  const uint64_t high = group.low > kHighestOnWire ? low - 1 : std::min(group.high, kHighestOnWire);
+  return {low, high, std::min(group.count, high + 1 - low)};
 }
 
-std::string listDescriptions(std::string_view newsgroups, std::string_view wildmat) {
+ListPage listActive(Store& store, std::string_view wildmat, GroupForm form, int64_t since, uint64_t from) {
+  ListPage page;
+  page.next = visitGroups(store, Wildmat(wildmat), from, [&](const ListedGroup& group) {
+    if (!group.status.flag.empty() && group.created >= since) appendStuffed(page.lines, activeLine(group, form));
+  });
+  return page;
+}
+
+void sendActive(ReaderReply& reply, Store& store, std::string_view wildmat, GroupForm form, int64_t since) {
+  ListPage page;
+  do {
+    page = listActive(store, wildmat, form, since, page.next);
+    reply.addLines(page.lines);
+  } while (page.next != 0);
+}
+
+void sendDescriptions(ReaderReply& reply, std::string_view newsgroups, std::string_view wildmat) {
   const Wildmat wanted(wildmat);
-  std::string out;
   Lines lines(newsgroups);
-  for (std::string_view line; lines.next(line);) {
+  for (std::string_view line; lines.next(line); reply.checkWanted()) {
     std::string_view rest = line;
-    if (!isCommentOrBlank(line) && wanted.matches(takeWord(rest)) && !rest.empty()) appendStuffed(out, line);
+    if (isCommentOrBlank(line) || !wanted.matches(takeWord(rest)) || rest.empty()) continue;
+    reply.addText(line);
+    reply.endText();
   }
-  return out;
 }
 
 std::string lineOf(uint64_t number, std::string_view article, const Column& column) {
@@ -89,44 +134,50 @@ std::string lineOf(uint64_t number, std::string_view article, const Column& colu
   return lineWith(number, article, column.field, column.wildmat.empty() ? nullptr : &filter);
 }
 
-ListPage listRange(Store& store, std::string_view group, uint64_t from, uint64_t to, const Column& column) {
-  ListPage page;
-  const auto id = store.readAhead([group](const ReadView& view) { return view.groups().findActive(group); });
-  if (!id) return page;
-  std::vector<uint64_t> sequences;
-  Cursor cursor = Cursor::ofGroup(store, *id, from, std::min(to, kHighestOnWire) + 1);
-  cursor.forEach([&](const ReadView& /*view*/, const Found& found) {
-    if (sequences.size() == kLinesAtOnce) return false;
-    sequences.push_back(found.sequence());
-    if (column.field.empty()) page.lines += std::to_string(cursor.position()) + "\r\n";
-    return true;
-  });
-  page.next = cursor.done() ? 0 : cursor.position();
-  if (column.field.empty()) return page;
-
-  const Wildmat wildmat(column.wildmat);
-  const Wildmat* filter = column.wildmat.empty() ? nullptr : &wildmat;
-  ArticleReader(store).forEach(sequences, [&](const ArticleRecord& record) {
-    page.lines += lineWith(numberIn(record.links, *id), record.article, column.field, filter);
-  });
-  return page;
+void sendNumbers(ReaderReply& reply, Store& store, std::string_view group, NumberRange range) {
+  const auto id = activeGroup(store, group);
+  if (!id) return;
+  for (Cursor cursor = cursorOver(store, *id, range); !cursor.done();) {
+    std::string lines;
+    cursor.step([&](const ReadView& /*view*/, const Found& /*found*/) {
+      lines.append(std::to_string(cursor.position())).append("\r\n");
+      return true;
+    });
+    reply.addLines(lines);
+  }
 }
 
-ListPage listNew(Store& store, std::string_view wildmat, int64_t since, uint64_t from) {
+void sendColumn(ReaderReply& reply, Store& store, std::string_view group, NumberRange range, const Column& column) {
+  const auto id = activeGroup(store, group);
+  if (!id) return;
+  const Wildmat wildmat(column.wildmat);
+  const Wildmat* filter = column.wildmat.empty() ? nullptr : &wildmat;
+  const auto all = [](const ReadView& /*view*/, const Found& /*found*/) { return true; };
+  forEachArticle(cursorOver(store, *id, range), all, [&](const ArticleRecord& record) {
+    reply.addLines(lineWith(numberIn(record.links, *id), record.article, column.field, filter));
+  });
+}
+
+void sendNewIds(ReaderReply& reply, Store& store, std::string_view wildmat, int64_t since) {
   const Wildmat wanted(wildmat);
-  std::vector<uint64_t> sequences;
-  Cursor cursor = Cursor::ofHistory(store, from);
-  cursor.forEach([&](const ReadView& view, const Found& found) {
-    if (sequences.size() == kLinesAtOnce) return false;
-    const auto fits = [&](uint32_t group) { return wanted.matches(view.groups().name(group)); };
-    if (found->arrival >= since && found.inAny(fits)) sequences.push_back(found.sequence());
-    return true;
+  Cursor cursor = Cursor::ofHistory(store);
+  std::vector<bool> fits;  // by group
+  uint64_t next = 0;
+  do {
+    reply.checkWanted();
+    next = visitGroups(store, wanted, next, [&fits](const ListedGroup& group) {
+      fits.resize(group.id);
+      fits.push_back(true);
+    });
+  } while (next != 0);
+  const auto isNew = [&](const ReadView& /*view*/, const Found& found) {
+    reply.checkWanted();
+    return found->arrival >= since &&
+           found.inAny([&fits](uint32_t group) { return group < fits.size() && fits[group]; });
+  };
+  forEachArticle(std::move(cursor), isNew, [&reply](const ArticleRecord& record) {
+    reply.addLines(std::string(findMessageId(record.article)) + "\r\n");
   });
-  ListPage page{{}, cursor.done() ? 0 : cursor.position()};
-  ArticleReader(store).forEach(sequences, [&page](const ArticleRecord& record) {
-    page.lines.append(findMessageId(record.article)).append("\r\n");
-  });
-  return page;
 }
 
 }  // namespace tidings

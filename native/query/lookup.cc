@@ -7,7 +7,6 @@ namespace {
 
 using Status = Fetched::Status;
 
-// A sequence number of 0 stands for an article that there once was.
 Fetched fetch(Store& store, std::optional<uint64_t> sequence) {
   if (!sequence) return {};
   ArticleReader reader(store);
@@ -17,19 +16,25 @@ Fetched fetch(Store& store, std::optional<uint64_t> sequence) {
 
 }  // namespace
 
-Fetched fetchArticle(Store& store, std::string_view id) {
-  return fetch(store, store.read([hash = store.hashOf(id)](const ReadView& view) {
+std::optional<uint64_t> findArticle(Store& store, std::string_view id) {
+  return store.read([hash = store.hashOf(id)](const ReadView& view) {
     const Found found = view.find(hash);
     return found ? std::optional(found->state == State::live ? found.sequence() : 0) : std::nullopt;
-  }));
+  });
 }
 
-Fetched fetchArticle(Store& store, std::string_view group, uint64_t number) {
-  return fetch(store, store.read([&](const ReadView& view) -> std::optional<uint64_t> {
+std::optional<uint64_t> findArticle(Store& store, std::string_view group, uint64_t number) {
+  return store.read([&](const ReadView& view) -> std::optional<uint64_t> {
     const auto id = view.groups().findActive(group);
     if (!id || number == 0 || number > view.groups()[*id].high) return std::nullopt;
     return view.groups()[*id].articles.find(number).value_or(0);
-  }));
+  });
+}
+
+Fetched fetchArticle(Store& store, std::string_view id) { return fetch(store, findArticle(store, id)); }
+
+Fetched fetchArticle(Store& store, std::string_view group, uint64_t number) {
+  return fetch(store, findArticle(store, group, number));
 }
 
 std::optional<GroupStatus> describeGroup(Store& store, std::string_view name) {

@@ -9,6 +9,10 @@
 
 namespace tidings {
 
+// An article's sequence number; 0 for one that there once was, and nothing for one that never was here.
+std::optional<uint64_t> findArticle(Store& store, std::string_view id);
+std::optional<uint64_t> findArticle(Store& store, std::string_view group, uint64_t number);
+
 struct Fetched {
   enum class Status : uint8_t { found, unknown, gone };
   Status status = Status::unknown;

@@ -5,6 +5,9 @@
 
 namespace tidings {
 
+// An article may name hundreds of groups, so a page ends early once it has this many links.
+constexpr size_t kMostLinksInLogPage = 100'000;
+
 LogPlace NewsLog::end() {
   return store_.read(
       [this](const ReadView& view) { return LogPlace{view.totals().nextSequence, refusals_.nextSerial(view)}; });
@@ -32,8 +35,12 @@ std::vector<std::pair<uint64_t, LogLine>> NewsLog::acceptedLines(std::span<const
 
 LogPage NewsLog::merge(LogPlace from, LogPlace end, size_t limit) {
   std::vector<uint64_t> sequences;
+  size_t links = 0;
   Cursor::ofHistory(store_, from.sequence, end.sequence).forEach([&](const ReadView& /*view*/, const Found& found) {
-    if (found->stored()) sequences.push_back(found.sequence());
+    if (!found->stored()) return true;
+    sequences.push_back(found.sequence());
+    links += found.links().size();
+    if (links >= kMostLinksInLogPage) limit = sequences.size();
     return sequences.size() < limit;
   });
   auto accepted = acceptedLines(sequences);

@@ -4,6 +4,7 @@
 #include "catalog/checkpoint.h"
 #include "log/segment_scan.h"
 #include "store/recovery.h"
+#include "system/stopping.h"
 
 namespace tidings {
 namespace {
@@ -70,6 +71,7 @@ class Checker {
   }
 
   void checkSegment(uint32_t number) {
+    throwIfStopping();
     const SegmentScan scan(disk_, segments_, number);
     const uint32_t synced = syncedIn(scan, number);
     if (!scan.soundHead() && synced > kFirstRecordOffset) {

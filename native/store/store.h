@@ -4,7 +4,7 @@
 //   Transaction    makes changes             store/transaction.h
 //   Cursor         walks many entries        store/cursor.h
 //   Follower       keeps up with new ones    store/follower.h
-//   ArticleReader  fetches the bytes         store/article_reader.h
+//   ArticleReader  fetches the bytes         store/article_reader.h; for a long article, store/article_stream.h
 //
 // A change reaches the catalog at once and the disk a moment later. read() and write() wait for the disk, so what they
 // return may be told to anyone. Other threads wait while a function passed to the store runs, so it should take well
@@ -115,6 +115,7 @@ class Store {
 
  private:
   friend class ArticleReader;
+  friend class ArticleStream;
   friend class Cursor;
   friend class Follower;
   friend class Reclaimer;

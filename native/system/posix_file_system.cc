@@ -188,8 +188,8 @@ class PosixFileSystem final : public FileSystem {
 }  // namespace
 
 FileSystem& posixFileSystem() {
-  static PosixFileSystem instance;
-  return instance;
+  static auto* const instance = new PosixFileSystem;  // never destroyed, since threads may outlive main()
+  return *instance;
 }
 
 }  // namespace tidings

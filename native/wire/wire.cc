@@ -117,8 +117,12 @@ void Wire::stopReading() {
 }
 
 void Wire::abort() {
-  stopped_ = true;
+  stopped_ = aborted_ = true;
   shutdown(socket_, SHUT_RDWR);
+}
+
+void Wire::checkNotAborted() const {
+  if (aborted_) throw Hangup("the server is stopping", Hangup::Cause::stopping);
 }
 
 }  // namespace tidings

@@ -49,6 +49,8 @@ class Wire {
   // These two are for any thread. After the first, it can still write.
   void stopReading();
   void abort();
+  // Throws Hangup after abort().
+  void checkNotAborted() const;
 
   Inbox in;
   std::string out;
@@ -62,6 +64,7 @@ class Wire {
   const Duration patience_;
   size_t sent_ = 0;
   std::atomic<bool> stopped_ = false;
+  std::atomic<bool> aborted_ = false;
 };
 
 }  // namespace tidings

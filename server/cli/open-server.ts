@@ -1,6 +1,8 @@
 // Opens a data folder and builds the API over it, ready to listen.
 import { type Logger, pino } from 'pino';
+import { boundedOutput } from '../base/log-output.js';
 import { defaults, type Settings } from '../config/settings.js';
+import { stopLongWork } from '../core/core.js';
 import type { Listeners } from '../http/listeners.js';
 import { jobsOf } from '../jobs/jobs.js';
 import { startJobs } from '../jobs/polling.js';
@@ -21,9 +23,11 @@ const loadHttp = () => Promise.all([import('../http/app.js'), import('../http/li
 
 /** Undefined if another process has the folder. A server logs on standard output; a command only its own errors. */
 export async function openServer(given: Partial<Settings>, serving: boolean): Promise<OpenServer | undefined> {
-  const logger = pino(
+  const logger: Logger = pino(
     { level: serving ? 'info' : 'error', base: null, timestamp: pino.stdTimeFunctions.isoTime },
-    serving ? process.stdout : process.stderr,
+    boundedOutput(serving ? process.stdout : process.stderr, (lines) =>
+      logger.warn({ lines }, 'lines of this log were dropped, since nobody was reading it'),
+    ),
   );
   const credentials = serving ? credentialsOf({ ...defaults, ...given }) : undefined;
   const site = await Site.open({ given, serving, logger, whileStoreLoads: loadHttp });
@@ -40,6 +44,7 @@ export async function openServer(given: Partial<Settings>, serving: boolean): Pr
     async close() {
       await Promise.all([listeners.close(), nntp.close(), site.neighbours.stop()]);
       stopJobs?.();
+      if (serving) stopLongWork();
       // With no server running, nobody else would bring the tree up to date.
       if (!serving && site.settings.spoolTree) await site.core.ask('checkpoint').catch(() => {});
       await site.close();

@@ -8,7 +8,6 @@ import type { Outline, PolicyFile, PolicyTest, Review, RoutingMap } from '../sch
 import type { Timing } from '../schema/runs.js';
 import type { CheckReport } from '../schema/upkeep.js';
 import type {
-  Column,
   CoreActiveEdit,
   CoreExpireRequest,
   CoreExpiry,
@@ -22,12 +21,9 @@ import type {
   CoreStatus,
   CoreTrace,
   Cost,
-  Fetched,
   GroupControls,
-  ListCalls,
+  GroupForm,
   Origin,
-  Place,
-  Retrieved,
   Selection,
   SiteOptions,
   TrialInput,
@@ -40,6 +36,14 @@ import type {
 export interface Handle {
   release(): void;
 }
+
+export interface LongArticleHandle extends Handle {
+  size(): number;
+  /** Empty at the end. */
+  read(offset: number): Promise<Buffer>;
+}
+
+export type Fetched = Buffer | LongArticleHandle | 'unknown' | 'gone';
 
 /** The methods of an open site that run off the event loop, each with what its promise gives. */
 export interface Queries {
@@ -93,7 +97,8 @@ export interface Queries {
   groupControls(from: number): GroupControls;
   articleById(id: string): Fetched;
   articleByNumber(group: string, number: bigint): Fetched;
-  retrieve(place: Place, column: Column): Retrieved | null;
+  /** `next` is where to go on, or 0 at the end. */
+  listActive(from: number): { lines: Buffer; next: number };
   /** Null if there is no such site. */
   openBatch(site: string, maxBytes: number, compression: Compression): BatchHandle | null;
   openExport(selection: Selection): ExportHandle;
@@ -103,7 +108,7 @@ export type QueryCalls = {
   [Name in keyof Queries]: (...args: Parameters<Queries[Name]>) => Promise<ReturnType<Queries[Name]>>;
 };
 
-export interface SiteHandle extends Handle, QueryCalls, ListCalls {
+export interface SiteHandle extends Handle, QueryCalls {
   close(): Promise<void>;
   /** Empty unless the site must be opened afresh. */
   failure(): string;
@@ -150,6 +155,12 @@ export interface ConnectionHandle extends Handle {
   finish(bytes: string): Promise<void>;
   interrupt(writingToo: boolean): void;
 
+  serveReader(site: SiteHandle): Promise<void>;
+  sendActive(site: SiteHandle, status: string, wildmat: string, form: GroupForm, since: number): Promise<void>;
+  sendNewIds(site: SiteHandle, status: string, wildmat: string, since: number): Promise<void>;
+  /** The caller keeps `newsgroups` alive until the end. */
+  sendDescriptions(status: string, wildmat: string, newsgroups: Buffer): Promise<void>;
+
   receive(site: SiteHandle, origin: Origin): Promise<WorkSlice>;
   fetchListed(site: SiteHandle, origin: Origin, listing: Buffer): Promise<WorkSlice>;
   push(site: SiteHandle, queue: FeedQueueHandle, streaming: boolean): Promise<WorkSlice>;
@@ -166,6 +177,8 @@ interface Addon {
   /** With -1 for the descriptor, it makes a pair of sockets. */
   openConnection(descriptor: number, patienceMs: number): ConnectionHandle;
   openFeedQueue(site: string): FeedQueueHandle;
+  readerCommands(): { verbs: string[] };
+  stopLongWork(): void;
 
   /** Null if another process has the lock. */
   tryLock(path: string): Handle | null;

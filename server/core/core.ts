@@ -3,16 +3,7 @@ import type { Compression } from '../schema/feeds.js';
 import { addon, type Queries, type QueryCalls, type SiteHandle } from './addon.js';
 import { OutgoingBatch } from './outgoing-batch.js';
 import { Upload } from './upload.js';
-import type {
-  CoreImport,
-  CoreImportProgress,
-  CoreImportRequest,
-  ListCalls,
-  Lists,
-  Origin,
-  Selection,
-  SiteOptions,
-} from './values.js';
+import type { CoreImport, CoreImportProgress, CoreImportRequest, Origin, Selection, SiteOptions } from './values.js';
 
 export interface SavedPolicy {
   revision: number;
@@ -42,6 +33,11 @@ export function tryLock(path: string): (() => void) | undefined {
 /** If the disk is full, gives up the store's reserve, so that the database beside it can be opened. */
 export async function releaseReserve(folder: string): Promise<void> {
   await addon.releaseReserve(folder);
+}
+
+/** For a process that is about to end. A check that is under way fails with TRY_LATER, and so does any later one. */
+export function stopLongWork(): void {
+  addon.stopLongWork();
 }
 
 function closeSite(site: SiteHandle): Promise<void> {
@@ -100,13 +96,12 @@ export class Core {
     await this.ask('configure', Object.assign(this.options, changes));
   }
 
-  /** A list for a newsreader, in pieces that are ready for the wire. */
-  async *list<Name extends keyof Lists>(name: Name, from: number, ...args: Lists[Name]): AsyncGenerator<Buffer> {
-    let next = from;
+  /** The active groups as NNTP lists them, a page at a time. */
+  async *listActive(): AsyncGenerator<Buffer> {
+    let next = 0;
     do {
-      const site: ListCalls = await this.ready();
-      const page = await site[name](next, ...args);
-      if (page.lines.length > 0) yield page.lines;
+      const page = await this.ask('listActive', next);
+      yield page.lines;
       next = page.next;
     } while (next > 0);
   }

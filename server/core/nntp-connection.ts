@@ -2,9 +2,12 @@
 import { Socket } from 'node:net';
 import { addon, type ConnectionHandle, type FeedQueueHandle, type SiteHandle } from './addon.js';
 import { descriptorOf } from './descriptor.js';
-import type { Origin, WorkSlice } from './values.js';
+import type { GroupForm, Origin, WorkSlice } from './values.js';
 
 const LINGER_MS = 2000;
+
+/** Those that `serveReader` answers. */
+export const READER_COMMANDS = addon.readerCommands().verbs;
 
 // Without a descriptor, the bytes go through a pair of sockets.
 function bridge(socket: Socket, descriptor: number): () => void {
@@ -21,6 +24,8 @@ export class NntpConnection {
   private readonly release: (() => void) | undefined;
   private readonly handle: ConnectionHandle;
   private closed = false;
+  /** Keeps alive the bytes that the connection's thread is reading in place. */
+  private readonly lent = new Set<Buffer>();
 
   /** Takes over a socket that has not been read from. */
   constructor(socket: Socket, patienceSeconds: number) {
@@ -54,6 +59,25 @@ export class NntpConnection {
 
   async write(bytes: Buffer | string): Promise<void> {
     await this.handle.write(bytes);
+  }
+
+  /** Answers the reader's commands that have come, and leaves the first of any other kind unread. */
+  async serveReader(site: SiteHandle): Promise<void> {
+    await this.handle.serveReader(site);
+  }
+
+  /** This and the next two send a whole reply, which is `status` and a list, or else says what went wrong. */
+  async sendActive(site: SiteHandle, status: string, wildmat: string, form: GroupForm, since: number): Promise<void> {
+    await this.handle.sendActive(site, status, wildmat, form, since);
+  }
+
+  async sendNewIds(site: SiteHandle, status: string, wildmat: string, since: number): Promise<void> {
+    await this.handle.sendNewIds(site, status, wildmat, since);
+  }
+
+  async sendDescriptions(status: string, wildmat: string, newsgroups: Buffer): Promise<void> {
+    this.lent.add(newsgroups);
+    await this.handle.sendDescriptions(status, wildmat, newsgroups).finally(() => this.lent.delete(newsgroups));
   }
 
   async receive(site: SiteHandle, origin: Origin): Promise<WorkSlice> {

@@ -162,7 +162,6 @@ export type CoreStatus = Omit<Status, 'site' | 'version' | 'feeds'> & {
   syncs: number;
   syncSeconds: number;
 };
-export type Fetched = Buffer | 'unknown' | 'gone';
 
 export interface GroupControls {
   messages: { sequence: number; source: string; article: Buffer }[];
@@ -181,25 +180,6 @@ export interface WorkSlice {
   stages: Timing['stages'];
 }
 
-/** A header, or :bytes, :lines or :overview; of one article, also :article, :head or :body. Empty for none. */
-export interface Column {
-  field: string;
-  wildmat?: string;
-}
-
-export interface Place {
-  id: string;
-  group: string;
-  number: number;
-  step: -1 | 0 | 1;
-}
-
-export interface Retrieved {
-  number: number;
-  id: string;
-  lines: Buffer;
-}
-
 export interface CorePosted {
   id: string;
   verdict: Verdict;
@@ -208,14 +188,4 @@ export interface CorePosted {
   stages: Timing['stages'];
 }
 
-/** What each list is asked with, after the place to start from. */
-export interface Lists {
-  listActive: [wildmat: string, form: 'active' | 'counts' | 'times', since: number];
-  listDescriptions: [wildmat: string, newsgroups: Buffer];
-  listRange: [to: number, group: string, column: Column];
-  listNew: [wildmat: string, since: number];
-}
-
-export type ListCalls = {
-  [Name in keyof Lists]: (from: number, ...args: Lists[Name]) => Promise<{ lines: Buffer; next: number }>;
-};
+export type GroupForm = 'active' | 'counts' | 'times';

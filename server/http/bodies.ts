@@ -1,4 +1,5 @@
 // Bodies are told by their content, not by their content type: curl calls everything a form.
+import type { Readable } from 'node:stream';
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Failure } from '../base/failure.js';
 import { handleError, sendProblem } from './problems.js';
@@ -49,7 +50,7 @@ export function bodyOf(request: FastifyRequest): Buffer {
 }
 
 /** Other people's bytes, which a browser must never take for a page. Their character set is not known. */
-export function asPlainText(reply: FastifyReply, bytes: Buffer): Buffer {
+export function asPlainText(reply: FastifyReply, bytes: Buffer | Readable): Buffer {
   reply.header('content-type', 'text/plain').header('content-security-policy', "sandbox; default-src 'none'");
-  return bytes;
+  return bytes as Buffer; // Fastify sends a stream too, with back-pressure, but the routes' type for bytes is Buffer
 }

@@ -1,8 +1,10 @@
 // Reads and removes articles, and says what became of an article.
 
 import { Failure } from '../base/failure.js';
+import type { Fetched } from '../core/addon.js';
+import { type ArticleBytes, articleBytesOf } from '../core/article-bytes.js';
 import type { Core } from '../core/core.js';
-import type { CoreTrace, Fetched, InMilliseconds } from '../core/values.js';
+import type { CoreTrace, InMilliseconds } from '../core/values.js';
 import type { LogPage, Trace } from '../schema/articles.js';
 import type { ControlMessage } from '../schema/controls.js';
 import type { ControlInbox } from '../state/control-inbox.js';
@@ -26,10 +28,10 @@ function withIsoTime<T>(timed: InMilliseconds<T>): Omit<T, 'time'> & { time: str
   return { ...timed, time: new Date(timed.time).toISOString() };
 }
 
-function bytesOf(fetched: Fetched, name: string): Buffer {
+function bytesOf(fetched: Fetched, name: string): ArticleBytes {
   if (fetched === 'unknown') throw new Failure('NOT_FOUND', `this site has no article ${name}`);
   if (fetched === 'gone') throw new Failure('GONE', `the article ${name} is no longer here`);
-  return fetched;
+  return articleBytesOf(fetched);
 }
 
 const stateNotes = {
@@ -79,12 +81,12 @@ export class Articles {
     private readonly controls: ControlDecisions,
   ) {}
 
-  async byId(given: string): Promise<Buffer> {
+  async byId(given: string): Promise<ArticleBytes> {
     const id = withBrackets(given);
     return bytesOf(await this.core.ask('articleById', id), id);
   }
 
-  async byNumber(group: string, number: bigint): Promise<Buffer> {
+  async byNumber(group: string, number: bigint): Promise<ArticleBytes> {
     const fetched = number > HIGHEST_NUMBER ? 'unknown' : await this.core.ask('articleByNumber', group, number);
     return bytesOf(fetched, `${group}:${number}`);
   }

@@ -1,5 +1,6 @@
 // Much news has 8-bit headers in the charset of its body, and the addon knows no charsets.
 import { headersOf, rawText } from '../base/mime.js';
+import { startOf } from '../core/article-bytes.js';
 import type { Core } from '../core/core.js';
 
 const LONGEST_SHOWN = 1000;
@@ -11,8 +12,9 @@ interface Named {
 }
 
 async function reread<Row extends Named>(core: Core, row: Row): Promise<Row> {
-  const article = await core.ask('articleById', row.id);
-  if (typeof article === 'string') return row;
+  const found = await core.ask('articleById', row.id);
+  if (typeof found === 'string') return row;
+  const article = await startOf(found);
   const end = article.indexOf('\n\n');
   const headers = await headersOf(await rawText(end < 0 ? article : article.subarray(0, end + 2)));
   const header = (name: string): string | undefined => headers.get(name)?.slice(0, LONGEST_SHOWN);

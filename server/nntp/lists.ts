@@ -1,7 +1,9 @@
 // LIST, NEWGROUPS and NEWNEWS (RFC 3977 sections 7.3, 7.4 and 7.6; RFC 6048).
 import { parseInstant } from '../base/calendar.js';
+import type { NntpConnection } from '../core/nntp-connection.js';
+import type { GroupForm } from '../core/values.js';
 import type { Site } from '../site/site.js';
-import { type Command, lines, listed, SYNTAX } from './responses.js';
+import { type Command, lines, type Response, SYNTAX } from './responses.js';
 
 export const LIST_KEYWORDS = ['ACTIVE', 'ACTIVE.TIMES', 'COUNTS', 'HEADERS', 'NEWSGROUPS', 'OVERVIEW.FMT'];
 
@@ -23,14 +25,20 @@ export function listCommands({
   core,
   policy,
 }: Pick<Site, 'core' | 'policy'>): Record<'LIST' | 'NEWGROUPS' | 'NEWNEWS' | 'XGTITLE', Command> {
-  const descriptions = async (status: string, wildmat: string) =>
-    listed(status, core.list('listDescriptions', 0, wildmat, (await policy.read('newsgroups')).text));
+  const groups = async (status: string, wildmat: string, form: GroupForm, since: number): Promise<Response> => {
+    const site = await core.ready();
+    return (connection) => connection.sendActive(site, status, wildmat, form, since);
+  };
+  const descriptions = async (status: string, wildmat: string): Promise<Response> => {
+    const { text } = await policy.read('newsgroups');
+    return (connection) => connection.sendDescriptions(status, wildmat, text);
+  };
   return {
     LIST([asked = 'ACTIVE', wildmat = '*', ...rest]) {
       const keyword = asked.toUpperCase();
       const form = forms.get(keyword);
       if (rest.length > 0) return SYNTAX;
-      if (form) return listed('215 Groups follow', core.list('listActive', 0, wildmat, form, 0));
+      if (form) return groups('215 Groups follow', wildmat, form, 0);
       if (keyword === 'NEWSGROUPS') return descriptions('215 Descriptions follow', wildmat);
       if (keyword === 'OVERVIEW.FMT') return lines('215 Fields follow', OVERVIEW);
       if (keyword === 'HEADERS') return lines('215 Fields follow', [':', ':bytes', ':lines']);
@@ -40,13 +48,13 @@ export function listCommands({
     XGTITLE: ([wildmat = '*']) => descriptions('282 Descriptions follow', wildmat),
     NEWGROUPS(words) {
       const since = sinceOf(words);
-      return since === undefined
-        ? SYNTAX
-        : listed('231 Groups follow', core.list('listActive', 0, '*', 'active', since));
+      return since === undefined ? SYNTAX : groups('231 Groups follow', '*', 'active', since);
     },
-    NEWNEWS([wildmat = '', ...words]) {
+    async NEWNEWS([wildmat = '', ...words]) {
       const since = sinceOf(words);
-      return since === undefined ? SYNTAX : listed('230 Message-IDs follow', core.list('listNew', 0, wildmat, since));
+      if (since === undefined) return SYNTAX;
+      const site = await core.ready();
+      return (connection: NntpConnection) => connection.sendNewIds(site, '230 Message-IDs follow', wildmat, since);
     },
   };
 }

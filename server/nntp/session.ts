@@ -1,13 +1,13 @@
-// One caller's conversation. The core takes over for IHAVE, CHECK and TAKETHIS, and hands back at any other command.
+// One caller's conversation. The core takes over for IHAVE, CHECK and TAKETHIS, and for the commands that read
+// articles. It hands back at any other command.
 
 import { failureCodeOf } from '../base/failure.js';
 import { version } from '../base/version.js';
-import type { NntpConnection } from '../core/nntp-connection.js';
+import { type NntpConnection, READER_COMMANDS } from '../core/nntp-connection.js';
 import type { Neighbour } from '../peers/neighbours.js';
 import type { Site } from '../site/site.js';
 import type { NntpCaller } from './admission.js';
 import { LIST_KEYWORDS, listCommands } from './lists.js';
-import { Reader } from './reader.js';
 import { type Commands, lines, type Response, SYNTAX } from './responses.js';
 
 export type SessionParts = Pick<Site, 'settings' | 'core' | 'policy' | 'posting' | 'neighbours' | 'aggregator'>;
@@ -35,11 +35,14 @@ export class Session {
     readonly caller: NntpCaller,
   ) {
     const lists = listCommands(parts);
-    this.readerCommands = { ...new Reader(parts.core).commands(), ...lists, POST: (words) => this.post(words) };
+    this.readerCommands = { ...lists, POST: (words) => this.post(words) };
     this.commands = {
       CAPABILITIES: () => lines('101 Capabilities follow', this.capabilities()),
       HELP: () =>
-        lines('100 Commands follow', [...TRANSIT, ...Object.keys({ ...this.commands, ...this.readerCommands })].sort()),
+        lines(
+          '100 Commands follow',
+          [...TRANSIT, ...READER_COMMANDS, ...Object.keys({ ...this.commands, ...this.readerCommands })].sort(),
+        ),
       DATE: () => `111 ${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}`,
       MODE: (words) => this.mode(words.join(' ').toUpperCase()),
       AUTHINFO: (_words, text) => this.authinfo(text),
@@ -89,6 +92,7 @@ export class Session {
     const verb = first.replace(/[a-z]/g, (letter) => letter.toUpperCase());
     if (!this.caller.stillAuthorized()) throw new CloseConnection('400 Your access has been changed; connect again');
     if (TRANSIT.includes(verb)) return this.transit(verb, words[0]);
+    if (READER_COMMANDS.includes(verb)) return this.serveReader();
     await this.connection.read();
     if (verb === '') return;
     await this.send(await this.answer(verb, words, text));
@@ -97,8 +101,7 @@ export class Session {
   private async answer(verb: string, words: string[], text: string): Promise<Response> {
     const command = this.commands[verb] ?? this.readerCommands[verb];
     if (!command) return '500 Unknown command';
-    if (!this.commands[verb] && !this.caller.mayRead)
-      return this.caller.signedIn ? '502 You may not read here' : SIGN_IN;
+    if (!this.commands[verb] && !this.caller.mayRead) return this.mayNotRead();
     try {
       return await command(words, text);
     } catch (error) {
@@ -110,12 +113,21 @@ export class Session {
 
   private async send(response: Response): Promise<void> {
     if (typeof response === 'string') return this.connection.write(inOneLine(response));
-    let unsent: Buffer[] = [Buffer.from(inOneLine(response.status))];
-    for await (const piece of response.pieces) {
-      if (unsent.length > 1) await this.connection.write(Buffer.concat(unsent.splice(0)));
-      unsent = [Buffer.concat(unsent), piece];
-    }
-    await this.connection.write(Buffer.concat([...unsent, Buffer.from('.\r\n')]));
+    if (typeof response === 'function') return response(this.connection);
+    await this.connection.write([response.status, ...response.lines, '.'].map(inOneLine).join(''));
+  }
+
+  private mayNotRead(): string {
+    return this.caller.signedIn ? '502 You may not read here' : SIGN_IN;
+  }
+
+  private async serveReader(): Promise<void> {
+    const site = this.caller.mayRead
+      ? await this.parts.core.ready().catch((error: Error) => `403 ${error.message}`)
+      : this.mayNotRead();
+    if (typeof site !== 'string') return this.connection.serveReader(site);
+    await this.connection.read();
+    await this.send(site);
   }
 
   private async transit(verb: string, id: string | undefined): Promise<void> {

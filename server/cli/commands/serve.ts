@@ -8,6 +8,8 @@ import { CommandError, Exit } from '../exit.js';
 import type { OpenServer } from '../open-server.js';
 import { say } from '../output.js';
 
+const LAST_OUTPUT_MS = 500;
+
 // A command may have the folder for a moment; another server will not let it go.
 async function openWhenFree(given: Partial<Settings>): Promise<OpenServer> {
   const { openServer } = await import('../open-server.js');
@@ -78,6 +80,8 @@ async function serve(flags: Record<string, unknown>): Promise<void> {
     logger.info({ signal: await signal }, 'stopping');
   } finally {
     await server.close();
+    // Output that nobody reads would keep the process alive.
+    setTimeout(() => process.exit(), LAST_OUTPUT_MS).unref();
   }
 }
 

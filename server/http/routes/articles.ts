@@ -1,4 +1,6 @@
+import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
+import type { ArticleBytes } from '../../core/article-bytes.js';
 import { LogPage, Trace } from '../../schema/articles.js';
 import { Bytes, Matching } from '../../schema/basics.js';
 import type { Routes } from '../api.js';
@@ -8,6 +10,10 @@ const id = Type.Object({ id: Type.String({ description: 'A Message-ID with its b
 const name = Type.String();
 const article = { produces: ['text/plain'], response: { 200: Bytes } };
 
+function sendArticle(reply: FastifyReply, { size, content }: ArticleBytes): Buffer {
+  return asPlainText(reply.header('content-length', size), content);
+}
+
 export const articleRoutes: Routes<'articles'> = async (api, { articles }) => {
   api.get('/articles/:id', {
     config: { allow: ['read'] },
@@ -16,7 +22,7 @@ export const articleRoutes: Routes<'articles'> = async (api, { articles }) => {
       params: id,
       ...article,
     },
-    handler: async (request, reply) => asPlainText(reply, await articles.byId(request.params.id)),
+    handler: async (request, reply) => sendArticle(reply, await articles.byId(request.params.id)),
   });
 
   api.delete('/articles/:id', {
@@ -49,7 +55,7 @@ export const articleRoutes: Routes<'articles'> = async (api, { articles }) => {
       ...article,
     },
     handler: async (request, reply) =>
-      asPlainText(reply, await articles.byNumber(request.params.name, BigInt(request.params.number))),
+      sendArticle(reply, await articles.byNumber(request.params.name, BigInt(request.params.number))),
   });
 
   api.get('/log', {

@@ -1,4 +1,4 @@
-import { buffer } from 'node:stream/consumers';
+import { Readable } from 'node:stream';
 import Type from 'typebox';
 import { Bytes } from '../../schema/basics.js';
 import { Peer, PeerChange, PeerTest } from '../../schema/peers.js';
@@ -88,6 +88,6 @@ export const peerRoutes: Routes<'neighbours' | 'core'> = async (api, { neighbour
   api.get('/feeds/:site/groups', {
     config: { allow: ['read', 'peer'] },
     schema: { summary: 'The groups that a feed can draw on, as NNTP lists them', params, ...text },
-    handler: async (_request, reply) => asPlainText(reply, await buffer(core.list('listActive', 0, '*', 'active', 0))),
+    handler: async (_request, reply) => asPlainText(reply, Readable.from(core.listActive(), { objectMode: false })),
   });
 };
