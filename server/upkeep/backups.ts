@@ -103,8 +103,9 @@ export class Backups {
     const { core, database, policy, revisions, settings } = this.parts;
     const { store, epoch, point } = await policy.withoutChanges(async () => {
       const taken = new Date().toISOString();
-      const { segment, offset, ...identity } = await core.ask('snapshot', join(scratch, 'store'));
+      // The database goes first: its pull marks and positions may be behind the store's articles, but never ahead.
       await database.backup(join(scratch, 'state.db'));
+      const { segment, offset, ...identity } = await core.ask('snapshot', join(scratch, 'store'));
       const inForce = Object.fromEntries(policyFiles.map((file) => [file, revisions.latest(file)]));
       return { ...identity, point: { taken, site: settings.site, position: { segment, offset }, revisions: inForce } };
     });
