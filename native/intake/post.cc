@@ -5,6 +5,7 @@
 #include "article/date.h"
 #include "intake/article_batcher.h"
 #include "site/naming.h"
+#include "site/stored_routing.h"
 #include "store/article_reader.h"
 
 namespace tidings {
@@ -85,6 +86,22 @@ std::string completed(const Hash128& secret, const Settings& settings, const Pos
   return article.append("\n").append(body);
 }
 
+// A cancel in a moderated group needs approval too, here and at every other site. It gets that of the post it cancels.
+void addApproval(Store& store, const Poster& poster, std::string& proto) {
+  const std::string_view head = splitArticle(proto).first;
+  std::string_view control = findHeader(head, "Control");
+  if (!poster.trusted || hasHeader(head, "Approved") || !equalsIgnoringCase(takeWord(control), "cancel")) return;
+  ArticleReader reader(store);
+  const ArticleRecord* target = reader.read(store.read([hash = store.hashOf(takeWord(control))](const ReadView& view) {
+    const Found found = view.find(hash);
+    return found ? found.sequence() : 0;
+  }));
+  if (target == nullptr) return;
+  const StoredRouting stored(*target);
+  if (stored.routing.path.starts_with(".POSTED!") && stored.headers.has(Field::approved))
+    proto.insert(head.size(), "Approved: " + std::string(stored.headers[Field::approved]) + "\n");
+}
+
 using Objection = std::optional<std::pair<Verdict, std::string>>;
 
 Objection toHeaders(std::string_view proto, const Candidate& candidate, const Poster& poster, int64_t now) {
@@ -143,7 +160,8 @@ Objection toGroups(const Groups& groups, const Headers& headers) {
 }  // namespace
 
 Posted Intake::post(const Origin& origin, const Poster& poster, std::string_view text, Stopwatch& watch) {
-  const std::string proto = cleaned(text);
+  std::string proto = cleaned(text);
+  addApproval(store_, poster, proto);
   const std::string article = completed(store_.identity().key, settings_, poster, proto);
   Posted posted;
   ArticleBatcher batcher(*this, origin, watch,
