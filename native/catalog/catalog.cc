@@ -168,7 +168,10 @@ void Catalog::mark(const Mark& mark) {
   }
   if (mark.state == State::live) return;
   if (entry.stored()) amountOf(entry) = {amountOf(entry).articles - 1, amountOf(entry).bytes - entry.size};
-  entry.state = mark.state;
+  // Removing an article that has gone already erases its bytes, and leaves the reason that it went.
+  const bool gone = entry.state == State::cancelled || entry.state == State::evicted ||
+                    (entry.state == State::expired && entry.recordBytes != 0);
+  if (!gone || mark.state != State::removed) entry.state = mark.state;
   if (mark.state == State::held) held = {held.articles + 1, held.bytes + entry.size};
   if (bytesGo) {
     entry.unsent = page.intern(unsent);
