@@ -121,6 +121,7 @@ Json jsonOfIntake(const WorkSlice& slice) {
 
 void bindLines(Methods<NntpConnection>& methods) {
   methods.sync("farEnd", [](NntpConnection& connection) { return connection.farEnd; });
+  methods.sync("silentMs", [](NntpConnection& connection) { return connection.wire.silence().count(); });
   methods.async("readLine", [](NntpConnection& connection, bool take) {
     std::string text(connection.wire.awaitLine());
     if (take) connection.wire.in.dropLine();
@@ -208,12 +209,17 @@ void bindNntpConnection(Napi::Env env, Functions& functions) {
   functions.sync("openFeedQueue", [](const std::string& site) { return std::make_shared<SharedFeedQueue>(site); });
   Methods<SharedFeedQueue> ofQueue(env, "SharedFeedQueue");
   ofQueue.async("retryNow", [](SharedFeedQueue& queue) { queue.retryNow(); });
-  ofQueue.async("parked", [](SharedFeedQueue& queue) {
-    return jsonObject([parked = queue.parked()](Json& json) {
-      json.field("count", parked.first).objects("first", parked.second, [&json](const SharedFeedQueue::Parked& one) {
+  ofQueue.async("backlog", [](SharedFeedQueue& queue) {
+    return jsonObject([backlog = queue.backlog()](Json& json) {
+      json.field("deferred", backlog.deferred).field("lastDeferral", backlog.lastDeferral);
+      json.field("parked", backlog.parked).objects("firstParked", backlog.firstParked, [&json](const auto& one) {
         json.field("id", one.id).field("reply", one.reply);
       });
     });
+  });
+  ofQueue.async("standingOf", [](SharedFeedQueue& queue, uint64_t sequence) {
+    constexpr std::array<std::string_view, 3> kNames = {"in-line", "deferred", "parked"};
+    return Json().value(kNames.at(static_cast<size_t>(queue.standingOf(sequence))));
   });
 }
 

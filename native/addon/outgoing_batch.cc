@@ -30,6 +30,7 @@ void bindOutgoingBatch(Napi::Env env, SiteMethods& site) {
   methods.sync("plan", [](OutgoingBatch& batch) {
     return jsonObject([&plan = batch.writer.plan()](Json& json) {
       json.field("cursor", plan.cursor).field("articles", plan.sequences.size()).field("bytes", plan.bytes);
+      if (!plan.sequences.empty()) json.field("first", plan.sequences.front()).field("last", plan.sequences.back());
     });
   });
   methods.async("read", [](OutgoingBatch& batch, std::span<char> into) { return batch.writer.read(into); });

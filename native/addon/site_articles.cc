@@ -32,9 +32,11 @@ void writeContext(Json& json, const EventContext& context) {
 
 void writeAcceptance(Json& json, const Acceptance& acceptance) {
   json.field("state", nameOf(acceptance.state)).field("time", acceptance.arrivalMs).field("bytes", acceptance.size);
-  json.values("links", acceptance.links).values("goneLinks", acceptance.goneLinks);
+  json.field("sequence", acceptance.sequence)
+      .values("links", acceptance.links)
+      .values("goneLinks", acceptance.goneLinks);
   json.objects("sites", acceptance.sites, [&json](const SiteTrace& site) {
-    json.field("site", site.site).field("delivery", site.delivery);
+    json.field("site", site.site).field("delivery", site.delivery).field("emptied", site.emptied);
     if (site.line != 0) writeDecision(json, site);
   });
   if (!acceptance.head) return;

@@ -1,5 +1,6 @@
 #include "feed/requeue.h"
 
+#include "feed/replies.h"
 #include "site/stored_routing.h"
 #include "store/cursor.h"
 
@@ -25,8 +26,8 @@ bool routesTo(uint32_t site, Router& router, const Groups& groups, const Article
 
 }  // namespace
 
-std::optional<uint64_t> requeue(Store& store, const Policy& policy, std::string_view site, int64_t sinceMs,
-                                std::string_view groups) {
+std::optional<uint64_t> requeue(Store& store, EventLog& remarks, const Policy& policy, std::string_view site,
+                                int64_t sinceMs, std::string_view groups) {
   const std::optional<uint32_t> id = feedNamed(store, site);
   if (!id) return std::nullopt;
   Cursor cursor = Cursor::ofHistory(store);
@@ -40,9 +41,12 @@ std::optional<uint64_t> requeue(Store& store, const Policy& policy, std::string_
     store.writeAhead([&](Transaction& transaction) {
       std::vector<uint64_t> chosen;
       for (const ArticleRecord& record : records) {
-        if (routesTo(*id, policy.router(transaction), transaction.groups(), record))
-          chosen.push_back(record.head.sequence);
+        if (!routesTo(*id, policy.router(transaction), transaction.groups(), record)) continue;
+        chosen.push_back(record.head.sequence);
+        const Found found = transaction.at(record.head.sequence);
+        if (found && testBit(found.sites(), *id)) noteRequeue(transaction, remarks, record.head.id);
       }
+      remarks.flush(transaction, 0, std::string(site));
       transaction.requeue(*id, chosen);
       count += chosen.size();
     });
@@ -51,13 +55,15 @@ std::optional<uint64_t> requeue(Store& store, const Policy& policy, std::string_
   return count;
 }
 
-std::optional<uint64_t> sendAgain(Store& store, std::string_view site, std::string_view id) {
+std::optional<uint64_t> sendAgain(Store& store, EventLog& remarks, std::string_view site, std::string_view id) {
   return store.write([&](Transaction& transaction) -> std::optional<uint64_t> {
     const auto feed = transaction.findFeed(site);
     if (!feed) return std::nullopt;
     const Found found = transaction.find(store.hashOf(id));
     if (!found || !found->stored()) throw BadRequest("this site has no copy of " + quoted(id) + " to send");
     if (transaction.isQueued(*feed, found)) return 0;
+    noteRequeue(transaction, remarks, found->id);
+    remarks.flush(transaction, 0, std::string(site));
     transaction.requeue(*feed, std::array{found.sequence()});
     return 1;
   });

@@ -9,6 +9,7 @@ namespace {
 
 constexpr size_t kWidestWindow = 4096;
 constexpr size_t kMostSetAside = 20'000;
+constexpr size_t kMostRepeatsNoted = 1000;
 constexpr size_t kParkedShown = 100;
 constexpr int kEagerEnough = 100;
 constexpr uint32_t kBreaksToPark = 2;
@@ -19,58 +20,124 @@ constexpr std::chrono::milliseconds kParkedRetry = std::chrono::hours(1);
 
 bool isFinal(const Reply& reply) { return reply.kind <= Reply::Kind::rejected; }
 
+std::chrono::milliseconds pauseAfter(uint32_t tries) {
+  return std::min(kFirstRetry * (1 << std::min(tries - 1, 10U)), kLongestRetry);
+}
+
+bool stillQueued(const ReadView& view, uint32_t site, uint64_t sequence) {
+  const Found found = view.at(sequence);
+  return found && view.isQueued(site, found);
+}
+
 }  // namespace
 
 std::vector<Offer> SharedFeedQueue::take(Store& store, size_t most, size_t mostBytes, bool idle) {
   const std::scoped_lock lock(mutex_);
-  std::vector<Offer> offers;
-  size_t bytes = 0;
-  const SteadyTime now = steadyNow();
-  for (auto due = later_.begin();
-       due != later_.end() && due->first <= now && offers.size() < most && bytes < mostBytes;) {
-    const Offer offer = due->second;
-    if (offer.breaks > 0 && (!idle || !offers.empty())) break;
-    due = later_.erase(due);
-    const bool queued = store.readAhead([&](const ReadView& view) {
-      const auto site = view.findFeed(site_);
-      const Found found = view.at(offer.sequence);
-      return site && found && view.isQueued(*site, found);
-    });
-    if (!queued) {
-      out_.erase(offer.sequence);
-      parked_.erase(offer.sequence);
-      continue;
-    }
-    offers.push_back(offer);
-    bytes += offer.size;
-    if (offer.breaks > 0) return offers;
+  const auto site = store.readAhead([this](const ReadView& view) { return followFeed(view); });
+  if (!site) return {};
+  const Wanted wanted{most, mostBytes, idle};
+  std::vector<Offer> offers = takeDue(store, *site, wanted, SteadyTime());  // those that were given back
+  for (int tried = 0; tried < 3 && offers.empty(); ++tried) {
+    turn_ = (turn_ + 1) % 3;
+    if (turn_ == 0) offers = takeScanned(store, *site, wanted, fresh_);
+    if (turn_ == 1) offers = takeDue(store, *site, wanted, steadyNow());
+    if (turn_ == 2) offers = takeOverflow(store, *site, wanted);
   }
-  if (offers.empty() && later_.size() < kMostSetAside) scan(store, most, mostBytes, offers);
   std::ranges::sort(offers, {}, &Offer::sequence);
   return offers;
 }
 
-void SharedFeedQueue::scan(Store& store, size_t most, size_t mostBytes, std::vector<Offer>& into) {
-  const std::optional<uint32_t> site = store.readAhead([this](const ReadView& view) {
-    const auto found = view.findFeed(site_);
-    if (!found) return found;
-    if (std::exchange(requeues_, view.feed(*found).requeues) != view.feed(*found).requeues) next_ = gapFrom_ = 0;
-    return found;
-  });
-  if (!site) return;
+// Catches up with what others have put into the queue, or taken out of it.
+std::optional<uint32_t> SharedFeedQueue::followFeed(const ReadView& view) {
+  const auto site = view.findFeed(site_);
+  if (!site) return site;
+  const Feed& feed = view.feed(*site);
+  if (std::exchange(requeues_, feed.requeues) != feed.requeues) {
+    // Going back to the start would put the whole overflow before new articles, so then the sweep finds the requeued.
+    restartSweep();
+    fresh_ = overflow_ > 0 ? Scan{fresh_.next, fresh_.next} : Scan{};
+  }
+  if (std::exchange(dropped_, feed.counts.dropped) != feed.counts.dropped) {
+    std::erase_if(later_, [&](const auto& item) {
+      if (stillQueued(view, *site, item.second.sequence)) return false;
+      letGo(item.second.sequence);
+      return true;
+    });
+  }
+  return site;
+}
+
+std::vector<Offer> SharedFeedQueue::takeDue(Store& store, uint32_t site, const Wanted& wanted, SteadyTime now) {
+  std::vector<Offer> offers;
+  size_t bytes = 0;
+  for (auto due = later_.begin();
+       due != later_.end() && due->first <= now && offers.size() < wanted.most && bytes < wanted.mostBytes;) {
+    const Offer offer = due->second;
+    if (offer.breaks > 0 && (!wanted.idle || !offers.empty())) break;
+    due = later_.erase(due);
+    if (!store.readAhead([&](const ReadView& view) { return stillQueued(view, site, offer.sequence); })) {
+      letGo(offer.sequence);
+      continue;
+    }
+    offers.push_back(offer);
+    bytes += offer.size;
+    if (offer.breaks > 0) break;
+  }
+  return offers;
+}
+
+// Whatever is queued behind the scan for new articles, and is not out, belongs to the overflow.
+std::vector<Offer> SharedFeedQueue::takeOverflow(Store& store, uint32_t site, const Wanted& wanted) {
+  if (!sweep_) {
+    if (overflow_ == 0) sweeps_ = 0;
+    if (overflow_ == 0 || steadyNow() < sweepAt_) return {};
+    sweep_ = Scan{0, 0, fresh_.next};
+    unswept_ = std::exchange(overflow_, 0);
+  }
+  std::vector<Offer> offers = takeScanned(store, site, wanted, *sweep_);
+  for (Offer& offer : offers) {
+    offer.deferrals = 1;
+    offer.takenBefore = taken_;
+    deferred_.insert(offer.sequence);
+  }
+  unswept_ -= std::min(unswept_, offers.size());
+  if (offers.empty() && sweep_->next >= sweep_->end) {
+    sweep_.reset();
+    unswept_ = 0;
+    sweepAt_ = steadyNow() + pauseAfter(++sweeps_);
+  }
+  return offers;
+}
+
+std::vector<Offer> SharedFeedQueue::takeScanned(Store& store, uint32_t site, const Wanted& wanted, Scan& scan) {
+  std::vector<Offer> offers;
   size_t bytes = 0;
   const auto take = [&](const ReadView& /*view*/, const Found& found) {
-    if (into.size() == most || bytes >= mostBytes) return false;
-    const uint64_t gap = std::exchange(gapFrom_, found.sequence() + 1);
+    if (offers.size() == wanted.most || bytes >= wanted.mostBytes || found.sequence() >= scan.end) return false;
+    const uint64_t gap = std::exchange(scan.gapFrom, found.sequence() + 1);
     if (!out_.insert(found.sequence()).second) return true;
-    into.push_back({gap, found.sequence(), requeues_, found->size});
+    offers.push_back({gap, found.sequence(), requeues_, found->size});
     bytes += found->size;
     return true;
   };
-  Follower follower(store, next_, *site);
-  while (follower.step(take)) continue;
-  next_ = follower.position();
-  if (into.empty() && follower.aheadOfDisk()) store.requestDurable(store.end());
+  Follower follower(store, scan.next, site);
+  while (follower.step(take) && follower.position() < scan.end) continue;
+  scan.next = follower.position();
+  if (offers.empty() && follower.aheadOfDisk()) store.requestDurable(store.end());
+  return offers;
+}
+
+void SharedFeedQueue::restartSweep() {
+  // A sweep that is cut short may have been on its way to requeued articles, which are not counted.
+  if (sweep_) overflow_ = std::max<size_t>(overflow_ + std::exchange(unswept_, 0), 1);
+  sweep_.reset();
+  sweepAt_ = {};
+}
+
+void SharedFeedQueue::letGo(uint64_t sequence) {
+  out_.erase(sequence);
+  deferred_.erase(sequence);
+  parked_.erase(sequence);
 }
 
 bool SharedFeedQueue::await(Store& store, std::chrono::milliseconds longest) {
@@ -90,9 +157,19 @@ void SharedFeedQueue::setAside(Reply& reply) {
   ++(reply.kind == Reply::Kind::broke ? offer.breaks : offer.deferrals);
   const bool hopeless = offer.breaks >= kBreaksToPark || offer.deferrals >= kDeferralsToPark;
   const bool park = reply.kind == Reply::Kind::unreadable || (hopeless && taken_ > offer.takenBefore);
+  if (reply.kind == Reply::Kind::deferred) lastDeferral_ = reply.text;
+  // One that breaks connections has more room, since only its count of breaks has it sent alone.
+  if (later_.size() >= (offer.breaks > 0 ? 2 * kMostSetAside : kMostSetAside) && !parked_.contains(offer.sequence)) {
+    letGo(offer.sequence);
+    if (offer.sequence >= fresh_.next) return;  // after a requeue, that scan comes to it again
+    if (overflow_ == 0 && !sweep_) sweepAt_ = steadyNow() + pauseAfter(sweeps_ + 1);
+    ++(sweep_ && offer.sequence >= sweep_->next && offer.sequence < sweep_->end ? unswept_ : overflow_);
+    return;
+  }
+  deferred_.erase(offer.sequence);
   if (park) parked_[offer.sequence] = {reply.id, reply.text};
-  const auto pause = std::min(kFirstRetry * (1 << std::min(offer.breaks + offer.deferrals - 1, 10U)), kLongestRetry);
-  later_.emplace(steadyNow() + (park ? kParkedRetry : pause), offer);
+  if (!park && reply.kind == Reply::Kind::deferred) deferred_.insert(offer.sequence);
+  later_.emplace(steadyNow() + (park ? kParkedRetry : pauseAfter(offer.breaks + offer.deferrals)), offer);
 }
 
 void SharedFeedQueue::record(Store& store, EventLog& remarks, std::vector<Reply>& replies) {
@@ -102,12 +179,7 @@ void SharedFeedQueue::record(Store& store, EventLog& remarks, std::vector<Reply>
     const bool taken = reply.kind == Reply::Kind::taken;
     taken_ += taken ? 1 : 0;
     eagerness_ = std::clamp(eagerness_ + (taken ? 1 : -20), 0, 2 * kEagerEnough);
-    if (!isFinal(reply)) {
-      setAside(reply);
-      continue;
-    }
-    out_.erase(reply.offer.sequence);
-    parked_.erase(reply.offer.sequence);
+    isFinal(reply) ? letGo(reply.offer.sequence) : setAside(reply);
   }
   narrowFor_ -= std::min(narrowFor_, replies.size());
   acknowledge(store, remarks, replies);
@@ -122,7 +194,9 @@ void SharedFeedQueue::acknowledge(Store& store, EventLog& remarks, std::span<con
     Acknowledgement range{0, 0, *site};
     for (const Reply& reply : replies) {
       const bool routine = reply.kind != Reply::Kind::rejected && reply.kind <= Reply::Kind::deferred;
-      if (noting)
+      // A flood of repeated deferrals would push every other reply out.
+      const bool repeat = reply.kind == Reply::Kind::deferred && reply.offer.deferrals > 1;
+      if (noting && !(repeat && later_.size() > kMostRepeatsNoted))
         remarks.note(transaction, routine ? Verdict::accepted : Verdict::unwanted, reply.hash, reply.id, reply.text);
       if (!isFinal(reply)) continue;
       const Offer& offer = reply.offer;
@@ -148,13 +222,14 @@ void SharedFeedQueue::giveBack(std::span<const Offer> offers, bool broke) {
 
 void SharedFeedQueue::forget(uint64_t sequence) {
   const std::scoped_lock lock(mutex_);
-  out_.erase(sequence);
-  parked_.erase(sequence);
+  letGo(sequence);
 }
 
 void SharedFeedQueue::retryNow() {
   const std::scoped_lock lock(mutex_);
-  for (const auto& item : std::exchange(later_, {})) later_.emplace(SteadyTime(), item.second);
+  const SteadyTime now = steadyNow();
+  for (const auto& [due, offer] : std::exchange(later_, {})) later_.emplace(std::min(due, now), offer);
+  restartSweep();
 }
 
 size_t SharedFeedQueue::window() {
@@ -167,12 +242,19 @@ bool SharedFeedQueue::wantsAll() {
   return eagerness_ >= kEagerEnough;
 }
 
-std::pair<size_t, std::vector<SharedFeedQueue::Parked>> SharedFeedQueue::parked() {
+SharedFeedQueue::Backlog SharedFeedQueue::backlog() {
   const std::scoped_lock lock(mutex_);
-  std::vector<Parked> first;
-  for (auto one = parked_.begin(); one != parked_.end() && first.size() < kParkedShown; ++one)
-    first.push_back(one->second);
-  return {parked_.size(), std::move(first)};
+  Backlog backlog{deferred_.size() + overflow_ + unswept_, lastDeferral_, parked_.size(), {}};
+  for (auto one = parked_.begin(); one != parked_.end() && backlog.firstParked.size() < kParkedShown; ++one)
+    backlog.firstParked.push_back(one->second);
+  return backlog;
+}
+
+SharedFeedQueue::Standing SharedFeedQueue::standingOf(uint64_t sequence) {
+  const std::scoped_lock lock(mutex_);
+  if (parked_.contains(sequence)) return Standing::parked;
+  const bool inOverflow = overflow_ + unswept_ > 0 && sequence < fresh_.next && !out_.contains(sequence);
+  return inOverflow || deferred_.contains(sequence) ? Standing::deferred : Standing::inLine;
 }
 
 }  // namespace tidings

@@ -1,4 +1,4 @@
-// SharedFeedQueue a feed's articles on one connection: pipelined CHECK and TAKETHIS, or IHAVE one at a time.
+// Offers a feed's articles on one connection: pipelined CHECK and TAKETHIS, or IHAVE one at a time.
 #pragma once
 
 #include "feed/shared_feed_queue.h"

@@ -24,6 +24,7 @@ std::optional<Acceptance> recall(const ReadView& view, const Hash128& hash) {
   const Found found = view.find(hash);
   if (!found) return std::nullopt;
   Acceptance acceptance;
+  acceptance.sequence = found.sequence();
   acceptance.state = found->state;
   acceptance.arrivalMs = int64_t{found->arrival} * 1000;
   acceptance.size = found->size;
@@ -32,10 +33,11 @@ std::optional<Acceptance> recall(const ReadView& view, const Hash128& hash) {
     if (found.links()[i].gone()) acceptance.goneLinks.push_back(acceptance.links[i]);
   }
   forEachBit(found.sites(), [&](uint32_t site) {
-    const bool dropped = testBit(found.unsent(), site) || view.feed(site).dropped.contains(found.sequence());
-    std::string_view delivery = dropped ? "dropped" : "sent";
+    const bool unsent = testBit(found.unsent(), site);
+    const bool emptied = !unsent && view.feed(site).dropped.contains(found.sequence());
+    std::string_view delivery = unsent || emptied ? "dropped" : "sent";
     if (view.isQueued(site, found)) delivery = "queued";
-    acceptance.sites.push_back({view.feed(site).name, delivery, 0, {}});
+    acceptance.sites.push_back({view.feed(site).name, delivery, 0, {}, emptied});
   });
   return acceptance;
 }
@@ -49,6 +51,7 @@ void addDeliveries(std::vector<SiteTrace>& decided, std::vector<SiteTrace> deliv
       if (site == decided.end()) return false;
       site->site = feed.site;
       site->delivery = feed.delivery;
+      site->emptied = feed.emptied;
       return true;
     });
   };

@@ -17,9 +17,11 @@ struct SiteTrace {
   std::string_view delivery;  // queued, sent, dropped or not-queued
   size_t line = 0;            // of the entry in sys; 0 if the reasons can no longer be given
   Decision decision;
+  bool emptied = false;  // it was dropped with the whole queue, and not because its bytes went
 };
 
 struct Acceptance {
+  uint64_t sequence = 0;
   State state = State::live;
   int64_t arrivalMs = 0;
   uint32_t size = 0;

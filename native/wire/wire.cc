@@ -20,6 +20,8 @@ using Steady = std::chrono::steady_clock;
 constexpr Wire::Duration kLastWords{2000};
 constexpr Wire::Duration kIdleAfter{1000};
 
+int64_t steadyMs() { return std::chrono::duration_cast<Wire::Duration>(Steady::now().time_since_epoch()).count(); }
+
 bool wouldBlock() { return errno == EAGAIN || errno == EINTR; }
 
 [[noreturn]] void broke() { throw Hangup("the connection broke: " + std::generic_category().message(errno)); }
@@ -34,7 +36,13 @@ Wire::Wire(int socket, Duration patience) : socket_(socket), patience_(patience)
 
 Wire::~Wire() { ::close(socket_); }
 
+Wire::Duration Wire::silence() const {
+  const int64_t since = waitingSinceMs_;
+  return Duration(since == 0 ? 0 : steadyMs() - since);
+}
+
 bool Wire::ready(bool reading, Duration wait) const {
+  if (waitingSinceMs_ == 0) waitingSinceMs_ = steadyMs();
   pollfd watched{socket_, static_cast<int16_t>((reading ? POLLIN : 0) | (unsent() > 0 ? POLLOUT : 0)), 0};
   return poll(&watched, 1, static_cast<int>(std::max<int64_t>(wait.count(), 0))) != 0;
 }
@@ -44,6 +52,7 @@ bool Wire::sendSome() {
   const ssize_t count = ::send(socket_, out.data() + sent_, unsent(), MSG_NOSIGNAL);
   if (count < 0 && !wouldBlock()) broke();
   if (count <= 0) return false;
+  waitingSinceMs_ = 0;
   sent_ += static_cast<size_t>(count);
   if (sent_ >= unsent()) out.erase(0, std::exchange(sent_, 0));
   return true;
@@ -55,8 +64,10 @@ bool Wire::receive() {
   const ssize_t count = recv(socket_, room.data(), room.size(), 0);
   if (count == 0) throw Hangup("the other side closed the connection", Hangup::Cause::closed);
   if (count < 0 && !wouldBlock()) broke();
-  if (count > 0) in.added(static_cast<size_t>(count));
-  return count > 0;
+  if (count < 0) return false;
+  waitingSinceMs_ = 0;
+  in.added(static_cast<size_t>(count));
+  return true;
 }
 
 bool Wire::fill(Duration wait) {

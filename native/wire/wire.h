@@ -46,6 +46,8 @@ class Wire {
   // Sends the rest, and reads on for a moment: closing with unread input would reset the connection and lose it.
   void finish();
 
+  // How long it has been waiting for the other side without a byte moving. For any thread.
+  [[nodiscard]] Duration silence() const;
   // These two are for any thread. After the first, it can still write.
   void stopReading();
   void abort();
@@ -63,6 +65,7 @@ class Wire {
   const int socket_;
   const Duration patience_;
   size_t sent_ = 0;
+  mutable std::atomic<int64_t> waitingSinceMs_ = 0;  // 0 once a byte has moved
   std::atomic<bool> stopped_ = false;
   std::atomic<bool> aborted_ = false;
 };

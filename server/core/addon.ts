@@ -21,11 +21,14 @@ import type {
   CoreStatus,
   CoreTrace,
   Cost,
+  FeedBacklog,
   GroupControls,
   GroupForm,
   Origin,
+  ReceiptLine,
   Selection,
   SiteOptions,
+  Standing,
   TrialInput,
   VolumeCosts,
   Way,
@@ -70,6 +73,9 @@ export interface Queries {
   /** Keeps the reserve. `shortfall` is what expire should win back. A `snapshot` keeps it from freeing any disk. */
   tendSpace(): { shortfall: number; full: boolean; snapshot: boolean };
   feeds(): { feeds: (Omit<Feed, 'oldest' | 'paused'> & { oldest: number | null })[] };
+  /** By the number of the feed, with those that have left sys. */
+  feedNames(): { names: string[] };
+  noteReceipt(site: string, lines: ReceiptLine[]): void;
   acknowledge(site: string, cursor: string): number | null;
   requeue(site: string, since: number, groups: string): number | null;
   sendAgain(site: string, id: string): number | null;
@@ -128,7 +134,7 @@ export interface UploadHandle extends Handle {
 }
 
 export interface BatchHandle extends Handle {
-  plan(): { cursor: string; articles: number; bytes: number };
+  plan(): { cursor: string; articles: number; bytes: number; first: number; last: number };
   /** Gives the count of bytes. */
   read(into: Buffer): Promise<number>;
   timing(): { stages: Timing['stages'] };
@@ -148,6 +154,8 @@ export interface ExportHandle extends Handle {
 export interface ConnectionHandle extends Handle {
   /** The other one of its pair of sockets, or -1. */
   farEnd(): number;
+  /** How long it has waited for the other side without a byte moving. */
+  silentMs(): number;
   readLine(take: boolean): Promise<Buffer>;
   /** Null if it passes the limit. */
   readBlock(limit: number): Promise<Buffer | null>;
@@ -169,7 +177,8 @@ export interface ConnectionHandle extends Handle {
 
 export interface FeedQueueHandle extends Handle {
   retryNow(): Promise<void>;
-  parked(): Promise<{ count: number; first: { id: string; reply: string }[] }>;
+  backlog(): Promise<FeedBacklog>;
+  standingOf(sequence: number): Promise<Standing>;
 }
 
 interface Addon {

@@ -52,6 +52,7 @@ export class Core {
   private reopenedAt = Number.NEGATIVE_INFINITY;
   private trouble = '';
   private closed = false;
+  private sysWatcher: (() => Promise<void>) | undefined;
 
   private constructor(
     private readonly options: SiteOptions,
@@ -88,7 +89,14 @@ export class Core {
     ...args: Parameters<Queries[Name]>
   ): Promise<ReturnType<Queries[Name]>> {
     const site: QueryCalls = await this.ready();
-    return site[name](...args);
+    if (name !== 'applySys' || !this.sysWatcher) return site[name](...args);
+    await this.sysWatcher();
+    return site[name](...args).finally(this.sysWatcher);
+  }
+
+  /** The watcher runs before and after each change of sys, which waits for it. */
+  watchSys(watcher: () => Promise<void>): void {
+    this.sysWatcher = watcher;
   }
 
   /** Only the settings that can change while the site runs take effect before the store is next opened. */

@@ -2,7 +2,7 @@
 import { Socket } from 'node:net';
 import { addon, type ConnectionHandle, type FeedQueueHandle, type SiteHandle } from './addon.js';
 import { descriptorOf } from './descriptor.js';
-import type { GroupForm, Origin, WorkSlice } from './values.js';
+import type { FeedBacklog, GroupForm, Origin, Standing, WorkSlice } from './values.js';
 
 const LINGER_MS = 2000;
 
@@ -97,6 +97,11 @@ export class NntpConnection {
     return this.handle.push(site, queue.handleFor(site), streaming);
   }
 
+  /** How long it has waited for the other side without a byte moving. */
+  get silentMs(): number {
+    return this.closed ? 0 : this.handle.silentMs();
+  }
+
   /** Makes every read fail from now on, the one under way too. */
   interrupt(writingToo: boolean): void {
     if (!this.closed) this.handle.interrupt(writingToo);
@@ -126,7 +131,11 @@ export class SharedFeedQueue {
     await this.current?.handle.retryNow();
   }
 
-  async parked(): ReturnType<FeedQueueHandle['parked']> {
-    return this.current?.handle.parked() ?? { count: 0, first: [] };
+  async backlog(): Promise<FeedBacklog | undefined> {
+    return this.current?.handle.backlog();
+  }
+
+  async standingOf(sequence: number): Promise<Standing | undefined> {
+    return this.current?.handle.standingOf(sequence);
   }
 }

@@ -56,22 +56,53 @@ export interface CoreReceipt {
   stages: Timing['stages'];
 }
 
-export interface CoreTrace {
-  acceptance?: InMilliseconds<Omit<Trace, 'id' | 'verdict' | 'detail' | 'refusals' | 'sites'>> & {
-    sites: Omit<SiteTrace, 'revision'>[];
-    control?: boolean;
-    groupControl?: boolean;
-    junked?: boolean;
-    imported?: boolean;
-    /** It asked to cancel or supersede another. */
-    cancels?: boolean;
-    /** From filters and cancels. */
-    note?: string;
-  };
-  refusals: InMilliseconds<Refusal>[];
-  /** The source is the neighbour that replied, or empty for a cancel. */
-  remarks: { time: number; source: string; text: string }[];
+export type CoreSiteTrace = Omit<SiteTrace, 'revision' | 'outcome' | 'cause' | 'explanation' | 'reply'> & {
+  /** It was dropped with the whole queue. */
+  emptied?: boolean;
+};
+
+export type CoreAcceptance = InMilliseconds<Omit<Trace, 'id' | 'verdict' | 'detail' | 'refusals' | 'sites'>> & {
+  sequence: number;
+  sites: CoreSiteTrace[];
+  control?: boolean;
+  groupControl?: boolean;
+  junked?: boolean;
+  imported?: boolean;
+  /** It asked to cancel or supersede another. */
+  cancels?: boolean;
+  /** From filters and cancels. */
+  note?: string;
+};
+
+export interface Remark {
+  time: number;
+  /** The neighbour that replied, or empty for a cancel. */
+  source: string;
+  /** Empty where the article was requeued for that neighbour. */
+  text: string;
 }
+
+export interface CoreTrace {
+  acceptance?: CoreAcceptance;
+  refusals: InMilliseconds<Refusal>[];
+  remarks: Remark[];
+}
+
+/** What another site's receipt says of one article. */
+export interface ReceiptLine {
+  id: string;
+  text: string;
+  refused: boolean;
+}
+
+export interface FeedBacklog {
+  deferred: number;
+  lastDeferral: string;
+  parked: number;
+  firstParked: { id: string; reply: string }[];
+}
+
+export type Standing = 'in-line' | 'deferred' | 'parked';
 
 export interface CoreExpireRequest {
   dryRun?: boolean;
@@ -153,7 +184,7 @@ export interface Selection {
 }
 
 export type CoreLogPage = Omit<LogPage, 'lines'> & { lines: InMilliseconds<LogLine>[] };
-export type CoreStatus = Omit<Status, 'site' | 'version' | 'feeds'> & {
+export type CoreStatus = Omit<Status, 'site' | 'version' | 'feeds' | 'links'> & {
   highest: { group: string; number: number };
   /** The one of the problems that is a lack of room. */
   whyFull?: string;

@@ -4,8 +4,8 @@ import { Failure } from '../base/failure.js';
 import type { Fetched } from '../core/addon.js';
 import { type ArticleBytes, articleBytesOf } from '../core/article-bytes.js';
 import type { Core } from '../core/core.js';
-import type { CoreTrace, InMilliseconds } from '../core/values.js';
-import type { LogPage, Trace } from '../schema/articles.js';
+import type { CoreAcceptance, InMilliseconds, Remark } from '../core/values.js';
+import type { LogPage, SiteTrace, Trace } from '../schema/articles.js';
 import type { ControlMessage } from '../schema/controls.js';
 import type { ControlInbox } from '../state/control-inbox.js';
 import type { Policy } from './policy.js';
@@ -14,6 +14,11 @@ import type { Policy } from './policy.js';
 interface ControlDecisions {
   catchUp(): Promise<void>;
   inbox: Pick<ControlInbox, 'find'>;
+}
+
+/** Says what became of an article at each neighbour. */
+interface SiteTracer {
+  ofArticle(acceptance: CoreAcceptance, remarks: Remark[]): Promise<SiteTrace[]>;
 }
 
 export const HIGHEST_NUMBER = 2n ** 64n - 1n;
@@ -44,10 +49,8 @@ const stateNotes = {
   lost: 'its stored copy was damaged, so it will be accepted if it is sent again',
 };
 
-type Acceptance = NonNullable<CoreTrace['acceptance']>;
-
 function controlNote(
-  { control, groupControl, imported, cancels }: Acceptance,
+  { control, groupControl, imported, cancels }: CoreAcceptance,
   decided?: ControlMessage,
 ): string | false {
   if (decided)
@@ -57,7 +60,7 @@ function controlNote(
   return Boolean(control) && !cancels && `it is a control message, but ${why}`;
 }
 
-function detailOf(acceptance: Acceptance, remarks: CoreTrace['remarks'], decided?: ControlMessage): string {
+function detailOf(acceptance: CoreAcceptance, remarks: Remark[], decided?: ControlMessage): string {
   const { state = 'live', goneLinks } = acceptance;
   const notes = [
     stateNotes[state],
@@ -79,6 +82,7 @@ export class Articles {
     private readonly core: Core,
     private readonly policy: Policy,
     private readonly controls: ControlDecisions,
+    private readonly deliveries: SiteTracer,
   ) {}
 
   async byId(given: string): Promise<ArticleBytes> {
@@ -123,9 +127,6 @@ export class Articles {
     }
     // It arrived between the two questions.
     if ((found.acceptance.sysRevision ?? revision) !== revision) return this.traceExactly(id);
-    const replies = new Map(
-      found.remarks.map(({ source, ...reply }) => [source.toLowerCase(), withIsoTime<{ text: string }>(reply)]),
-    );
     const {
       control: _control,
       groupControl,
@@ -133,6 +134,7 @@ export class Articles {
       imported: _imported,
       cancels: _cancels,
       note: _note,
+      sequence: _sequence,
       ...acceptance
     } = found.acceptance;
     if (groupControl) await this.controls.catchUp();
@@ -142,11 +144,7 @@ export class Articles {
       detail: detailOf(found.acceptance, found.remarks, this.controls.inbox.find('id', id)),
       ...acceptance,
       time: new Date(acceptance.time).toISOString(),
-      sites: acceptance.sites.map((site) => ({
-        ...site,
-        revision: acceptance.sysRevision,
-        reply: replies.get(site.site.toLowerCase()),
-      })),
+      sites: await this.deliveries.ofArticle(found.acceptance, found.remarks),
       refusals,
     };
   }

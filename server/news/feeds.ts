@@ -4,10 +4,13 @@ import type { Caller } from '../auth/token-auth.js';
 import { requireInstant } from '../base/calendar.js';
 import { Failure } from '../base/failure.js';
 import type { Core } from '../core/core.js';
+import type { OutgoingBatch } from '../core/outgoing-batch.js';
 import type { RunRecorder } from '../runs/run-recorder.js';
 import type { Compression, Feed, Requeue } from '../schema/feeds.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
 import { withBrackets } from './articles.js';
+import type { FeedNames } from './feed-names.js';
+import { FetchLog } from './fetch-log.js';
 
 export interface BatchRequest {
   site: string;
@@ -32,18 +35,26 @@ function countFor(site: string, count: number | null): number {
 }
 
 export class Feeds {
+  readonly fetches: FetchLog;
   private paused: Set<string>;
 
   constructor(
     private readonly core: Core,
     private readonly recorder: RunRecorder,
     private readonly stored: KeyValueStore,
+    private readonly names: FeedNames,
   ) {
     this.paused = new Set(stored.get('pausedFeeds'));
+    this.fetches = new FetchLog(stored);
+    names.onRename((from, to) => {
+      if (this.isPaused(from)) this.savePauses({ [from]: false, [to]: true });
+      this.fetches.rename(from, to);
+    });
   }
 
   async list(): Promise<Feed[]> {
     const { feeds } = await this.core.ask('feeds');
+    await this.names.follow(feeds.map((feed) => feed.site));
     return feeds.map((feed) => ({
       ...feed,
       paused: this.isPaused(feed.site),
@@ -59,17 +70,16 @@ export class Feeds {
   async send({ site, maxBytes, compression, caller }: BatchRequest, receiver: BatchReceiver): Promise<boolean> {
     if (this.isPaused(site)) return false;
     const run = this.recorder.start('batch', site, caller.label);
-    const batch = await this.core.openBatch(site, maxBytes, compression).catch((error: Error) => {
+    const batch = await this.openUnlessPaused(site, maxBytes, compression).catch((error: Error) => {
       run.abandon();
       throw error;
     });
-    if (!batch || batch.plan.articles === 0) {
+    if (!batch) {
       run.abandon();
-      if (!batch) throw noSuchSite(site);
-      batch.close();
       return false;
     }
-    const { articles, bytes } = batch.plan;
+    const { articles, bytes, first, last } = batch.plan;
+    this.fetches.note(site, { time: new Date().toISOString(), range: { first, last } });
     let error: string | undefined;
     try {
       receiver.begin(batch.plan);
@@ -95,14 +105,13 @@ export class Feeds {
     const name = site.toLowerCase();
     const feed = (await this.list()).find((one) => one.site.toLowerCase() === name);
     if (!feed) throw noSuchSite(site);
-    const names = [...this.paused].filter((other) => other !== name).concat(paused ? name : []);
-    this.stored.set('pausedFeeds', names);
-    this.paused = new Set(names);
+    this.savePauses({ [name]: paused });
     return { ...feed, paused };
   }
 
   /** Returns how many articles joined the queue. */
   async requeue(site: string, { id, since, groups }: Requeue): Promise<number> {
+    this.fetches.forgetRange(site);
     if (id !== undefined && since === undefined)
       return countFor(site, await this.core.ask('sendAgain', site, withBrackets(id)));
     if (id !== undefined || since === undefined) throw new Failure('BAD_REQUEST', 'give either id or since');
@@ -114,5 +123,30 @@ export class Feeds {
 
   async drop(site: string): Promise<number> {
     return countFor(site, await this.core.ask('dropQueue', site));
+  }
+
+  /** Undefined if it is empty too. The pause is looked at last, since the feed may only just have got this name. */
+  private async openUnlessPaused(
+    site: string,
+    maxBytes: number,
+    compression: Compression,
+  ): Promise<OutgoingBatch | undefined> {
+    const batch = await this.core.openBatch(site, maxBytes, compression);
+    if (!batch) throw noSuchSite(site);
+    let wanted = false;
+    try {
+      await this.names.follow([site]);
+      wanted = batch.plan.articles > 0 && !this.isPaused(site);
+      return wanted ? batch : undefined;
+    } finally {
+      if (!wanted) batch.close();
+    }
+  }
+
+  private savePauses(changes: Record<string, boolean>): void {
+    const paused = new Set(this.paused);
+    for (const [site, on] of Object.entries(changes)) paused[on ? 'add' : 'delete'](site.toLowerCase());
+    this.stored.set('pausedFeeds', [...paused]);
+    this.paused = paused;
   }
 }

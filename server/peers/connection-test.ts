@@ -4,22 +4,53 @@ import { buffer } from 'node:stream/consumers';
 import { Failure } from '../base/failure.js';
 import { limitBytes } from '../base/limit-bytes.js';
 import type { Settings } from '../config/settings.js';
+import type { Receipt } from '../schema/batches.js';
 import type { PeerTest } from '../schema/peers.js';
 import type { PeerSetup, Remote } from '../state/peers.js';
-import { callTidings, feedThere } from './http-client.js';
+import { callTidings, feedThere, jsonOf } from './http-client.js';
 import { type CallOptions, NntpClient } from './nntp-client.js';
 
 const TIMEOUT_SECONDS = 15;
 
-function callOptionsFor(remote: Remote, seconds: number, transcribe?: (line: string) => void): CallOptions {
-  return { remote, timeoutSeconds: TIMEOUT_SECONDS, signal: AbortSignal.timeout(seconds * 1000), transcribe };
+function callOptionsFor(
+  remote: Remote,
+  ourName: string,
+  seconds: number,
+  transcribe?: (line: string) => void,
+): CallOptions {
+  // A copy, so that what a running link has learnt about signing in does not shorten the test.
+  return {
+    remote: { ...remote },
+    ourName,
+    timeoutSeconds: TIMEOUT_SECONDS,
+    signal: AbortSignal.timeout(seconds * 1000),
+    transcribe,
+  };
 }
 
 async function tryPushing(client: NntpClient): Promise<string> {
   const id = `<${crypto.randomUUID()}@test.invalid>`;
-  if (!(await client.beginTransit())) return 'It does not stream, so articles will be offered with IHAVE.';
-  client.require('CHECK', await client.ask(`CHECK ${id}`), 238, 431, 438);
+  if (await client.beginTransit()) {
+    client.require('CHECK', await client.ask(`CHECK ${id}`), 238, 431, 438);
+    return 'It takes articles from this site.';
+  }
+  const { code } = client.require('IHAVE', await client.ask(`IHAVE ${id}`), 335, 435, 436);
+  if (code === 335) await client.ask('.'); // an empty article, which it can only refuse
+  return 'It takes articles from this site. It does not stream, so they will be offered with IHAVE.';
+}
+
+async function tryPosting(callOptions: CallOptions): Promise<string> {
+  const response = await callTidings(callOptions, '/batches?label=connection%20test', Buffer.alloc(0));
+  if ((await jsonOf<Receipt>(response)).offered !== 0) throw new Error('its answer to an empty batch is no receipt');
   return 'It takes articles from this site.';
+}
+
+// A batch that is not acknowledged stays queued.
+async function tryFetching(callOptions: CallOptions): Promise<string> {
+  const feed = await feedThere(callOptions);
+  if (!feed) throw new Error('its sys has no entry for the site of this token');
+  (await callTidings(callOptions, `/feeds/${encodeURIComponent(feed)}/batch?maxBytes=1`)).resume();
+  return `It knows this site as ${feed}, and lets it fetch batches.`;
 }
 
 async function tryPulling(client: NntpClient): Promise<string> {
@@ -28,12 +59,9 @@ async function tryPulling(client: NntpClient): Promise<string> {
   return 'It lets this site read.';
 }
 
-async function tryOne(callOptions: CallOptions, pulling: boolean, ourName: string): Promise<string> {
-  if (!callOptions.remote.url.startsWith('http'))
-    return NntpClient.call(callOptions, pulling ? tryPulling : tryPushing);
-  const feed = await feedThere(callOptions, ourName);
-  if (pulling && !feed) throw new Error('its sys has no entry for the site of this token');
-  return feed ? `It knows this site as ${feed}.` : 'It knows the token.';
+function tryOne(callOptions: CallOptions, pulling: boolean): Promise<string> {
+  if (callOptions.remote.url.startsWith('http')) return (pulling ? tryFetching : tryPosting)(callOptions);
+  return NntpClient.call(callOptions, pulling ? tryPulling : tryPushing);
 }
 
 export async function testPeer({ outbound, pull }: PeerSetup, ourName: string): Promise<PeerTest> {
@@ -44,7 +72,7 @@ export async function testPeer({ outbound, pull }: PeerSetup, ourName: string): 
   for (const remote of [outbound, pull]) {
     if (!remote) continue;
     say(`${remote === pull ? 'Pulling from' : 'Pushing to'} ${remote.url}`);
-    await tryOne(callOptionsFor(remote, 2 * TIMEOUT_SECONDS, say), remote === pull, ourName).then(
+    await tryOne(callOptionsFor(remote, ourName, 2 * TIMEOUT_SECONDS, say), remote === pull).then(
       say,
       (error: Error) => {
         test.ok = false;
@@ -62,7 +90,7 @@ export async function groupsOf(
 ): Promise<Buffer> {
   const remote = pull ?? outbound;
   if (!remote) throw new Failure('BAD_REQUEST', `${site} has no URL to ask`);
-  const callOptions = callOptionsFor(remote, 300);
+  const callOptions = callOptionsFor(remote, ourName, 300);
   try {
     if (!remote.url.startsWith('http')) {
       return await NntpClient.call(callOptions, async (client) => {
@@ -70,7 +98,7 @@ export async function groupsOf(
         return client.list('LIST', maxPolicyBytes);
       });
     }
-    const feed = (await feedThere(callOptions, ourName)) ?? ourName;
+    const feed = (await feedThere(callOptions)) ?? ourName;
     const response = await callTidings(callOptions, `/feeds/${encodeURIComponent(feed)}/groups`);
     const tooLong = new Error(`it passes the limit of ${maxPolicyBytes} bytes (max-policy-bytes)`);
     return await buffer(limitBytes(response, maxPolicyBytes, tooLong));

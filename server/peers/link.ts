@@ -7,6 +7,7 @@ import type { CallOptions } from './nntp-client.js';
 import type { TrafficCounters } from './traffic-counters.js';
 
 const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS] = [125, 60_000];
+const SILENCE_SECONDS = 10;
 
 export abstract class Link<Setup extends Remote, Parts extends { settings: Settings }> {
   private readonly stopping = new AbortController();
@@ -16,7 +17,7 @@ export abstract class Link<Setup extends Remote, Parts extends { settings: Setti
 
   constructor(
     protected readonly parts: Parts,
-    protected readonly name: string,
+    readonly name: string,
     readonly setup: Setup,
     protected readonly counters: TrafficCounters,
   ) {
@@ -44,10 +45,25 @@ export abstract class Link<Setup extends Remote, Parts extends { settings: Setti
     return this.setup.url.startsWith('http');
   }
 
-  protected get callOptions(): CallOptions {
+  /** A neighbour that keeps this site waiting counts as failing long before the call is given up. */
+  protected callOptions(direction: Direction, matters = () => true): CallOptions {
     const { httpIdleSeconds, nntpIdleSeconds } = this.parts.settings;
     const timeoutSeconds = this.speaksHttp ? httpIdleSeconds : nntpIdleSeconds;
-    return { remote: this.setup, timeoutSeconds, signal: this.stopping.signal };
+    const seconds = Math.min(SILENCE_SECONDS, timeoutSeconds / 2);
+    const began = (): void => {
+      if (matters()) this.counters.failed(direction, `it has not answered for over ${seconds} seconds`);
+    };
+    const ended = (): void => {
+      if (matters()) this.counters.succeeded(direction);
+    };
+    const { site: ourName } = this.parts.settings;
+    return {
+      remote: this.setup,
+      ourName,
+      timeoutSeconds,
+      signal: this.stopping.signal,
+      silence: { seconds, began, ended },
+    };
   }
 
   /** Ends early on a retry or a stop. */

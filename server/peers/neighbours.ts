@@ -10,6 +10,7 @@ import { AllowedAddresses } from '../net/allowed-addresses.js';
 import type { Peer, PeerChange, PeerTest } from '../schema/peers.js';
 import type { PeerSetup, TrafficTotals } from '../state/peers.js';
 import { groupsOf, testPeer } from './connection-test.js';
+import { healthOf } from './health.js';
 import { Puller, type PullerParts } from './puller.js';
 import { Pusher, type PusherParts } from './pusher.js';
 import { sameHost, setupOf, withoutSecrets } from './setup.js';
@@ -123,6 +124,26 @@ export class Neighbours {
     await Promise.all([pusher?.retryNow(), puller?.retryNow()]);
   }
 
+  async healthOf(neighbour: Neighbour): Promise<Peer['health']> {
+    const paused = this.parts.feeds.isPaused(neighbour.setup.site);
+    return healthOf(neighbour, { running: this.running, paused, backlog: await neighbour.pusher?.backlog() });
+  }
+
+  /** Follows a rename in sys, unless the new name has been set up already. The neighbour signs in as it did. */
+  rename(from: string, to: string): void {
+    const neighbour = this.find(from);
+    if (!neighbour || this.find(to)) return;
+    const { site, inbound } = neighbour.setup;
+    const setup = { ...neighbour.setup, site: to };
+    if (inbound?.hash) setup.inbound = { ...inbound, username: inbound.username ?? site };
+    this.parts.records.rename(from, setup);
+    this.known.delete(from.toLowerCase());
+    this.known.set(to.toLowerCase(), neighbour);
+    [neighbour.setup, neighbour.counters.site] = [setup, to];
+    // Not awaited, since the change to sys may itself be one of these changes.
+    void this.changes.run(async () => this.find(to) === neighbour && (await this.restartLinks(neighbour)));
+  }
+
   /** Only a running server calls out. */
   start(): Promise<void> {
     this.running = true;
@@ -179,13 +200,15 @@ export class Neighbours {
 
   private async restartLinks(neighbour: Neighbour): Promise<void> {
     const { site: name, outbound, pull } = this.running ? neighbour.setup : ({ site: '' } as PeerSetup);
-    const [newPush, newPull] = [!same(neighbour.pusher?.setup, outbound), !same(neighbour.puller?.setup, pull)];
-    await Promise.all([newPush && neighbour.pusher?.stop(), newPull && neighbour.puller?.stop()]);
+    const { pusher, puller, counters } = neighbour;
+    const newPush = !same(pusher && [pusher.name, pusher.setup], outbound && [name, outbound]);
+    const newPull = !same(puller && [puller.name, puller.setup], pull && [name, pull]);
+    await Promise.all([newPush && pusher?.stop(), newPull && puller?.stop()]);
     if (newPush) neighbour.pusher = outbound && new Pusher(this.parts, name, outbound, neighbour.counters);
     if (newPull)
       neighbour.puller = pull && new Puller({ ...this.parts, originOf: this.originOf }, name, pull, neighbour.counters);
-    if (newPush && this.running && !outbound) neighbour.counters.succeeded('outbound');
-    if (newPull && this.running && !pull) neighbour.counters.succeeded('pull');
+    if (newPush && this.running && pusher) counters.startAfresh('outbound');
+    if (newPull && this.running && puller) counters.startAfresh('pull');
     if (newPush) neighbour.pusher?.start();
     if (newPull) neighbour.puller?.start();
   }
@@ -193,11 +216,14 @@ export class Neighbours {
   private async describe(neighbour: Neighbour, entry: Entry | undefined): Promise<Peer> {
     const { pathName: _, ...traffic } = neighbour.counters.totals;
     const sys = entry && formOf(entry);
+    const backlog = await neighbour.pusher?.backlog();
     return {
       ...withoutSecrets(neighbour.setup),
       sys,
       traffic,
-      parked: (await neighbour.pusher?.queue.parked()) ?? { count: 0, first: [] },
+      health: await this.healthOf(neighbour),
+      deferred: backlog?.deferred ?? 0,
+      parked: { count: backlog?.parked ?? 0, first: backlog?.firstParked ?? [] },
       nextPull: neighbour.puller?.next?.toISOString() ?? null,
       warnings: warningsOf(neighbour, sys, this.parts.settings),
     };

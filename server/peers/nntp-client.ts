@@ -7,11 +7,19 @@ import { causeOf, checkedLookup, hostOf, refuseLinkLocal } from '../net/outbound
 import type { Remote } from '../state/peers.js';
 
 const CONNECT_MS = 30_000;
+const WATCH_MS = 500;
+const USUAL_USER = 'tidings';
+
+/** For each remote with no user name, the one that last got in, or that is to be tried first. */
+const firstUsers = new WeakMap<Remote, string>();
 
 export interface CallOptions {
   remote: Remote;
+  ourName: string;
   timeoutSeconds: number;
   signal: AbortSignal;
+  /** Is told when the other side has kept the call waiting for so long, and when it then answers. */
+  silence?: { seconds: number; began(): void; ended(): void };
   /** Gets each line that is sent or received, with no password in it. */
   transcribe?(line: string): void;
 }
@@ -50,7 +58,21 @@ async function dial({ remote, signal, transcribe }: CallOptions): Promise<Socket
   return socket;
 }
 
+/** Returns a function that ends the watch. */
+function watchSilence(connection: NntpConnection, { silence }: CallOptions): () => void {
+  if (!silence) return () => {};
+  let silent = false;
+  const timer = setInterval(() => {
+    if (silent === connection.silentMs >= silence.seconds * 1000) return;
+    silent = !silent;
+    silent ? silence.began() : silence.ended();
+  }, WATCH_MS);
+  return () => clearInterval(timer);
+}
+
 export class NntpClient {
+  private greeting: Reply | undefined;
+
   private constructor(
     readonly connection: NntpConnection,
     private readonly callOptions: CallOptions,
@@ -61,11 +83,13 @@ export class NntpClient {
     const client = new NntpClient(new NntpConnection(await dial(callOptions), callOptions.timeoutSeconds), callOptions);
     const interrupt = (): void => client.connection.interrupt(true);
     callOptions.signal.addEventListener('abort', interrupt);
+    const endWatch = watchSilence(client.connection, callOptions);
     try {
       callOptions.signal.throwIfAborted();
-      client.require('the call', await client.readReply(), 200, 201);
+      client.greeting = client.require('the call', await client.readReply(), 200, 201);
       return await work(client);
     } finally {
+      endWatch();
       await client.connection.close('QUIT\r\n');
       callOptions.signal.removeEventListener('abort', interrupt);
     }
@@ -114,12 +138,29 @@ export class NntpClient {
     return password ? text.slice(0, 3) + text.slice(3).replaceAll(password, '(password)') : text;
   }
 
+  // Where no user name is set, another Tidings expects this site's name, unless it was set up for the usual one.
   private async signIn(): Promise<void> {
-    const { username, password } = this.callOptions.remote;
-    if (!password && !username) return;
-    const first = this.require('AUTHINFO', await this.ask(`AUTHINFO USER ${username ?? 'tidings'}`), 281, 381, 502);
-    if (first.code !== 381) return; // INN answers 502 if it already knows the caller by its address
-    this.require('the password', await this.ask(`AUTHINFO PASS ${password ?? ''}`, 'AUTHINFO PASS (password)'), 281);
+    const { remote, ourName } = this.callOptions;
+    if (!remote.password && !remote.username) return;
+    if (remote.username || this.greeting?.words[1] !== 'Tidings')
+      return void this.require('the password', await this.signInAs(remote.username ?? USUAL_USER), 281);
+    // Both are tried only in the first call, since a site allows few wrong passwords in a minute.
+    const other = (user: string): string => (user === USUAL_USER ? ourName : USUAL_USER);
+    const known = firstUsers.get(remote);
+    let user = known ?? ourName;
+    let reply = await this.signInAs(user);
+    if (reply.code === 481 && !known) {
+      user = other(user);
+      reply = await this.signInAs(user);
+    }
+    firstUsers.set(remote, reply.code === 481 ? other(user) : user);
+    this.require('the password', reply, 281);
+  }
+
+  private async signInAs(user: string): Promise<Reply> {
+    const first = this.require('AUTHINFO', await this.ask(`AUTHINFO USER ${user}`), 281, 381, 502);
+    if (first.code !== 381) return { ...first, code: 281 }; // INN answers 502 if it already knows the caller by its address
+    return this.ask(`AUTHINFO PASS ${this.callOptions.remote.password ?? ''}`, 'AUTHINFO PASS (password)');
   }
 
   private async readReply(): Promise<Reply> {

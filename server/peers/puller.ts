@@ -55,7 +55,7 @@ export class Puller extends Link<NonNullable<PeerSetup['pull']>, PullerParts> {
       this.next = new Date();
       await (this.speaksHttp
         ? this.pullBatches()
-        : NntpClient.call(this.callOptions, (client) => this.pullGroups(client)));
+        : NntpClient.call(this.callOptions('pull'), (client) => this.pullGroups(client)));
       this.counters.succeeded('pull');
       this.madeProgress();
       this.next = nextTime(this.setup.schedule ?? USUAL_SCHEDULE, this.parts.settings.timeZone);
@@ -69,7 +69,7 @@ export class Puller extends Link<NonNullable<PeerSetup['pull']>, PullerParts> {
 
   private pullBatches(): Promise<void> {
     return this.connected('pull', async () => {
-      const feed = await feedThere(this.callOptions, this.parts.settings.site);
+      const feed = await feedThere(this.callOptions('pull'));
       if (!feed) throw new Error('its sys has no entry for the site of this token');
       const route = `/feeds/${encodeURIComponent(feed)}`;
       while (!this.stopped && (await this.pullBatch(route))) this.madeProgress();
@@ -77,7 +77,7 @@ export class Puller extends Link<NonNullable<PeerSetup['pull']>, PullerParts> {
   }
 
   private async pullBatch(route: string): Promise<boolean> {
-    const response = await callTidings(this.callOptions, `${route}/batch?compress=gzip`);
+    const response = await callTidings(this.callOptions('pull'), `${route}/batch?compress=gzip`);
     try {
       const cursor = response.headers['tidings-cursor'];
       if (response.statusCode === 204) return false;
@@ -94,7 +94,9 @@ export class Puller extends Link<NonNullable<PeerSetup['pull']>, PullerParts> {
       const { accepted, duplicate, rejected, damage } = summary;
       this.counters.count('pull', { counts: { accepted, duplicate, rejected } });
       if (damage[0]) throw new Error(`its batch came damaged, and is fetched again: ${damage[0].cause}`);
-      await jsonOf(await callTidings(this.callOptions, `${route}/ack`, Buffer.from(JSON.stringify({ cursor }))));
+      await jsonOf(
+        await callTidings(this.callOptions('pull'), `${route}/ack`, Buffer.from(JSON.stringify({ cursor }))),
+      );
       return true;
     } finally {
       response.destroy();

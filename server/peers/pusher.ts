@@ -4,12 +4,14 @@
 import type { Settings } from '../config/settings.js';
 import type { Core } from '../core/core.js';
 import { SharedFeedQueue } from '../core/nntp-connection.js';
+import type { FeedBacklog } from '../core/values.js';
 import type { Feeds } from '../news/feeds.js';
 import type { Receipt } from '../schema/batches.js';
 import type { PeerSetup } from '../state/peers.js';
-import { callTidings, jsonOf } from './http-client.js';
+import { AnswerTooLong, callTidings, jsonOf, withoutToken } from './http-client.js';
 import { Link } from './link.js';
 import { NntpClient } from './nntp-client.js';
+import { linesOf } from './replies.js';
 import type { RunAggregator } from './run-aggregator.js';
 
 const POLL_MS = 200;
@@ -17,6 +19,7 @@ const BACKLOG = 500;
 const SPARE_IDLE_MS = 30_000;
 const LONG_IDLE_MS = 10_000;
 const BATCH_BYTES = 4 << 20;
+const LONGEST_RECEIPT = 16 << 20;
 
 export interface PusherParts {
   settings: Settings;
@@ -31,6 +34,7 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>, PusherParts
   queued = 0;
   private flowing = false;
   private mayStream = true;
+  private batchBytes = BATCH_BYTES;
 
   start(): void {
     this.repeat('outbound', () => (this.speaksHttp ? this.postBatch() : this.call(true)));
@@ -48,21 +52,31 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>, PusherParts
     await super.retryNow();
   }
 
+  /** While nothing is pushed, the shared queue does not see articles leave. */
+  async backlog(): Promise<FeedBacklog | undefined> {
+    const backlog = this.queued > 0 ? await this.queue.backlog() : undefined;
+    return backlog && { ...backlog, deferred: Math.min(backlog.deferred, this.queued) };
+  }
+
   private get paused(): boolean {
     return this.parts.feeds.isPaused(this.name);
   }
 
   private async call(first: boolean): Promise<void> {
     if (this.paused) return this.sleep(POLL_MS);
-    await NntpClient.call(this.callOptions, (client) =>
-      this.connected('outbound', async () => {
-        const streaming = (await client.beginTransit()) && this.mayStream;
-        try {
-          await this.offerOn(client, streaming, first);
-        } finally {
-          if (first) this.flowing = false;
-        }
-      }),
+    let admitted = false; // a spare connection may be kept waiting by a neighbour that allows only one
+    await NntpClient.call(
+      this.callOptions('outbound', () => first || admitted),
+      (client) =>
+        this.connected('outbound', async () => {
+          const streaming = (await client.beginTransit()) && this.mayStream;
+          admitted = true;
+          try {
+            await this.offerOn(client, streaming, first);
+          } finally {
+            if (first) this.flowing = false;
+          }
+        }),
     );
   }
 
@@ -84,6 +98,7 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>, PusherParts
       if (this.counters.count('outbound', slice) > 0) this.madeProgress();
       if (streaming && slice.ended?.code === 'unknown-command') this.mayStream = false;
       if (slice.ended) throw new Error(client.redact(slice.ended.message));
+      if (slice.counts.deferred) this.counters.succeeded('outbound');
       if (first) this.flowing = true;
       workedAt = performance.now();
     }
@@ -96,7 +111,7 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>, PusherParts
     const made =
       this.queued > 0 &&
       (await this.parts.feeds.send(
-        { site: this.name, maxBytes: BATCH_BYTES, compression: 'gzip', caller },
+        { site: this.name, maxBytes: this.batchBytes, compression: 'gzip', caller },
         {
           begin: (plan) => {
             batch = plan;
@@ -105,14 +120,27 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>, PusherParts
         },
       ));
     if (!made) return this.sleep(POLL_MS);
-    const route = `/batches?label=${encodeURIComponent(`push from ${this.parts.settings.site}`.slice(0, 200))}`;
-    const { offered, accepted, duplicate, rejected } = await this.connected('outbound', async () =>
-      jsonOf<Receipt>(await callTidings(this.callOptions, route, Buffer.concat(pieces))),
-    );
+    const receipt = await this.connected('outbound', () => this.receiptFor(Buffer.concat(pieces)));
+    const { offered, accepted, duplicate, rejected } = receipt;
     if (!Number.isInteger(offered) || offered !== accepted + duplicate + rejected)
       throw new Error('its answer is no receipt, so the batch stays queued');
+    await this.parts.core.ask(
+      'noteReceipt',
+      this.name,
+      linesOf(receipt, (text) => withoutToken(this.setup, text)),
+    );
     await this.parts.feeds.acknowledge(this.name, batch.cursor);
     this.counters.count('outbound', { counts: { taken: accepted, declined: duplicate, rejected } });
     this.madeProgress();
+  }
+
+  // Each line of a receipt lists the feeds of the other site, so one with many of them needs smaller batches.
+  private async receiptFor(batch: Buffer): Promise<Receipt> {
+    const label = encodeURIComponent(`push from ${this.parts.settings.site}`.slice(0, 200));
+    const response = await callTidings(this.callOptions('outbound'), `/batches?verdicts=all&label=${label}`, batch);
+    return jsonOf<Receipt>(response, LONGEST_RECEIPT).catch((error: Error) => {
+      if (error instanceof AnswerTooLong) this.batchBytes = Math.ceil(this.batchBytes / 4);
+      throw error;
+    });
   }
 }

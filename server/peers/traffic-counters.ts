@@ -13,9 +13,10 @@ function resumed(before: Traffic | undefined): Traffic {
 export class TrafficCounters {
   readonly totals: TrafficTotals;
   unsaved = false;
+  private readonly worked = new Set<Direction>();
 
   constructor(
-    private readonly site: string,
+    public site: string,
     private readonly logger: Logger,
     before?: TrafficTotals,
   ) {
@@ -46,7 +47,19 @@ export class TrafficCounters {
   }
 
   succeeded(direction: Direction): void {
+    this.startAfresh(direction);
+    this.worked.add(direction);
+  }
+
+  /** Whether an exchange has gone well since the link was started. */
+  hasWorked(direction: Direction): boolean {
+    return this.worked.has(direction);
+  }
+
+  /** What a link showed says nothing of the one that replaces it. */
+  startAfresh(direction: Direction): void {
     const { error } = this.totals[direction];
+    this.worked.delete(direction);
     if (!error?.current) return;
     error.current = false;
     this.unsaved = true;

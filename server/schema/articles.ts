@@ -1,6 +1,7 @@
 import Type, { type Static } from 'typebox';
 import { Count, Time } from './basics.js';
 import { Verdict } from './batches.js';
+import { Waiting } from './feeds.js';
 
 const arrival = {
   time: Time,
@@ -15,7 +16,23 @@ export type Refusal = Static<typeof Refusal>;
 
 export const SiteTrace = Type.Object({
   site: Type.String(),
-  delivery: Type.Enum(['queued', 'sent', 'dropped', 'not-queued']),
+  delivery: Type.Enum(['queued', 'sent', 'dropped', 'not-queued'], {
+    description: 'The state of the queue. `sent` means that the neighbour answered, whatever it said',
+  }),
+  outcome: Type.Enum(['taken', 'declined', 'refused', 'acknowledged', 'waiting', 'dropped', 'not-queued'], {
+    description: '`declined` is had already or not wanted. `acknowledged` is sent, with no reply kept that says more',
+  }),
+  cause: Type.Optional(
+    Type.Union(
+      [
+        Waiting.properties.cause,
+        Type.Enum(['emptied', 'expired', 'removed', 'evicted', 'cancelled', 'lost']),
+        Type.Enum(['policy', 'added-later', 'unknown']),
+      ],
+      { description: 'Why it waits, was dropped, or was not queued' },
+    ),
+  ),
+  explanation: Type.String({ description: 'The outcome and its cause in words' }),
   revision: Type.Optional(Type.Integer({ description: 'Of sys' })),
   line: Type.Optional(Type.Integer({ description: 'Of the entry in that revision' })),
   test: Type.Optional(Type.Enum(['path', 'peer', 'groups', 'distribution', 'flags', 'import'])),
@@ -24,7 +41,7 @@ export const SiteTrace = Type.Object({
   reply: Type.Optional(
     Type.Object(
       { time: Time, text: Type.String() },
-      { description: "The neighbour's latest by NNTP, if it is recent" },
+      { description: "The neighbour's latest to a push, by NNTP or HTTP, if it is still kept" },
     ),
   ),
 });

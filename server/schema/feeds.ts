@@ -2,6 +2,23 @@ import Type, { type Static } from 'typebox';
 import { Closed, Count, Nullable, Time } from './basics.js';
 import { compressions } from './names.js';
 
+export const Waiting = Type.Object({
+  cause: Type.Enum([
+    'paused',
+    'no-server',
+    'link-failing',
+    'deferred',
+    'parked',
+    'in-line',
+    'never-fetched',
+    'not-fetched',
+    'unacknowledged',
+    'not-in-sys',
+  ]),
+  explanation: Type.String(),
+});
+export type Waiting = Static<typeof Waiting>;
+
 export const Feed = Type.Object({
   site: Type.String(),
   queued: Count,
@@ -11,6 +28,7 @@ export const Feed = Type.Object({
   dropped: Type.Integer({ description: 'Articles that expired, or were removed or dropped, before they were sent' }),
   paused: Type.Boolean({ description: 'Articles are queued, but none is handed out' }),
   inSys: Type.Boolean({ description: 'False for a site that has left sys with articles still queued' }),
+  waiting: Type.Optional(Type.Object(Waiting.properties, { description: 'Why articles are queued, if any are' })),
 });
 export type Feed = Static<typeof Feed>;
 

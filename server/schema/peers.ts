@@ -64,6 +64,12 @@ export const Traffic = Type.Object({
 });
 export type Traffic = Static<typeof Traffic>;
 
+export const LinkHealth = Type.Object({
+  state: Type.Enum(['working', 'deferring', 'failing', 'paused', 'untried', 'stopped']),
+  detail: Type.String(),
+});
+export type LinkHealth = Static<typeof LinkHealth>;
+
 export const Peer = Type.Object({
   site: Type.String(),
   inbound: Type.Optional(Type.Object(inbound)),
@@ -71,6 +77,11 @@ export const Peer = Type.Object({
   pull: Type.Optional(Type.Object(pull)),
   sys: Type.Optional(PeerEntry),
   traffic: Type.Object({ inbound: Traffic, outbound: Traffic, pull: Traffic }),
+  health: Type.Object(
+    { outbound: Type.Optional(LinkHealth), pull: Type.Optional(LinkHealth) },
+    { description: 'What the last exchange showed, for each link on which this site calls out' },
+  ),
+  deferred: Type.Integer({ description: 'Queued articles that it has said to offer later' }),
   parked: Type.Object({ count: Count, first: Type.Array(Type.Object({ id: Type.String(), reply: Type.String() })) }),
   nextPull: Nullable(Time),
   warnings: Type.Array(Type.String()),

@@ -2,6 +2,7 @@ import Type, { type Static } from 'typebox';
 import { Count, Matching, Nullable, Time } from './basics.js';
 import { Feed } from './feeds.js';
 import { roles } from './names.js';
+import { LinkHealth } from './peers.js';
 
 export const Status = Type.Object({
   site: Type.String(),
@@ -20,6 +21,12 @@ export const Status = Type.Object({
   sysRevision: Count,
   activeRevision: Count,
   feeds: Type.Array(Feed),
+  links: Type.Array(
+    Type.Object({ site: Type.String(), way: Type.Enum(['outbound', 'pull']), ...LinkHealth.properties }),
+    {
+      description: 'Those on which this site calls out',
+    },
+  ),
   problems: Type.Array(Type.String()),
 });
 export type Status = Static<typeof Status>;

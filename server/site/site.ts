@@ -14,6 +14,7 @@ import { Core, releaseReserve, tryLock } from '../core/core.js';
 import type { CoreStatus } from '../core/values.js';
 import { Articles } from '../news/articles.js';
 import { Expiry } from '../news/expiry.js';
+import { FeedNames } from '../news/feed-names.js';
 import { Feeds } from '../news/feeds.js';
 import { Filters, filtersInForce } from '../news/filters.js';
 import { Groups } from '../news/groups.js';
@@ -21,6 +22,7 @@ import { Intake } from '../news/intake.js';
 import { Policy, savedPolicy } from '../news/policy.js';
 import { Posting } from '../news/posting.js';
 import { SettingsEditor } from '../news/settings-editor.js';
+import { Deliveries } from '../peers/deliveries.js';
 import { Neighbours } from '../peers/neighbours.js';
 import { RunAggregator } from '../peers/run-aggregator.js';
 import { RunRecorder } from '../runs/run-recorder.js';
@@ -79,6 +81,7 @@ export class Site {
   readonly backups: Backups;
   readonly lastCheck: LastCheck;
   readonly neighbours: Neighbours;
+  readonly deliveries: Deliveries;
   readonly filters: Filters;
   readonly controls: Controls;
   readonly check: () => Promise<CheckReport>;
@@ -110,7 +113,8 @@ export class Site {
     this.policy = new Policy(core, revisions, this.expiry, logger);
     this.intake = new Intake(core, recorder, settings, (name) => this.neighbours.find(name)?.setup.inbound?.groups);
     this.posting = new Posting(core, recorder);
-    this.feeds = new Feeds(core, recorder, stored);
+    const feedNames = new FeedNames(core, stored);
+    this.feeds = new Feeds(core, recorder, stored, feedNames);
     this.filters = new Filters(core, stored);
     this.groups = new Groups(core, this.policy, settings);
     this.settingsEditor = new SettingsEditor(
@@ -133,8 +137,11 @@ export class Site {
       authority,
       nextSequence,
     );
-    this.articles = new Articles(core, policy, this.controls);
     this.neighbours = new Neighbours({ settings, core, policy, intake, feeds, records, aggregator, logger });
+    this.deliveries = new Deliveries(feeds, feedNames, this.neighbours);
+    this.articles = new Articles(core, policy, this.controls, this.deliveries);
+    feedNames.onRename((from, to) => this.neighbours.rename(from, to));
+    feedNames.onRename((from, to) => new Tokens(database).renameSite(from, to));
     this.imports = new Imports({ settings, core, stored, recorder, policy, settingsEditor, authority });
     this.backups = new Backups({ settings, core, database, stored, revisions, policy });
     this.trials = new Trials(settings, core, stored, recorder);
@@ -190,6 +197,7 @@ export class Site {
       this.backups.stop(),
       this.neighbours.stop(),
     ]);
+    this.feeds.fetches.save();
     await this.filters.saveHits().catch(() => {});
     await this.core.close();
     await this.expiry.idle();

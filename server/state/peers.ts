@@ -58,6 +58,15 @@ export class PeerRecords {
     });
   }
 
+  rename(from: string, setup: PeerSetup): void {
+    durably(this.database, () => {
+      this.database
+        .prepare('UPDATE peers SET site = ?, setup = ? WHERE site = ?')
+        .run(setup.site, JSON.stringify(setup), from);
+      this.database.prepare('UPDATE OR REPLACE pull_marks SET site = ? WHERE site = ?').run(setup.site, from);
+    });
+  }
+
   saveTotals(site: string, totals: TrafficTotals): void {
     this.database.prepare('UPDATE peers SET books = ? WHERE site = ?').run(JSON.stringify(totals), site);
   }

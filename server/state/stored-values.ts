@@ -5,6 +5,19 @@ import type { FilterChange } from '../schema/filters.js';
 import type { Benchmark, Experiment, Probe } from '../schema/trials.js';
 import type { BackupReport } from '../schema/upkeep.js';
 
+export interface FeedName {
+  name: string;
+  /** Oldest first, each with the time of the rename in milliseconds. */
+  former: { name: string; until: number }[];
+}
+
+/** The handing out of a batch. */
+export interface Fetch {
+  time: string;
+  /** The sequence numbers of its articles. */
+  range?: { first: number; last: number };
+}
+
 /** The single values that a site keeps in its database. */
 export interface StoredValues {
   siteName: string;
@@ -29,6 +42,10 @@ export interface StoredValues {
   importMark: { key: string; listing: number; filesDone: number } | null;
   /** In lower case. */
   pausedFeeds: string[];
+  /** Likewise. */
+  lastFetches: [site: string, fetch: Fetch][];
+  /** By the number of the feed in the store. */
+  feedNames: FeedName[];
   filters: Required<FilterChange>;
   filterHits: [name: string, hits: number][];
   controlRules: Required<ControlRules>;

@@ -25,6 +25,11 @@ export class Tokens {
     return this.database.prepare<[], Token>(`${SELECT} ORDER BY created, name`).all();
   }
 
+  renameSite(from: string, to: string): void {
+    const update = this.database.prepare('UPDATE tokens SET site = ? WHERE site = ? COLLATE NOCASE');
+    durably(this.database, () => update.run(to, from));
+  }
+
   remove(name: string): boolean {
     return (
       durably(this.database, () => this.database.prepare('DELETE FROM tokens WHERE name = ?').run(name)).changes > 0

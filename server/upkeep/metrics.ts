@@ -80,7 +80,9 @@ async function readings(parts: MetricsParts): Promise<Registry> {
   addByFeed('feed_dropped_articles_total', 'Articles that left the queue unsent', (feed) => feed.dropped);
   const connections = metric('peer_connections', 'Open connections with a neighbour, either way', 'site');
   const failing = metric('peer_failing', '1 while pushing to it or pulling from it fails', 'site');
-  for (const { setup, counters } of parts.neighbours.all()) {
+  const deferred = metric('peer_deferred_articles', 'Queued articles that it has said to offer later', 'site');
+  for (const { setup, counters, pusher } of parts.neighbours.all()) {
+    deferred.inc({ site: setup.site }, (await pusher?.backlog())?.deferred ?? 0);
     const { inbound, outbound, pull } = counters.totals;
     connections.inc({ site: setup.site }, inbound.connections + outbound.connections + pull.connections);
     failing.inc({ site: setup.site }, Number(Boolean(outbound.error?.current || pull.error?.current)));

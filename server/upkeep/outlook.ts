@@ -4,6 +4,7 @@ import { OFF } from '../base/calendar.js';
 import type { Settings } from '../config/settings.js';
 import type { Controls } from '../controls/controls.js';
 import type { Expiry } from '../news/expiry.js';
+import { sameName } from '../news/feed-names.js';
 import type { Groups } from '../news/groups.js';
 import type { Neighbours } from '../peers/neighbours.js';
 import type { DiskSample, Outlook, Warning } from '../schema/history.js';
@@ -16,6 +17,7 @@ import { type StatusParts, statusOf } from './status.js';
 
 const NNTP_HIGHEST = 2 ** 31 - 1;
 const [HOUR_MS, DAY_MS] = [3_600_000, 86_400_000];
+const LONG_DEFERRAL_MS = 300_000;
 
 export interface OutlookParts extends StatusParts {
   settings: Settings;
@@ -113,12 +115,13 @@ async function warningsOf(parts: OutlookParts, status: Status, daysLeft: number 
       'Newsreaders will not see articles beyond that; feeds are not affected. Give readers a new group, and make this one an alias of it.',
     );
   }
-  for (const { setup, counters } of parts.neighbours.all()) {
-    const error = [setup.outbound && counters.totals.outbound.error, setup.pull && counters.totals.pull.error].find(
-      (one) => one?.current,
-    );
-    if (error && warnings.length < 20)
-      warn('feeds', false, `The link to ${setup.site} is failing: ${error.message}.`, 'It is tried again by itself.');
+  for (const { site, state, detail } of status.links) {
+    // A deferral or two is routine, until the queue stops moving.
+    const oldest = status.feeds.find((feed) => sameName(feed.site, site))?.oldest;
+    const stuck = state === 'deferring' && oldest && Date.now() - Date.parse(oldest) > LONG_DEFERRAL_MS;
+    const message = `The link to ${site} is ${state}: ${detail}.`;
+    if ((state === 'failing' || stuck) && warnings.length < 20 && warnings.at(-1)?.message !== message)
+      warn('feeds', false, message, 'It is tried again by itself.');
   }
   return [...warnings, ...feedWarnings(status, parts.settings.holdDays)];
 }

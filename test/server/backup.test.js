@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { article, batchOf, idIn, idOf, unbatched } from '../support/articles.js';
+import { startNntp } from '../support/nntp.js';
 import { eventually, PASSWORD, scratchFolder, startServer, tidings } from '../support/site.js';
 
 const many = (first, count) =>
@@ -208,4 +209,23 @@ test('the site stored in format 1 opens whole', async (t) => {
     await server.upload(batchOf([article(name, { groups: 'long.g', headers })]));
     assert.equal((await server.trace(idOf(name))).state, 'cancelled');
   }
+});
+
+test('a backup taken during a pull has no mark ahead of its articles', async (t) => {
+  const GROUPS = 300;
+  const [dest, data] = [scratchFolder(t), join(scratchFolder(t), 'new')];
+  const [server, far] = [
+    await startServer(t, { flags: ['--backup-folder', dest] }),
+    await startNntp(t, { site: 'far' }),
+  ];
+  await far.upload(batchOf(Array.from({ length: GROUPS }, (_, i) => article(i, { groups: `pulled.g${i}` }))));
+  await far.setPeer('here.example', { inbound: { addresses: ['127.0.0.1'], read: true } });
+  await server.setPeer('far', { pull: { url: `nntp://127.0.0.1:${far.nntpPort}`, groups: 'pulled' } });
+  await eventually(async () => (await server.count()) > 0);
+  await server.ok('POST', '/backup', {});
+  await server.stop();
+  assert.equal((await tidings(['restore', dest, '--data', data])).status, 0);
+  const restored = await startServer(t, { folder: data });
+  await eventually(async () => Date.parse((await restored.get('/peers/far')).nextPull) > Date.now());
+  assert.equal(await restored.count(), GROUPS);
 });

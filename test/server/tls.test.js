@@ -1,12 +1,14 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
-import { get } from 'node:https';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { createServer, get } from 'node:https';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { article, batchOf } from '../support/articles.js';
+import { makeCertificate } from '../support/certificate.js';
 import { needs } from '../support/needs.js';
-import { eventually, scratchFolder, startServer, tidings } from '../support/site.js';
+import { ADMIN, atEnd, eventually, scratchFolder, startServer, tidings } from '../support/site.js';
 
 test(
   'TLS follows its certificate files, and keeps the old one while the new is unusable',
@@ -46,3 +48,18 @@ test(
     await eventually(async () => (await served()) === 'second');
   },
 );
+
+test('a batch is fetched from an HTTPS source only if its certificate is trusted', needs('openssl'), async (t) => {
+  const { cert, key, pem } = makeCertificate(t);
+  const source = createServer({ cert: pem, key: readFileSync(key) }, (_, response) =>
+    response.end(batchOf([article(1)])),
+  );
+  await once(source.listen(0, '127.0.0.1'), 'listening');
+  atEnd(t, () => source.close().closeAllConnections());
+  const route = `/batches?url=https://127.0.0.1:${source.address().port}/news.batch`;
+  const wary = await (await startServer(t)).call('POST', route);
+  assert.equal(wary.status, 503);
+  assert.match(wary.json.detail, /certificate/);
+  const trusting = await startServer(t, { env: { TIDINGS_ADMIN_TOKEN: ADMIN, NODE_EXTRA_CA_CERTS: cert } });
+  assert.equal((await trusting.ok('POST', route)).json.accepted, 1);
+});

@@ -19,9 +19,14 @@ function timeAndSource({ time, source, run }: Trace | Refusal): string {
   return source === undefined ? time : `${time}, from ${source} in run ${run}`;
 }
 
-function siteRow({ site, delivery, reason, line, revision, reply }: SiteTrace): string[] {
-  const why = reason ? `${reason} (sys revision ${revision}, line ${line})` : '';
-  return [' ', site, delivery.replace('-', ' '), why + (reply ? `; at ${reply.time} it replied: ${reply.text}` : '')];
+function siteRow({ site, delivery, outcome, explanation, reason, line, revision, reply }: SiteTrace): string[] {
+  const notes = [
+    reason && `${reason} (sys revision ${revision}, line ${line})`,
+    explanation !== reason && explanation,
+    reply && `at ${reply.time} it replied: ${reply.text}`,
+  ];
+  const word = outcome === 'refused' || outcome === 'declined' ? outcome : delivery.replace('-', ' ');
+  return [' ', site, word, notes.filter(Boolean).join('; ')];
 }
 
 function inWords(trace: Trace): string[] {

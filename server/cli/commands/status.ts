@@ -20,6 +20,21 @@ function feedRow(feed: Feed): string[] {
   ];
 }
 
+// A server of an earlier release gives no links.
+function delayLines({ feeds, links = [] }: Status): string[] {
+  const amiss = links.filter(({ state }) => state === 'failing' || state === 'deferring');
+  return [
+    ...amiss.map(
+      ({ site, way, state, detail }) => `${way === 'pull' ? 'pull from' : 'push to'} ${site} is ${state}: ${detail}`,
+    ),
+    ...feeds.flatMap(({ site, waiting }) =>
+      !waiting || ['in-line', 'link-failing', 'deferred'].includes(waiting.cause)
+        ? []
+        : `waiting for ${site}: ${waiting.explanation}`,
+    ),
+  ];
+}
+
 function inWords(status: Status): string[] {
   const feeds = [['feed', 'queued', 'size', 'sent', 'dropped', 'oldest'], ...status.feeds.map(feedRow)];
   return [
@@ -33,6 +48,7 @@ function inWords(status: Status): string[] {
     ...(status.feeds.length > 0
       ? table(feeds, [1, 2, 3, 4])
       : ['No feeds: "tidings policy set sys FILE" adds neighbours.']),
+    ...delayLines(status),
     ...status.problems.map((problem) => `problem: ${problem}`),
   ];
 }

@@ -42,7 +42,7 @@ function breakOff(response: ServerResponse): void {
   else response.destroy();
 }
 
-export const feedRoutes: Routes<'feeds'> = async (api, { feeds }) => {
+export const feedRoutes: Routes<'feeds' | 'deliveries'> = async (api, { feeds, deliveries }) => {
   api.get('/feeds', {
     config: { allow: ['read', 'peer'] },
     schema: {
@@ -51,9 +51,8 @@ export const feedRoutes: Routes<'feeds'> = async (api, { feeds }) => {
     },
     handler: async ({ caller }) => {
       const own = caller.site?.toLowerCase();
-      return {
-        feeds: (await feeds.list()).filter((feed) => own === undefined || feed.site.toLowerCase() === own),
-      };
+      if (own === undefined) return { feeds: await deliveries.listFeeds() };
+      return { feeds: (await feeds.list()).filter((feed) => feed.site.toLowerCase() === own) };
     },
   });
 

@@ -58,7 +58,7 @@ export const peerRoutes: Routes<'neighbours' | 'core'> = async (api, { neighbour
 
   api.post('/peers/:site/test', {
     schema: {
-      summary: 'Call a neighbour as it is set up, or as the body would set it up. Saves and sends nothing',
+      summary: 'Call a neighbour as it is set up, or as the body would set it up. Saves nothing, and sends no article',
       params,
       body: PeerChange,
       response: { 200: PeerTest },

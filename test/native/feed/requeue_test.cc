@@ -19,11 +19,13 @@ TEST(Requeue, GivesANewNeighbourTheOlderArticlesThatSysAllows) {
   site.upload(batchOf(
       {article(2, "a.g"), article(3, "b.g"), replaced(article(4, "a.g"), "hop.example", "north"), article(5, "a.h")}));
   site.setSys("north:a/all");
-  EXPECT_EQ(requeue(site.store(), site.policy(), "north", ScratchSite::kStart + kMsPerDay, "all,!a.h"), 1);
+  EXPECT_EQ(requeue(site.store(), site.running().events.remarks, site.policy(), "north",
+                    ScratchSite::kStart + kMsPerDay, "all,!a.h"),
+            1);
   site.crash();
   EXPECT_EQ(site.pull("north").first, framed(site.fetch(2)));
-  EXPECT_EQ(requeue(site.store(), site.policy(), "north", 0, "all"), 2);
-  EXPECT_EQ(requeue(site.store(), site.policy(), "south", 0, "all"), std::nullopt);
+  EXPECT_EQ(requeue(site.store(), site.running().events.remarks, site.policy(), "north", 0, "all"), 2);
+  EXPECT_EQ(requeue(site.store(), site.running().events.remarks, site.policy(), "south", 0, "all"), std::nullopt);
 }
 
 TEST(Requeue, ACursorFromBeforeItSettlesNothing) {
@@ -31,7 +33,7 @@ TEST(Requeue, ACursorFromBeforeItSettlesNothing) {
   site.setSys("north:a/all");
   site.upload(batchOf({article(1, "a.g"), article(2, "b.g"), article(3, "a.g")}));
   const std::string cursor = site.pull("north").second;
-  EXPECT_EQ(sendAgain(site.store(), "north", idOf(2)), 1);
+  EXPECT_EQ(sendAgain(site.store(), site.running().events.remarks, "north", idOf(2)), 1);
   EXPECT_EQ(acknowledge(site.store(), "north", cursor), 0);
   EXPECT_EQ(acknowledge(site.store(), "north", site.pull("north").second), 3);
 }
@@ -45,7 +47,7 @@ void actOnQueue(ScratchSite& site, std::map<uint64_t, std::string>& model, uint6
     model.emplace(model.size() + 1, wanted ? "queued" : "");
   } else if (choice < 8) {
     const uint64_t chosen = 1 + (random() % model.size());
-    sendAgain(site.store(), "north", idOf(chosen));
+    sendAgain(site.store(), site.running().events.remarks, "north", idOf(chosen));
     model[chosen] = "queued";
   } else if (choice < 10) {
     const auto [batch, cursor] = site.pull("north", 600);
