@@ -11,7 +11,7 @@ export const meanings: Record<Verdict, string> = {
   'bad-date': 'Its date is unreadable, or more than a day ahead.',
   'too-old': 'It is older than the /expired/ time of explist. Lengthen that, or take the line out, and send it again.',
   unapproved: 'It names a moderated group and has no Approved header.',
-  unwanted: 'The ME line of sys leaves it out, or active has nowhere to file it. Change the policy and send it again.',
+  unwanted: 'The policy of this site leaves its groups out. Change that, and send it again.',
   filtered: 'A filter refused it.',
   damaged: 'The batch was cut or mangled there. Nothing of it was kept, so a sound copy will be taken.',
 };

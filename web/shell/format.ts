@@ -68,3 +68,8 @@ export function sentence(clause: string): string {
     : clause.replace(/^[a-z]/, (first) => first.toUpperCase());
   return /[.?!]$/.test(text) ? text : `${text}.`;
 }
+
+/** For words from the server, which gives times in ISO 8601. */
+export function withShownTimes(text: string): string {
+  return text.replace(/\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z/g, (time) => when(time));
+}

@@ -1,3 +1,4 @@
+import { useEffect, useState } from 'preact/hooks';
 import type { Trace } from '../../../server/schema/articles';
 import { DialogButton } from '../../components/dialog';
 import { Option, type Values } from '../../components/forms';
@@ -5,13 +6,26 @@ import { Page } from '../../components/page';
 import { Empty, Loaded } from '../../components/states';
 import { toast } from '../../components/toast';
 import { ApiError, mayChange, path, send } from '../../shell/api';
-import { useGet } from '../../shell/hooks';
-import { cancelPost, mayPost } from './post';
+import { type Load, useGet } from '../../shell/hooks';
+import { CancelNote, cancelPost, mayPost } from './post';
 import { Reader } from './reader';
 import { TraceView } from './trace';
 
+const isUnknown = (error?: Error): boolean => error instanceof ApiError && error.status === 404;
+
+/** Follows an accepted article, closely while a neighbour has yet to get it. */
+function useTrace(id: string): Load<Trace> {
+  const [every, setEvery] = useState<number>();
+  const trace = useGet<Trace>(path`/articles/${id}/trace`, {}, { every });
+  const waiting = trace.data?.sites.some((site) => site.outcome === 'waiting');
+  const followed = trace.data?.verdict === 'accepted' && !isUnknown(trace.error);
+  useEffect(() => setEvery(followed ? (waiting ? 2000 : 5000) : undefined), [followed, waiting]);
+  return trace;
+}
+
 export function ArticlePage({ id }: { id: string }) {
-  const trace = useGet<Trace>(path`/articles/${id}/trace`);
+  const trace = useTrace(id);
+  const stored = trace.data?.state === 'live' || trace.data?.state === 'held';
   const remove = async ({ forget }: Values): Promise<void> => {
     await send('DELETE', path`/articles/${id}`, { query: { forget: Boolean(forget) } });
     toast('Removed. The next expire erases its bytes.');
@@ -20,8 +34,9 @@ export function ArticlePage({ id }: { id: string }) {
   const removal = mayChange() && trace.data?.verdict === 'accepted' && (
     <DialogButton label="Remove" title="Remove this article?" verb="Remove" danger onSubmit={remove}>
       <p>
-        It leaves its groups and every queue at once. This cannot be undone, and does not reach neighbours that already
-        have it.
+        {stored
+          ? 'It leaves its groups and every queue at once. This cannot be undone, and does not reach neighbours that already have it.'
+          : 'It has already left its groups and queues. The next expire erases whatever is left of its bytes.'}
       </p>
       <Option
         type="checkbox"
@@ -40,10 +55,10 @@ export function ArticlePage({ id }: { id: string }) {
       danger
       onSubmit={() => cancelPost(id).then(trace.reload)}
     >
-      <p>It goes from this site, and from every site that obeys the cancel.</p>
+      <CancelNote />
     </DialogButton>
   );
-  const unknown = trace.error instanceof ApiError && trace.error.status === 404;
+  const unknown = isUnknown(trace.error);
   return (
     <Page
       title="Article"

@@ -1,8 +1,11 @@
 import { headersOf } from '../../../server/base/mime';
-import type { Posted } from '../../../server/schema/articles';
+import type { Setting } from '../../../server/schema/accounts';
+import type { Posted, Trace } from '../../../server/schema/articles';
 import { DialogButton } from '../../components/dialog';
 import { Field, type Values } from '../../components/forms';
-import { mayChange, path, request, send, session } from '../../shell/api';
+import { toast } from '../../components/toast';
+import { get, mayChange, path, request, send, session } from '../../shell/api';
+import { useGet } from '../../shell/hooks';
 import { go, href } from '../../shell/route';
 import { userKey } from '../../shell/session';
 
@@ -34,7 +37,18 @@ export function mayPost(): boolean {
   return mayChange() || Boolean(session.value?.user?.mayPost);
 }
 
-/** The server adds the key, if it is this user's to give. */
+export function CancelNote() {
+  const settings = useGet<{ settings: Setting[] }>('/settings').data?.settings;
+  const obeyed = settings && settings.find(({ name }) => name === 'cancels')?.value !== 'none';
+  return (
+    <p>
+      It goes from every site that obeys the cancel. {obeyed && 'This site does.'}
+      {obeyed === false && 'This site obeys none, so the post stays here unless an admin removes it.'}
+    </p>
+  );
+}
+
+/** The server adds the key, if it is this user's to give, and the approval of a post in a moderated group. */
 export async function cancelPost(id: string): Promise<void> {
   const headers = await headersOf(await (await request('GET', path`/articles/${id}`)).text());
   const kept = ['From', 'Newsgroups', 'Distribution'].flatMap((name) =>
@@ -42,6 +56,12 @@ export async function cancelPost(id: string): Promise<void> {
   );
   const lines = [...kept, `Subject: cmsg cancel ${id}`, `Control: cancel ${id}`, '', 'Cancelled by its poster.\n'];
   await send('POST', '/posts', { body: new Blob([lines.join('\n')]) });
+  const { state } = await get<Trace>(path`/articles/${id}/trace`);
+  toast(
+    state === 'live'
+      ? 'The cancel was posted, but this site did not obey it. The post is still here.'
+      : 'The cancel was posted.',
+  );
 }
 
 export function Post({ group }: { group?: string }) {

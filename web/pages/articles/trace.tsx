@@ -1,20 +1,24 @@
 // A trace in plain words.
+import type { ComponentChildren } from 'preact';
 import type { SiteTrace, Trace } from '../../../server/schema/articles';
 import { Card, DetailList } from '../../components/page';
-import { Problem, Tag, type Tone } from '../../components/states';
-import { type Column, Table } from '../../components/table';
+import { Empty, Problem, Tag, type Tone } from '../../components/states';
+import { Table } from '../../components/table';
 import { toast } from '../../components/toast';
 import { meanings, VerdictTag } from '../../components/verdicts';
 import { mayChange, path, send } from '../../shell/api';
-import { sentence, size, when } from '../../shell/format';
+import { sentence, size, when, withShownTimes } from '../../shell/format';
 import { useAction } from '../../shell/hooks';
 import { href } from '../../shell/route';
 
-const tones: Record<SiteTrace['delivery'], Tone> = {
-  queued: 'warn',
-  sent: 'good',
-  dropped: 'bad',
-  'not-queued': 'plain',
+const tags: Record<SiteTrace['outcome'], [label: string, tone: Tone]> = {
+  taken: ['taken', 'good'],
+  declined: ['declined', 'plain'],
+  refused: ['refused', 'bad'],
+  acknowledged: ['sent', 'plain'],
+  waiting: ['queued', 'warn'],
+  dropped: ['dropped', 'bad'],
+  'not-queued': ['not queued', 'plain'],
 };
 
 function Filing({ trace: { links, goneLinks } }: { trace: Trace }) {
@@ -35,27 +39,25 @@ function Filing({ trace: { links, goneLinks } }: { trace: Trace }) {
   );
 }
 
-function Neighbours({ trace, reload }: { trace: Trace; reload(): void }) {
-  const action = useAction();
-  const again = async (site: string): Promise<void> => {
-    await send('POST', path`/feeds/${site}/requeue`, { body: { id: trace.id } });
-    toast(`Queued for ${site}.`);
-    reload();
-  };
-  const resend: Column<SiteTrace> = {
-    head: 'Send',
-    kind: 'controls',
-    cell: ({ site, delivery }) =>
-      delivery !== 'queued' && (
-        <button type="button" class="quiet" disabled={action.busy} onClick={() => action.run(() => again(site))}>
-          {delivery === 'not-queued' ? 'Send anyway' : 'Send again'}
-          <span class="unseen"> to {site}</span>
-        </button>
-      ),
-  };
-  const why = ({ reason, revision, line }: SiteTrace) =>
-    reason && (
-      <div>
+function Delivery({ site, children }: { site: SiteTrace; children: ComponentChildren }) {
+  const { explanation, reason, revision, line, reply } = site;
+  const [label, tone] = tags[site.outcome];
+  return (
+    <li class="stack tight">
+      <div class="row apart">
+        <div class="row">
+          <a href={href(['feeds', site.site])}>{site.site}</a>
+          <Tag tone={tone}>{label}</Tag>
+        </div>
+        {children}
+      </div>
+      {explanation !== reason && <p>{sentence(withShownTimes(explanation))}</p>}
+      {reply && (
+        <small>
+          On {when(reply.time)} it said: <code>{reply.text}</code>
+        </small>
+      )}
+      {reason && (
         <small>
           {sentence(reason)} (
           <a class="plain" href={href(['policy', 'sys', 'revisions', revision ?? 0])}>
@@ -63,40 +65,45 @@ function Neighbours({ trace, reload }: { trace: Trace; reload(): void }) {
           </a>
           , line {line})
         </small>
-      </div>
-    );
+      )}
+    </li>
+  );
+}
+
+function Neighbours({ trace, reload }: { trace: Trace; reload(): void }) {
+  const action = useAction();
+  const again = async (site: string): Promise<void> => {
+    const { requeued } = await send<{ requeued: number }>('POST', path`/feeds/${site}/requeue`, {
+      body: { id: trace.id },
+    });
+    toast(requeued > 0 ? `Queued for ${site}.` : `It was already queued for ${site}.`);
+    reload();
+  };
+  const maySend = mayChange() && (trace.state === 'live' || trace.state === 'held');
   return (
     <Card title="Neighbours">
       <Problem error={action.error} />
-      <Table
-        label="What each neighbour got"
-        rows={trace.sites}
-        empty="It was queued for nobody."
-        columns={[
-          {
-            head: 'Site',
-            cell: (site) => (
-              <>
-                {site.site}
-                {why(site)}
-                {site.reply && (
-                  <div>
-                    <small>
-                      On {when(site.reply.time)} it said: <code>{site.reply.text}</code>
-                    </small>
-                  </div>
-                )}
-              </>
-            ),
-          },
-          {
-            head: 'Delivery',
-            kind: 'fit',
-            cell: ({ delivery }) => <Tag tone={tones[delivery]}>{delivery.replace('-', ' ')}</Tag>,
-          },
-          ...(mayChange() && (trace.state === 'live' || trace.state === 'held') ? [resend] : []),
-        ]}
-      />
+      {trace.sites.length === 0 ? (
+        <Empty>It was queued for nobody.</Empty>
+      ) : (
+        <ul class="deliveries" aria-label="What each neighbour got">
+          {trace.sites.map((one) => (
+            <Delivery key={one.site} site={one}>
+              {maySend && one.delivery !== 'queued' && one.cause !== 'not-in-sys' && (
+                <button
+                  type="button"
+                  class="quiet"
+                  disabled={action.busy}
+                  onClick={() => action.run(() => again(one.site))}
+                >
+                  {one.delivery === 'not-queued' ? 'Send anyway' : 'Send again'}
+                  <span class="unseen"> to {one.site}</span>
+                </button>
+              )}
+            </Delivery>
+          ))}
+        </ul>
+      )}
     </Card>
   );
 }

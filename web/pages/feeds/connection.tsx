@@ -1,13 +1,13 @@
 // How a neighbour's links are doing.
 import { useState } from 'preact/hooks';
-import type { Direction, Peer, PeerTest } from '../../../server/schema/peers';
+import type { Direction, LinkHealth, Peer, PeerTest } from '../../../server/schema/peers';
 import { DialogButton } from '../../components/dialog';
 import { Field, type Values } from '../../components/forms';
 import { Card } from '../../components/page';
-import { Notice, Problem } from '../../components/states';
+import { Notice, Problem, Tag, type Tone } from '../../components/states';
 import { Table } from '../../components/table';
 import { toast } from '../../components/toast';
-import { mayChange, path, request, send } from '../../shell/api';
+import { get, mayChange, path, request, send } from '../../shell/api';
 import { counted, fromNow, number, sentence } from '../../shell/format';
 import { useAction } from '../../shell/hooks';
 import { href } from '../../shell/route';
@@ -18,6 +18,29 @@ export const wayNames: Record<Direction, string> = { outbound: 'Push', inbound: 
 
 export function waysOf(peer: Peer): Direction[] {
   return (Object.keys(wayNames) as Direction[]).filter((way) => peer[way]);
+}
+
+const healthTones: Record<LinkHealth['state'], Tone> = {
+  working: 'good',
+  deferring: 'warn',
+  paused: 'warn',
+  failing: 'bad',
+  untried: 'plain',
+  stopped: 'plain',
+};
+
+/** A link on which the neighbour calls in has no health of its own to show, only whether it is in use. */
+export function linkState(peer: Peer, way: Direction): { word: string; tone: Tone } {
+  const health = way === 'inbound' ? undefined : peer.health[way];
+  if (health) return { word: health.state, tone: healthTones[health.state] };
+  const { error, connections } = peer.traffic[way];
+  if (error?.current) return { word: 'failing', tone: 'bad' };
+  return { word: connections > 0 ? 'connected' : 'idle', tone: 'plain' };
+}
+
+function retryNote({ site, health, pull }: Peer): string {
+  if (health.outbound?.state !== 'paused') return `Calling ${site}.`;
+  return `${pull ? `Pulling from ${site}. ` : ''}Nothing is pushed while the feed is paused; resume it first.`;
 }
 
 function GroupList({ site }: { site: string }) {
@@ -61,6 +84,11 @@ function LinkProblems({ peer }: { peer: Peer }) {
           )
         );
       })}
+      {peer.health.outbound?.state === 'deferring' && (
+        <Notice tone="warn">
+          <strong>Push, deferring:</strong> {peer.health.outbound.detail}. Other articles are still offered.
+        </Notice>
+      )}
       {peer.parked.count > 0 && (
         <Notice tone="warn">It chokes on {counted(peer.parked.count, 'article')}, parked while the rest flow.</Notice>
       )}
@@ -78,12 +106,16 @@ function LinkProblems({ peer }: { peer: Peer }) {
 
 export function Connection({ peer, reload }: { peer: Peer; reload(): void }) {
   const action = useAction();
-  const [tested, setTested] = useState<PeerTest>();
+  const [tested, setTested] = useState<{ of: string; test: PeerTest }>();
+  const setup = JSON.stringify([peer.outbound, peer.pull]);
   const route = path`/peers/${peer.site}`;
-  const test = async (): Promise<void> => setTested(await send<PeerTest>('POST', `${route}/test`, { body: {} }));
+  const test = async (): Promise<void> => {
+    setTested(undefined);
+    setTested({ of: setup, test: await send<PeerTest>('POST', `${route}/test`, { body: {} }) });
+  };
   const retry = async (): Promise<void> => {
     await send('POST', `${route}/retry`);
-    toast(`Calling ${peer.site}.`);
+    toast(retryNote(await get<Peer>(route)));
     reload();
   };
   const controls = mayChange() && (peer.outbound || peer.pull) && (
@@ -117,12 +149,13 @@ export function Connection({ peer, reload }: { peer: Peer; reload(): void }) {
             head: 'Link',
             cell: (way) => (
               <>
-                {wayNames[way]} <small class="wide-only">{place(way)}</small>
+                {wayNames[way]} <Tag tone={linkState(peer, way).tone}>{linkState(peer, way).word}</Tag>{' '}
+                <small class="wide-only">{place(way)}</small>
               </>
             ),
           },
           count('Connections', 'connections', true),
-          count('Offered', 'offered'),
+          count('Offered', 'offered', true),
           count('Taken', 'taken'),
           count('Refused', 'refused'),
           count('Deferred', 'deferred', true),
@@ -130,7 +163,7 @@ export function Connection({ peer, reload }: { peer: Peer; reload(): void }) {
         ]}
       />
       <LinkProblems peer={peer} />
-      {tested && <Transcript test={tested} />}
+      {tested?.of === setup && <Transcript test={tested.test} />}
     </Card>
   );
 }

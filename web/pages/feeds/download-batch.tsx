@@ -9,6 +9,7 @@ import { toast } from '../../components/toast';
 import { path, request, send } from '../../shell/api';
 import { counted } from '../../shell/format';
 import { useAction } from '../../shell/hooks';
+import { userKey } from '../../shell/session';
 
 function saveAs(name: string, bytes: Blob): void {
   const link = Object.assign(document.createElement('a'), { href: URL.createObjectURL(bytes), download: name });
@@ -16,14 +17,33 @@ function saveAs(name: string, bytes: Blob): void {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
+interface Fetched {
+  cursor: string;
+  articles: number;
+}
+
+/** The batch that waits to be acknowledged. It outlasts a reload, but not the user's session. */
+function useFetched(site: string): [Fetched | undefined, (fetched?: Fetched) => void] {
+  const key = userKey(`batch for ${site} at ${location.pathname}`);
+  const [fetched, setFetched] = useState<Fetched | undefined>(
+    () => JSON.parse(localStorage.getItem(key) ?? 'null') ?? undefined,
+  );
+  const keep = (next?: Fetched): void => {
+    if (next) localStorage.setItem(key, JSON.stringify(next));
+    else localStorage.removeItem(key);
+    setFetched(next);
+  };
+  return [fetched, keep];
+}
+
 export function DownloadBatch({ feed: { site, queued, paused }, reload }: { feed: Feed; reload(): void }) {
   const action = useAction();
-  const [fetched, setFetched] = useState<{ cursor: string; articles: number }>();
+  const [fetched, setFetched] = useFetched(site);
   const download = async ({ compress, mebibytes }: Values): Promise<void> => {
     const response = await request('GET', path`/feeds/${site}/batch`, {
       query: { compress, maxBytes: Math.ceil(Number(mebibytes) * 2 ** 20) },
     });
-    if (response.status === 204) throw new Error('nothing is queued');
+    if (response.status === 204) throw new Error('nothing is queued, or the feed is paused');
     saveAs(`${site.replace(/[^\w.-]/g, '_')}.batch${compress === 'gzip' ? '.gz' : ''}`, await response.blob());
     setFetched({
       cursor: response.headers.get('tidings-cursor') ?? '',
@@ -34,7 +54,11 @@ export function DownloadBatch({ feed: { site, queued, paused }, reload }: { feed
     const { acknowledged } = await send<{ acknowledged: number }>('POST', path`/feeds/${site}/ack`, {
       body: { cursor: fetched?.cursor },
     });
-    toast(`${counted(acknowledged, 'article')} left the queue.`);
+    toast(
+      acknowledged > 0
+        ? `${counted(acknowledged, 'article')} left the queue.`
+        : 'Nothing left the queue: the batch was acknowledged before, or the queue has changed since.',
+    );
     setFetched(undefined);
     reload();
   };
@@ -62,6 +86,9 @@ export function DownloadBatch({ feed: { site, queued, paused }, reload }: { feed
             <span class="grow">
               You downloaded {counted(fetched.articles, 'article')}. They stay queued until you say that they arrived.
             </span>
+            <button type="button" disabled={action.busy} onClick={() => setFetched(undefined)}>
+              Keep them queued
+            </button>
             <button type="button" class="primary" disabled={action.busy} onClick={() => action.run(acknowledge)}>
               Acknowledge
             </button>

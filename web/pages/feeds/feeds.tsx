@@ -7,7 +7,7 @@ import { get, mayChange } from '../../shell/api';
 import { fromNow, number, size } from '../../shell/format';
 import { useLoad } from '../../shell/hooks';
 import { href, useRoute } from '../../shell/route';
-import { wayNames, waysOf } from './connection';
+import { linkState, wayNames, waysOf } from './connection';
 import { NeighbourForm } from './neighbour-form';
 import { NeighbourPage } from './neighbour-page';
 import { FeedTags } from './queue';
@@ -33,11 +33,10 @@ function Links({ peer }: { peer: Peer }) {
   return (
     <div class="row">
       {waysOf(peer).map((way) => {
-        const { error, connections } = peer.traffic[way];
+        const { word, tone } = linkState(peer, way);
         return (
-          <Tag key={way} tone={error?.current ? 'bad' : connections > 0 ? 'good' : 'plain'}>
-            {wayNames[way].toLowerCase()}
-            {error?.current && ' failing'}
+          <Tag key={way} tone={tone}>
+            {wayNames[way].toLowerCase()} {word}
           </Tag>
         );
       })}

@@ -151,7 +151,8 @@ function LinkSections({ peer: { inbound, outbound, pull } = {} }: { peer?: Parti
 
 export function NeighbourForm({ peer, taken }: { peer?: Peer; taken: string[] }) {
   const action = useAction();
-  const [tested, setTested] = useState<PeerTest>();
+  const [edits, setEdits] = useState(0); // a result is shown only for the form as it was tested
+  const [tested, setTested] = useState<{ edits: number; test: PeerTest }>();
   const nameOf = (values: Values): string => values.site?.trim() ?? '';
   const save = async (values: Values): Promise<void> => {
     const site = nameOf(values);
@@ -165,13 +166,20 @@ export function NeighbourForm({ peer, taken }: { peer?: Peer; taken: string[] })
     setTested(undefined);
     if (!values.outbound && !values.pull)
       throw new Error('only a neighbour that we push to or pull from can be called');
-    setTested(await send<PeerTest>('POST', path`/peers/${nameOf(values)}/test`, { body: changeOf(values) }));
+    setTested({
+      edits,
+      test: await send<PeerTest>('POST', path`/peers/${nameOf(values)}/test`, { body: changeOf(values) }),
+    });
   };
   return (
-    <Form class="stack narrow" onSubmit={(values) => action.run(() => (values.test ? test : save)(values))}>
+    <Form
+      class="stack narrow"
+      onInput={() => setEdits(edits + 1)}
+      onSubmit={(values) => action.run(() => (values.test ? test : save)(values))}
+    >
       <SysFields peer={peer} />
       <LinkSections peer={peer} />
-      {tested && <Transcript test={tested} />}
+      {tested?.edits === edits && <Transcript test={tested.test} />}
       <Problem error={action.error} />
       <div class="row">
         <button type="submit" class="primary" disabled={action.busy}>

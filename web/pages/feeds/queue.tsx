@@ -5,7 +5,7 @@ import { Card, Stats } from '../../components/page';
 import { Problem, Tag } from '../../components/states';
 import { toast } from '../../components/toast';
 import { mayChange, path, send } from '../../shell/api';
-import { counted, fromNow, number, size } from '../../shell/format';
+import { counted, fromNow, number, sentence, size, withShownTimes } from '../../shell/format';
 import { useAction } from '../../shell/hooks';
 
 export function FeedTags({ feed }: { feed: Feed }) {
@@ -69,6 +69,7 @@ export function Queue({ feed, reload }: { feed: Feed; reload(): void }) {
       actions={mayChange() && <Controls feed={feed} act={action.run} reload={reload} />}
     >
       <Problem error={action.error} />
+      {feed.waiting && <p>{sentence(withShownTimes(feed.waiting.explanation))}</p>}
       <Stats
         items={[
           ['Queued', number(feed.queued), size(feed.queuedBytes)],
