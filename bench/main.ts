@@ -11,6 +11,7 @@ import { number, print, say } from '../server/cli/output.js';
 import { parseWhole } from '../server/config/settings.js';
 import { chromiumPath } from './chromium.js';
 import { consoleRounds } from './console-jobs.js';
+import { deferralRound } from './deferral-jobs.js';
 import { halfDueRound, scanRounds, tradspoolRound, treeRound } from './expire-jobs.js';
 import { prepareFloor } from './floor.js';
 import { importRounds } from './import-jobs.js';
@@ -25,7 +26,7 @@ import { scaleRounds } from './scale-jobs.js';
 import { variantRounds } from './variant-jobs.js';
 import { buildWorkload } from './workload.js';
 
-const JOBS = ['relay', 'variants', 'nntp', 'scale', 'spool', 'scan', 'console', 'import'];
+const JOBS = ['relay', 'variants', 'nntp', 'deferral', 'scale', 'spool', 'scan', 'console', 'import'];
 
 const options = new Command('npm run bench --')
   .option(
@@ -109,6 +110,7 @@ try {
     !withoutInn && ((folder) => innChainRound(folder, workload, results)),
     (folder) => idleRound(folder, workload, results),
   ]);
+  await inRounds('deferral', [(folder) => deferralRound(folder, workload, results)]);
   const plan = { entries: options.copies * 200_000, rounds: options.rounds, inn: !withoutInn };
   if (options.jobs.includes('scale')) {
     say(`scale: ${number(5 * plan.entries)} articles`);
