@@ -13,7 +13,7 @@ const ORDER = {
     ...['nntp', 'addon'],
   ],
   server: [
-    ...['base', 'net', 'config', 'schema', 'core', 'state'],
+    ...['base', 'net', 'config', 'schema', 'core', 'state', 'changes'],
     ...['auth', 'runs', 'news', 'peers', 'controls', 'transfer', 'upkeep', 'trials'],
     ...['site', 'http', 'nntp', 'jobs', 'cli'],
   ],

@@ -43,8 +43,9 @@ Json jsonOf(const Review& review, PolicyFile file) {
 
 void bindPolicyFiles(SiteMethods& methods) {
   using Text = const std::string&;
-  methods.async("checkSys",
-                [](RunningSite& site, Text text) { return jsonOf(site.policy.reviewSys(text), PolicyFile::sys); });
+  methods.async("checkSys", [](RunningSite& site, Text text, Text name) {
+    return jsonOf(site.policy.reviewSys(text, name), PolicyFile::sys);
+  });
   methods.async("checkActive", [](RunningSite& site, Text text) {
     Review review = site.policy.reviewActive(text);
     ExpireRequest proposal;
@@ -64,8 +65,9 @@ void bindPolicyFiles(SiteMethods& methods) {
   });
   methods.async("applySys",
                 [](RunningSite& site, Text text, uint32_t revision) { site.policy.applySys(text, revision); });
-  methods.async("applyActive",
-                [](RunningSite& site, Text text, uint32_t revision) { site.policy.applyActive(text, revision); });
+  methods.async("applyActive", [](RunningSite& site, Text text, uint32_t revision, Text basis) {
+    site.policy.applyActive(text, revision, basis);
+  });
   methods.async("applyExplist", [](RunningSite& site, Text text) { site.policy.applyExplist(text); });
   methods.async("readActive", [](RunningSite& site, Text saved) {
     LiveActive live = site.policy.liveActive(saved);

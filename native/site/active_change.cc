@@ -66,13 +66,18 @@ Review Policy::reviewActive(std::string_view text) {
   return review;
 }
 
-void Policy::applyActive(std::string_view text, uint32_t revision) {
+void Policy::applyActive(std::string_view text, uint32_t revision, std::string_view basis) {
   Diagnostics diagnostics(text);
   const Active active = parseWithRequiredGroups(text, settings_.limits, diagnostics);
   requireSound(diagnostics, "active");
+  NameMap seen;
+  for (const std::string_view name : groupNames(basis)) seen.add(name);
   const std::scoped_lock one(changing_);
   const bool changed = store_.write([&](Transaction& transaction) {
     Definitions changes{revision, differences(transaction.groups(), active)};
+    std::erase_if(changes.changes, [&](const Definition& change) {
+      return change.flag.empty() && !basis.empty() && !seen.find(change.name);
+    });
     for (Definition& change : changes.changes) change.created = settings_.clock() / 1000;
     if (changes.changes.empty() && revision == transaction.activeRevision()) return false;
     transaction.defineGroups(changes);

@@ -66,7 +66,8 @@ class Policy {
   Policy(Store& store, const Settings& settings);
 
   // These change nothing.
-  Review reviewSys(std::string_view text);
+  // `site` is the name that this site will have. Empty for the one that it has now.
+  Review reviewSys(std::string_view text, std::string_view site = {});
   Review reviewActive(std::string_view text);
   Review reviewExplist(std::string_view text);
   static Review reviewNewsgroups(std::string_view text);
@@ -75,7 +76,8 @@ class Policy {
 
   // These return once the change is durable, and throw BadRequest if the text has errors.
   void applySys(std::string_view text, uint32_t revision);
-  void applyActive(std::string_view text, uint32_t revision);
+  // `basis` is the live active that `text` was made from, if any. A group that an upload has made since is kept.
+  void applyActive(std::string_view text, uint32_t revision, std::string_view basis = {});
   // Nothing of explist is stored in the log, so it is applied at every start.
   void applyExplist(std::string_view text);
 

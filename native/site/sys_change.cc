@@ -98,9 +98,10 @@ std::vector<SiteEffect> effectsOf(const Sys& sys, const Assignment& assignment, 
 
 }  // namespace
 
-Review Policy::reviewSys(std::string_view text) {
+Review Policy::reviewSys(std::string_view text, std::string_view site) {
   Diagnostics diagnostics(text);
-  const Sys sys = parseSys(text, settings_.live().site, settings_.limits, diagnostics);
+  const std::string name = site.empty() ? settings_.live().site : std::string(site);
+  const Sys sys = parseSys(text, name, settings_.limits, diagnostics);
   Review review;
   if (diagnostics.errors.empty()) {
     const Snapshot now = snapshot();

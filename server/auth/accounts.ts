@@ -1,7 +1,11 @@
 // The console's users and their sessions, and the one-time key that makes the first of them.
 
 import { Failure } from '../base/failure.js';
-import type { User, UserChange } from '../schema/accounts.js';
+import { type Change, type Intent, tagOf } from '../changes/change.js';
+import type { Changes, Outcome } from '../changes/changes.js';
+import { type Revertible, requireAsLeft, sameState } from '../changes/history.js';
+import type { TaggedUser, User, UserChange } from '../schema/accounts.js';
+import type { RecordedPart } from '../state/change-records.js';
 import type { Sessions } from '../state/sessions.js';
 import { type Users, userOf } from '../state/users.js';
 import { hashOf, hashPassword, newSecret, sameSecret, verifyPassword } from './secrets.js';
@@ -12,20 +16,30 @@ const SHORTEST_PASSWORD = 10;
 
 function requireLongEnough(password: string): void {
   if ([...password].length < SHORTEST_PASSWORD) {
-    throw new Failure('BAD_REQUEST', `a password needs at least ${SHORTEST_PASSWORD} characters`);
+    throw new Failure('BAD_REQUEST', `a password needs at least ${SHORTEST_PASSWORD} characters`, 'password');
   }
 }
 
-export class Accounts {
+/** What is recorded of a user. The hash is kept only for one who was removed, so that they can be put back. */
+type UserState = User & { hash?: string; newPassword?: true };
+
+function linesOf({ role, mayPost, newPassword }: UserState): string[] {
+  return [`role: ${role}`, `may post: ${mayPost ? 'yes' : 'no'}`, ...(newPassword ? ['a new password'] : [])];
+}
+
+const tagged = (user: User): TaggedUser => ({ ...user, tag: tagOf(user) });
+
+export class Accounts implements Revertible {
   private setup: { key: string; ends: number } | undefined;
 
   constructor(
     private readonly users: Users,
     private readonly sessions: Sessions,
+    private readonly changes: Changes,
   ) {}
 
-  list(): User[] {
-    return this.users.list();
+  list(): TaggedUser[] {
+    return this.users.list().map(tagged);
   }
 
   /** Undefined once there is a user. The key lasts a day, or until the server stops. */
@@ -35,7 +49,7 @@ export class Accounts {
     return this.setup.key;
   }
 
-  async setUp(key: string, name: string, password: string): Promise<User> {
+  async setUp(key: string, name: string, password: string, address: string): Promise<User> {
     const offer = this.setup;
     if (!offer || offer.ends < Date.now() || !sameSecret(key, offer.key) || this.list().length > 0) {
       throw new Failure(
@@ -45,35 +59,56 @@ export class Accounts {
     }
     requireLongEnough(password);
     this.setup = undefined;
-    return this.put(name, { role: 'admin', password });
+    const audit = `became the first user, from ${address}`;
+    return (await this.put({ author: `user:${name}`, onlyNew: true }, name, { role: 'admin', password }, audit)).result;
   }
 
   /** Makes the user if need be. A new password ends all of that user's sessions. */
-  async put(name: string, { role, mayPost, password }: UserChange): Promise<User> {
+  async put(intent: Intent, name: string, wanted: UserChange, audit?: string): Promise<Outcome<TaggedUser>> {
+    const { password } = wanted;
     if (password !== undefined) requireLongEnough(password);
-    const newHash = password === undefined ? undefined : await hashPassword(password);
-    const before = this.users.find(name);
-    const hash = newHash ?? before?.hash;
-    if (hash === undefined)
-      throw new Failure('BAD_REQUEST', `there is no user named ${name}, and a new one needs a password`);
-    if (role && role !== 'admin') this.requireAnotherAdmin(before);
-    const user = {
-      name: before?.name ?? name,
-      role: role ?? before?.role ?? 'admin',
-      mayPost: mayPost ?? (before?.role !== 'admin' && Boolean(before?.mayPost)),
-      created: before?.created ?? new Date().toISOString(),
-    };
-    if (newHash || role === 'news') this.sessions.removeAllOf(name);
-    this.users.put({ ...user, hash });
-    return userOf(user);
+    // Hashing is slow, so it is done before the change's turn, and a dry run skips it.
+    const newHash = password && (intent.dryRun ? 'unused' : await hashPassword(password));
+    return this.changes.make(intent, (change) => {
+      const before = this.users.find(name);
+      if (before) change.refuseIfOnlyNew(`a user named ${before.name}`, 'name');
+      change.requireBase(`the user ${name}`, tagOf(before && userOf(before)));
+      const user = userOf({
+        name: before?.name ?? name,
+        role: wanted.role ?? before?.role ?? this.roleOfNew(wanted),
+        mayPost: wanted.mayPost ?? (before?.role !== 'admin' && Boolean(before?.mayPost)),
+        created: before?.created ?? new Date().toISOString(),
+      });
+      this.planSave(change, user, newHash, audit);
+      return tagged(user);
+    });
   }
 
-  remove(name: string): void {
+  planRemoval(change: Change, name: string): void {
     const user = this.users.find(name);
     if (!user) throw new Failure('NOT_FOUND', `there is no user named ${name}`);
+    change.requireBase(`the user ${name}`, tagOf(userOf(user)));
     this.requireAnotherAdmin(user);
-    this.sessions.removeAllOf(name);
-    this.users.remove(name);
+    change.edit<UserState>({
+      subject: 'user',
+      name: user.name,
+      before: user,
+      after: undefined,
+      lines: linesOf,
+      audit: `removed the user ${name}`,
+      write: () => {
+        this.sessions.removeAllOf(name);
+        this.users.remove(name);
+      },
+    });
+  }
+
+  revert(change: Change, { name = '', before, after }: RecordedPart<UserState>): void {
+    const now = this.users.find(name);
+    requireAsLeft(`the user ${name}`, sameState(now && userOf(now), after && userOf(after)));
+    if (before && after?.newPassword) change.notes.push(`${name} keeps the new password`);
+    if (before) this.planSave(change, userOf(before), before.hash);
+    else this.planRemoval(change, name);
   }
 
   /** Undefined unless the password is that user's. */
@@ -106,6 +141,32 @@ export class Accounts {
   signedIn(secret: string): User | undefined {
     const found = this.users.find(this.sessions.ownerOf(hashOf(secret)) ?? '');
     return found && userOf(found);
+  }
+
+  // An admin may always post, so whoever says whether a user may post does not mean one.
+  private roleOfNew({ mayPost }: UserChange): User['role'] {
+    return mayPost !== undefined && this.list().length > 0 ? 'news' : 'admin';
+  }
+
+  private planSave(change: Change, user: User, newHash: string | undefined, audit?: string): void {
+    const { name, role } = user;
+    const before = this.users.find(name);
+    const hash = newHash ?? before?.hash;
+    if (hash === undefined)
+      throw new Failure('BAD_REQUEST', `there is no user named ${name}, and a new one needs a password`, 'password');
+    if (role !== 'admin') this.requireAnotherAdmin(before);
+    change.edit<UserState>({
+      subject: 'user',
+      name,
+      before: before && userOf(before),
+      after: { ...user, newPassword: before && newHash ? true : undefined },
+      lines: linesOf,
+      audit: audit ?? `saved the ${role} user ${name}${newHash ? ', with a new password' : ''}`,
+      write: () => {
+        if (newHash || role === 'news') this.sessions.removeAllOf(name);
+        this.users.put({ ...user, hash });
+      },
+    });
   }
 
   private requireAnotherAdmin(user: User | undefined): void {

@@ -1,6 +1,8 @@
 // Which bearer tokens may come in.
+
 import { timingSafeEqual } from 'node:crypto';
 import { Failure } from '../base/failure.js';
+import type { Change } from '../changes/change.js';
 import type { NewToken, Role, Token, TokenRequest } from '../schema/site.js';
 import type { Tokens } from '../state/tokens.js';
 import { hashOf, newSecret } from './secrets.js';
@@ -43,21 +45,35 @@ export class TokenAuth {
     return this.tokens.list();
   }
 
-  create({ role, site, name }: TokenRequest): NewToken {
+  /** A token is in the audit trail, and is never reverted: one that was revoked must stay so. */
+  planCreation(change: Change, { role, site, name }: TokenRequest): NewToken {
     if ((role === 'peer') !== (site !== undefined)) {
       throw new Failure('BAD_REQUEST', 'a peer token needs the name of its site in sys, and other tokens take none');
     }
     const taken = new Set(this.list().map((token) => token.name));
-    if (name !== undefined && taken.has(name)) throw new Failure('CONFLICT', `there is already a token named ${name}`);
+    if (name !== undefined && taken.has(name))
+      throw new Failure('CONFLICT', `there is already a token named ${name}`, 'name');
     let free = name ?? site ?? role;
     for (let number = 2; taken.has(free); number++) free = `${site ?? role}-${number}`;
     const token: Token = { name: free, role, site: site ?? null, created: new Date().toISOString() };
     const secret = `tdg_${newSecret()}`;
-    this.tokens.add(token, hashOf(secret));
-    return { ...token, token: secret };
+    change.add({
+      write: () => {
+        this.tokens.add(token, hashOf(secret));
+        return { audit: `made the ${role} token ${free}` };
+      },
+    });
+    return { ...token, token: change.intent.dryRun ? '' : secret };
   }
 
-  revoke(name: string): void {
-    if (!this.tokens.remove(name)) throw new Failure('NOT_FOUND', `there is no token named ${name}`);
+  planRevocation(change: Change, name: string): void {
+    if (!this.list().some((token) => token.name === name))
+      throw new Failure('NOT_FOUND', `there is no token named ${name}`);
+    change.add({
+      write: () => {
+        this.tokens.remove(name);
+        return { audit: `revoked the token ${name}` };
+      },
+    });
   }
 }

@@ -11,6 +11,8 @@ export interface Call {
   method?: string;
   query?: Record<string, string | number | boolean | undefined>;
   body?: Readable | Buffer | object;
+  /** Tags for If-Match. */
+  basedOn?: string[];
   /** A status that is an answer rather than a failure. */
   alsoAccept?: number;
 }
@@ -58,10 +60,11 @@ export class Client {
     }
   }
 
-  private send(path: string, { method = 'GET', query = {}, body }: Call): Promise<IncomingMessage> {
+  private send(path: string, { method = 'GET', query = {}, body, basedOn }: Call): Promise<IncomingMessage> {
     const search = Object.entries(query).flatMap(([name, value]) => (value === undefined ? [] : [[name, `${value}`]]));
     const target = `/api/v1${path}?${new URLSearchParams(search as [string, string][])}`;
-    const request = this.request(target, { method, agent: false, headers: { connection: 'keep-alive' } });
+    const condition = basedOn?.length ? { 'if-match': basedOn.map((tag) => `"${tag}"`).join(', ') } : {};
+    const request = this.request(target, { method, agent: false, headers: { connection: 'keep-alive', ...condition } });
     return new Promise((resolve, reject) => {
       request.on('error', (error) => reject(connectionFailed(error)));
       request.on('response', (response) => {

@@ -17,6 +17,7 @@ export interface ConnectionOptions extends Record<string, unknown> {
   url?: string;
   token?: string;
   json?: boolean;
+  yes?: boolean;
 }
 
 /** What to do when the data folder holds no site: refuse, make one, or use an empty one and throw it away. */

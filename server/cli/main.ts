@@ -5,6 +5,7 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../base/version.js';
 import { addArticleCommands } from './commands/article.js';
 import { addBatch } from './commands/batch.js';
+import { addChange } from './commands/change.js';
 import { addExpireCommands } from './commands/expire.js';
 import { addExport } from './commands/export.js';
 import { addImport } from './commands/import.js';
@@ -34,6 +35,7 @@ for (const add of [
   addBatch,
   addExpireCommands,
   addPolicy,
+  addChange,
   addArticleCommands,
   addLog,
   addStatus,

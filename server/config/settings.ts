@@ -179,6 +179,16 @@ export const changeable = [
 
 export const defaults = Object.fromEntries(settingNames.map((name) => [name, definitions[name].fallback])) as Settings;
 
+/** A cap this small holds next to nothing, so its unit has been forgotten. */
+export function requireUsableCap(bytes: number): void {
+  if (bytes === 0 || bytes >= 64 * KiB) return;
+  throw new Failure(
+    'BAD_REQUEST',
+    `max-spool-bytes would be only ${bytes} bytes; give it a unit, as in ${bytes}G or ${bytes}M, or write 0 for no cap`,
+    'maxSpoolBytes',
+  );
+}
+
 export function flagOf(name: string): string {
   return `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }

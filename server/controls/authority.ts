@@ -1,15 +1,19 @@
 // Who may change the group list: the operator's rules and keys.
 
 import { Failure } from '../base/failure.js';
-import type { AddedKeys, ControlKey, ControlRule, ControlRules, Signature } from '../schema/controls.js';
-import type { ControlKeys } from '../state/control-keys.js';
+import { type Change, tagOf } from '../changes/change.js';
+import { type Revertible, requireAsLeft, sameState } from '../changes/history.js';
+import { fieldLines } from '../changes/line-diff.js';
+import type { AddedKeys, ControlKey, ControlRule, ControlRules, Signature, TaggedRules } from '../schema/controls.js';
+import type { RecordedPart } from '../state/change-records.js';
+import type { ControlKeys, StoredKey } from '../state/control-keys.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
 import { nextEdition } from '../state/stored-values.js';
 import type { Message } from './message.js';
 import { type Requester, type Ruling, rulingsFor } from './rules.js';
 import { readKeys, signatureOf } from './signatures.js';
 
-export class Authority {
+export class Authority implements Revertible {
   private cachedRules: ControlRule[] | undefined;
 
   constructor(
@@ -17,20 +21,33 @@ export class Authority {
     private readonly keyring: ControlKeys,
   ) {}
 
-  rules(): Required<ControlRules> {
-    return this.stored.get('controlRules') ?? { rules: [], edition: 0 };
+  rules(): TaggedRules {
+    const saved = this.stored.get('controlRules') ?? { rules: [], edition: 0 };
+    return { ...saved, tag: tagOf(saved.rules) };
   }
 
-  saveRules({ rules, edition }: ControlRules): void {
-    this.stored.set('controlRules', { rules, edition: nextEdition('rules', this.rules().edition, edition) });
-    this.cachedRules = undefined;
+  planRules(change: Change, { rules, edition: expected }: ControlRules): void {
+    const before = this.rules();
+    change.requireBase('the list of rules', before.tag);
+    const edition = nextEdition('rules', before.edition, expected);
+    change.edit({
+      subject: 'rules',
+      before: before.rules,
+      after: rules,
+      lines: (list) => list.map((rule) => fieldLines(rule).join('; ')),
+      audit: `saved ${rules.length} control rules`,
+      write: () => {
+        this.stored.set('controlRules', { rules, edition });
+        this.cachedRules = undefined;
+      },
+    });
   }
 
   keys(): ControlKey[] {
     return this.keyring.list().map(({ armored: _, ...key }) => key);
   }
 
-  async addKeys(file: Buffer): Promise<AddedKeys> {
+  async planKeys(change: Change, file: Buffer): Promise<AddedKeys> {
     const { keys, refused } = await readKeys(file);
     if (keys.length === 0)
       throw new Failure(
@@ -38,12 +55,23 @@ export class Authority {
         refused.slice(0, 5).join('; ') ||
           'there is no PGP PUBLIC KEY BLOCK in it; export the key with gpg --armor --export',
       );
-    this.keyring.add(keys);
+    for (const key of keys) this.planKey(change, key.fingerprint, key);
     return { keys: keys.map(({ armored: _, ...key }) => key), refused };
   }
 
-  removeKey(fingerprint: string): void {
-    if (!this.keyring.remove(fingerprint)) throw new Failure('NOT_FOUND', `no key has the fingerprint ${fingerprint}`);
+  planKeyRemoval(change: Change, fingerprint: string): void {
+    if (!this.keyOf(fingerprint)) throw new Failure('NOT_FOUND', `no key has the fingerprint ${fingerprint}`);
+    this.planKey(change, fingerprint.toUpperCase(), undefined);
+  }
+
+  revert(change: Change, { subject, name = '', before, after }: RecordedPart<ControlRule[] | StoredKey>): void {
+    if (subject === 'rules') {
+      requireAsLeft('the list of rules', sameState(this.rules().rules, after));
+      this.planRules(change, { rules: before as ControlRule[] });
+    } else {
+      requireAsLeft(`the key ${name}`, this.keyOf(name)?.armored === (after as StoredKey | undefined)?.armored);
+      this.planKey(change, name, before as StoredKey | undefined);
+    }
   }
 
   verify(message: Message): Promise<Signature> {
@@ -53,5 +81,21 @@ export class Authority {
   rulingsFor(requester: Requester, groups: string[]): Promise<(group: string) => Ruling> {
     this.cachedRules ??= this.rules().rules;
     return rulingsFor(this.cachedRules, this.keyring.list(), requester, groups);
+  }
+
+  private keyOf(fingerprint: string): StoredKey | undefined {
+    return this.keyring.list().find((key) => key.fingerprint === fingerprint.toUpperCase());
+  }
+
+  private planKey(change: Change, fingerprint: string, after: StoredKey | undefined): void {
+    change.edit({
+      subject: 'key',
+      name: fingerprint,
+      before: this.keyOf(fingerprint),
+      after,
+      lines: (key) => key.userIds,
+      audit: `${after ? 'added' : 'removed'} the key ${fingerprint}`,
+      write: () => (after ? this.keyring.add([after]) : this.keyring.remove(fingerprint)),
+    });
   }
 }

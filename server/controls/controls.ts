@@ -1,13 +1,16 @@
 // Follows the log for group control messages, and carries out those that the rules or the operator approve.
-// A message is marked `applying` first, and its revisions bear its number, so a crash neither loses nor repeats one.
+// A message is marked as applied in the same change that saves its revisions, so a crash neither loses nor repeats one.
+
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { Failure } from '../base/failure.js';
 import { SerialQueue } from '../base/serial-queue.js';
+import { type Change, type Intent, tagOf } from '../changes/change.js';
+import type { Changes, Outcome } from '../changes/changes.js';
+import { diffOfLines } from '../changes/line-diff.js';
 import type { Core } from '../core/core.js';
 import type { Policy } from '../news/policy.js';
 import type { ControlEffect, ControlMessage } from '../schema/controls.js';
 import type { ControlInbox, Pending } from '../state/control-inbox.js';
-import type { Revisions } from '../state/revisions.js';
 import type { Authority } from './authority.js';
 import { GroupLists } from './group-lists.js';
 import { allowedChanges, type Judgement, judge, noteSerial, type Proposal, staleness } from './judgement.js';
@@ -29,7 +32,7 @@ export class Controls {
   constructor(
     private readonly core: Core,
     private readonly policy: Policy,
-    private readonly revisions: Revisions,
+    private readonly changes: Changes,
     private readonly settings: { site: string },
     readonly inbox: ControlInbox,
     readonly authority: Authority,
@@ -51,21 +54,20 @@ export class Controls {
     await this.queue.idle();
   }
 
-  effectOf(number: number): Promise<ControlEffect> {
-    return this.serially(async () => {
-      const changes = allowedChanges(await this.storedProposal(this.waiting(number)));
-      return (await this.currentLists()).effectOf(changes);
-    });
+  async effectOf(number: number, who: string): Promise<ControlEffect> {
+    const { change } = await this.approve(number, { author: who, dryRun: true });
+    const diff = (file: string) => change.parts.find(({ subject }) => subject === file)?.diff ?? diffOfLines([], []);
+    return { active: diff('active'), newsgroups: diff('newsgroups'), change };
   }
 
-  approve(number: number, who: string): Promise<ControlMessage> {
+  approve(number: number, intent: Intent): Promise<Outcome<ControlMessage>> {
     return this.serially(async () => {
-      this.waiting(number);
-      this.inbox.approve(number, who);
-      await this.applyApproved();
-      const message = this.inbox.find('number', number);
-      if (message?.state !== 'applied') throw new Failure('CONFLICT', `it was not applied: ${message?.reason}`);
-      return message;
+      const { author: approver, dryRun } = intent;
+      const message = this.waiting(number);
+      const { change } = await this.apply({ ...message, approver, reason: `${approver} approved it` }, intent);
+      const result = this.inbox.find('number', number) ?? message;
+      if (!dryRun && result.state !== 'applied') throw new Failure('CONFLICT', `it was not applied: ${result.reason}`);
+      return { result, change };
     });
   }
 
@@ -151,22 +153,43 @@ export class Controls {
     }
   }
 
-  private async apply(message: Pending): Promise<void> {
-    const { revisions, policy } = this;
+  private apply(message: Pending, intent?: Intent): Promise<Outcome<void>> {
     const author = `${message.approver ? `${message.approver}, for ` : ''}control message ${message.number}`;
-    const proposal = await this.storedProposal(message);
+    return this.changes.make({ ...intent, author }, async (change) => {
+      await this.forgetLists(); // they were read before this change had its turn
+      const proposal = await this.storedProposal(message);
+      const setBack = await this.planEdits(change, proposal);
+      if (setBack) change.abandon(`it cannot be applied: ${setBack.reason}`);
+      const parts = change.steps.flatMap(({ part }) => part ?? []);
+      const reason = parts.length > 0 ? message.reason : `${message.reason}, but it changed nothing`;
+      change.add({
+        write: () => {
+          const { number, approver, command } = message;
+          if (setBack) {
+            this.inbox.setState(number, setBack.state, setBack.reason);
+            return {};
+          }
+          if (approver) this.inbox.setApprover(number, approver);
+          noteSerial(proposal, this.inbox);
+          this.inbox.setState(number, 'applied', reason, parts.find(({ subject }) => subject === 'active')?.revision);
+          return { audit: `applied control message ${number}: ${command}` };
+        },
+      });
+    });
+  }
+
+  /** Returns what becomes of the message instead, if it cannot be applied. */
+  private async planEdits(change: Change, proposal: Proposal): Promise<Judgement | undefined> {
     const stale = staleness(proposal, this.inbox);
-    if (stale) return this.inbox.setState(message.number, 'ignored', stale);
+    if (stale) return { state: 'ignored', reason: stale };
+    const edits = allowedChanges(proposal);
+    const withoutMarks = edits.map(({ name, active, newsgroups }) => [name, active.split(' ').at(-1), newsgroups]);
+    change.requireBase('what this message would do', tagOf(withoutMarks));
     for (const file of ['newsgroups', 'active'] as const) {
-      const edit = revisions.latestBy(file, author)
-        ? undefined
-        : await (await this.currentLists()).edited(file, allowedChanges(proposal));
-      if (!edit) continue;
-      const [error] = (await policy.change(file, { text: edit.text, author, dryRun: false, expectedTags: [edit.tag] }))
-        .errors;
-      if (error) return this.inbox.setState(message.number, 'waiting', `${file} would have an error: ${error.message}`);
+      const edit = await (await this.currentLists()).edited(file, edits);
+      const [error] = edit ? (await this.policy.plan(change, file, edit.after, edit.before)).errors : [];
+      if (error) return { state: 'waiting', reason: `${file} would have an error: ${error.message}` };
     }
-    noteSerial(proposal, this.inbox);
-    this.inbox.setState(message.number, 'applied', message.reason, revisions.latestBy('active', author));
+    return undefined;
   }
 }

@@ -55,12 +55,14 @@ export interface Queries {
   snapshot(folder: string): { store: string; epoch: string; segment: number; offset: number };
   exportTree(selection: Selection, folder: string): number;
   configure(options: SiteOptions): void;
-  checkSys(text: Buffer): Review;
+  /** As if this site had that name. */
+  checkSys(text: Buffer, site: string): Review;
   checkActive(text: Buffer): Review;
   checkExplist(text: Buffer): Review;
   checkNewsgroups(text: Buffer): Review;
   applySys(text: Buffer, revision: number): void;
-  applyActive(text: Buffer, revision: number): void;
+  /** Only groups that `basis` lists are removed, unless it is empty. */
+  applyActive(text: Buffer, revision: number, basis: Buffer): void;
   applyExplist(text: Buffer, revision: number): void;
   /** No stored article names an earlier revision of sys, so no trace needs one. */
   oldestSysRevision(): number;

@@ -165,7 +165,7 @@ export class Core {
       const { activeRevision } = await site.status();
       const active = this.hooks.saved('active');
       if (active && active.revision > activeRevision) {
-        await site.applyActive(await active.text(), active.revision);
+        await site.applyActive(await active.text(), active.revision, Buffer.alloc(0));
       }
       const sys = this.hooks.saved('sys');
       if (sys) await site.applySys(await sys.text(), sys.revision);

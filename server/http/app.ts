@@ -20,6 +20,7 @@ import { lazyCompilers } from './lazy-compilers.js';
 import { handleError, sendProblem } from './problems.js';
 import { articleRoutes } from './routes/articles.js';
 import { batchRoutes } from './routes/batches.js';
+import { changeRoutes } from './routes/changes.js';
 import { controlFileRoutes, controlRuleRoutes } from './routes/control-rules.js';
 import { controlRoutes } from './routes/controls.js';
 import { expireRoutes } from './routes/expire.js';
@@ -34,7 +35,7 @@ import { postRoutes } from './routes/posts.js';
 import { queueRoutes } from './routes/queues.js';
 import { runRoutes } from './routes/runs.js';
 import { sessionRoutes } from './routes/session.js';
-import { siteRoutes } from './routes/site.js';
+import { siteRoutes, siteSetupRoutes } from './routes/site.js';
 import { tokenRoutes } from './routes/tokens.js';
 import { transferRoutes } from './routes/transfer.js';
 import { trialRoutes } from './routes/trials.js';
@@ -94,6 +95,8 @@ const resources: Routes<keyof RouteParts>[] = [
   transferRoutes,
   upkeepRoutes,
   siteRoutes,
+  siteSetupRoutes,
+  changeRoutes,
   sessionRoutes,
   userRoutes,
   tokenRoutes,

@@ -3,6 +3,7 @@
 import type { Caller } from '../auth/token-auth.js';
 import { requireInstant } from '../base/calendar.js';
 import { Failure } from '../base/failure.js';
+import type { Change } from '../changes/change.js';
 import type { Core } from '../core/core.js';
 import type { OutgoingBatch } from '../core/outgoing-batch.js';
 import type { RunRecorder } from '../runs/run-recorder.js';
@@ -121,8 +122,32 @@ export class Feeds {
     );
   }
 
-  async drop(site: string): Promise<number> {
-    return countFor(site, await this.core.ask('dropQueue', site));
+  /** `dropped` is what is queued now. Once the change has been made, it is what went. */
+  async planDrop(change: Change, site: string): Promise<{ dropped: number }> {
+    const feed = (await this.list()).find((one) => one.site.toLowerCase() === site.toLowerCase());
+    if (!feed) throw noSuchSite(site);
+    const result = { dropped: feed.queued };
+    change.lose({ queueEntries: feed.queued });
+    change.add({
+      // The store alone has the queue, so no start would finish this. The route audits it once it is done.
+      apply: async () => {
+        change.loses.queueEntries = result.dropped = countFor(site, await this.core.ask('dropQueue', site));
+      },
+    });
+    return result;
+  }
+
+  /** So that a neighbour that is removed does not come back paused. */
+  planResume(change: Change, site: string): void {
+    if (!this.isPaused(site)) return;
+    const names = [...this.paused].filter((other) => other !== site.toLowerCase());
+    change.add({
+      write: () => {
+        this.stored.set('pausedFeeds', names);
+        return {};
+      },
+      apply: () => this.paused.delete(site.toLowerCase()),
+    });
   }
 
   /** Undefined if it is empty too. The pause is looked at last, since the feed may only just have got this name. */

@@ -1,9 +1,12 @@
 // The operator's filters, which the core runs, and how often each has hit.
 
 import { Failure } from '../base/failure.js';
-import { SerialQueue } from '../base/serial-queue.js';
+import { type Change, tagOf } from '../changes/change.js';
+import { type Revertible, requireAsLeft, sameState } from '../changes/history.js';
+import { fieldLines } from '../changes/line-diff.js';
 import type { Core } from '../core/core.js';
-import type { Filter, FilterChange, FilterList, FilterTrial } from '../schema/filters.js';
+import type { Filter, FilterChange, FilterList, FilterTrial, SavedFilters } from '../schema/filters.js';
+import type { RecordedPart } from '../state/change-records.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
 import { nextEdition } from '../state/stored-values.js';
 import { inOwnCharsets } from './headings.js';
@@ -17,7 +20,7 @@ const needs: Record<Filter['kind'], (keyof Filter)[]> = {
   flood: ['limit', 'minutes'],
 };
 
-function saved(stored: KeyValueStore): Required<FilterChange> {
+function saved(stored: KeyValueStore): SavedFilters {
   return stored.get('filters') ?? { filters: [], edition: 0 };
 }
 
@@ -25,9 +28,23 @@ export function filtersInForce(stored: KeyValueStore): Filter[] {
   return saved(stored).filters.filter((filter) => filter.mode !== 'off');
 }
 
-export class Filters {
-  private readonly queue = new SerialQueue();
-  private readonly hits: Map<string, number>;
+/** The old name of each filter that has a new one. */
+function renamings(before: Filter[], { filters, renamed }: FilterChange): Map<string, string> {
+  const notIn = (list: Filter[]) => (filter: Filter) => !list.some(({ name }) => name === filter.name);
+  const definitionOf = ({ name: _, ...rest }: Filter): string => fieldLines(rest).sort().join();
+  const gone = new Set(before.filter(notIn(filters)));
+  const oldNames = new Map<string, string>();
+  for (const filter of filters.filter(notIn(before))) {
+    const old = [...gone].find((one) =>
+      renamed?.to === filter.name ? one.name === renamed.from : definitionOf(one) === definitionOf(filter),
+    );
+    if (old && gone.delete(old)) oldNames.set(filter.name, old.name);
+  }
+  return oldNames;
+}
+
+export class Filters implements Revertible {
+  private hits: Map<string, number>;
   private unsaved = false;
 
   constructor(
@@ -40,7 +57,7 @@ export class Filters {
   async list(): Promise<FilterList> {
     await this.collectHits();
     const { filters, edition } = saved(this.stored);
-    return { filters, edition, hits: filters.map(({ name }) => this.hits.get(name) ?? 0) };
+    return { filters, edition, tag: tagOf(filters), hits: filters.map(({ name }) => this.hits.get(name) ?? 0) };
   }
 
   /** On the latest `count` articles. */
@@ -52,24 +69,43 @@ export class Filters {
     return { ...trial, first: await inOwnCharsets(this.core, trial.first) };
   }
 
-  save({ filters, edition }: FilterChange): Promise<void> {
-    return this.queue.run(async () => {
-      const names = filters.map(({ name }) => name);
-      const twice = names.find((name, index) => names.indexOf(name) < index);
-      if (twice) throw new Failure('BAD_REQUEST', `two filters are named "${twice}"`);
-      for (const filter of filters) await this.try(filter, 0);
-      this.stored.set('filters', { filters, edition: nextEdition('filters', saved(this.stored).edition, edition) });
-      await this.core.configure({ filters: filtersInForce(this.stored) });
-      await this.collectHits();
-      for (const name of this.hits.keys())
-        this.unsaved = (!names.includes(name) && this.hits.delete(name)) || this.unsaved;
+  async plan(change: Change, wanted: FilterChange): Promise<void> {
+    const [{ filters }, before] = [wanted, saved(this.stored)];
+    const names = filters.map(({ name }) => name);
+    const twice = names.find((name, index) => names.indexOf(name) < index);
+    if (twice) throw new Failure('BAD_REQUEST', `two filters are named "${twice}"`, 'name');
+    for (const filter of filters) await this.try(filter, 0);
+    change.requireBase('the list of filters', tagOf(before.filters));
+    const edition = nextEdition('filters', before.edition, wanted.edition);
+    change.edit({
+      subject: 'filters',
+      before: before.filters,
+      after: filters,
+      lines: (list) => list.map((filter) => fieldLines(filter).join('; ')),
+      audit: `saved the filters: ${filters.map(({ name, mode }) => `${name} (${mode})`).join(', ') || 'none'}`,
+      write: () => this.stored.set('filters', { filters, edition }),
+      apply: () => this.putInForce(names, renamings(before.filters, wanted)),
     });
+  }
+
+  revert(change: Change, { before = [], after }: RecordedPart<Filter[]>): Promise<void> {
+    requireAsLeft('the list of filters', sameState(saved(this.stored).filters, after));
+    return this.plan(change, { filters: before });
   }
 
   async saveHits(): Promise<void> {
     await this.collectHits();
     if (this.unsaved) this.stored.set('filterHits', [...this.hits]);
     this.unsaved = false;
+  }
+
+  private async putInForce(names: string[], oldNames: Map<string, string>): Promise<void> {
+    await this.core.configure({ filters: filtersInForce(this.stored) });
+    await this.collectHits();
+    const hitsOf = (name = ''): number => this.hits.get(name) ?? 0;
+    this.hits = new Map(names.map((name) => [name, hitsOf(name) + hitsOf(oldNames.get(name))]));
+    this.unsaved = true;
+    await this.saveHits();
   }
 
   private async collectHits(): Promise<void> {

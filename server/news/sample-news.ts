@@ -1,13 +1,15 @@
 // Puts made-up news through the site, so that a newcomer sees it working.
+
 import { randomInt } from 'node:crypto';
 import { Readable } from 'node:stream';
 import type { Caller } from '../auth/token-auth.js';
-import type { Settings } from '../config/settings.js';
+import type { Change } from '../changes/change.js';
+import type { Changes } from '../changes/changes.js';
 import type { Revisions } from '../state/revisions.js';
 import type { Feeds } from './feeds.js';
 import type { Groups } from './groups.js';
 import type { Intake } from './intake.js';
-import type { Policy } from './policy.js';
+import { type Policy, requireSound } from './policy.js';
 import { batchOf, SampleArticles, sampleGroups } from './sample-articles.js';
 
 const SYS = `# Two made-up neighbours, to show how feeds work. Replace them with your own.
@@ -16,8 +18,10 @@ north.example:all/all:f:
 south.example:sample.comp,sample.sci,!sample.comp.text/all:f:
 `;
 
+type SampleCounts = { offered: number; accepted: number };
+
 export interface SampleNewsParts {
-  settings: Pick<Settings, 'unknownGroups'>;
+  changes: Changes;
   revisions: Revisions;
   policy: Policy;
   groups: Groups;
@@ -25,21 +29,28 @@ export interface SampleNewsParts {
   intake: Intake;
 }
 
-async function preparePolicy({ settings, revisions, policy, groups }: SampleNewsParts, author: string): Promise<void> {
+/** Plans a sys if there is none. Returns `list` with the lines for active that the sample needs, if it needs any. */
+export async function planSamplePolicy(
+  { revisions, policy, groups }: SampleNewsParts,
+  change: Change,
+  list: Buffer = Buffer.alloc(0),
+): Promise<Buffer> {
+  if (revisions.latest('sys') === 0) requireSound('sys', await policy.plan(change, 'sys', Buffer.from(SYS)));
   const { total } = await groups.list({ patterns: sampleGroups.join(',') }, 0, 1);
-  const { unknownGroups } = settings;
-  const madeOnUpload = unknownGroups === 'create' || (unknownGroups === 'auto' && revisions.latest('active') === 0);
-  if (total < sampleGroups.length && !madeOnUpload) {
-    await policy.change('active', { text: { names: sampleGroups, flag: 'y' }, author, dryRun: false });
-  }
-  if (revisions.latest('sys') === 0) await policy.change('sys', { text: Buffer.from(SYS), author, dryRun: false });
+  const makes = policy.makesGroups(change);
+  if (total >= sampleGroups.length || makes === 'always' || (makes && list.length === 0)) return list;
+  return Buffer.concat([list, Buffer.from(sampleGroups.map((name) => `\n${name} 0 1 y`).join(''))]);
 }
 
-export async function addSampleNews(
-  parts: SampleNewsParts,
-  caller: Caller,
-): Promise<{ offered: number; accepted: number }> {
-  await preparePolicy(parts, caller.label);
+export async function addSampleNews(parts: SampleNewsParts, caller: Caller): Promise<SampleCounts> {
+  await parts.changes.make({ author: caller.label }, async (change) => {
+    const groups = await planSamplePolicy(parts, change);
+    if (groups.length > 0) requireSound('active', await parts.policy.planNewGroups(change, groups));
+  });
+  return uploadSampleNews(parts, caller);
+}
+
+export async function uploadSampleNews(parts: SampleNewsParts, caller: Caller): Promise<SampleCounts> {
   const real = (await parts.feeds.list()).map((feed) => feed.site).filter((name) => !name.endsWith('.example'));
   const news = new SampleArticles(randomInt(2 ** 31), sampleGroups, real);
   const [first, second] = [news.some(171), news.some(3000)];

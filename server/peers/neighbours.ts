@@ -13,8 +13,8 @@ import { groupsOf, testPeer } from './connection-test.js';
 import { healthOf } from './health.js';
 import { Puller, type PullerParts } from './puller.js';
 import { Pusher, type PusherParts } from './pusher.js';
-import { sameHost, setupOf, withoutSecrets } from './setup.js';
-import { type Entry, entriesOf, formOf, saveEntry } from './sys-entry.js';
+import { peerTagOf, setupOf, withoutSecrets } from './setup.js';
+import { type Entry, entriesOf, formOf } from './sys-entry.js';
 import { TrafficCounters } from './traffic-counters.js';
 import { warningsOf } from './warnings.js';
 
@@ -79,30 +79,43 @@ export class Neighbours {
     return this.describe(entry && !this.find(name) ? this.fresh({ site: name }) : this.require(name), entry);
   }
 
-  async put(name: string, change: PeerChange, author: string): Promise<Peer> {
-    await this.changes.run(async () => {
-      const before = this.find(name)?.setup;
-      const setup = await this.checked(name, change);
-      if (change.sys) await saveEntry(this.parts, name, change.sys, author);
-      this.parts.records.put(setup, sameHost(setup.pull, before?.pull));
-      const neighbour = this.find(name) ?? this.add(setup);
+  /** Puts a saved setup in force. */
+  adopt(setup: PeerSetup): Promise<void> {
+    return this.changes.run(async () => {
+      const neighbour = this.find(setup.site) ?? this.add(setup);
       if (!same(neighbour.setup.inbound, setup.inbound))
         neighbour.addresses = new AllowedAddresses(setup.inbound?.addresses ?? []);
       neighbour.setup = setup;
       await Promise.all([this.restartLinks(neighbour), this.lookUp(neighbour)]);
     });
-    return this.get(name);
   }
 
-  remove(name: string, fromSys: boolean, author: string): Promise<void> {
+  forget(name: string): Promise<void> {
     return this.changes.run(async () => {
-      await this.get(name);
-      if (fromSys) await saveEntry(this.parts, name, undefined, author);
       const neighbour = this.find(name);
-      this.parts.records.remove(name);
       this.known.delete(name.toLowerCase());
       await Promise.all([neighbour?.pusher?.stop(), neighbour?.puller?.stop()]);
     });
+  }
+
+  /** What would be stored for a change, if it is sound. */
+  async checked(name: string, change: PeerChange): Promise<PeerSetup> {
+    const setup = await setupOf(name, change, this.find(name)?.setup);
+    for (const patterns of [setup.inbound?.groups, setup.pull?.groups])
+      if (patterns) await formats.filterGroups(Buffer.alloc(0), patterns);
+    this.requireFreeNames(setup);
+    return setup;
+  }
+
+  requireFreeNames(setup: PeerSetup): void {
+    const { site: name } = setup;
+    if (name.toLowerCase() === this.parts.settings.site.toLowerCase())
+      throw new Failure('BAD_REQUEST', `${name} is the name of this site`, 'site');
+    const clash = this.all().find(
+      (other) => other !== this.find(name) && other.setup.inbound?.hash && loginOf(other.setup) === loginOf(setup),
+    );
+    if (clash && setup.inbound?.hash)
+      throw new Failure('CONFLICT', `${clash.setup.site} already signs in with that user name`, 'inbound.username');
   }
 
   /** With a change, as it would be if that were saved. */
@@ -184,20 +197,6 @@ export class Neighbours {
     return neighbour;
   }
 
-  private async checked(name: string, change: PeerChange): Promise<PeerSetup> {
-    if (name.toLowerCase() === this.parts.settings.site.toLowerCase())
-      throw new Failure('BAD_REQUEST', `${name} is the name of this site`);
-    const setup = await setupOf(name, change, this.find(name)?.setup);
-    for (const patterns of [setup.inbound?.groups, setup.pull?.groups])
-      if (patterns) await formats.filterGroups(Buffer.alloc(0), patterns);
-    const clash = this.all().find(
-      (other) => other !== this.find(name) && other.setup.inbound?.hash && loginOf(other.setup) === loginOf(setup),
-    );
-    if (clash && setup.inbound?.hash)
-      throw new Failure('CONFLICT', `${clash.setup.site} already signs in with that user name`);
-    return setup;
-  }
-
   private async restartLinks(neighbour: Neighbour): Promise<void> {
     const { site: name, outbound, pull } = this.running ? neighbour.setup : ({ site: '' } as PeerSetup);
     const { pusher, puller, counters } = neighbour;
@@ -220,6 +219,7 @@ export class Neighbours {
     return {
       ...withoutSecrets(neighbour.setup),
       sys,
+      tag: peerTagOf(neighbour.setup, sys),
       traffic,
       health: await this.healthOf(neighbour),
       deferred: backlog?.deferred ?? 0,

@@ -1,11 +1,13 @@
 // Turns what an operator typed about a neighbour into what is stored, and back without its secrets.
+
 import { X509Certificate } from 'node:crypto';
 import { hashPassword } from '../auth/secrets.js';
 import { parseSchedule } from '../base/calendar.js';
 import { Failure } from '../base/failure.js';
+import { tagOf } from '../changes/change.js';
 import { AllowedAddresses } from '../net/allowed-addresses.js';
 import { refuseLinkLocal } from '../net/outbound-guard.js';
-import type { Peer, PeerChange } from '../schema/peers.js';
+import type { Peer, PeerChange, PeerEntry } from '../schema/peers.js';
 import type { Inbound, PeerSetup, Remote } from '../state/peers.js';
 
 type Typed<Part extends keyof PeerChange> = NonNullable<PeerChange[Part]>;
@@ -45,7 +47,8 @@ function remoteOf(part: 'outbound' | 'pull', typed: Typed<'outbound' | 'pull'>, 
   const remote: Remote = { url: url.href.replace(/\/(api\/v1\/?)?$/, ''), ca: typed.ca?.trim() || undefined };
   const kept = sameHost(remote, before) ? before : undefined;
   remote.username = oneLine(`the ${part} user name`, within.username || (typed.username ?? kept?.username));
-  remote.password = oneLine(`the ${part} password`, within.password || (typed.password ?? kept?.password));
+  const saved = (typed.keepPassword ? before : kept)?.password;
+  remote.password = oneLine(`the ${part} password`, within.password || (typed.password ?? saved));
   try {
     if (remote.ca) new X509Certificate(remote.ca);
   } catch {
@@ -98,4 +101,8 @@ export function withoutSecrets({ site, inbound, outbound, pull }: PeerSetup): Pi
     hasPassword: Boolean(password ?? hash),
   });
   return { site, inbound: inbound && shown(inbound), outbound: outbound && shown(outbound), pull: pull && shown(pull) };
+}
+
+export function peerTagOf(setup: PeerSetup, sys: PeerEntry | undefined): string {
+  return tagOf(withoutSecrets({ ...setup, site: setup.site.toLowerCase() }), sys);
 }

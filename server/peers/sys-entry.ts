@@ -1,8 +1,9 @@
 // A neighbour's entry in sys, as the fields of its form. A change touches only that entry's lines.
 
 import { Failure } from '../base/failure.js';
+import type { Change } from '../changes/change.js';
 import type { Core } from '../core/core.js';
-import type { Policy } from '../news/policy.js';
+import { type Policy, requireSound } from '../news/policy.js';
 import type { PeerEntry } from '../schema/peers.js';
 import type { Outline } from '../schema/policy.js';
 
@@ -14,11 +15,11 @@ const CAPS = /[<G]\d+/g;
 export async function entriesOf({
   core,
   policy,
-}: SysParts): Promise<{ text: Buffer; tag: string; named(site: string): Entry | undefined }> {
-  const { text, tag } = await policy.read('sys');
+}: SysParts): Promise<{ text: Buffer; named(site: string): Entry | undefined }> {
+  const { text } = await policy.read('sys');
   const { entries } = await core.ask('outline', 'sys', text);
   const byName = new Map(entries.reverse().map((entry) => [entry.fields[0]?.toLowerCase(), entry]));
-  return { text, tag, named: (site) => byName.get(site.toLowerCase()) };
+  return { text, named: (site) => byName.get(site.toLowerCase()) };
 }
 
 export function formOf({ fields: [, aliases, groups = '', distributions, flags = ''] }: Entry): PeerEntry {
@@ -30,28 +31,30 @@ export function formOf({ fields: [, aliases, groups = '', distributions, flags =
 }
 
 function lineOf(site: string, form: PeerEntry, before: Entry | undefined): string {
-  const [aliases, groups, distributions] = [form.aliases ?? '', form.groups, form.distributions ?? 'all'].map(
-    (list) => {
-      if (/[:/\\]/.test(list)) throw new Failure('BAD_REQUEST', `"${list}" cannot hold a colon or a slash`);
-      return list
-        .split(/[\s,]+/)
-        .filter(Boolean)
-        .join(',');
-    },
-  );
+  const [aliases, groups, distributions] = [
+    form.aliases ?? '',
+    form.groups,
+    form.distributions?.replace(/^[\s,]+/, '') || 'all',
+  ].map((list) => {
+    if (/[:/\\]/.test(list)) throw new Failure('BAD_REQUEST', `"${list}" cannot hold a colon or a slash`);
+    return list
+      .split(/[\s,]+/)
+      .filter(Boolean)
+      .join(',');
+  });
   const [flags = 'f', target = ''] = before?.fields.slice(4) ?? [];
   const caps = (form.maxBytes ? `<${form.maxBytes}` : '') + (form.maxGroups ? `G${form.maxGroups}` : '');
   return `${site}${aliases && `/${aliases}`}:${groups}${distributions && `/${distributions}`}:${flags.replace(CAPS, '')}${caps}:${target}`;
 }
 
 /** Without a form, the entry goes. */
-export async function saveEntry(
+export async function planEntry(
   parts: SysParts,
+  change: Change,
   name: string,
   form: PeerEntry | undefined,
-  author: string,
 ): Promise<void> {
-  const { text, tag, named } = await entriesOf(parts);
+  const { text, named } = await entriesOf(parts);
   const before = named(name);
   const line = form && lineOf(name, form, before);
   if (before ? line === lineOf(name, formOf(before), before) : !line) return;
@@ -63,7 +66,5 @@ export async function saveEntry(
   const [at, count] = before ? [before.line - 1, before.lastLine - before.line + 1] : [lines.length, 0];
   lines.splice(at, count, ...(line ? [Buffer.from(line).toString('latin1')] : []));
   const edited = Buffer.from(mark + lines.map((one) => one + end).join(''), 'latin1');
-  const [error] = (await parts.policy.change('sys', { text: edited, author, dryRun: false, expectedTags: [tag] }))
-    .errors;
-  if (error) throw new Failure('BAD_REQUEST', `nothing is changed, since sys would have an error: ${error.message}`);
+  requireSound('sys', await parts.policy.plan(change, 'sys', edited, text));
 }

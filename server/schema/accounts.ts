@@ -1,5 +1,5 @@
 import Type, { type Static } from 'typebox';
-import { Count, Matching, Nullable, Time } from './basics.js';
+import { Count, Matching, Nullable, Tag, Time } from './basics.js';
 
 export const UserName = Matching('^[\\w.@+-]{1,64}$', 'up to 64 letters, digits and . _ @ + -');
 export const Password = Type.String({ maxLength: 1000 });
@@ -10,6 +10,9 @@ export type UserRole = Static<typeof UserRole>;
 
 export const User = Type.Object({ name: Type.String(), role: UserRole, mayPost: Type.Boolean(), created: Time });
 export type User = Static<typeof User>;
+
+export const TaggedUser = Type.Object({ ...User.properties, tag: Tag });
+export type TaggedUser = Static<typeof TaggedUser>;
 
 export const UserChange = Type.Object({
   role: Type.Optional(UserRole),
@@ -34,6 +37,7 @@ export const Setting = Type.Object({
   variable: Type.String(),
   meaning: Type.String(),
   value: Type.String(),
+  tag: Tag,
   choices: Type.Optional(Type.Array(Type.String())),
   changeable: Type.Boolean({ description: 'While the site runs' }),
   locked: Type.Boolean({ description: 'It was set by a flag or a variable' }),

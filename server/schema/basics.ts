@@ -24,6 +24,8 @@ export function Closed<Fields extends TProperties>(fields: Fields) {
 
 export const Edition = Type.Integer({ description: 'Rises with each save. If it is sent and is not the latest: 412' });
 
+export const Tag = Type.String({ description: 'Send it as If-Match, and a change to anything newer gets 412' });
+
 export const Problem = Type.Object(
   {
     type: Type.String(),

@@ -1,5 +1,6 @@
 import Type, { type Static } from 'typebox';
-import { Closed, Count, Edition, Matching, Nullable, Time } from './basics.js';
+import { Closed, Count, Edition, Matching, Nullable, Tag, Time } from './basics.js';
+import { reported } from './changes.js';
 import { controlActions, controlVerbs } from './names.js';
 import { Diff } from './policy.js';
 
@@ -25,6 +26,9 @@ const rules = Type.Array(ControlRule, {
 
 export const ControlRules = Type.Object({ rules, edition: Type.Optional(Edition) });
 export type ControlRules = Static<typeof ControlRules>;
+
+export const TaggedRules = Type.Object({ rules, edition: Edition, tag: Tag });
+export type TaggedRules = Static<typeof TaggedRules>;
 
 export const TranslatedRules = Type.Object({ rules, notes: Type.Array(Type.String()) });
 export type TranslatedRules = Static<typeof TranslatedRules>;
@@ -60,5 +64,5 @@ export type ControlMessage = Static<typeof ControlMessage>;
 export const ControlPage = Type.Object({ messages: Type.Array(ControlMessage), waiting: Count });
 export type ControlPage = Static<typeof ControlPage>;
 
-export const ControlEffect = Type.Object({ active: Diff, newsgroups: Diff });
+export const ControlEffect = Type.Object({ active: Diff, newsgroups: Diff, ...reported });
 export type ControlEffect = Static<typeof ControlEffect>;

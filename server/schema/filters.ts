@@ -1,5 +1,5 @@
 import Type, { type Static } from 'typebox';
-import { Closed, Count, Edition, Matching } from './basics.js';
+import { Closed, Count, Edition, Matching, Tag } from './basics.js';
 import { filterKinds, filterModes } from './names.js';
 
 export const Filter = Closed({
@@ -25,12 +25,20 @@ export type Filter = Static<typeof Filter>;
 export const FilterChange = Type.Object({
   filters: Type.Array(Filter, { maxItems: 64 }),
   edition: Type.Optional(Edition),
+  renamed: Type.Optional(
+    Type.Object(
+      { from: Type.String(), to: Type.String() },
+      { description: 'That filter keeps its hits. So does one of which only the name changes' },
+    ),
+  ),
 });
 export type FilterChange = Static<typeof FilterChange>;
+export type SavedFilters = Required<Omit<FilterChange, 'renamed'>>;
 
 export const FilterList = Type.Object({
   filters: Type.Array(Filter),
   edition: Edition,
+  tag: Tag,
   hits: Type.Array(Count, { description: 'Of each filter, in the same order' }),
 });
 export type FilterList = Static<typeof FilterList>;

@@ -51,5 +51,11 @@ export const ActiveEdit = Type.Object({
   flag: Matching('^([ynmxj]|=\\S+|remove)$', 'y, n, m, x, j, = and the name of another group, or remove', {
     description: 'Their new flag, or remove',
   }),
+  onlyNew: Type.Optional(Type.Boolean({ description: 'Groups that are in active already are left as they are' })),
+  expected: Type.Optional(
+    Type.Record(Type.String(), Type.String(), {
+      description: 'The flag that each group had when it was read. If one has since been changed otherwise: 412',
+    }),
+  ),
 });
 export type ActiveEdit = Static<typeof ActiveEdit>;

@@ -1,5 +1,5 @@
 import Type, { type Static } from 'typebox';
-import { Closed, Count, Nullable, Time } from './basics.js';
+import { Closed, Count, Nullable, Tag, Time } from './basics.js';
 
 const text = (description: string, maxLength = 2000) => Type.Optional(Type.String({ description, maxLength }));
 
@@ -45,13 +45,27 @@ const patternList = Type.Optional(
   Type.Union([Type.Array(Type.String()), Type.String()], { description: 'Patterns for what it may send' }),
 );
 
+const keepPassword = Type.Optional(Type.Boolean({ description: 'Keep the saved password even if the host changes' }));
+
+const typed = {
+  inbound: Closed({ ...inbound, groups: patternList, password }),
+  outbound: Closed({ ...outbound, password, keepPassword }),
+  pull: Closed({ ...pull, password, keepPassword }),
+};
+
 export const PeerChange = Closed({
-  inbound: Type.Optional(Closed({ ...inbound, groups: patternList, password })),
-  outbound: Type.Optional(Closed({ ...outbound, password })),
-  pull: Type.Optional(Closed({ ...pull, password })),
+  inbound: Type.Optional(typed.inbound),
+  outbound: Type.Optional(typed.outbound),
+  pull: Type.Optional(typed.pull),
   sys: Type.Optional(PeerEntry),
 });
 export type PeerChange = Static<typeof PeerChange>;
+
+export const PeerPatch = Closed({
+  ...PeerChange.properties,
+  off: Type.Optional(Type.Array(Type.Enum(['inbound', 'outbound', 'pull']), { description: 'The parts to turn off' })),
+});
+export type PeerPatch = Static<typeof PeerPatch>;
 
 export const Traffic = Type.Object({
   connections: Count,
@@ -72,6 +86,7 @@ export type LinkHealth = Static<typeof LinkHealth>;
 
 export const Peer = Type.Object({
   site: Type.String(),
+  tag: Tag,
   inbound: Type.Optional(Type.Object(inbound)),
   outbound: Type.Optional(Type.Object(outbound)),
   pull: Type.Optional(Type.Object(pull)),

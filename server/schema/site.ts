@@ -1,7 +1,7 @@
 import Type, { type Static } from 'typebox';
-import { Count, Matching, Nullable, Time } from './basics.js';
+import { Closed, Count, Matching, Nullable, Time } from './basics.js';
 import { Feed } from './feeds.js';
-import { roles } from './names.js';
+import { presets, roles } from './names.js';
 import { LinkHealth } from './peers.js';
 
 export const Status = Type.Object({
@@ -30,6 +30,14 @@ export const Status = Type.Object({
   problems: Type.Array(Type.String()),
 });
 export type Status = Static<typeof Status>;
+
+export const SiteSetup = Closed({
+  preset: Type.Enum([...presets], { description: 'A relay keeps articles for 30 days, and an archive for ever' }),
+  site: Type.Optional(Type.String({ maxLength: 500, description: "The site's new name" })),
+  sample: Type.Optional(Type.Boolean({ description: 'Add sample news' })),
+  dryRun: Type.Optional(Type.Boolean({ description: 'Report the effect, and change nothing' })),
+});
+export type SiteSetup = Static<typeof SiteSetup>;
 
 export const Role = Type.Enum([...roles]);
 export type Role = Static<typeof Role>;

@@ -1,5 +1,6 @@
 import Type, { type Static } from 'typebox';
 import { Closed, Count, Nullable } from './basics.js';
+import { ChangeReport } from './changes.js';
 import { exportForms } from './names.js';
 import { Diagnostic, PolicyFile } from './policy.js';
 import { Timing } from './runs.js';
@@ -13,6 +14,9 @@ export const ImportRequest = Closed({
   ),
   name: Type.Optional(Type.String({ maxLength: 200, description: 'What to call an uploaded file' })),
   dryRun: flag('Count what would happen, and change nothing'),
+  policyOnly: flag(
+    'Of a control folder, take only the name, the policy files and the rules. Of anything else, nothing',
+  ),
   keepNumbers: flag('File each article where the old site had it'),
   keepArrival: flag("Age each article from its history line, else its file's time, else its date"),
 });
@@ -50,6 +54,7 @@ export const ImportReport = Type.Object({
       description: 'From a control folder. A file with errors is not saved',
     },
   ),
+  change: Type.Optional(ChangeReport),
   warnings: Type.Array(Type.String()),
   timing: Timing,
 });

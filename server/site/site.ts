@@ -1,5 +1,6 @@
 // One data folder, opened: its lock, its database, its store, and the parts that work on them.
 // This file only builds the parts, hands each what it uses, and stops them in order.
+
 import { randomBytes } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { Accounts } from '../auth/accounts.js';
@@ -7,6 +8,8 @@ import { TokenAuth } from '../auth/token-auth.js';
 import { makeDataFolder } from '../base/data-folder.js';
 import type { Logger } from '../base/logger.js';
 import { clearScratch } from '../base/scratch-folder.js';
+import { Changes } from '../changes/changes.js';
+import { ChangeHistory } from '../changes/history.js';
 import { adminTokenOf, defaults, type Settings, siteSettingsIn } from '../config/settings.js';
 import { Authority } from '../controls/authority.js';
 import { Controls } from '../controls/controls.js';
@@ -21,13 +24,16 @@ import { Groups } from '../news/groups.js';
 import { Intake } from '../news/intake.js';
 import { Policy, savedPolicy } from '../news/policy.js';
 import { Posting } from '../news/posting.js';
+import { RevisionPruner } from '../news/revision-pruner.js';
 import { SettingsEditor } from '../news/settings-editor.js';
 import { Deliveries } from '../peers/deliveries.js';
+import { NeighbourEditor } from '../peers/neighbour-editor.js';
 import { Neighbours } from '../peers/neighbours.js';
 import { RunAggregator } from '../peers/run-aggregator.js';
 import { RunRecorder } from '../runs/run-recorder.js';
 import type { CheckReport } from '../schema/upkeep.js';
 import { Audit } from '../state/audit.js';
+import { ChangeRecords } from '../state/change-records.js';
 import { ControlInbox } from '../state/control-inbox.js';
 import { ControlKeys } from '../state/control-keys.js';
 import { type Database, openDatabase } from '../state/database.js';
@@ -64,6 +70,8 @@ export class Site {
   readonly diskSamples: DiskSamples;
   readonly audit: Audit;
 
+  readonly changes: Changes;
+  readonly changeHistory: ChangeHistory;
   readonly recorder: RunRecorder;
   readonly aggregator: RunAggregator;
   readonly tokenAuth: TokenAuth;
@@ -82,6 +90,7 @@ export class Site {
   readonly lastCheck: LastCheck;
   readonly neighbours: Neighbours;
   readonly deliveries: Deliveries;
+  readonly neighbourEditor: NeighbourEditor;
   readonly filters: Filters;
   readonly controls: Controls;
   readonly check: () => Promise<CheckReport>;
@@ -103,14 +112,17 @@ export class Site {
     this.audit = new Audit(database);
     const { stored, runs, rollups, revisions } = this;
 
+    const changeRecords = new ChangeRecords(database);
+    this.changes = new Changes(core, database, changeRecords, this.audit, logger);
     this.recorder = new RunRecorder(runs, rollups, logger, Math.max(lastRun, runs.lastId()));
     this.aggregator = new RunAggregator(this.recorder, runs);
     this.tokenAuth = new TokenAuth(new Tokens(database), adminTokenOf(settings));
-    this.accounts = new Accounts(new Users(database), new Sessions(database));
-    const { recorder, aggregator } = this;
+    this.accounts = new Accounts(new Users(database), new Sessions(database), this.changes);
+    const { changes, recorder, aggregator, tokenAuth } = this;
 
     this.expiry = new Expiry(core, recorder, runs, settings);
-    this.policy = new Policy(core, revisions, this.expiry, logger);
+    const pruner = new RevisionPruner(core, database, revisions, stored, logger);
+    this.policy = new Policy(core, revisions, pruner, this.expiry, settings);
     this.intake = new Intake(core, recorder, settings, (name) => this.neighbours.find(name)?.setup.inbound?.groups);
     this.posting = new Posting(core, recorder);
     const feedNames = new FeedNames(core, stored);
@@ -123,6 +135,7 @@ export class Site {
       stored,
       core,
       this.policy,
+      this.expiry,
     );
     const { policy, intake, feeds, settingsEditor } = this;
 
@@ -131,7 +144,7 @@ export class Site {
     this.controls = new Controls(
       core,
       this.policy,
-      revisions,
+      changes,
       settings,
       new ControlInbox(database),
       authority,
@@ -142,8 +155,21 @@ export class Site {
     this.articles = new Articles(core, policy, this.controls, this.deliveries);
     feedNames.onRename((from, to) => this.neighbours.rename(from, to));
     feedNames.onRename((from, to) => new Tokens(database).renameSite(from, to));
-    this.imports = new Imports({ settings, core, stored, recorder, policy, settingsEditor, authority });
-    this.backups = new Backups({ settings, core, database, stored, revisions, policy });
+    this.neighbourEditor = new NeighbourEditor({
+      core,
+      policy,
+      feeds,
+      tokenAuth,
+      records,
+      neighbours: this.neighbours,
+    });
+    this.changeHistory = new ChangeHistory(changeRecords, {
+      ...{ sys: policy, active: policy, explist: policy, newsgroups: policy },
+      ...{ setting: settingsEditor, neighbour: this.neighbourEditor, user: this.accounts },
+      ...{ filters: this.filters, rules: authority, key: authority },
+    });
+    this.imports = new Imports({ settings, core, stored, recorder, changes, policy, settingsEditor, authority });
+    this.backups = new Backups({ settings, core, database, stored, revisions, changes });
     this.trials = new Trials(settings, core, stored, recorder);
     this.lastCheck = new LastCheck(stored);
     this.check = async () => this.lastCheck.remember(await checkOpenSite(settings.data, core, database));
@@ -198,6 +224,7 @@ export class Site {
       this.neighbours.stop(),
     ]);
     this.feeds.fetches.save();
+    await this.changes.idle();
     await this.filters.saveHits().catch(() => {});
     await this.core.close();
     await this.expiry.idle();

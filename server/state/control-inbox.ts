@@ -59,9 +59,8 @@ export class ControlInbox {
     });
   }
 
-  approve(number: number, approver: string): void {
-    const sql = "UPDATE control_messages SET state = 'applying', reason = ?, approver = ? WHERE number = ?";
-    durably(this.database, () => this.database.prepare(sql).run(`${approver} approved it`, approver, number));
+  setApprover(number: number, approver: string): void {
+    this.database.prepare('UPDATE control_messages SET approver = ? WHERE number = ?').run(approver, number);
   }
 
   /** Newest first. */

@@ -51,6 +51,7 @@ export function openDatabase(path: string): Database {
 
 /** A transaction that survives a power cut once it returns. Other writes, such as timings, skip the sync. */
 export function durably<T>(database: Database, change: () => T): T {
+  if (database.inTransaction) return change();
   database.pragma('synchronous = FULL');
   try {
     return database.transaction(change)();

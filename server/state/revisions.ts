@@ -1,28 +1,45 @@
-// Every policy file ever saved, byte for byte as it was sent.
+// The saved policy files, byte for byte as it was sent.
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import type { PolicyFile, Revision } from '../schema/policy.js';
 import { type Database, durably } from './database.js';
 
+const LEAST_KEPT = 10;
+const MOST_KEPT = 200;
+const MOST_BYTES = 64 * 2 ** 20;
+
 export class Revisions {
   constructor(private readonly database: Database) {}
 
   async add(file: PolicyFile, author: string, text: Buffer): Promise<number> {
+    return (await this.prepare(file, author, text))();
+  }
+
+  /** Does the slow part now. The function that it returns saves the revision, and gives its number. */
+  async prepare(file: PolicyFile, author: string, text: Buffer): Promise<() => number> {
     const gzipped = await promisify(gzip)(text);
     const insert = this.database.prepare('INSERT INTO revisions VALUES (NULL, ?, ?, ?, ?, ?)');
-    const saved = new Date().toISOString();
-    return Number(durably(this.database, () => insert.run(file, author, saved, text.length, gzipped)).lastInsertRowid);
+    const save = () => insert.run(file, author, new Date().toISOString(), text.length, gzipped);
+    return () => Number(durably(this.database, save).lastInsertRowid);
+  }
+
+  /** Those beyond what is kept of a file, newest first. */
+  surplus(file: PolicyFile): number[] {
+    const query = `SELECT id FROM (SELECT id, row_number() OVER newer AS place, sum(length(gzipped)) OVER newer AS total
+        FROM revisions WHERE file = ? WINDOW newer AS (ORDER BY id DESC))
+      WHERE place > ${MOST_KEPT} OR (place > ${LEAST_KEPT} AND total > ${MOST_BYTES}) ORDER BY id DESC`;
+    return this.database.prepare<[string], number>(query).pluck().all(file);
+  }
+
+  remove(ids: number[]): void {
+    const remove = this.database.prepare('DELETE FROM revisions WHERE id = ?');
+    for (const id of ids) remove.run(id);
   }
 
   /** 0 if the file was never saved. */
   latest(file: PolicyFile): number {
     const query = 'SELECT max(id) FROM revisions WHERE file = ?';
     return this.database.prepare<[string], number | null>(query).pluck().get(file) ?? 0;
-  }
-
-  latestBy(file: PolicyFile, author: string): number | null {
-    const query = 'SELECT max(id) FROM revisions WHERE file = ? AND author = ?';
-    return this.database.prepare<string[], number | null>(query).pluck().get(file, author) ?? null;
   }
 
   /** Revision 0 is empty. */

@@ -1,7 +1,8 @@
 import { Failure } from '../base/failure.js';
 import type { Settings } from '../config/settings.js';
 import type { ControlRules } from '../schema/controls.js';
-import type { FilterChange } from '../schema/filters.js';
+import type { SavedFilters } from '../schema/filters.js';
+import type { PolicyFile } from '../schema/policy.js';
 import type { Benchmark, Experiment, Probe } from '../schema/trials.js';
 import type { BackupReport } from '../schema/upkeep.js';
 
@@ -46,7 +47,9 @@ export interface StoredValues {
   lastFetches: [site: string, fetch: Fetch][];
   /** By the number of the feed in the store. */
   feedNames: FeedName[];
-  filters: Required<FilterChange>;
+  /** The latest revision of each file that has been pruned. */
+  prunedRevisions: Partial<Record<PolicyFile, number>>;
+  filters: SavedFilters;
   filterHits: [name: string, hits: number][];
   controlRules: Required<ControlRules>;
   experiment: Experiment;

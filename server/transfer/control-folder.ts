@@ -1,12 +1,17 @@
-// A C News control folder: its policy files are saved as revisions, and whatever has no equivalent is reported.
+// A C News control folder: its name, policy files and rules are taken in one change, and whatever has no equivalent is reported.
+
 import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Change } from '../changes/change.js';
+import type { Changes } from '../changes/changes.js';
 import type { Settings } from '../config/settings.js';
 import type { Authority } from '../controls/authority.js';
 import { translateRules } from '../controls/translate-rules.js';
+import { listKeepingGroups } from '../news/active-edits.js';
 import type { Policy } from '../news/policy.js';
 import type { SettingsEditor } from '../news/settings-editor.js';
+import type { ControlRule } from '../schema/controls.js';
 import type { ImportReport } from '../schema/transfer.js';
 
 const LOADED = ['active', 'sys', 'explist', 'newsgroups'] as const;
@@ -25,6 +30,7 @@ const substitutes: [RegExp, string][] = [
 
 export interface ControlFolderParts {
   settings: Settings;
+  changes: Changes;
   settingsEditor: SettingsEditor;
   policy: Policy;
   authority: Authority;
@@ -37,6 +43,7 @@ export function isControlFolder(path: string): boolean {
 // In sys, the entry with the old site's name is the one that says what is accepted.
 async function adoptName(
   { settings, settingsEditor }: ControlFolderParts,
+  change: Change,
   path: string,
   report: ImportReport,
 ): Promise<void> {
@@ -45,7 +52,7 @@ async function adoptName(
   const unnamed = /^tidings-[0-9a-f]{8}$/.test(settings.site);
   try {
     if (!unnamed) throw new Error(`this site is already named ${settings.site}`);
-    if (!report.dryRun) await settingsEditor.change({ site: name });
+    await settingsEditor.plan(change, { site: name });
     report.warnings.push(`this site ${report.dryRun ? 'would take' : 'has taken'} the name ${name} from whoami`);
   } catch (error) {
     report.warnings.push(
@@ -54,14 +61,22 @@ async function adoptName(
   }
 }
 
-function adoptRules(authority: Authority, file: Buffer, name: string, report: ImportReport): void {
-  const { rules, notes } = translateRules(file);
+async function adoptFile(
+  { policy }: ControlFolderParts,
+  change: Change,
+  file: (typeof LOADED)[number],
+  given: Buffer,
+): Promise<ImportReport['policy'][number]> {
+  const current = (await policy.read(file)).text;
+  const text = file === 'active' ? await listKeepingGroups(given, current) : given;
+  const { errors, warnings } = await policy.plan(change, file, text, current);
+  return { file, errors, warnings };
+}
+
+function adoptRules(authority: Authority, change: Change, rules: ControlRule[]): void {
   const before = authority.rules().rules;
   const known = new Set(before.map((rule) => JSON.stringify(rule)));
-  if (!report.dryRun)
-    authority.saveRules({ rules: [...before, ...rules.filter((rule) => !known.has(JSON.stringify(rule)))] });
-  report.warnings.push(...notes.map((note) => `in ${name}, ${note}`));
-  report.filesRead++;
+  authority.planRules(change, { rules: [...before, ...rules.filter((rule) => !known.has(JSON.stringify(rule)))] });
 }
 
 /** Returns the path of its history, if it has one, which is left for the core to read. */
@@ -88,24 +103,32 @@ export async function importControlFolder(
     );
   }
   report.files += entries.length - (plain.has('history') ? 1 : 0);
-  if (plain.has('whoami')) {
-    await adoptName(parts, join(folder, 'whoami'), report);
-    report.filesRead++;
-  }
-  for (const file of LOADED.filter((name) => plain.has(name))) {
-    const { errors, warnings } = await parts.policy.change(file, {
-      text: await readFile(join(folder, file)),
-      author,
-      dryRun: report.dryRun,
-    });
-    report.policy.push({ file, errors, warnings });
-    if (errors[0]) skip(file, `it was not saved; line ${errors[0].line}: ${errors[0].message}`);
-    else report.filesRead++;
-  }
+  const rules: ControlRule[] = [];
   for (const name of RULES.filter((one) => plain.has(one))) {
-    await readFile(join(folder, name))
-      .then((file) => adoptRules(parts.authority, file, name, report))
-      .catch((error: Error) => skip(name, `it was not saved; ${error.message}`));
+    try {
+      const translated = translateRules(await readFile(join(folder, name)));
+      rules.push(...translated.rules);
+      report.warnings.push(...translated.notes.map((note) => `in ${name}, ${note}`));
+      report.filesRead++;
+    } catch (error) {
+      skip(name, `it was not saved; ${(error as Error).message}`);
+    }
   }
+  const made = await parts.changes.make({ author, dryRun: report.dryRun }, async (change) => {
+    if (plain.has('whoami')) {
+      await adoptName(parts, change, join(folder, 'whoami'), report);
+      report.filesRead++;
+    }
+    for (const file of LOADED.filter((name) => plain.has(name))) {
+      const outcome = await adoptFile(parts, change, file, await readFile(join(folder, file)));
+      report.policy.push(outcome);
+      const [error] = outcome.errors;
+      if (error) skip(file, `it was not saved; line ${error.line}: ${error.message}`);
+      else report.filesRead++;
+    }
+    if (rules.length > 0) adoptRules(parts.authority, change, rules);
+  });
+  report.change = made.change;
+  report.warnings.push(...made.change.notes);
   return plain.has('history') ? join(folder, 'history') : undefined;
 }

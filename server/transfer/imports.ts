@@ -132,7 +132,7 @@ export class Imports {
   private async run(path: string, name: string, request: ImportRequest, call: ImportCall): Promise<ImportReport> {
     const report = emptyReport(request.dryRun === true);
     const news = isControlFolder(path) ? await importControlFolder(this.parts, path, call.caller.label, report) : path;
-    if (news === undefined) return report;
+    if (news === undefined || request.policyOnly) return report;
     const run = this.parts.recorder.start('ingest', `import of ${name}`.slice(0, 200), call.caller.label);
     const result = await this.read(news, request, run, call).catch((error: Error) => {
       run.finish({ articles: 0, bytes: 0, counts: {}, stages: {}, error: error.message });

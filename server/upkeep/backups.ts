@@ -6,10 +6,10 @@ import { syncFolder } from '../base/data-folder.js';
 import { Failure } from '../base/failure.js';
 import { withScratch } from '../base/scratch-folder.js';
 import { SerialQueue } from '../base/serial-queue.js';
+import type { Changes } from '../changes/changes.js';
 import type { Settings } from '../config/settings.js';
 import type { Core } from '../core/core.js';
 import { tryLock } from '../core/core.js';
-import type { Policy } from '../news/policy.js';
 import { policyFiles } from '../schema/names.js';
 import type { BackupReport, BackupState } from '../schema/upkeep.js';
 import type { Database } from '../state/database.js';
@@ -43,7 +43,7 @@ interface BackupsParts {
   database: Database;
   stored: KeyValueStore;
   revisions: Revisions;
-  policy: Policy;
+  changes: Changes;
 }
 
 export class Backups {
@@ -100,8 +100,8 @@ export class Backups {
   }
 
   private async copy(scratch: string, folder: string): Promise<BackupReport> {
-    const { core, database, policy, revisions, settings } = this.parts;
-    const { store, epoch, point } = await policy.withoutChanges(async () => {
+    const { core, database, changes, revisions, settings } = this.parts;
+    const { store, epoch, point } = await changes.without(async () => {
       const taken = new Date().toISOString();
       // The database goes first: its pull marks and positions may be behind the store's articles, but never ahead.
       await database.backup(join(scratch, 'state.db'));

@@ -4,6 +4,7 @@ import type { Command } from 'commander';
 import type { ImportReport, ImportState } from '../../schema/transfer.js';
 import { isControlFolder } from '../../transfer/control-folder.js';
 import type { Client } from '../client.js';
+import { confirmLosses, consequencesOf, YES } from '../confirm.js';
 import { type ConnectionOptions, remoteUrlOf, withSite } from '../connect.js';
 import { Exit, UsageError } from '../exit.js';
 import { counted, number, progress, say, show } from '../output.js';
@@ -38,6 +39,7 @@ function inWords(path: string, report: ImportReport): string[] {
       : []),
     ...(notes ? [`  ${notes}`] : []),
     ...(policy.length > 0 ? [`  policy: ${policy.join(', ')}`] : []),
+    ...(report.change ? consequencesOf({ ...report.change, notes: [] }).map((line) => `  ${line}`) : []),
   ];
 }
 
@@ -83,6 +85,10 @@ async function importAll(paths: string[], options: Options): Promise<void> {
     for (const path of ordered) {
       const { query, body } = callFor(path, options);
       const call = { method: 'POST', query: { ...query, dryRun, keepNumbers, keepArrival }, body };
+      if (!dryRun && !body && (options.onServer || isControlFolder(path))) {
+        const query = { ...call.query, policyOnly: true, dryRun: true };
+        await confirmLosses(options, () => client.json<ImportReport>('/imports', { ...call, query }));
+      }
       const report = await withProgress(client, path, client.json<ImportReport>('/imports', call));
       if (report.damaged > 0 || report.policy.some((one) => one.errors.length > 0)) process.exitCode = Exit.failed;
       if (!options.json) {
@@ -108,5 +114,6 @@ export function addImport(program: Command): void {
     .option('--keep-numbers', 'file each article where the old site had it')
     .option('--keep-arrival', 'age each article from when the old site got it')
     .option('--on-server', "with --url, the paths are beneath the server's import root")
+    .option(...YES)
     .action(importAll);
 }

@@ -43,11 +43,10 @@ export function addPasswd(program: Command): void {
     .description("set a user's password, making the user if need be")
     .argument('[name]', 'the user', 'admin')
     .addOption(
-      new Option('--role <role>', 'what they may do (default for a new user: admin)').choices([
-        'admin',
-        'read',
-        'news',
-      ]),
+      new Option(
+        '--role <role>',
+        'what they may do (default for a new user: admin, or news with --post or --no-post)',
+      ).choices(['admin', 'read', 'news']),
     )
     .option('--post', 'let them post')
     .option('--no-post', 'do not')

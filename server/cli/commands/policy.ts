@@ -1,10 +1,13 @@
 import { buffer } from 'node:stream/consumers';
 import { Argument, type Command } from 'commander';
 import { parseWhole } from '../../config/settings.js';
+import type { Reported } from '../../schema/changes.js';
 import { policyFiles } from '../../schema/names.js';
 import type { PolicyFile, Review, Sample } from '../../schema/policy.js';
 import { bounded, readNamedFile } from '../arguments.js';
-import { askSite, type ConnectionOptions, withSite } from '../connect.js';
+import type { Call } from '../client.js';
+import { confirmLosses, consequencesOf, YES } from '../confirm.js';
+import { type ConnectionOptions, withSite } from '../connect.js';
 import { Exit } from '../exit.js';
 import { counted, number, say, show, write } from '../output.js';
 import { summaryOf } from './expire.js';
@@ -43,11 +46,11 @@ function outcomeOf(file: PolicyFile, review: Review): string {
 
 async function send(file: PolicyFile, path: string, options: ConnectionOptions, dryRun: boolean): Promise<void> {
   const body = await (path === '-' ? buffer(process.stdin) : readNamedFile(path));
-  const review = await askSite<Review>(options, dryRun ? 'temporary' : 'create', `/policy/${file}`, {
-    method: 'PUT',
-    query: { dryRun },
-    body,
-    alsoAccept: 422,
+  const review = await withSite(options, dryRun ? 'temporary' : 'create', async (client) => {
+    const put = (call: Call) =>
+      client.json<Review & Partial<Reported>>(`/policy/${file}`, { method: 'PUT', body, alsoAccept: 422, ...call });
+    const tryIt = () => put({ query: { dryRun: true } });
+    return dryRun ? tryIt() : put({ basedOn: await confirmLosses(options, tryIt) });
   });
   if (review.errors.length > 0) process.exitCode = Exit.failed;
   for (const [grade, list] of [
@@ -61,6 +64,7 @@ async function send(file: PolicyFile, path: string, options: ConnectionOptions, 
   await show(options.json, review, () => [
     outcomeOf(file, review),
     ...(review.errors.length > 0 ? [] : effectInWords(review.effect)),
+    ...(review.change ? consequencesOf(review.change).map((line) => `  ${line}`) : []),
   ]);
 }
 
@@ -78,7 +82,9 @@ export function addPolicy(program: Command): void {
     ['check', 'report errors, warnings and the effect, and change nothing'],
     ['set', 'save a policy file and put it in force'],
   ] as const) {
-    verb(name, description)
+    const command = verb(name, description);
+    if (name === 'set') command.option(...YES);
+    command
       .argument('[file]', 'standard input without one', '-')
       .action((file: PolicyFile, path: string, options: ConnectionOptions) =>
         send(file, path, options, name === 'check'),

@@ -23,10 +23,16 @@ async function openWhenFree(given: Partial<Settings>): Promise<OpenServer> {
   throw new CommandError(Exit.tryLater, `another process has ${folder}`);
 }
 
-function sayHowToGetIn(
-  { settings, stored, accounts, tokenAuth }: Pick<Site, 'settings' | 'stored' | 'accounts' | 'tokenAuth'>,
+async function sayHowToGetIn(
+  {
+    settings,
+    stored,
+    accounts,
+    tokenAuth,
+    changes,
+  }: Pick<Site, 'settings' | 'stored' | 'accounts' | 'tokenAuth' | 'changes'>,
   url: string,
-): void {
+): Promise<void> {
   say(`Tidings is serving ${settings.site} at ${url}, from ${settings.data}`);
   const key = accounts.offerSetup();
   if (key)
@@ -42,7 +48,10 @@ function sayHowToGetIn(
     if (key) say('There is no admin token. "tidings token create" makes one.');
     return;
   }
-  const { token } = tokenAuth.create({ role: 'admin' });
+  const made = await changes.make({ author: 'the first start' }, (one) =>
+    tokenAuth.planCreation(one, { role: 'admin' }),
+  );
+  const { token } = made.result;
   stored.set('firstTokenShown', true);
   for (const line of [
     '',
@@ -73,7 +82,7 @@ async function serve(flags: Record<string, unknown>): Promise<void> {
     const url = await listeners.onTcp(site.settings.host, site.settings.port);
     const ports = await nntp.listen();
     await site.neighbours.start();
-    sayHowToGetIn(site, url.replace(/\/\/(0\.0\.0\.0|\[::\]):/, '//localhost:'));
+    await sayHowToGetIn(site, url.replace(/\/\/(0\.0\.0\.0|\[::\]):/, '//localhost:'));
     for (const [name, port] of Object.entries(ports))
       say(`${name === 'nntpPort' ? 'NNTP' : 'NNTP within TLS'} is on port ${port}`);
     logger.info({ url, site: site.settings.site, ...ports }, 'ready');

@@ -1,28 +1,34 @@
 import Type from 'typebox';
 import { translateRules } from '../../controls/translate-rules.js';
 import { Bytes } from '../../schema/basics.js';
-import { AddedKeys, ControlKey, ControlRules, TranslatedRules } from '../../schema/controls.js';
+import { reported } from '../../schema/changes.js';
+import { AddedKeys, ControlKey, ControlRules, TaggedRules, TranslatedRules } from '../../schema/controls.js';
 import type { Routes } from '../api.js';
 import { bodyOf, bufferBodies } from '../bodies.js';
+import { changing, intentOf, removal, sendRemoval } from '../changing.js';
 
 const LONGEST_FILE = 4 * 2 ** 20;
 const config = { documented: { consumes: ['text/plain'], body: Bytes } };
 
-export const controlRuleRoutes: Routes<'controls'> = async (api, { controls }) => {
+export const controlRuleRoutes: Routes<'controls' | 'changes'> = async (api, { controls, changes }) => {
   const { authority } = controls;
 
   api.get('/controls/rules', {
     config: { allow: ['read'] },
-    schema: { summary: 'Who may change the group list', response: { 200: ControlRules } },
+    schema: { summary: 'Who may change the group list', response: { 200: TaggedRules } },
     handler: async () => authority.rules(),
   });
 
   api.put('/controls/rules', {
-    schema: { summary: 'Save all the rules', body: ControlRules, response: { 200: ControlRules } },
+    schema: {
+      summary: 'Save all the rules',
+      body: ControlRules,
+      ...changing(),
+      response: { 200: Type.Object({ ...TaggedRules.properties, ...reported }) },
+    },
     handler: async (request) => {
-      authority.saveRules(request.body);
-      request.audit(`saved ${request.body.rules.length} control rules`);
-      return authority.rules();
+      const { change } = await changes.make(intentOf(request), (one) => authority.planRules(one, request.body));
+      return { ...authority.rules(), change };
     },
   });
 
@@ -36,17 +42,20 @@ export const controlRuleRoutes: Routes<'controls'> = async (api, { controls }) =
     schema: {
       summary: 'Remove a key',
       params: Type.Object({ fingerprint: Type.String() }),
-      response: { 204: Type.Null({ description: 'Done' }) },
+      querystring: changing().querystring,
+      response: removal,
     },
     handler: async (request, reply) => {
-      authority.removeKey(request.params.fingerprint);
-      request.audit(`removed the key ${request.params.fingerprint}`);
-      return reply.code(204).send(null);
+      const { fingerprint } = request.params;
+      return sendRemoval(
+        reply,
+        await changes.make(intentOf(request), (one) => authority.planKeyRemoval(one, fingerprint)),
+      );
     },
   });
 };
 
-export const controlFileRoutes: Routes<'controls'> = async (api, { controls }) => {
+export const controlFileRoutes: Routes<'controls' | 'changes'> = async (api, { controls, changes }) => {
   bufferBodies(api, LONGEST_FILE);
 
   api.post('/controls/rules/translate', {
@@ -60,11 +69,16 @@ export const controlFileRoutes: Routes<'controls'> = async (api, { controls }) =
 
   api.post('/controls/keys', {
     config,
-    schema: { summary: 'Add the armoured public keys in a text', response: { 200: AddedKeys } },
+    schema: {
+      summary: 'Add the armoured public keys in a text',
+      querystring: changing().querystring,
+      response: { 200: Type.Object({ ...AddedKeys.properties, ...reported }) },
+    },
     handler: async (request) => {
-      const added = await controls.authority.addKeys(bodyOf(request));
-      request.audit(`added the keys ${added.keys.map((key) => key.fingerprint).join(', ')}`);
-      return added;
+      const { result, change } = await changes.make(intentOf(request), (one) =>
+        controls.authority.planKeys(one, bodyOf(request)),
+      );
+      return { ...result, change };
     },
   });
 };

@@ -1,8 +1,10 @@
 import Type from 'typebox';
 import { Count } from '../../schema/basics.js';
+import { reported } from '../../schema/changes.js';
 import { ControlEffect, ControlMessage, ControlPage } from '../../schema/controls.js';
 import { paging } from '../../schema/paging.js';
 import type { Routes } from '../api.js';
+import { changing, intentOf } from '../changing.js';
 
 const params = Type.Object({ number: Count });
 const dismissal = { 200: Type.Object({ dismissed: Count }) };
@@ -27,15 +29,19 @@ export const controlRoutes: Routes<'controls'> = async (api, { controls }) => {
   api.get('/controls/:number/effect', {
     config: { allow: ['read'] },
     schema: { summary: 'What a waiting message would change now', params, response: { 200: ControlEffect } },
-    handler: (request) => controls.effectOf(request.params.number),
+    handler: (request) => controls.effectOf(request.params.number, request.caller.label),
   });
 
   api.post('/controls/:number/apply', {
-    schema: { summary: 'Carry out a waiting message', params, response: { 200: ControlMessage } },
+    schema: {
+      summary: 'Carry out a waiting message',
+      params,
+      ...changing(),
+      response: { 200: Type.Object({ ...ControlMessage.properties, ...reported }) },
+    },
     handler: async (request) => {
-      const message = await controls.approve(request.params.number, request.caller.label);
-      request.audit(`applied control message ${message.number}: ${message.command}`);
-      return message;
+      const { result, change } = await controls.approve(request.params.number, intentOf(request));
+      return { ...result, change };
     },
   });
 

@@ -1,8 +1,10 @@
 import Type from 'typebox';
+import { reported } from '../../schema/changes.js';
 import { Filter, FilterChange, FilterList, FilterTrial } from '../../schema/filters.js';
 import type { Routes } from '../api.js';
+import { changing, intentOf } from '../changing.js';
 
-export const filterRoutes: Routes<'filters'> = async (api, { filters }) => {
+export const filterRoutes: Routes<'filters' | 'changes'> = async (api, { filters, changes }) => {
   api.get('/filters', {
     config: { allow: ['read'] },
     schema: { summary: 'The filters and their hits', response: { 200: FilterList } },
@@ -13,13 +15,12 @@ export const filterRoutes: Routes<'filters'> = async (api, { filters }) => {
     schema: {
       summary: 'Save all the filters, and put them in force',
       body: FilterChange,
-      response: { 200: FilterList },
+      ...changing(),
+      response: { 200: Type.Object({ ...FilterList.properties, ...reported }) },
     },
     handler: async (request) => {
-      await filters.save(request.body);
-      const modes = request.body.filters.map(({ name, mode }) => `${name} (${mode})`);
-      request.audit(`saved the filters: ${modes.join(', ') || 'none'}`);
-      return filters.list();
+      const { change } = await changes.make(intentOf(request), (one) => filters.plan(one, request.body));
+      return { ...(await filters.list()), change };
     },
   });
 

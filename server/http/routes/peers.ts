@@ -1,15 +1,29 @@
 import { Readable } from 'node:stream';
+import type { FastifyRequest } from 'fastify';
 import Type from 'typebox';
+import type { Change } from '../../changes/change.js';
 import { Bytes } from '../../schema/basics.js';
-import { Peer, PeerChange, PeerTest } from '../../schema/peers.js';
+import { reported } from '../../schema/changes.js';
+import { Peer, PeerChange, PeerPatch, PeerTest } from '../../schema/peers.js';
 import type { Routes } from '../api.js';
 import { asPlainText } from '../bodies.js';
+import { changing, intentOf, removal, sendRemoval } from '../changing.js';
 
 const params = Type.Object({ site: Type.String() });
 const done = { 204: Type.Null({ description: 'Done' }) };
 const text = { produces: ['text/plain'], response: { 200: Bytes } };
 
-export const peerRoutes: Routes<'neighbours' | 'core'> = async (api, { neighbours, core }) => {
+const saved = {
+  200: Type.Object({ ...Type.Partial(Peer).properties, ...reported }, { description: 'A dry run has only `change`' }),
+};
+
+export const peerRoutes: Routes<'neighbours' | 'neighbourEditor' | 'changes' | 'core'> = async (api, parts) => {
+  const { neighbours, neighbourEditor, changes, core } = parts;
+  const save = async (request: FastifyRequest, site: string, plan: (change: Change) => Promise<void>) => {
+    const { change } = await changes.make(intentOf(request), plan);
+    return change.dryRun ? { change } : { ...(await neighbours.get(site)), change };
+  };
+
   api.get('/peers', {
     config: { allow: ['read'] },
     schema: {
@@ -31,28 +45,39 @@ export const peerRoutes: Routes<'neighbours' | 'core'> = async (api, { neighbour
         'Say how a neighbour connects. A part that is left out is turned off, but sys is changed only if it is given',
       params,
       body: PeerChange,
-      response: { 200: Peer },
+      ...changing(),
+      response: saved,
     },
-    handler: async (request) => {
-      const peer = await neighbours.put(request.params.site, request.body, request.caller.label);
-      request.audit(`set up the neighbour ${peer.site}`);
-      return peer;
+    handler: (request) =>
+      save(request, request.params.site, (one) => neighbourEditor.planWhole(one, request.params.site, request.body)),
+  });
+
+  api.patch('/peers/:site', {
+    schema: {
+      summary: "Replace some parts of a neighbour's set-up, and leave the others as they are",
+      params,
+      body: PeerPatch,
+      ...changing(),
+      response: saved,
     },
+    handler: (request) =>
+      save(request, request.params.site, (one) => neighbourEditor.planPatch(one, request.params.site, request.body)),
   });
 
   api.delete('/peers/:site', {
     schema: {
       summary: 'Forget how a neighbour connects, and close its connections',
+      description: 'Unless it stays in sys, its tokens are revoked.',
       params,
-      querystring: Type.Object({
-        sys: Type.Boolean({ default: false, description: 'Take its entry out of sys too' }),
-      }),
-      response: done,
+      ...changing({ sys: Type.Boolean({ default: false, description: 'Take its entry out of sys too' }) }),
+      response: removal,
     },
     handler: async (request, reply) => {
-      await neighbours.remove(request.params.site, request.query.sys, request.caller.label);
-      request.audit(`removed the neighbour ${request.params.site}`);
-      return reply.code(204).send(null);
+      const [{ site }, { sys }] = [request.params, request.query];
+      return sendRemoval(
+        reply,
+        await changes.make(intentOf(request), (one) => neighbourEditor.planRemoval(one, site, sys)),
+      );
     },
   });
 

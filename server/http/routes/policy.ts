@@ -1,14 +1,17 @@
 import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
 import { Failure } from '../../base/failure.js';
+import type { Change } from '../../changes/change.js';
 import { download, parseUrl } from '../../net/download.js';
-import type { Edit, Policy } from '../../news/policy.js';
+import type { Planned } from '../../news/policy.js';
 import { Bytes, Count, Problem } from '../../schema/basics.js';
+import { reported } from '../../schema/changes.js';
 import { ActiveEdit } from '../../schema/groups.js';
 import { paging } from '../../schema/paging.js';
 import { Diff, Outline, PolicyFile, Review, Revision } from '../../schema/policy.js';
-import type { Routes } from '../api.js';
+import type { RouteParts, Routes } from '../api.js';
 import { asPlainText, bodyOf, bufferBodies } from '../bodies.js';
+import { changing, intentOf } from '../changing.js';
 import { sendProblem } from '../problems.js';
 
 const params = Type.Object({ file: PolicyFile });
@@ -16,44 +19,34 @@ const revisionParams = Type.Object({ file: PolicyFile, id: Count });
 const text = { produces: ['text/plain'], response: { 200: Bytes } };
 const textBody = { consumes: ['text/plain'], body: Bytes };
 
-const editing = {
-  headers: Type.Object({ 'if-match': Type.Optional(Type.String({ description: '412 unless this is the ETag' })) }),
-  querystring: Type.Object({
-    dryRun: Type.Boolean({ default: false, description: 'Report the diff and the effect, and change nothing' }),
-  }),
-  response: {
-    200: Review,
-    422: Type.Object({ ...Problem.properties, ...Review.properties }, { description: 'The file has errors' }),
-  },
+const reviewed = {
+  200: Type.Object({ ...Review.properties, ...reported }),
+  422: Type.Object({ ...Problem.properties, ...Review.properties }, { description: 'The file has errors' }),
 };
 
-// Proxies that compress a reply weaken its tag, so W/ is ignored.
-function tagsIn(ifMatch: string | undefined): string[] | undefined {
-  if (ifMatch === undefined || ifMatch.trim() === '*') return undefined;
-  return ifMatch.split(',').map((tag) => tag.trim().replace(/^(W\/)?"|"$/g, ''));
-}
-
 async function edit(
-  policy: Policy,
+  { changes, policy }: Pick<RouteParts, 'changes' | 'policy'>,
   reply: FastifyReply,
   file: PolicyFile,
-  change: Pick<Edit, 'text' | 'dryRun'>,
-): Promise<Review> {
-  const { request } = reply;
-  const expectedTags = tagsIn(request.headers['if-match']);
-  const { tag, ...review } = await policy.change(file, { ...change, author: request.caller.label, expectedTags });
+  plan: (change: Change) => Promise<Planned>,
+) {
+  const { result, change } = await changes.make(intentOf(reply.request), async (one) => {
+    const made = { review: await plan(one), tag: '' };
+    const readTag = async () => Object.assign(made, { tag: (await policy.read(file)).tag });
+    if (one.intent.dryRun || one.steps.length === 0) await readTag();
+    else one.add({ apply: readTag });
+    return made;
+  });
+  const { review, tag } = result;
   const [first] = review.errors;
   if (first)
     return sendProblem(reply, 422, `${file} is unchanged. Line ${first.line}: ${first.message}`, review) as never;
-  if (tag) reply.header('etag', `"${tag}"`);
-  if (review.revision) request.audit(`saved ${file} as revision ${review.revision}`);
-  return review;
+  reply.header('etag', `"${tag}"`);
+  return { ...review, change };
 }
 
-export const policyFileRoutes: Routes<'settings' | 'policy' | 'core' | 'groups'> = async (
-  api,
-  { settings, policy, core, groups },
-) => {
+export const policyFileRoutes: Routes<'settings' | 'changes' | 'policy' | 'core' | 'groups'> = async (api, parts) => {
+  const { settings, policy, core, groups } = parts;
   const { maxPolicyBytes } = settings;
   bufferBodies(api, maxPolicyBytes, `the file passes the limit of ${maxPolicyBytes} bytes (max-policy-bytes)`);
   api.addContentTypeParser('multipart/form-data', async () => {
@@ -62,9 +55,21 @@ export const policyFileRoutes: Routes<'settings' | 'policy' | 'core' | 'groups'>
 
   api.put('/policy/:file', {
     config: { documented: textBody },
-    schema: { summary: 'Save a policy file as a new revision, and put it in force', params, ...editing },
-    handler: (request, reply) =>
-      edit(policy, reply, request.params.file, { text: bodyOf(request), dryRun: request.query.dryRun }),
+    schema: {
+      summary: 'Save a policy file as a new revision, and put it in force',
+      params,
+      ...changing({
+        add: Type.Boolean({ default: false, description: 'Of active: only add the groups that it lacks' }),
+      }),
+      response: reviewed,
+    },
+    handler: (request, reply) => {
+      const [{ file }, { add }, body] = [request.params, request.query, bodyOf(request)];
+      if (add && file !== 'active') throw new Failure('BAD_REQUEST', 'only active can be added to', 'add');
+      return edit(parts, reply, file, (change) =>
+        add ? policy.planNewGroups(change, body) : policy.planReplacement(change, file, body),
+      );
+    },
   });
 
   api.post('/policy/:file/check', {
@@ -97,7 +102,9 @@ export const policyFileRoutes: Routes<'settings' | 'policy' | 'core' | 'groups'>
   });
 };
 
-export const policyRoutes: Routes<'policy'> = async (api, { policy }) => {
+export const policyRoutes: Routes<'changes' | 'policy'> = async (api, parts) => {
+  const { policy } = parts;
+
   api.get('/policy/:file', {
     config: { allow: ['read'] },
     schema: { summary: 'A policy file, with an ETag', params, ...text },
@@ -111,9 +118,10 @@ export const policyRoutes: Routes<'policy'> = async (api, { policy }) => {
     schema: {
       summary: 'Add, change or remove some groups, as a new revision of active',
       body: ActiveEdit,
-      ...editing,
+      ...changing(),
+      response: reviewed,
     },
-    handler: (request, reply) => edit(policy, reply, 'active', { text: request.body, dryRun: request.query.dryRun }),
+    handler: (request, reply) => edit(parts, reply, 'active', (change) => policy.planGroupEdit(change, request.body)),
   });
 
   api.get('/policy/:file/revisions', {

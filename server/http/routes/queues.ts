@@ -1,12 +1,15 @@
 // What an operator may do to a feed.
+
 import Type from 'typebox';
 import { Count } from '../../schema/basics.js';
+import { reported } from '../../schema/changes.js';
 import { Feed, Requeue } from '../../schema/feeds.js';
 import type { Routes } from '../api.js';
+import { changing, intentOf } from '../changing.js';
 
 const params = Type.Object({ site: Type.String() });
 
-export const queueRoutes: Routes<'feeds'> = async (api, { feeds }) => {
+export const queueRoutes: Routes<'feeds' | 'changes'> = async (api, { feeds, changes }) => {
   api.patch('/feeds/:site', {
     schema: {
       summary: 'Pause a feed, or resume it. While it is paused it goes on queueing, and hands out nothing',
@@ -40,12 +43,14 @@ export const queueRoutes: Routes<'feeds'> = async (api, { feeds }) => {
     schema: {
       summary: 'Empty a queue. Its articles count as dropped',
       params,
-      response: { 200: Type.Object({ dropped: Count }) },
+      querystring: changing().querystring,
+      response: { 200: Type.Object({ dropped: Count, ...reported }) },
     },
     handler: async (request) => {
-      const dropped = await feeds.drop(request.params.site);
-      request.audit(`dropped ${dropped} articles from the feed of ${request.params.site}`);
-      return { dropped };
+      const { site } = request.params;
+      const { result, change } = await changes.make(intentOf(request), (one) => feeds.planDrop(one, site));
+      if (!change.dryRun) request.audit(`dropped ${result.dropped} articles from the feed of ${site}`);
+      return { ...result, change };
     },
   });
 };

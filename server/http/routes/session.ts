@@ -66,8 +66,7 @@ export const sessionRoutes: Routes<'accounts' | 'core' | 'cookie'> = async (api,
       response: { 200: Session },
     },
     handler: async (request, reply) => {
-      const user = await accounts.setUp(request.body.key, request.body.name, request.body.password);
-      request.audit(`became the first user, from ${request.ip}`, `user:${user.name}`);
+      const user = await accounts.setUp(request.body.key, request.body.name, request.body.password, request.ip);
       return cookie.begin(reply, user);
     },
   });
@@ -84,8 +83,8 @@ export const sessionRoutes: Routes<'accounts' | 'core' | 'cookie'> = async (api,
       if (!user) throw new Failure('BAD_REQUEST', 'a token has no password');
       if (!(await accounts.check(user.name, request.body.current)))
         throw new Failure('FORBIDDEN', 'the current password is wrong');
-      await accounts.put(user.name, { password: request.body.password });
-      request.audit('changed their password');
+      const { password } = request.body;
+      await accounts.put({ author: request.caller.label }, user.name, { password }, 'changed their password');
       return cookie.begin(reply, user);
     },
   });

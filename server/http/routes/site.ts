@@ -1,12 +1,16 @@
 import Type from 'typebox';
-import { addSampleNews, type SampleNewsParts } from '../../news/sample-news.js';
+import { addSampleNews, type SampleNewsParts, uploadSampleNews } from '../../news/sample-news.js';
+import { planSiteSetup } from '../../news/site-setup.js';
 import { Setting } from '../../schema/accounts.js';
-import { Count } from '../../schema/basics.js';
+import { Bytes, Count } from '../../schema/basics.js';
+import { Reported, reported } from '../../schema/changes.js';
 import { Outlook } from '../../schema/history.js';
-import { Status } from '../../schema/site.js';
+import { SiteSetup, Status } from '../../schema/site.js';
 import { type OutlookParts, outlookOf } from '../../upkeep/outlook.js';
 import { statusOf } from '../../upkeep/status.js';
 import type { Routes } from '../api.js';
+import { bodyOf, bufferBodies } from '../bodies.js';
+import { changing, intentOf } from '../changing.js';
 
 const Settings = Type.Object({ settings: Type.Array(Setting) });
 
@@ -33,12 +37,13 @@ export const siteRoutes: Routes<keyof OutlookParts | keyof SampleNewsParts | 'se
     schema: {
       summary: 'Change settings, each by its name, as it would be typed after its flag',
       body: Type.Record(Type.String(), Type.String({ maxLength: 500 })),
-      response: { 200: Settings },
+      ...changing(),
+      response: { 200: Type.Object({ ...Settings.properties, ...reported }) },
     },
     handler: async (request) => {
-      await parts.settingsEditor.change(request.body);
-      for (const [name, value] of Object.entries(request.body)) request.audit(`set ${name} to "${value}"`);
-      return { settings: parts.settingsEditor.list() };
+      const { changes, settingsEditor } = parts;
+      const { change } = await changes.make(intentOf(request), (one) => settingsEditor.planEdit(one, request.body));
+      return { settings: settingsEditor.list(), change };
     },
   });
 
@@ -72,5 +77,33 @@ export const siteRoutes: Routes<keyof OutlookParts | keyof SampleNewsParts | 'se
     config: { allow: ['read'] },
     schema: { summary: 'This document' },
     handler: async () => api.swagger(),
+  });
+};
+
+export const siteSetupRoutes: Routes<keyof SampleNewsParts | 'settings' | 'settingsEditor'> = async (api, parts) => {
+  const { maxPolicyBytes } = parts.settings;
+  bufferBodies(api, maxPolicyBytes, `the list passes the limit of ${maxPolicyBytes} bytes (max-policy-bytes)`);
+
+  api.post('/site-setup', {
+    config: { documented: { consumes: ['text/plain'], body: Bytes } },
+    schema: {
+      summary: 'Give a site that has no explist its name, its groups and a preset: all of them, or none',
+      description: 'The body is an active file, whose groups are added. Without one, uploads make the groups.',
+      querystring: SiteSetup,
+      response: { 200: Reported },
+    },
+    handler: async (request) => {
+      const { query, caller } = request;
+      const { change } = await parts.changes.make(intentOf(request), (one) =>
+        planSiteSetup(parts, one, query, bodyOf(request)),
+      );
+      if (query.sample && !query.dryRun) {
+        await uploadSampleNews(parts, caller).then(
+          () => request.audit('added sample news'),
+          (error: Error) => change.notes.push(`the sample news was not added: ${error.message}`),
+        );
+      }
+      return { change };
+    },
   });
 };

@@ -1,8 +1,9 @@
 import Type from 'typebox';
 import { NewToken, Token, TokenRequest } from '../../schema/site.js';
 import type { Routes } from '../api.js';
+import { changing, intentOf, removal, sendRemoval } from '../changing.js';
 
-export const tokenRoutes: Routes<'tokenAuth'> = async (api, { tokenAuth }) => {
+export const tokenRoutes: Routes<'tokenAuth' | 'changes'> = async (api, { tokenAuth, changes }) => {
   api.get('/tokens', {
     schema: {
       summary: 'The tokens, without their secrets',
@@ -12,11 +13,17 @@ export const tokenRoutes: Routes<'tokenAuth'> = async (api, { tokenAuth }) => {
   });
 
   api.post('/tokens', {
-    schema: { summary: 'Make a token', body: TokenRequest, response: { 201: NewToken } },
+    schema: {
+      summary: 'Make a token',
+      body: TokenRequest,
+      querystring: changing().querystring,
+      response: { 200: NewToken, 201: NewToken },
+    },
     handler: async (request, reply) => {
-      const made = tokenAuth.create(request.body);
-      request.audit(`made the ${made.role} token ${made.name}`);
-      return reply.code(201).send(made);
+      const { result, change } = await changes.make(intentOf(request), (one) =>
+        tokenAuth.planCreation(one, request.body),
+      );
+      return reply.code(change.dryRun ? 200 : 201).send(result);
     },
   });
 
@@ -24,12 +31,13 @@ export const tokenRoutes: Routes<'tokenAuth'> = async (api, { tokenAuth }) => {
     schema: {
       summary: 'Revoke a token',
       params: Type.Object({ name: Type.String() }),
-      response: { 204: Type.Null({ description: 'Revoked' }) },
+      querystring: changing().querystring,
+      response: removal,
     },
-    handler: async (request, reply) => {
-      tokenAuth.revoke(request.params.name);
-      request.audit(`revoked the token ${request.params.name}`);
-      return reply.code(204).send(null);
-    },
+    handler: async (request, reply) =>
+      sendRemoval(
+        reply,
+        await changes.make(intentOf(request), (one) => tokenAuth.planRevocation(one, request.params.name)),
+      ),
   });
 };

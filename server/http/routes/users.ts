@@ -1,13 +1,15 @@
 import Type from 'typebox';
-import { AuditEntry, User, UserChange, UserName } from '../../schema/accounts.js';
+import { AuditEntry, TaggedUser, UserChange, UserName } from '../../schema/accounts.js';
+import { reported } from '../../schema/changes.js';
 import { paging } from '../../schema/paging.js';
 import type { Routes } from '../api.js';
+import { changing, intentOf, removal, sendRemoval } from '../changing.js';
 
 const params = Type.Object({ name: UserName });
 
-export const userRoutes: Routes<'accounts' | 'audit'> = async (api, { accounts, audit }) => {
+export const userRoutes: Routes<'accounts' | 'audit' | 'changes'> = async (api, { accounts, audit, changes }) => {
   api.get('/users', {
-    schema: { summary: "The console's users", response: { 200: Type.Object({ users: Type.Array(User) }) } },
+    schema: { summary: "The console's users", response: { 200: Type.Object({ users: Type.Array(TaggedUser) }) } },
     handler: async () => ({ users: accounts.list() }),
   });
 
@@ -16,22 +18,22 @@ export const userRoutes: Routes<'accounts' | 'audit'> = async (api, { accounts, 
       summary: 'Make a user, or change their role or password',
       params,
       body: UserChange,
-      response: { 200: User },
+      ...changing(),
+      response: { 200: Type.Object({ ...TaggedUser.properties, ...reported }) },
     },
     handler: async (request) => {
-      const user = await accounts.put(request.params.name, request.body);
-      request.audit(`saved the ${user.role} user ${user.name}${request.body.password ? ', with a new password' : ''}`);
-      return user;
+      const { result, change } = await accounts.put(intentOf(request), request.params.name, request.body);
+      return { ...result, change };
     },
   });
 
   api.delete('/users/:name', {
-    schema: { summary: 'Remove a user', params, response: { 204: Type.Null({ description: 'Removed' }) } },
-    handler: async (request, reply) => {
-      accounts.remove(request.params.name);
-      request.audit(`removed the user ${request.params.name}`);
-      return reply.code(204).send(null);
-    },
+    schema: { summary: 'Remove a user', params, ...changing(), response: removal },
+    handler: async (request, reply) =>
+      sendRemoval(
+        reply,
+        await changes.make(intentOf(request), (one) => accounts.planRemoval(one, request.params.name)),
+      ),
   });
 
   api.get('/audit', {

@@ -67,7 +67,7 @@ function Review({ message, onClose }: { message: ControlMessage; onClose(): void
         ]}
       />
       <Loaded of={effect}>
-        {(diffs) =>
+        {({ change: _, ...diffs }) =>
           Object.entries(diffs).map(([file, diff]) => (
             <div key={file} class="stack tight">
               <h3>{file}</h3>
