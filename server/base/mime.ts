@@ -12,11 +12,12 @@ export interface ArticleText {
 /** Reads bytes in the charset of a Content-Type value, whatever its type and its other parameters say. */
 export async function decodeText(bytes: Uint8Array, contentType: string): Promise<string> {
   const head = `Content-Type: text/plain; format=fixed; ${contentType}\n\n`; // the first of two parameters counts
-  const start = new TextEncoder().encode(head);
-  const message = new Uint8Array(start.length + bytes.length); // a Blob would cost a browser a call to another process
-  message.set(start);
-  message.set(bytes, start.length);
-  return (await PostalMime.parse(message)).text ?? '';
+  return (await PostalMime.parse(new Blob([head, bytes as Uint8Array<ArrayBuffer>]))).text ?? '';
+}
+
+/** One line that names no charset, given with a character for each byte. The label is that of RFC 1428. */
+export function decodeLine(bytes: string): string {
+  return decodeWords(`=?unknown-8bit?B?${btoa(bytes)}?=`);
 }
 
 /** The text of the first part of that type in a multipart article. It needs Node.js. */

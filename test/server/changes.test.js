@@ -17,7 +17,12 @@ async function stateOf(server) {
   const state = {};
   for (const file of ['sys', 'explist', 'newsgroups']) state[file] = (await server.ok('GET', `/policy/${file}`)).text;
   state.groups = (await server.get('/groups')).groups.map(({ name, flag }) => `${name} ${flag}`);
-  state.peers = (await server.get('/peers')).peers.map(({ site, inbound, pull, sys }) => ({ site, inbound, pull, sys }));
+  state.peers = (await server.get('/peers')).peers.map(({ site, inbound, pull, sys }) => ({
+    site,
+    inbound,
+    pull,
+    sys,
+  }));
   state.filters = (await server.get('/filters')).filters;
   state.rules = (await server.get('/controls/rules')).rules;
   return { ...state, ...(await server.get('/settings')), ...(await server.get('/users')) };

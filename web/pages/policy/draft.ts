@@ -33,7 +33,7 @@ export function useDrafts(): Partial<Record<PolicyFile, Draft>> {
 
 export async function reloadDraft(file: PolicyFile): Promise<Draft> {
   const response = await request('GET', path`/policy/${file}`);
-  const { text, encoding } = await decodeFile(await response.arrayBuffer());
+  const { text, encoding } = decodeFile(await response.arrayBuffer());
   const draft = { file, saved: text, text, encoding, tag: response.headers.get('etag') ?? '' };
   setDraft(file, draft);
   return draft;

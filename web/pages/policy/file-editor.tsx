@@ -23,7 +23,7 @@ function DraftEditor({ draft, asText }: { draft: Draft; asText: boolean }) {
   const [reviewing, setReviewing] = useState(false);
   const unsound = outline.data?.text === text && outline.data.errors.length > 0;
   const open = async ([chosen]: File[]): Promise<void> =>
-    chosen && setDraft(file, { ...draft, ...(await decodeFile(await chosen.arrayBuffer())) });
+    chosen && setDraft(file, { ...draft, ...decodeFile(await chosen.arrayBuffer()) });
   return (
     <div class="card stack">
       {asText || (file !== 'sys' && file !== 'explist') ? (

@@ -1,6 +1,6 @@
 // A policy file is stored as it was typed, and its lines may differ in charset and line end. So a line that was not
 // edited is saved as the bytes that it came as. An edited line is saved as UTF-8.
-import { decodeText } from '../../../server/base/mime';
+import { decodeLine } from '../../../server/base/mime';
 
 /** With a character for each byte. */
 interface StoredLine {
@@ -16,17 +16,27 @@ export interface FileEncoding {
   lines: Map<string, StoredLine[]>;
 }
 
-const toCharacters = (bytes: Uint8Array): string => Array.from(bytes, (byte) => String.fromCharCode(byte)).join('');
-const toBytes = (text: string): Uint8Array<ArrayBuffer> => Uint8Array.from(text, (char) => char.charCodeAt(0));
+function toCharacters(bytes: Uint8Array): string {
+  let text = '';
+  for (let at = 0; at < bytes.length; at += 8192) text += String.fromCharCode(...bytes.subarray(at, at + 8192));
+  return text;
+}
+
+function toBytes(text: string): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return bytes;
+}
+
 const isAscii = (text: string): boolean => !/[\u0080-\uffff]/.test(text);
 
-export async function decodeFile(file: ArrayBuffer): Promise<{ text: string; encoding: FileEncoding }> {
+export function decodeFile(file: ArrayBuffer): { text: string; encoding: FileEncoding } {
   const raw = toCharacters(new Uint8Array(file));
   const mark = /^\xef\xbb\xbf/.exec(raw)?.[0] ?? '';
   const encoding: FileEncoding = { mark, end: raw.includes('\r\n') ? '\r\n' : '\n', lines: new Map() };
   let text = '';
   for (const [, bytes = '', end = ''] of raw.slice(mark.length).matchAll(/([^\r\n]*)(\r\n?|\n|$)/g)) {
-    const line = isAscii(bytes) ? bytes : (await decodeText(toBytes(bytes), '')).replace(/\n$/, '');
+    const line = isAscii(bytes) ? bytes : decodeLine(bytes);
     const alike = encoding.lines.get(line) ?? [];
     alike.push({ bytes, end });
     encoding.lines.set(line, alike);
