@@ -1,6 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { ControlEffect, ControlMessage, ControlPage } from '../../../server/schema/controls';
 import { Dialog, DialogButton } from '../../components/dialog';
+import { DiffView } from '../../components/diff-view';
 import { Card, DetailList } from '../../components/page';
 import { Loaded, Notice, Problem, Tag } from '../../components/states';
 import { type Column, OlderPager, Table } from '../../components/table';
@@ -9,7 +10,6 @@ import { mayChange, send } from '../../shell/api';
 import { counted, sentence, when } from '../../shell/format';
 import { useAction, useGet } from '../../shell/hooks';
 import { href, useRoute } from '../../shell/route';
-import { DiffView } from '../policy/diff-view';
 
 const PAGE = 50;
 

@@ -4,6 +4,7 @@ import type { Direction, LinkHealth, Peer, PeerTest } from '../../../server/sche
 import { DialogButton } from '../../components/dialog';
 import { Field, type Values } from '../../components/forms';
 import { Card } from '../../components/page';
+import { ReviewDialog } from '../../components/policy-effect';
 import { Notice, Problem, Tag, type Tone } from '../../components/states';
 import { Table } from '../../components/table';
 import { toast } from '../../components/toast';
@@ -11,7 +12,6 @@ import { get, mayChange, path, request, send } from '../../shell/api';
 import { counted, fromNow, number, sentence } from '../../shell/format';
 import { useAction } from '../../shell/hooks';
 import { href } from '../../shell/route';
-import { ReviewDialog } from '../policy/review';
 import { Transcript } from './transcript';
 
 export const wayNames: Record<Direction, string> = { outbound: 'Push', inbound: 'Inbound', pull: 'Pull' };

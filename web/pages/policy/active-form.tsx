@@ -5,13 +5,13 @@ import { DialogButton } from '../../components/dialog';
 import { Field, Form, type Values } from '../../components/forms';
 import { fetchGroupList, GroupListFields } from '../../components/group-list';
 import { GroupPager, narrowSearch, SearchBox, useGroups } from '../../components/group-search';
+import { ReviewDialog } from '../../components/policy-effect';
 import { Loaded } from '../../components/states';
 import { type Column, Table } from '../../components/table';
 import { mayChange } from '../../shell/api';
 import { counted, number } from '../../shell/format';
 import { href, useRoute } from '../../shell/route';
 import { useGroupSelection } from './group-selection';
-import { ReviewDialog } from './review';
 
 const flags: Record<string, string> = {
   y: 'open',

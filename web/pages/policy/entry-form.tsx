@@ -1,11 +1,11 @@
 // sys or explist as a list of entries. An edit replaces only the lines of its own entry.
 import { useState } from 'preact/hooks';
 import type { Diagnostic } from '../../../server/schema/policy';
+import { Diagnostics } from '../../components/diagnostics';
 import { FormDialog } from '../../components/dialog';
 import { Field, type Values } from '../../components/forms';
 import { type Column, Table } from '../../components/table';
 import { mayChange } from '../../shell/api';
-import { Diagnostics } from './diagnostics';
 import { type Checked, type Draft, setDraft, useOutline } from './draft';
 import { type EntryKind, entryKinds } from './entry-kinds';
 import { linesAt, replaceLines } from './file-text';

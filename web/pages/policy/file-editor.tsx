@@ -1,16 +1,16 @@
 // One policy file, as a form or as text. Both edit the same draft.
 import { useState } from 'preact/hooks';
 import type { PolicyFile } from '../../../server/schema/policy';
+import { Diagnostics } from '../../components/diagnostics';
 import { DialogButton } from '../../components/dialog';
 import { FilePicker } from '../../components/forms';
+import { ReviewDialog } from '../../components/policy-effect';
 import { Loaded, Problem } from '../../components/states';
 import { mayChange } from '../../shell/api';
 import { useLoad } from '../../shell/hooks';
-import { Diagnostics } from './diagnostics';
 import { type Checked, type Draft, isChanged, reloadDraft, setDraft, useDraft, useOutline } from './draft';
 import { EntryForm } from './entry-form';
 import { decodeFile, encodeFile } from './file-text';
-import { ReviewDialog } from './review';
 
 function LazyText({ draft, outline }: { draft: Draft; outline: Checked | undefined }) {
   const code = useLoad(() => import('./text-editor'), '');

@@ -1,14 +1,14 @@
 import { useState } from 'preact/hooks';
 import type { Diff, PolicyFile, Revision } from '../../../server/schema/policy';
+import { DiffView } from '../../components/diff-view';
 import { Card } from '../../components/page';
+import { ReviewDialog } from '../../components/policy-effect';
 import { Loaded, Problem, Tag } from '../../components/states';
 import { OlderPager, Table } from '../../components/table';
 import { mayChange, path, request, urlOf } from '../../shell/api';
 import { size, when } from '../../shell/format';
 import { useAction, useGet } from '../../shell/hooks';
 import { go, href, useRoute } from '../../shell/route';
-import { DiffView } from './diff-view';
-import { ReviewDialog } from './review';
 
 const PAGE = 20;
 

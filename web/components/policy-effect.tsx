@@ -1,18 +1,18 @@
 // The diff and the effect of a change, shown before it is saved.
 import { useState } from 'preact/hooks';
-import type { ActiveEdit } from '../../../server/schema/groups';
-import type { PolicyFile, Review, Sample } from '../../../server/schema/policy';
-import { Dialog } from '../../components/dialog';
-import { ExpiryReport } from '../../components/expiry-report';
-import { DetailList } from '../../components/page';
-import { Loaded, Notice, Problem, Tag } from '../../components/states';
-import { Table } from '../../components/table';
-import { toast } from '../../components/toast';
-import { ApiError, path, request, send } from '../../shell/api';
-import { counted } from '../../shell/format';
-import { useAction, useLoad } from '../../shell/hooks';
+import type { ActiveEdit } from '../../server/schema/groups';
+import type { PolicyFile, Review, Sample } from '../../server/schema/policy';
+import { ApiError, path, request, send } from '../shell/api';
+import { counted } from '../shell/format';
+import { useAction, useLoad } from '../shell/hooks';
 import { Diagnostics } from './diagnostics';
+import { Dialog } from './dialog';
 import { DiffView } from './diff-view';
+import { ExpiryReport } from './expiry-report';
+import { DetailList } from './page';
+import { Loaded, Notice, Problem, Tag } from './states';
+import { Table } from './table';
+import { toast } from './toast';
 
 function sampled(sample: Sample | undefined) {
   if (!sample?.count) return undefined;

@@ -1,6 +1,6 @@
-import type { Diagnostic } from '../../../server/schema/policy';
-import { Notice } from '../../components/states';
-import { counted, sentence } from '../../shell/format';
+import type { Diagnostic } from '../../server/schema/policy';
+import { counted, sentence } from '../shell/format';
+import { Notice } from './states';
 
 const SHOWN = 8;
 

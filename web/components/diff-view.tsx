@@ -1,5 +1,5 @@
-import type { Diff } from '../../../server/schema/policy';
-import { counted } from '../../shell/format';
+import type { Diff } from '../../server/schema/policy';
+import { counted } from '../shell/format';
 
 export function DiffView({ diff: { added, removed, lines } }: { diff: Diff }) {
   if (added + removed === 0) return <p class="faint">No line differs. The marks of active are not compared.</p>;
