@@ -23,10 +23,11 @@ import { healthRound, policyRound, relayRound } from './relay-jobs.js';
 import { report } from './report.js';
 import { Results } from './results.js';
 import { scaleRounds } from './scale-jobs.js';
+import { stalledRound } from './stalled-jobs.js';
 import { variantRounds } from './variant-jobs.js';
 import { buildWorkload } from './workload.js';
 
-const JOBS = ['relay', 'variants', 'nntp', 'deferral', 'scale', 'spool', 'scan', 'console', 'import'];
+const JOBS = ['relay', 'variants', 'nntp', 'deferral', 'stalled', 'scale', 'spool', 'scan', 'console', 'import'];
 
 const options = new Command('npm run bench --')
   .option(
@@ -111,6 +112,8 @@ try {
     (folder) => idleRound(folder, workload, results),
   ]);
   await inRounds('deferral', [(folder) => deferralRound(folder, workload, results)]);
+
+  await inRounds('stalled', [(folder) => stalledRound(folder, results)]);
   const plan = { entries: options.copies * 200_000, rounds: options.rounds, inn: !withoutInn };
   if (options.jobs.includes('scale')) {
     say(`scale: ${number(5 * plan.entries)} articles`);

@@ -11,6 +11,8 @@ const MOST_PROBES = 100_000;
 interface Target {
   url: string;
   token?: string;
+  /** In place of /healthz. */
+  path?: string;
 }
 
 /** The milliseconds that each probe took while `job` ran. */
@@ -30,13 +32,13 @@ if (!isMainThread && parentPort) {
   const agent = new Agent({ keepAlive: true });
   const probe = async (): Promise<number> => {
     const start = performance.now();
-    const { url, token } = workerData as Target;
+    const { url, token, path = '/healthz' } = workerData as Target;
     const article = `Path: a!b\nFrom: a@b\nNewsgroups: junk\nSubject: s\nMessage-ID: <${crypto.randomUUID()}@probe.example>\nDate: ${new Date().toUTCString()}\n\nx\n`;
     const call = token
       ? request(`${url}/api/v1/batches`, { agent, method: 'POST', headers: { authorization: `Bearer ${token}` } }).end(
           article,
         )
-      : request(`${url}/healthz`, { agent }).end();
+      : request(`${url}${path}`, { agent }).end();
     const [response] = await once(call, 'response');
     await once(response.resume(), 'end');
     if (response.statusCode !== 200) throw new Error(`a probe was answered ${response.statusCode}`);
