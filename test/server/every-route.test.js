@@ -1,0 +1,65 @@
+// Drives every route with values made from the OpenAPI document. SEED and REQUESTS make it look elsewhere, or longer.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { article, batchOf } from '../support/articles.js';
+import { RequestGenerator } from '../support/generated-requests.js';
+import { ADMIN, startServer } from '../support/site.js';
+
+const SEED = Number(process.env.SEED ?? 1);
+const REQUESTS = Number(process.env.REQUESTS ?? 20);
+const DUMP = /undefined|\[object|must match|\^\[|SQLITE|FST_|ERR_|error:[0-9A-F]{8}|incorrect header|\n\s+at /;
+
+function faultOf({ status, headers, json }, sent) {
+  if (status < 400) return undefined;
+  if (status >= 500 && status !== 503) return 'the server failed';
+  if (!headers['content-type']?.startsWith('application/problem+json')) return 'it is no problem document';
+  const dump = DUMP.exec(json.detail)?.[0];
+  if (!json.detail || (dump && !sent.includes(dump))) return 'it is no sentence';
+  return undefined;
+}
+
+test('no value makes any route fail, or answer with a dump', async (t) => {
+  const server = await startServer(t);
+  await server.setPolicy('sys', 'ME:all\nnorth:all/all:f:\n');
+  await server.upload(batchOf([article(1), article(2)]));
+  await server.setPeer('north', { inbound: { addresses: ['127.0.0.1'] } });
+  const tokens = {
+    nobody: null,
+    peer: await server.token({ role: 'peer', site: 'north' }),
+    read: await server.token({ role: 'read' }),
+    admin: ADMIN,
+  };
+  const { paths } = await server.get('/openapi.json');
+  const order = ['get', 'post', 'patch', 'put', 'delete']; // what removes things comes last
+  const routes = order.flatMap((method) =>
+    Object.entries(paths).flatMap(([path, methods]) => (methods[method] ? [[method, path, methods[method]]] : [])),
+  );
+  const generator = new RequestGenerator(SEED, server.url);
+  const [faults, succeeded] = [new Map(), new Set()];
+  let count = 0;
+  for (const [role, token] of Object.entries(tokens)) {
+    for (const [method, template, operation] of routes) {
+      // A trial takes many seconds, and its one number is checked as all the others are.
+      if (role === 'admin' && method === 'post' && template.includes('/trials/')) continue;
+      const allowed = operation['x-roles']?.includes(role) ?? role === 'nobody';
+      for (const { path, headers, body } of generator.requests(template, operation, REQUESTS)) {
+        const sent = `${role}: ${method} ${path} ${JSON.stringify(headers)} ${body ?? ''}`;
+        const answer = await server
+          .call(method.toUpperCase(), path, body, { token, headers })
+          .catch((error) => assert.fail(`${sent.slice(0, 600)}: ${error.message}\n${server.running.stderr}`));
+        const fault = faultOf(answer, decodeURIComponent(path.replaceAll('+', ' ')) + body);
+        if (fault)
+          faults.set(`${method} ${template}: ${fault}`, `${sent.slice(0, 400)} -> ${answer.text.slice(0, 300)}`);
+        if (answer.status < 300) succeeded.add(method + template);
+        count++;
+        if (!allowed) break;
+      }
+    }
+  }
+  t.diagnostic(`${count} requests; ${succeeded.size} of ${routes.length} routes were seen to succeed too`);
+  const logged = server.running.stdout.match(/^.*a request failed.*$/gm)?.slice(0, 5) ?? [];
+  assert.deepEqual([...faults, ...logged], []);
+  assert.ok(succeeded.size > routes.length * 0.7, 'most requests are turned away before they reach their route');
+  assert.deepEqual((await server.ok('POST', '/check')).json.flaws, []);
+  assert.equal((await server.stop()).status, 0);
+});
