@@ -1,10 +1,11 @@
 // Bodies are told by their content, not by their content type: curl calls everything a form.
-import type { Readable } from 'node:stream';
+import { Readable } from 'node:stream';
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Failure } from '../base/failure.js';
 import { handleError, sendProblem } from './problems.js';
 
 const RAW = 'application/octet-stream';
+const LEAST_FOR_BODIES = 64 * 2 ** 20;
 
 export function isMultipart(request: FastifyRequest): boolean {
   return /^multipart\/form-data\s*;.*boundary=/i.test(request.headers['content-type'] ?? '');
@@ -33,8 +34,30 @@ export function streamBodies(plugin: FastifyInstance): void {
   plugin.addContentTypeParser(RAW, (_request, _payload, done) => done(null));
 }
 
+/** Turns a body away once those of the requests under way come to more than `most` bytes together. */
+function limitBodiesTogether(plugin: FastifyInstance, most: number): void {
+  let held = 0;
+  plugin.addHook('preParsing', async (_request, reply, payload) => {
+    let own = 0;
+    reply.raw.once('close', () => {
+      held -= own;
+    });
+    async function* counted(): AsyncGenerator<Buffer> {
+      for await (const chunk of payload.iterator({ destroyOnReturn: false })) {
+        if (reply.raw.destroyed) throw new Failure('BAD_REQUEST', 'the request broke off');
+        own += chunk.length;
+        held += chunk.length;
+        if (held > most) throw new Failure('TRY_LATER', 'too many large files are being sent at once');
+        yield chunk;
+      }
+    }
+    return Readable.from(counted(), { objectMode: false }).on('error', () => {});
+  });
+}
+
 /** In this plugin's routes, the body is a Buffer. `tooLarge` says which limit a longer one passes. */
 export function bufferBodies(plugin: FastifyInstance, bodyLimit: number, tooLarge?: string): void {
+  limitBodiesTogether(plugin, Math.max(4 * bodyLimit, LEAST_FOR_BODIES));
   plugin.removeContentTypeParser(RAW);
   plugin.addContentTypeParser(RAW, { parseAs: 'buffer', bodyLimit }, (_request, body, done) => done(null, body));
   plugin.setErrorHandler((error: FastifyError, request, reply) =>

@@ -7,6 +7,7 @@ import { type Database, durably } from './database.js';
 const MOST_WAITING = 500;
 const MOST_WAITING_BYTES = 32 * 2 ** 20;
 const KEPT_OF_EACH = 2000;
+const MOST_SCOPES = 10_000;
 const SHOWN = 'number, id, time, source, sender, command, signature, state, reason, revision';
 
 type Row = Omit<ControlMessage, 'signature'> & { signature: string };
@@ -109,7 +110,10 @@ export class ControlInbox {
     return serial === undefined ? undefined : BigInt(serial);
   }
 
+  /** Senders choose their scopes, so there is a limit. Past it, a new scope's serial number is not remembered. */
   setSerial(scope: string, signed: boolean, serial: bigint): void {
+    const others = `SELECT count(*) FROM control_serials WHERE signed = ${Number(signed)} AND scope != ?`;
+    if (this.value(others, scope) >= MOST_SCOPES) return;
     this.database.prepare('REPLACE INTO control_serials VALUES (?, ?, ?)').run(scope, Number(signed), `${serial}`);
   }
 

@@ -118,3 +118,15 @@ test('the addon checks each number again', async (t) => {
   assert.equal(await site.articleByNumber('a.b', 2n ** 64n - 1n), 'unknown');
   assert.deepEqual((await site.logFrom(0, 0, 5000)).lines, []);
 });
+
+test('files that are being sent have a limit together, which frees itself', async (t) => {
+  const server = await startServer(t, { flags: ['--max-policy-bytes', '16M'] });
+  const file = Buffer.alloc(15 * MiB, '#');
+  const senders = many(5, () => server.begin('POST', '/policy/sys/check'));
+  for (const { sending } of senders) sending.write(file);
+  const { status, json } = await Promise.any(senders.map(({ answer }) => answer));
+  assert.deepEqual([status, json.detail], [503, 'too many large files are being sent at once']);
+  for (const { sending } of senders) sending.destroy();
+  for (let i = 0; i < 5; i++)
+    await eventually(async () => (await server.call('POST', '/policy/sys/check', file).catch(String)).status === 200);
+});
