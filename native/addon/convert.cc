@@ -8,6 +8,8 @@
 
 namespace tidings {
 
+constexpr size_t kLongestCopied = size_t{8} << 20;
+
 void convert(const Napi::Value& value, std::span<char>& bytes) {
   const auto buffer = value.As<Napi::Buffer<char>>();
   bytes = {buffer.Data(), buffer.Length()};
@@ -79,9 +81,12 @@ Answer answerOf(Json json) {
   };
 }
 
+// Copying a long one would hold up the event loop, so JavaScript is lent its memory.
 Answer answerOf(std::string bytes) {
-  return
-      [bytes = std::move(bytes)](Napi::Env env) { return Napi::Buffer<char>::Copy(env, bytes.data(), bytes.size()); };
+  return [held = std::make_shared<std::string>(std::move(bytes))](Napi::Env env) {
+    if (held->size() < kLongestCopied) return Napi::Buffer<char>::Copy(env, held->data(), held->size());
+    return Napi::Buffer<char>::NewOrCopy(env, held->data(), held->size(), [held](Napi::Env /*env*/, char* /*data*/) {});
+  };
 }
 
 Answer answerOf(WithBytes both) {

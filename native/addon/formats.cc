@@ -57,11 +57,12 @@ void bindFormats(Napi::Env env, Functions& functions) {
   functions.async("addMissingGroups", [](Text ours, Text theirs) { return addMissingGroups(ours, theirs); });
 
   functions.sync("openGroupLists", [](Text active, Text newsgroups, Text sys, Text site) {
-    const auto parse = [=] {
+    auto parse = [active = std::string(active), newsgroups = std::string(newsgroups), sys, site]() mutable {
       Diagnostics ignored(sys);
-      return std::make_unique<GroupLists>(active, newsgroups, parseSys(sys, site, {}, ignored).accepted);
+      return std::make_unique<GroupLists>(std::move(active), std::move(newsgroups),
+                                          parseSys(sys, site, {}, ignored).accepted);
     };
-    return std::make_shared<LazyGroupLists>(LazyGroupLists{std::async(std::launch::deferred, parse)});
+    return std::make_shared<LazyGroupLists>(LazyGroupLists{std::async(std::launch::deferred, std::move(parse))});
   });
   Methods<LazyGroupLists> methods(env, "GroupLists");
   methods.async("changesFor",
