@@ -34,6 +34,12 @@ std::optional<int64_t> parseAge(std::string_view text) {
   return (bounded * kMsPerDay) + (((billionths * kMsPerDay) + 500'000'000) / 1'000'000'000);
 }
 
+// In "all x 7 days -" every field is one word out of place, so the number is where the letter should be.
+bool hasUnit(std::string_view before, std::string_view moderation) {
+  const std::string letter = lowered(takeLastWord(before));
+  return isDigit(moderation.front()) && (letter == "m" || letter == "u" || letter == "x");
+}
+
 class ExplistReader {
  public:
   ExplistReader(std::string_view text, Diagnostics& diagnostics) : text_(text), diagnostics_(diagnostics) {}
@@ -57,6 +63,11 @@ class ExplistReader {
       const bool inn = std::ranges::count(text, ':') > 0;
       diagnostics_.error(text, std::string(inn ? "this looks like INN's expire.ctl" : "a field is missing") +
                                    "; write patterns, m, u or x, days and the archive, as in \"all x 30 -\"");
+      return;
+    }
+    if (hasUnit(patterns, moderation)) {
+      diagnostics_.error(moderation, quoted(std::string(moderation) + " " + std::string(times)) +
+                                         " is no time; write the number of days alone, such as 7 or 0.5");
       return;
     }
     explist_.typed.push_back({line_, line_, {}});

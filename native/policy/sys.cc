@@ -81,6 +81,11 @@ class SysReader {
     const std::string_view wanted = takeUntil(rest, ':');
     const std::string_view flags = takeUntil(rest, ':');
     noteTyped(names, wanted, flags, rest);
+    if (parseNumber(wanted) && flags.find_first_not_of("FfnBUmuLGI<0123456789 \t") != std::string_view::npos) {
+      error(names, quoted(std::string(names) + ":" + std::string(wanted)) +
+                       " is no site name; leave out the port, and use the name that the site puts in Path");
+      return;
+    }
     SysEntry entry;
     entry.line = entryLine_;
     readNames(names, entry);

@@ -1,7 +1,8 @@
 #!/usr/bin/env node
-// The tidings command.
 import { basename } from 'node:path';
 import { Command, CommanderError } from 'commander';
+// The tidings command.
+import { causeOf } from '../base/causes.js';
 import { version } from '../base/version.js';
 import { addArticleCommands } from './commands/article.js';
 import { addBatch } from './commands/batch.js';
@@ -67,7 +68,7 @@ try {
   } else {
     const exit = exitFor(error);
     if (exit === undefined) throw error;
-    say(`tidings: ${(error as Error).message}`);
+    say(`tidings: ${causeOf(error)}`);
     process.exitCode = exit;
   }
 }

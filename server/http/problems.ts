@@ -1,6 +1,7 @@
 // Every error leaves as an RFC 9457 problem document.
 import { STATUS_CODES } from 'node:http';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
+import { causeOf } from '../base/causes.js';
 import { type Failure, type FailureCode, failureCodeOf } from '../base/failure.js';
 import type { Problem } from '../schema/basics.js';
 
@@ -38,7 +39,7 @@ export function sendProblem(reply: FastifyReply, status: number, detail: string,
 
 export function handleError(error: FastifyError, request: FastifyRequest, reply: FastifyReply): FastifyReply {
   const code = failureCodeOf(error);
-  if (code) return sendProblem(reply, statuses[code], error.message, { field: (error as Partial<Failure>).field });
+  if (code) return sendProblem(reply, statuses[code], causeOf(error), { field: (error as Partial<Failure>).field });
   if (error.statusCode && error.statusCode < 500)
     return sendProblem(reply, error.statusCode, ownWords[error.code] ?? error.message);
   if (request.raw.destroyed && !request.raw.complete) return sendProblem(reply, 400, 'the request broke off');

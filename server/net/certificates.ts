@@ -1,6 +1,7 @@
 // TLS from certificate files, which are read again when they change.
 import { readFileSync } from 'node:fs';
 import { createSecureContext, type Server } from 'node:tls';
+import { causeOf } from '../base/causes.js';
 import { Failure } from '../base/failure.js';
 import type { Logger } from '../base/logger.js';
 
@@ -27,10 +28,7 @@ export function credentialsOf(settings: CertificateFiles): TlsCredentials | unde
     createSecureContext(credentials);
     return credentials;
   } catch (error) {
-    throw new Failure(
-      'BAD_REQUEST',
-      `cannot use the certificate ${settings.tlsCert} and its key: ${(error as Error).message}`,
-    );
+    throw new Failure('BAD_REQUEST', `cannot use the certificate ${settings.tlsCert} and its key: ${causeOf(error)}`);
   }
 }
 
@@ -52,7 +50,7 @@ export function reloadWhenRenewed(
       lastCause = '';
       logger.info({}, 'the certificate was reloaded');
     } catch (error) {
-      const cause = (error as Error).message;
+      const cause = causeOf(error);
       if (cause !== lastCause) logger.warn({ cause }, 'the new certificate cannot be used, so the old one stays');
       lastCause = cause;
     }

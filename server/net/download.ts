@@ -3,9 +3,10 @@ import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import type { BlockList } from 'node:net';
+import { causeOf } from '../base/causes.js';
 import { Failure } from '../base/failure.js';
 import { version } from '../base/version.js';
-import { causeOf, checkedLookup, linkLocal, refuseLinkLocal } from './outbound-guard.js';
+import { checkedLookup, linkLocal, refuseLinkLocal } from './outbound-guard.js';
 
 const MOST_REDIRECTS = 10;
 const SILENCE_MS = 60_000;
@@ -17,7 +18,7 @@ export function nameOfUrl(url: URL): string {
 
 async function get(url: URL, refused: BlockList): Promise<IncomingMessage> {
   const client = { 'http:': http, 'https:': https }[url.protocol];
-  if (!client) throw new Failure('BAD_REQUEST', `only http and https are fetched, not ${url.protocol}`);
+  if (!client) throw new Failure('BAD_REQUEST', `only http and https are fetched, not ${url.protocol}`, 'url');
   refuseLinkLocal(url, refused);
   const headers = { 'user-agent': `Tidings/${version}` };
   const request = client.get(url, { lookup: checkedLookup(refused), timeout: SILENCE_MS, agent: false, headers });
@@ -53,5 +54,5 @@ export async function download(start: URL, refused = linkLocal): Promise<Incomin
 
 export function parseUrl(text: string): URL {
   if (URL.canParse(text.trim())) return new URL(text.trim());
-  throw new Failure('BAD_REQUEST', 'that is not a URL; it should start with http:// or https://');
+  throw new Failure('BAD_REQUEST', 'that is not a URL; it should start with http:// or https://', 'url');
 }

@@ -30,9 +30,3 @@ export function checkedLookup(refused = linkLocal): LookupFunction {
       done(error ?? addresses.map((address) => refusal(address, refused)).find(Boolean) ?? null, found, family);
     });
 }
-
-/** A connection that was tried at several addresses fails with no message of its own. */
-export function causeOf(error: unknown): string {
-  const { message, code, errors } = error as NodeJS.ErrnoException & { errors?: Error[] };
-  return message || errors?.[0]?.message || `${code}`;
-}

@@ -3,6 +3,7 @@ import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
+import { causeOf } from '../base/causes.js';
 import { Failure } from '../base/failure.js';
 import { limitBytes } from '../base/limit-bytes.js';
 import type { Settings } from '../config/settings.js';
@@ -55,7 +56,7 @@ export class Groups {
       (error) => {
         throw error.code === 'ERR_BUFFER_TOO_LARGE'
           ? this.tooLong()
-          : new Failure('BAD_REQUEST', `the gzipped list is damaged: ${error.message}`);
+          : new Failure('BAD_REQUEST', `the gzipped list cannot be read: ${causeOf(error)}`);
       },
     );
     return formats.filterGroups(expanded, patterns);
@@ -63,7 +64,7 @@ export class Groups {
 
   private gather(stream: Readable): Promise<Buffer> {
     return buffer(limitBytes(stream, this.settings.maxPolicyBytes, this.tooLong())).catch((error: Error) => {
-      throw error instanceof Failure ? error : new Failure('TRY_LATER', `the download broke off: ${error.message}`);
+      throw error instanceof Failure ? error : new Failure('TRY_LATER', `the download broke off: ${causeOf(error)}`);
     });
   }
 

@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import type { Readable } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import type { Caller } from '../auth/token-auth.js';
+import { causeOf } from '../base/causes.js';
 import { addCounts, totalOf, withoutZeros } from '../base/counts.js';
 import { Failure } from '../base/failure.js';
 import type { Settings } from '../config/settings.js';
@@ -153,7 +154,7 @@ export class Intake {
       }
     } catch (error) {
       release();
-      run.finish({ ...totals.result(), error: (error as Error).message });
+      run.finish({ ...totals.result(), error: causeOf(error) });
       throw error;
     }
     return {

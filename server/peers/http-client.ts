@@ -3,8 +3,9 @@ import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import type { Socket } from 'node:net';
+import { causeOf } from '../base/causes.js';
 import { version } from '../base/version.js';
-import { causeOf, checkedLookup, refuseLinkLocal } from '../net/outbound-guard.js';
+import { checkedLookup, refuseLinkLocal } from '../net/outbound-guard.js';
 import type { Remote } from '../state/peers.js';
 import type { CallOptions } from './nntp-client.js';
 

@@ -2,8 +2,9 @@
 import { once } from 'node:events';
 import { connect, isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
+import { causeOf } from '../base/causes.js';
 import { NntpConnection } from '../core/nntp-connection.js';
-import { causeOf, checkedLookup, hostOf, refuseLinkLocal } from '../net/outbound-guard.js';
+import { checkedLookup, hostOf, refuseLinkLocal } from '../net/outbound-guard.js';
 import type { Remote } from '../state/peers.js';
 
 const CONNECT_MS = 30_000;
