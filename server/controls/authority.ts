@@ -35,7 +35,7 @@ export class Authority implements Revertible {
       before: before.rules,
       after: rules,
       lines: (list) => list.map((rule) => fieldLines(rule).join('; ')),
-      audit: `saved ${rules.length} control rules`,
+      audit: `saved ${rules.length} control rule${rules.length === 1 ? '' : 's'}`,
       write: () => {
         this.stored.set('controlRules', { rules, edition });
         this.cachedRules = undefined;

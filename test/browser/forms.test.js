@@ -36,6 +36,15 @@ test('forms act on what they show, and keep what was typed', needs('chromium'), 
     await fill('Name', 'one');
     await complaint('Name').waitFor({ state: 'detached' });
     await press('Cancel');
+    await open('articles');
+    await press('Post an article');
+    for (const label of ['From', 'Subject', 'Text']) await fill(label, 'ada@test.example');
+    await fill('Newsgroups', 'no.such');
+    await press('Post');
+    assert.match(await complaint('Newsgroups').textContent(), /this site has none of its groups/);
+    assert.equal(await page.getByRole('alert').count(), 1);
+    browser.assertClean(422);
+    await press('Cancel');
   });
 
   await t.test('a file that was cancelled is not used', async () => {

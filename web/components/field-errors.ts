@@ -34,6 +34,12 @@ function controlFor(form: HTMLFormElement | null, field: string): Control | unde
   return parts.flatMap((_, i) => controls.filter(({ name }) => name === parts.slice(i).join('.')))[0];
 }
 
+/** The API's name for a field, such as maxBytes, is not the one on the form. */
+function withoutName(message: string, field: string): string {
+  const name = field.split('.').at(-1);
+  return message.startsWith(`${name} `) ? `this${message.slice(message.indexOf(' '))}` : message;
+}
+
 /** Shows the error beside its field, if the surrounding form has that field. Returns whether it does. */
 export function useErrorBesideField(
   error: Error | undefined,
@@ -45,7 +51,7 @@ export function useErrorBesideField(
     if (!(error && field && form && setMessage)) return undefined;
     const control = controlFor(form.current, field);
     if (!control) return undefined;
-    setMessage(control.name, sentence(error.message));
+    setMessage(control.name, sentence(withoutName(error.message, field)));
     setPlaced(error);
     if (document.activeElement?.matches('input, textarea')) control.scrollIntoView({ block: 'nearest' });
     else control.focus();

@@ -8,7 +8,7 @@ export interface Column<Row> {
   head: string;
   cell(row: Row): ComponentChildren;
   /** A number is set to the right, text may wrap anywhere, and controls have no visible heading. */
-  kind?: 'number' | 'text' | 'code' | 'fit' | 'controls';
+  kind?: 'number' | 'text' | 'code' | 'fit' | 'time' | 'controls';
   /** Left out on a phone. */
   wide?: boolean;
 }

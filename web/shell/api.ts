@@ -30,6 +30,13 @@ export class ApiError extends FieldError {
   }
 }
 
+/** For a call whose whole body is one input, so that the server cannot name it. */
+export function blame(field: string): (error: Error) => never {
+  return (error) => {
+    throw error instanceof ApiError && error.status === 400 ? new ApiError(400, error.message, field) : error;
+  };
+}
+
 export interface Call {
   query?: Query;
   /** A Blob is sent as it is, and anything else as JSON. */

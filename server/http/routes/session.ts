@@ -82,7 +82,7 @@ export const sessionRoutes: Routes<'accounts' | 'core' | 'cookie'> = async (api,
       const { user } = cookie.sessionOf(request);
       if (!user) throw new Failure('BAD_REQUEST', 'a token has no password');
       if (!(await accounts.check(user.name, request.body.current)))
-        throw new Failure('FORBIDDEN', 'the current password is wrong');
+        throw new Failure('FORBIDDEN', 'the current password is wrong', 'current');
       const { password } = request.body;
       await accounts.put({ author: request.caller.label }, user.name, { password }, 'changed their password');
       return cookie.begin(reply, user);

@@ -4,7 +4,7 @@ import type { Posted, Trace } from '../../../server/schema/articles';
 import { DialogButton } from '../../components/dialog';
 import { Field, type Values } from '../../components/forms';
 import { toast } from '../../components/toast';
-import { get, mayChange, path, request, send, session } from '../../shell/api';
+import { FieldError, get, mayChange, path, request, send, session } from '../../shell/api';
 import { useGet } from '../../shell/hooks';
 import { go, href } from '../../shell/route';
 import { userKey } from '../../shell/session';
@@ -15,6 +15,8 @@ function encodedWords(text: string): string {
   const base64 = (part: string): string => btoa(String.fromCharCode(...new TextEncoder().encode(part)));
   return (text.match(/.{1,11}/gsu) ?? []).map((part) => `=?UTF-8?B?${base64(part)}?=`).join('\n ');
 }
+
+const fieldsAtFault: Partial<Record<Posted['verdict'], string>> = { unwanted: 'groups', unapproved: 'groups' };
 
 async function post({ from = '', groups = '', subject = '', body = '' }: Values): Promise<void> {
   const [, name = '', address = ''] = /^(.*?)\s*(<[^<>]*>|\S*)$/.exec(from.trim()) ?? [];
@@ -28,7 +30,9 @@ async function post({ from = '', groups = '', subject = '', body = '' }: Values)
     '',
     body.replace(/\r\n/g, '\n').replace(/\n?$/, '\n'),
   ];
-  const { id } = await send<Posted>('POST', '/posts', { body: new Blob([lines.join('\n')]) });
+  const article = new Blob([lines.join('\n')]);
+  const { id, verdict, detail = '' } = await send<Posted>('POST', '/posts', { body: article, alsoAccept: 422 });
+  if (verdict !== 'accepted') throw new FieldError(detail, fieldsAtFault[verdict]);
   localStorage.setItem(userKey('from'), from);
   go(href(['articles', 'id', id]));
 }
@@ -69,13 +73,19 @@ export function Post({ group }: { group?: string }) {
   return (
     <DialogButton label="Post an article" title="Post an article" verb="Post" wide onSubmit={post}>
       <Field label="From" hint="Such as Ada Example <ada@example.org>.">
-        <input name="from" required defaultValue={localStorage.getItem(userKey('from')) ?? ''} />
+        <input
+          name="from"
+          required
+          pattern=".*\S@\S.*"
+          title="Give a mail address."
+          defaultValue={localStorage.getItem(userKey('from')) ?? ''}
+        />
       </Field>
       <Field label="Newsgroups" hint="It goes to every neighbour that takes them.">
-        <input name="groups" class="mono" required defaultValue={group} />
+        <input name="groups" class="mono" required pattern=".*[^\s,].*" title="Name a group." defaultValue={group} />
       </Field>
       <Field label="Subject">
-        <input name="subject" required autocomplete="off" />
+        <input name="subject" required pattern=".*\S.*" title="Give a subject." autocomplete="off" />
       </Field>
       <Field label="Text">
         <textarea name="body" rows={10} required />

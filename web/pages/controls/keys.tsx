@@ -5,7 +5,7 @@ import { Field, type Values } from '../../components/forms';
 import { Card } from '../../components/page';
 import { Loaded, Notice } from '../../components/states';
 import { type Column, Table } from '../../components/table';
-import { mayChange, path, send } from '../../shell/api';
+import { blame, mayChange, path, send } from '../../shell/api';
 import { sentence, when } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
 
@@ -13,7 +13,8 @@ export function Keys() {
   const list = useGet<{ keys: ControlKey[] }>('/controls/keys');
   const [refused, setRefused] = useState<string[]>([]);
   const add = async ({ text = '' }: Values): Promise<void> => {
-    setRefused((await send<AddedKeys>('POST', '/controls/keys', { body: new Blob([text]) })).refused);
+    const added = await send<AddedKeys>('POST', '/controls/keys', { body: new Blob([text]) }).catch(blame('text'));
+    setRefused(added.refused);
     list.reload();
   };
   const button = mayChange() && (

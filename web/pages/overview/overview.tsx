@@ -94,7 +94,7 @@ export function Overview() {
                 items={[
                   ['Articles', number(site.articles), `${size(site.articleBytes)} in ${counted(site.groups, 'group')}`],
                   ['In', total('accepted'), lately],
-                  ['Out', total('sent'), lately],
+                  ['Out', total('sent'), `offered ${lately}`],
                   ['Refused', total('refused'), lately],
                   [
                     'Queued',

@@ -28,7 +28,7 @@ export function AuditTrail() {
                     </>
                   ),
                 },
-                { head: 'When', kind: 'number', cell: (entry) => <small>{when(entry.time)}</small> },
+                { head: 'When', kind: 'time', cell: (entry) => <small>{when(entry.time)}</small> },
               ]}
             />
             <OlderPager before={before} ids={entries.map((entry) => entry.id)} limit={PAGE} />

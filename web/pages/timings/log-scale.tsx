@@ -37,11 +37,11 @@ export function LogScale({ label, bands }: { label: string; bands: Band[] }) {
   const row = (point: Point) => (
     <tr key={`${point.label} ${point.note}`}>
       <th scope="row" class="text">
-        {point.label} <small>{point.note}</small>
+        {point.label} <small class="unbroken">{point.note}</small>
       </th>
       <td class="number">
         <strong>{duration(point.real)}</strong>
-        {point.range && (
+        {point.range && point.range[0] < point.range[1] && (
           <div>
             <small>{point.range.map(duration).join(' to ')}</small>
           </div>
