@@ -9,12 +9,14 @@ const taken: Meaning = { outcome: 'taken', explanation: 'it took the article' };
 const had: Meaning = { outcome: 'declined', explanation: 'it had the article already' };
 const declined: Meaning = { outcome: 'declined', explanation: 'it had the article already, or does not want it' };
 const refused: Meaning = { outcome: 'refused', explanation: 'it refused the article' };
+const unexplained: Meaning = { outcome: 'refused', explanation: 'it refused the article, and gave no reason' };
 
 /** Undefined for a reply that leaves the article in the queue. */
 export function meaningOf(reply: string): Meaning | undefined {
   const [first = '', second = ''] = reply.toLowerCase().split(/[\s:]+/);
   if (['235', '239', 'accepted'].includes(first)) return taken;
   if (['435', '438'].includes(first)) return declined;
+  if (['437', '439'].includes(reply)) return unexplained;
   if (['437', '439'].includes(first)) return second === 'duplicate' ? had : refused;
   if (first === 'duplicate') return had;
   return (Verdict.enum as string[]).includes(first) ? refused : undefined;
