@@ -27,8 +27,9 @@ struct Assignment {
 };
 
 // An entry keeps the feed of its name. A new name takes over the feed of one of its aliases
-// if that name has left sys: this is how a site is renamed without losing its queue.
-Assignment assignFeeds(const Sys& sys, const std::vector<Feed>& feeds) {
+// if that name has left sys: this is how a site is renamed without losing its queue. It also takes over
+// the feed of a leaving entry that had it as an alias, so that going back to the earlier sys undoes a rename.
+Assignment assignFeeds(const Sys& sys, const std::vector<Feed>& feeds, const Sys& earlier = {}) {
   Assignment assignment;
   std::map<std::string, uint32_t> ids;
   for (uint32_t id = 0; id < feeds.size(); ++id) {
@@ -40,7 +41,12 @@ Assignment assignFeeds(const Sys& sys, const std::vector<Feed>& feeds) {
       assignment.sites[known->second].flag = 'y';
   }
   const auto feedForNewName = [&](const SysEntry& entry) {
-    for (const std::string& alias : entry.aliases) {
+    std::vector<std::string> otherNames = entry.aliases;
+    const auto isItsName = [&entry](const std::string& alias) { return equalsIgnoringCase(alias, entry.name); };
+    for (const SysEntry& old : earlier.entries) {
+      if (std::ranges::any_of(old.aliases, isItsName)) otherNames.push_back(old.name);
+    }
+    for (const std::string& alias : otherNames) {
       const auto known = ids.find(lowered(alias));
       if (known != ids.end() && assignment.sites[known->second].flag.empty()) return known->second;
     }
@@ -105,7 +111,7 @@ Review Policy::reviewSys(std::string_view text, std::string_view site) {
   Review review;
   if (diagnostics.errors.empty()) {
     const Snapshot now = snapshot();
-    const Assignment assignment = assignFeeds(sys, now.feeds);
+    const Assignment assignment = assignFeeds(sys, now.feeds, *now.sys);
     review.sites = effectsOf(sys, assignment, *now.sys, now.feeds, now.groups);
     for (uint32_t id = 0; id < now.feeds.size(); ++id) {
       const Feed& feed = now.feeds[id];
@@ -128,7 +134,7 @@ void Policy::applySys(std::string_view text, uint32_t revision) {
 
   const std::scoped_lock one(changing_);
   const Snapshot now = snapshot();
-  const Assignment assignment = assignFeeds(*routes.sys, now.feeds);
+  const Assignment assignment = assignFeeds(*routes.sys, now.feeds, *now.sys);
   routes.router = compile(*routes.sys, assignment, now.groups);
   routes.siteOrder.assign(assignment.sites.size(), UINT32_MAX);
   for (auto i = static_cast<uint32_t>(assignment.ofEntry.size()); i-- > 0;) routes.siteOrder[assignment.ofEntry[i]] = i;

@@ -112,6 +112,10 @@ test("a neighbour's pause, links, token and replies follow a rename in sys", asy
   await server.upload(batchOf([article(2)]));
 
   await server.setPolicy('sys', 'polar/north:all/all');
+  await server.setPolicy('sys', 'north:all/all');
+  const back = await server.feed('north');
+  assert.deepEqual([back.queued, back.paused, (await health(server, 'north')).state], [1, true, 'paused']);
+  await server.setPolicy('sys', 'polar/north:all/all');
   assert.equal((await server.call('GET', '/feeds/polar/batch', undefined, { token })).status, 204);
   await server.setPolicy('sys', 'polar:all/all\nnorth:all/all');
   await server.ok('PATCH', '/feeds/polar', { paused: false });
