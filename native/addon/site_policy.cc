@@ -113,7 +113,7 @@ void bindSitePolicy(SiteMethods& methods) {
       });
     });
   });
-  methods.async("tryFilter", [](RunningSite& site, const FilterRule& rule, InRange<1, 100'000> count) {
+  methods.async("tryFilter", [](RunningSite& site, const FilterRule& rule, InRange<0, 100'000> count) {
     return jsonObject([trial = tryFilter(site.store, rule, count.value)](Json& json) {
       json.field("tried", trial.tried).field("hits", trial.hits);
       json.objects("first", trial.first, [&json](const FilterTrial::Hit& hit) {
