@@ -26,10 +26,8 @@ export async function planSiteSetup(
   if ((await policy.read('explist')).text.length > 0)
     throw new Failure('CONFLICT', 'this site already has a policy; change it under Policy and Settings');
   const unknownGroups = list.length > 0 ? presets[preset].unknownGroups : 'create';
-  await settingsEditor.plan(change, {
-    ...(site === undefined ? {} : { site }),
-    ...(settingsEditor.isLocked('unknownGroups') ? {} : { unknownGroups }),
-  });
+  if (site !== undefined) await settingsEditor.planEdit(change, { site });
+  if (!settingsEditor.isLocked('unknownGroups')) await settingsEditor.plan(change, { unknownGroups });
   const groups = sample ? await planSamplePolicy(parts, change, list) : list;
   const [error] = groups.length > 0 ? (await policy.planNewGroups(change, groups)).errors : [];
   if (error) {

@@ -12,7 +12,7 @@ export async function openBrowser(t, options = {}) {
   page.on('console', (message) => logged.push(message.text()));
   page.on('pageerror', (error) => logged.push(error.stack));
   page.on('dialog', (dialog) => dialog.accept());
-  const scope = async () => ((await page.locator('dialog').count()) > 0 ? page.locator('dialog') : page);
+  const scope = async () => ((await page.locator('dialog').count()) > 0 ? page.locator('dialog').last() : page);
   return {
     page,
     /** Chromium itself logs every answer with an error status. */

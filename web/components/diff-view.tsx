@@ -2,7 +2,7 @@ import type { Diff } from '../../server/schema/policy';
 import { counted } from '../shell/format';
 
 export function DiffView({ diff: { added, removed, lines } }: { diff: Diff }) {
-  if (added + removed === 0) return <p class="faint">No line differs. The marks of active are not compared.</p>;
+  if (added + removed === 0) return <p class="faint">No line differs.</p>;
   const drawn = lines.map(({ kind, text }) => {
     if (kind === 'added') return <ins>+ {text}</ins>;
     if (kind === 'removed') return <del>− {text}</del>;

@@ -1,12 +1,13 @@
 // The settings that can change while the site runs.
+
 import { useState } from 'preact/hooks';
 import type { Setting } from '../../server/schema/accounts';
-import { mayChange, send } from '../shell/api';
+import { mayChange } from '../shell/api';
 import { sentence } from '../shell/format';
 import { useAction } from '../shell/hooks';
-import { Field, Form, type Values } from './forms';
+import { Field, Form } from './forms';
+import { makeChange } from './review';
 import { Problem } from './states';
-import { toast } from './toast';
 
 const labels: Record<string, string> = {
   site: 'Site name',
@@ -22,9 +23,17 @@ const labels: Record<string, string> = {
   whenFull: 'When full',
 };
 
-function SettingField({ setting, typed }: { setting: Setting; typed: string | undefined }) {
+/** `tag` is that of the value that was shown when the typing began. */
+type Edits = Record<string, { text: string; tag: string }>;
+
+function SettingField({ setting, typed, onType }: { setting: Setting; typed?: string; onType(text: string): void }) {
   const { name, value, choices, locked, flag, variable, meaning } = setting;
-  const common = { name, disabled: locked || !mayChange() };
+  const common = {
+    name,
+    value: typed ?? value,
+    disabled: locked || !mayChange(),
+    onInput: (event: { currentTarget: { value: string } }) => onType(event.currentTarget.value),
+  };
   return (
     <Field
       label={labels[name] ?? name}
@@ -33,13 +42,13 @@ function SettingField({ setting, typed }: { setting: Setting; typed: string | un
       }
     >
       {choices ? (
-        <select {...common} value={typed ?? value}>
+        <select {...common}>
           {choices.map((choice) => (
             <option key={choice}>{choice}</option>
           ))}
         </select>
       ) : (
-        <input {...common} defaultValue={value} autocomplete="off" />
+        <input {...common} autocomplete="off" />
       )}
     </Field>
   );
@@ -47,30 +56,38 @@ function SettingField({ setting, typed }: { setting: Setting; typed: string | un
 
 export function SettingsForm({ settings, onSaved }: { settings: Setting[]; onSaved(): void }) {
   const action = useAction();
-  const [changes, setChanges] = useState<Values>({});
-  const changed = (values: Values): Values =>
-    Object.fromEntries(
-      settings.flatMap(({ name, value }) =>
-        values[name] === undefined || values[name] === value ? [] : [[name, values[name]]],
-      ),
+  const [edits, setEdits] = useState<Edits>({});
+  const type = ({ name, value, tag }: Setting, text: string): void =>
+    setEdits(({ [name]: begun, ...others }) =>
+      text === value ? others : { ...others, [name]: { text, tag: begun?.tag ?? tag } },
     );
   const save = async (): Promise<void> => {
-    await send('PATCH', '/settings', { body: changes });
-    setChanges({});
-    toast('Saved, and in force.');
+    await makeChange({
+      title: 'Review the new settings',
+      method: 'PATCH',
+      route: '/settings',
+      body: Object.fromEntries(Object.entries(edits).map(([name, { text }]) => [name, text])),
+      basedOn: Object.values(edits).map(({ tag }) => tag),
+    });
+    setEdits({});
     onSaved();
   };
   return (
-    <Form class="stack" onInput={(values) => setChanges(changed(values))} onSubmit={() => action.run(save)}>
+    <Form class="stack" onSubmit={() => action.run(save)}>
       <div class="columns">
         {settings.map((setting) => (
-          <SettingField key={setting.name} setting={setting} typed={changes[setting.name]} />
+          <SettingField
+            key={setting.name}
+            setting={setting}
+            typed={edits[setting.name]?.text}
+            onType={(text) => type(setting, text)}
+          />
         ))}
       </div>
       <Problem error={action.error} />
       {mayChange() && (
         <div class="row">
-          <button type="submit" class="primary" disabled={action.busy || Object.keys(changes).length === 0}>
+          <button type="submit" class="primary" disabled={action.busy || Object.keys(edits).length === 0}>
             Save
           </button>
         </div>

@@ -42,6 +42,8 @@ export interface Call {
   /** A Blob is sent as it is, and anything else as JSON. */
   body?: Blob | object;
   ifMatch?: string;
+  /** Refuses to replace something that exists. */
+  onlyNew?: boolean;
   /** A status that is an answer rather than a failure. */
   alsoAccept?: number;
 }
@@ -74,11 +76,15 @@ export function failureOf(status: number, body: string): ApiError {
 export async function request(
   method: string,
   route: string,
-  { query, body, ifMatch, alsoAccept }: Call = {},
+  { query, body, ifMatch, onlyNew, alsoAccept }: Call = {},
 ): Promise<Response> {
   const response = await fetch(urlOf(route, query), {
     method,
-    headers: { ...csrfHeader(), ...(ifMatch ? { 'if-match': ifMatch } : {}) },
+    headers: {
+      ...csrfHeader(),
+      ...(ifMatch ? { 'if-match': ifMatch } : {}),
+      ...(onlyNew ? { 'if-none-match': '*' } : {}),
+    },
     body: body === undefined || body instanceof Blob ? body : JSON.stringify(body),
   }).catch(() => Promise.reject(new ApiError(0, UNREACHABLE)));
   if (response.ok || response.status === alsoAccept) return response;

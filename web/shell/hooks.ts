@@ -51,6 +51,9 @@ export function useGet<T>(route: string, query: Query = {}, timing?: LoadTiming)
   return useLoad(() => get<T>(route, query), route + searchOf(query), timing);
 }
 
+/** The person was asked, and went back. It ends an action without being shown as an error. */
+export class Cancelled extends Error {}
+
 export interface Action {
   busy: boolean;
   error?: Error;
@@ -63,7 +66,7 @@ export function useAction(): Action {
     setState({ busy: true });
     work().then(
       () => setState({ busy: false }),
-      (error: Error) => setState({ busy: false, error }),
+      (error: Error) => setState({ busy: false, error: error instanceof Cancelled ? undefined : error }),
     );
   };
   return { ...state, run };

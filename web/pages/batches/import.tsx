@@ -1,10 +1,12 @@
 import { useState } from 'preact/hooks';
 import type { ImportReport, ImportState } from '../../../server/schema/transfer';
+import { losesAnything } from '../../components/change-view';
 import { Field, FileField, Form, Option, type Values } from '../../components/forms';
 import { Card, Stats } from '../../components/page';
+import { reviewChange } from '../../components/review';
 import { Notice, Problem, Progress } from '../../components/states';
 import { Table } from '../../components/table';
-import { FieldError } from '../../shell/api';
+import { FieldError, send } from '../../shell/api';
 import { counted, number, sentence } from '../../shell/format';
 import { useAction, useGet } from '../../shell/hooks';
 import { latestImport, startImport, takeOfferedFile } from './latest-import';
@@ -61,7 +63,12 @@ export function Import() {
     if (!file && !path) throw new Error('choose a file, or give a path');
     if (file && path) throw new FieldError(`${file.name} is chosen too; clear the file or the path`, 'path');
     const query = { ...(path ? { path } : { name: file?.name.slice(-200) }), dryRun, keepNumbers, keepArrival };
-    startImport({ query, body: file });
+    const begin = (): void => startImport({ query, body: file });
+    // A control folder brings policy with it, which may cost articles.
+    const policy = { method: 'POST', route: '/imports', query: { path, policyOnly: true, dryRun: true } } as const;
+    const change = path && !dryRun && (await send<ImportReport>('POST', '/imports', { query: policy.query })).change;
+    if (!change || !losesAnything(change)) return begin();
+    await reviewChange({ ...policy, title: `Take the policy of ${path}?`, verb: 'Import', start: begin }, { change });
   };
   const running = state?.running;
   return (

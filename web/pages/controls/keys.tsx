@@ -3,6 +3,7 @@ import type { AddedKeys, ControlKey } from '../../../server/schema/controls';
 import { DialogButton } from '../../components/dialog';
 import { Field, type Values } from '../../components/forms';
 import { Card } from '../../components/page';
+import { ChangeButton } from '../../components/review';
 import { Loaded, Notice } from '../../components/states';
 import { type Column, Table } from '../../components/table';
 import { blame, mayChange, path, send } from '../../shell/api';
@@ -28,16 +29,20 @@ export function Keys() {
     head: 'Change',
     kind: 'controls',
     cell: ({ fingerprint, userIds }) => (
-      <DialogButton
+      <ChangeButton
         label="Remove"
+        of={userIds[0]}
         look="quiet"
-        title={`Remove ${userIds[0]}?`}
-        verb="Remove"
-        danger
-        onSubmit={() => send('DELETE', path`/controls/keys/${fingerprint}`).then(list.reload)}
-      >
-        <p>Rules that name it will ask instead.</p>
-      </DialogButton>
+        proposal={{
+          title: `Remove ${userIds[0]}?`,
+          intro: <p>Rules that name it will ask instead.</p>,
+          danger: true,
+          method: 'DELETE',
+          route: path`/controls/keys/${fingerprint}`,
+          done: 'Removed the key.',
+        }}
+        onEnd={list.reload}
+      />
     ),
   };
   return (

@@ -1,14 +1,15 @@
 import { useState } from 'preact/hooks';
 import type { ControlEffect, ControlMessage, ControlPage } from '../../../server/schema/controls';
+import { ChangeView } from '../../components/change-view';
 import { Dialog, DialogButton } from '../../components/dialog';
-import { DiffView } from '../../components/diff-view';
 import { Card, DetailList } from '../../components/page';
-import { Loaded, Notice, Problem, Tag } from '../../components/states';
+import { reviewChange } from '../../components/review';
+import { Loaded, Notice, Tag } from '../../components/states';
 import { type Column, OlderPager, Table } from '../../components/table';
 import { toast } from '../../components/toast';
 import { mayChange, send } from '../../shell/api';
 import { counted, sentence, when } from '../../shell/format';
-import { useAction, useGet } from '../../shell/hooks';
+import { useGet } from '../../shell/hooks';
 import { href, useRoute } from '../../shell/route';
 
 const PAGE = 50;
@@ -43,19 +44,10 @@ const columns: Column<ControlMessage>[] = [
   { head: 'Came', kind: 'fit', wide: true, cell: ({ time }) => <small>{when(time)}</small> },
 ];
 
-function Review({ message, onClose }: { message: ControlMessage; onClose(): void }) {
-  const action = useAction();
-  const route = `/controls/${message.number}`;
-  const effect = useGet<ControlEffect>(`${route}/effect`);
-  const decide = (verb: string, done: string) => () =>
-    action.run(async () => {
-      await send('POST', `${route}/${verb}`);
-      toast(done);
-      onClose();
-    });
+function About({ message }: { message: ControlMessage }) {
   const good = message.signature.status === 'good';
   return (
-    <Dialog title={message.command} wide onClose={onClose}>
+    <>
       <Notice tone={good ? 'good' : 'warn'}>
         {sentence(message.signature.detail)} {!good && 'Anyone could have sent it.'}
       </Notice>
@@ -66,40 +58,35 @@ function Review({ message, onClose }: { message: ControlMessage; onClose(): void
           ['Why it waits', message.reason],
         ]}
       />
-      <Loaded of={effect}>
-        {({ change: _, ...diffs }) =>
-          Object.entries(diffs).map(([file, diff]) => (
-            <div key={file} class="stack tight">
-              <h3>{file}</h3>
-              {diff.lines.some(({ kind }) => kind === 'added' || kind === 'removed') ? (
-                <DiffView diff={diff} />
-              ) : (
-                <small>No change.</small>
-              )}
-            </div>
-          ))
-        }
-      </Loaded>
-      <Problem error={action.error} />
+    </>
+  );
+}
+
+function decide(message: ControlMessage): Promise<boolean> {
+  const route = `/controls/${message.number}`;
+  return reviewChange({
+    title: message.command,
+    intro: <About message={message} />,
+    verb: 'Apply',
+    method: 'POST',
+    route: `${route}/apply`,
+    other: { verb: 'Dismiss', run: () => send('POST', `${route}/dismiss`).then(() => toast('Dismissed.')) },
+    done: ({ change }) =>
+      change.id ? `Applied, as change ${change.id}.` : 'It changed nothing, and has left the inbox.',
+  });
+}
+
+/** For someone who may only read. */
+function Effect({ message, onClose }: { message: ControlMessage; onClose(): void }) {
+  const effect = useGet<ControlEffect>(`/controls/${message.number}/effect`);
+  return (
+    <Dialog title={message.command} wide onClose={onClose}>
+      <About message={message} />
+      <Loaded of={effect}>{({ change }) => <ChangeView change={change} />}</Loaded>
       <div class="row right">
         <button type="button" onClick={onClose}>
           Close
         </button>
-        {mayChange() && (
-          <>
-            <button type="button" disabled={action.busy} onClick={decide('dismiss', 'Dismissed.')}>
-              Dismiss
-            </button>
-            <button
-              type="button"
-              class="primary"
-              disabled={action.busy || !effect.data}
-              onClick={decide('apply', 'Applied, as a revision that can be reverted.')}
-            >
-              Apply
-            </button>
-          </>
-        )}
       </div>
     </Dialog>
   );
@@ -133,7 +120,11 @@ export function Inbox() {
     head: 'Review',
     kind: 'controls',
     cell: (message) => (
-      <button type="button" class="quiet" onClick={() => setOpen(message)}>
+      <button
+        type="button"
+        class="quiet"
+        onClick={() => (mayChange() ? decide(message).then(list.reload) : setOpen(message))}
+      >
         Review<span class="unseen"> {message.command}</span>
       </button>
     ),
@@ -149,14 +140,10 @@ export function Inbox() {
       <p>{counted(waiting, 'request')} will be turned down, and the group list stays as it is.</p>
     </DialogButton>
   );
-  const close = (): void => {
-    setOpen(undefined);
-    list.reload();
-  };
   return (
     <Card title="Waiting for you" note={waiting > 0 && counted(waiting, 'request')} actions={clear}>
       <Loaded of={list}>{(page) => <Messages page={page} last={review} empty="No request is waiting." />}</Loaded>
-      {open && <Review message={open} onClose={close} />}
+      {open && <Effect message={open} onClose={() => setOpen(undefined)} />}
     </Card>
   );
 }

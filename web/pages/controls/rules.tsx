@@ -1,13 +1,13 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ControlRule, ControlRules, TranslatedRules } from '../../../server/schema/controls';
+import type { ControlRule, TaggedRules, TranslatedRules } from '../../../server/schema/controls';
 import { controlActions, controlVerbs } from '../../../server/schema/names';
 import { DialogButton, FormDialog } from '../../components/dialog';
 import { Field, FilePicker, Option, type Values } from '../../components/forms';
 import { Card } from '../../components/page';
+import { ChangeButton, makeChange, type Proposal } from '../../components/review';
 import { Loaded, Notice, Problem, Tag } from '../../components/states';
 import { type Column, Table } from '../../components/table';
-import { toast } from '../../components/toast';
 import { mayChange, send } from '../../shell/api';
 import { counted, sentence } from '../../shell/format';
 import { useAction, useGet } from '../../shell/hooks';
@@ -56,6 +56,16 @@ function RuleFields({ rule }: { rule: ControlRule }) {
   );
 }
 
+function proposalOf({ tag }: TaggedRules, rules: ControlRule[]): Proposal {
+  return {
+    title: 'Review the changes to the rules',
+    method: 'PUT',
+    route: '/controls/rules',
+    body: { rules },
+    basedOn: [tag],
+  };
+}
+
 type Save = (rules: ControlRule[]) => Promise<void>;
 
 function Import({ rules, save }: { rules: ControlRule[]; save: Save }) {
@@ -85,8 +95,11 @@ function Import({ rules, save }: { rules: ControlRule[]; save: Save }) {
   );
 }
 
-function RuleTable({ rules, save }: { rules: ControlRule[]; save: Save }) {
+function RuleTable({ list, save, reload }: { list: TaggedRules; save: Save; reload(): void }) {
+  const { rules } = list;
   const action = useAction();
+  // A row's number means something only in the list that it was chosen from, so that list is kept with it.
+  const [editing, setEditing] = useState<{ base: TaggedRules; at: number }>();
   const controls: Column<number> = {
     head: 'Change',
     kind: 'controls',
@@ -100,25 +113,21 @@ function RuleTable({ rules, save }: { rules: ControlRule[]; save: Save }) {
         >
           Up<span class="unseen"> rule {at + 1}</span>
         </button>
-        <DialogButton
-          label="Edit"
-          look="quiet"
-          title={`Edit rule ${at + 1}`}
-          verb="Save"
-          onSubmit={async (values) => save(rules.with(at, ruleOf(values)))}
-        >
-          <RuleFields rule={rules[at] ?? NEW_RULE} />
-        </DialogButton>
-        <DialogButton
+        <button type="button" class="quiet" onClick={() => setEditing({ base: list, at })}>
+          Edit<span class="unseen"> rule {at + 1}</span>
+        </button>
+        <ChangeButton
           label="Remove"
+          of={`rule ${at + 1}`}
           look="quiet"
-          title={`Remove rule ${at + 1}?`}
-          verb="Remove"
-          danger
-          onSubmit={() => save(rules.toSpliced(at, 1))}
-        >
-          <p>What it covers goes to the next rule that fits, or to the inbox.</p>
-        </DialogButton>
+          proposal={{
+            ...proposalOf(list, rules.toSpliced(at, 1)),
+            title: `Remove rule ${at + 1}?`,
+            intro: <p>What it covers goes to the next rule that fits, or to the inbox.</p>,
+            danger: true,
+          }}
+          onEnd={reload}
+        />
       </>
     ),
   };
@@ -144,19 +153,26 @@ function RuleTable({ rules, save }: { rules: ControlRule[]; save: Save }) {
           ...(mayChange() ? [controls] : []),
         ]}
       />
+      {editing && (
+        <FormDialog
+          title={`Edit rule ${editing.at + 1}`}
+          verb="Save"
+          onSubmit={async (values) =>
+            makeChange(proposalOf(editing.base, editing.base.rules.with(editing.at, ruleOf(values)))).finally(reload)
+          }
+          onClose={() => setEditing(undefined)}
+        >
+          <RuleFields rule={editing.base.rules[editing.at] ?? NEW_RULE} />
+        </FormDialog>
+      )}
     </>
   );
 }
 
 export function Rules() {
-  const list = useGet<ControlRules>('/controls/rules');
+  const list = useGet<TaggedRules>('/controls/rules');
   const rules = list.data?.rules ?? [];
-  const save: Save = async (changed) => {
-    await send('PUT', '/controls/rules', { body: { rules: changed, edition: list.data?.edition } }).finally(
-      list.reload,
-    );
-    toast('Saved, and in force.');
-  };
+  const save: Save = async (changed) => list.data && makeChange(proposalOf(list.data, changed)).finally(list.reload);
   const actions = mayChange() && list.data && (
     <>
       <Import rules={rules} save={save} />
@@ -172,7 +188,7 @@ export function Rules() {
   );
   return (
     <Card title="Rules" note="For each group, the first that fits decides. With none, it asks." actions={actions}>
-      <Loaded of={list}>{() => <RuleTable rules={rules} save={save} />}</Loaded>
+      <Loaded of={list}>{(data) => <RuleTable list={data} save={save} reload={list.reload} />}</Loaded>
     </Card>
   );
 }

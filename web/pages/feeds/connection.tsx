@@ -1,10 +1,11 @@
 // How a neighbour's links are doing.
+
 import { useState } from 'preact/hooks';
 import type { Direction, LinkHealth, Peer, PeerTest } from '../../../server/schema/peers';
 import { DialogButton } from '../../components/dialog';
 import { Field, type Values } from '../../components/forms';
 import { Card } from '../../components/page';
-import { ReviewDialog } from '../../components/policy-effect';
+import { makeChange } from '../../components/review';
 import { Notice, Problem, Tag, type Tone } from '../../components/states';
 import { Table } from '../../components/table';
 import { toast } from '../../components/toast';
@@ -12,6 +13,7 @@ import { get, mayChange, path, request, send } from '../../shell/api';
 import { counted, fromNow, number, sentence } from '../../shell/format';
 import { useAction } from '../../shell/hooks';
 import { href } from '../../shell/route';
+import { policyChange } from '../policy/policy-change';
 import { Transcript } from './transcript';
 
 export const wayNames: Record<Direction, string> = { outbound: 'Push', inbound: 'Inbound', pull: 'Pull' };
@@ -44,27 +46,19 @@ function retryNote({ site, health, pull }: Peer): string {
 }
 
 function GroupList({ site }: { site: string }) {
-  const [proposed, setProposed] = useState<{ text: Blob }>();
-  const fetchList = async ({ patterns }: Values): Promise<void> =>
-    setProposed({ text: await (await request('POST', path`/peers/${site}/groups`, { query: { patterns } })).blob() });
-  const close = (): void => setProposed(undefined);
+  const fetchList = async ({ patterns }: Values): Promise<void> => {
+    const list = await (await request('POST', path`/peers/${site}/groups`, { query: { patterns } })).blob();
+    await makeChange(
+      { ...policyChange('active', list), title: `Add groups of ${site}`, query: { add: true } },
+      () => true,
+    );
+  };
   return (
-    <>
-      <DialogButton label="Fetch its groups" title={`Fetch the groups of ${site}`} verb="Fetch" onSubmit={fetchList}>
-        <Field label="Groups" hint="Patterns as in sys. You see what would be added before anything is saved.">
-          <input name="patterns" class="mono" defaultValue="all" required />
-        </Field>
-      </DialogButton>
-      {proposed && (
-        <ReviewDialog
-          file="active"
-          body={proposed.text}
-          title={`Add groups of ${site}`}
-          onSaved={close}
-          onClose={close}
-        />
-      )}
-    </>
+    <DialogButton label="Fetch its groups" title={`Fetch the groups of ${site}`} verb="Fetch" onSubmit={fetchList}>
+      <Field label="Groups" hint="Patterns as in sys. You see what would be added before anything is saved.">
+        <input name="patterns" class="mono" defaultValue="all" required />
+      </Field>
+    </DialogButton>
   );
 }
 

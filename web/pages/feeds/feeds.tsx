@@ -79,7 +79,7 @@ function AllFeeds({ adding }: { adding: boolean }) {
   if (adding)
     return (
       <Page title="Add a neighbour">
-        <NeighbourForm taken={list.data?.map((row) => row.site) ?? []} />
+        <NeighbourForm />
       </Page>
     );
   const actions = (

@@ -1,15 +1,16 @@
 // One form for a neighbour: its entry in sys, and the three ways in which it may connect.
+
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Peer, PeerTest } from '../../../server/schema/peers';
 import { Field, Form, Option, type Values } from '../../components/forms';
 import { Card } from '../../components/page';
+import { makeChange } from '../../components/review';
 import { Problem } from '../../components/states';
-import { toast } from '../../components/toast';
 import { path, send } from '../../shell/api';
 import { useAction } from '../../shell/hooks';
 import { go, href } from '../../shell/route';
-import { changeOf } from './neighbour-values';
+import { changeOf, patchOf } from './neighbour-values';
 import { Transcript } from './transcript';
 
 function TextField({
@@ -109,7 +110,7 @@ function SysFields({ peer }: { peer?: Peer }) {
           hint={`Patterns, such as comp,!comp.sys. ${peer?.sys ? '!all sends nothing.' : 'Empty sends nothing.'}`}
           required={!!peer?.sys}
         />
-        <TextField label="Distributions" name="distributions" value={sys?.distributions} />
+        <TextField label="Distributions" name="distributions" value={sys?.distributions} hint="Empty for all." />
         <TextField label="At most this many bytes" name="maxBytes" value={peer?.sys?.maxBytes} {...whole} />
         <TextField label="In at most this many groups" name="maxGroups" value={peer?.sys?.maxGroups} {...whole} />
       </div>
@@ -149,17 +150,21 @@ function LinkSections({ peer: { inbound, outbound, pull } = {} }: { peer?: Parti
   );
 }
 
-export function NeighbourForm({ peer, taken }: { peer?: Peer; taken: string[] }) {
+export function NeighbourForm({ peer }: { peer?: Peer }) {
   const action = useAction();
   const [edits, setEdits] = useState(0); // a result is shown only for the form as it was tested
   const [tested, setTested] = useState<{ edits: number; test: PeerTest }>();
   const nameOf = (values: Values): string => values.site?.trim() ?? '';
   const save = async (values: Values): Promise<void> => {
     const site = nameOf(values);
-    if (!peer && taken.some((name) => name.toLowerCase() === site.toLowerCase()))
-      throw new Error(`there is already a neighbour named ${site}`);
-    await send('PUT', path`/peers/${site}`, { body: changeOf(values) });
-    toast(`Saved ${site}. It is in force.`);
+    await makeChange({
+      title: peer ? `Review the changes to ${site}` : `Add ${site}?`,
+      route: path`/peers/${site}`,
+      ...(peer
+        ? { method: 'PATCH', body: patchOf(values, peer), basedOn: [peer.tag] }
+        : { method: 'PUT', body: changeOf(values), onlyNew: true }),
+      done: `Saved ${site}. It is in force.`,
+    });
     go(href(['feeds', site]));
   };
   const test = async (values: Values): Promise<void> => {

@@ -1,9 +1,9 @@
 import type { Feed } from '../../../server/schema/feeds';
 import type { Peer } from '../../../server/schema/peers';
-import { DialogButton } from '../../components/dialog';
 import { Page } from '../../components/page';
+import { ChangeButton } from '../../components/review';
 import { Empty, Loaded } from '../../components/states';
-import { get, mayChange, path, send } from '../../shell/api';
+import { get, mayChange, path } from '../../shell/api';
 import { useLoad } from '../../shell/hooks';
 import { go, hrefWith } from '../../shell/route';
 import { Connection, waysOf } from './connection';
@@ -23,17 +23,26 @@ async function lookUp(site: string): Promise<{ feed?: Feed; peer?: Peer }> {
   return { feed, peer: peers.find(named) ?? (feed?.inSys ? await get<Peer>(path`/peers/${site}`) : undefined) };
 }
 
-function NeighbourActions({ site }: { site: string }) {
-  const remove = (): Promise<void> =>
-    send('DELETE', path`/peers/${site}`, { query: { sys: true } }).then(() => go('#/feeds'));
+function NeighbourActions({ peer: { site, tag } }: { peer: Peer }) {
   return (
     <>
       <a class="button" href={hrefWith({ form: 'open' })}>
         Edit
       </a>
-      <DialogButton label="Remove" title={`Remove ${site}?`} verb="Remove" danger onSubmit={remove}>
-        <p>Its connections close and its entry leaves sys. What is queued for it stays until you drop it.</p>
-      </DialogButton>
+      <ChangeButton
+        label="Remove"
+        proposal={{
+          title: `Remove ${site}?`,
+          intro: <p>Its connections close, and its entry leaves sys.</p>,
+          danger: true,
+          method: 'DELETE',
+          route: path`/peers/${site}`,
+          query: { sys: true },
+          basedOn: [tag],
+          done: `Removed ${site}.`,
+        }}
+        onEnd={(made) => made && go('#/feeds')}
+      />
     </>
   );
 }
@@ -42,7 +51,7 @@ export function NeighbourPage({ site, editing }: { site: string; editing: boolea
   const found = useLoad(() => lookUp(site), editing, { every: editing ? undefined : 2000 });
   const view = ({ feed, peer }: { feed?: Feed; peer?: Peer }) => {
     if (!feed && !peer) return <Empty>No neighbour has that name, and nothing is queued for it.</Empty>;
-    if (editing && peer) return <NeighbourForm peer={peer} taken={[]} />;
+    if (editing && peer) return <NeighbourForm peer={peer} />;
     const byHand = mayChange() && feed && !peer?.outbound;
     return (
       <>
@@ -58,7 +67,7 @@ export function NeighbourPage({ site, editing }: { site: string; editing: boolea
     <Page
       title={site}
       note={<a href="#/feeds">All feeds</a>}
-      actions={mayChange() && !editing && found.data?.peer && <NeighbourActions site={site} />}
+      actions={mayChange() && !editing && found.data?.peer && <NeighbourActions peer={found.data.peer} />}
     >
       <Loaded of={found}>{view}</Loaded>
     </Page>

@@ -1,5 +1,5 @@
 // What was typed into a neighbour's form, as the API takes it.
-import type { PeerChange } from '../../../server/schema/peers';
+import type { Peer, PeerChange, PeerPatch } from '../../../server/schema/peers';
 import { optionalNumber, type Values } from '../../components/forms';
 
 export function changeOf(values: Values): PeerChange {
@@ -7,7 +7,12 @@ export function changeOf(values: Values): PeerChange {
     username: values[`${part}.username`],
     password: values[`${part}.forget`] ? '' : values[`${part}.password`] || undefined,
   });
-  const remote = (part: string) => ({ url: values[`${part}.url`] ?? '', ca: values[`${part}.ca`], ...login(part) });
+  const remote = (part: string) => ({
+    url: values[`${part}.url`] ?? '',
+    ca: values[`${part}.ca`],
+    keepPassword: true,
+    ...login(part),
+  });
   const change: PeerChange = {};
   if (values.inbound)
     change.inbound = {
@@ -29,4 +34,26 @@ export function changeOf(values: Values): PeerChange {
       maxGroups: optionalNumber(values.maxGroups),
     };
   return change;
+}
+
+/** As the form shows a value. */
+function shown(value: unknown): string {
+  return Array.isArray(value) ? value.join(', ') : `${value || ''}`;
+}
+
+/** Only the parts that differ from those that the form began with. */
+export function patchOf(values: Values, peer: Peer): PeerPatch {
+  const saved = { ...peer, outbound: peer.outbound && { connections: 2, ...peer.outbound } };
+  const differs = (typed: object, before: Record<string, unknown> | undefined): boolean =>
+    !before ||
+    Object.entries(typed).some(([name, value]) =>
+      name === 'password' ? value !== undefined : name !== 'keepPassword' && shown(value) !== shown(before[name]),
+    );
+  const change = changeOf(values);
+  return {
+    ...Object.fromEntries(
+      Object.entries(change).filter(([part, typed]) => differs(typed, saved[part as keyof PeerChange])),
+    ),
+    off: (['inbound', 'outbound', 'pull'] as const).filter((link) => peer[link] && !change[link]),
+  };
 }

@@ -2,6 +2,7 @@ import type { Feed } from '../../../server/schema/feeds';
 import { DialogButton } from '../../components/dialog';
 import { Field, type Values } from '../../components/forms';
 import { Card, Stats } from '../../components/page';
+import { ChangeButton } from '../../components/review';
 import { Problem, Tag } from '../../components/states';
 import { toast } from '../../components/toast';
 import { mayChange, path, send } from '../../shell/api';
@@ -17,7 +18,7 @@ export function FeedTags({ feed }: { feed: Feed }) {
 }
 
 function Controls({
-  feed: { site, paused, queued },
+  feed: { site, paused },
   act,
   reload,
 }: {
@@ -30,10 +31,6 @@ function Controls({
     const since = new Date(Math.max(Date.now() - Number(days) * 86_400_000, 0)).toISOString();
     const { requeued } = await send<{ requeued: number }>('POST', `${route}/requeue`, { body: { since, groups } });
     toast(`Queued ${counted(requeued, 'article')} for ${site}.`);
-    reload();
-  };
-  const drop = async (): Promise<void> => {
-    toast(`Dropped ${counted((await send<{ dropped: number }>('POST', `${route}/drop`)).dropped, 'article')}.`);
     reload();
   };
   return (
@@ -50,12 +47,21 @@ function Controls({
           <input name="groups" class="mono" defaultValue="all" required />
         </Field>
       </DialogButton>
-      <DialogButton label="Drop the queue" title={`Drop the queue of ${site}?`} verb="Drop" danger onSubmit={drop}>
-        <p>
-          {counted(queued, 'article')} will not be sent. They stay in their groups, and can be requeued until they
-          expire.
-        </p>
-      </DialogButton>
+      <ChangeButton<{ dropped: number }>
+        label="Drop the queue"
+        proposal={{
+          title: `Drop the queue of ${site}?`,
+          intro: (
+            <p>The articles will not be sent. They stay in their groups, and can be requeued until they expire.</p>
+          ),
+          verb: 'Drop',
+          danger: true,
+          method: 'POST',
+          route: `${route}/drop`,
+          done: ({ dropped }) => `Dropped ${counted(dropped, 'article')}.`,
+        }}
+        onEnd={reload}
+      />
     </>
   );
 }

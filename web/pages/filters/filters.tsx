@@ -1,49 +1,57 @@
 import { useState } from 'preact/hooks';
-import type { Filter, FilterList } from '../../../server/schema/filters';
-import { DialogButton } from '../../components/dialog';
+import type { Filter, FilterChange, FilterList } from '../../../server/schema/filters';
 import { Page } from '../../components/page';
-import { Loaded, Tag } from '../../components/states';
+import { ChangeButton, makeChange, type Proposal } from '../../components/review';
+import { Loaded, Problem, Tag } from '../../components/states';
 import { type Column, Table } from '../../components/table';
-import { toast } from '../../components/toast';
-import { mayChange, send } from '../../shell/api';
+import { mayChange } from '../../shell/api';
 import { number } from '../../shell/format';
-import { useGet } from '../../shell/hooks';
+import { useAction, useGet } from '../../shell/hooks';
 import { FilterDialog } from './filter-dialog';
 import { kinds, modeNames } from './kinds';
 
 const tones = { off: 'plain', log: 'warn', refuse: 'good' } as const;
 
+function proposalOf({ tag }: FilterList, body: FilterChange): Proposal {
+  return { title: 'Review the changes to the filters', method: 'PUT', route: '/filters', body, basedOn: [tag] };
+}
+
 export function Filters() {
   const list = useGet<FilterList>('/filters', {}, { every: 3000 });
   const [editing, setEditing] = useState<{ base: FilterList; filter?: Filter }>();
-  const save = async ({ edition }: FilterList, filters: Filter[]): Promise<void> => {
-    await send('PUT', '/filters', { body: { filters, edition } });
-    toast('Saved, and in force.');
-    list.reload();
-  };
+  const moving = useAction();
+  const save = (base: FilterList, change: FilterChange): Promise<void> =>
+    makeChange(proposalOf(base, change)).finally(list.reload);
+  const moveUp = (base: FilterList, at: number): Promise<void> =>
+    save(base, { filters: base.filters.toSpliced(at - 1, 2, ...base.filters.slice(at - 1, at + 1).reverse()) });
   const controls = (base: FilterList): Column<Filter> => ({
     head: 'Change',
     kind: 'controls',
     cell: (filter) => (
       <>
+        <button
+          type="button"
+          class="quiet"
+          disabled={filter === base.filters[0] || moving.busy}
+          onClick={() => moving.run(() => moveUp(base, base.filters.indexOf(filter)))}
+        >
+          Up<span class="unseen"> {filter.name}</span>
+        </button>
         <button type="button" class="quiet" onClick={() => setEditing({ base, filter })}>
           Edit<span class="unseen"> {filter.name}</span>
         </button>
-        <DialogButton
+        <ChangeButton
           label="Remove"
+          of={filter.name}
           look="quiet"
-          title={`Remove ${filter.name}?`}
-          verb="Remove"
-          danger
-          onSubmit={() =>
-            save(
-              base,
-              base.filters.filter((one) => one !== filter),
-            )
-          }
-        >
-          <p>Its count of hits goes with it.</p>
-        </DialogButton>
+          proposal={{
+            ...proposalOf(base, { filters: base.filters.filter((one) => one !== filter) }),
+            title: `Remove ${filter.name}?`,
+            intro: <p>Its count of hits goes with it.</p>,
+            danger: true,
+          }}
+          onEnd={list.reload}
+        />
       </>
     ),
   });
@@ -58,6 +66,7 @@ export function Filters() {
       note="They judge each new article, in this order. A hit shows in the article's trace."
       actions={add}
     >
+      <Problem error={moving.error} />
       <div class="card">
         <Loaded of={list}>
           {(base) => (
@@ -95,10 +104,9 @@ export function Filters() {
           onClose={() => setEditing(undefined)}
           onSave={(edited) => {
             const { base, filter } = editing;
-            return save(
-              base,
-              filter ? base.filters.map((one) => (one === filter ? edited : one)) : [...base.filters, edited],
-            );
+            if (!filter) return save(base, { filters: [...base.filters, edited] });
+            const filters = base.filters.map((one) => (one === filter ? edited : one));
+            return save(base, { filters, renamed: { from: filter.name, to: edited.name } });
           }}
         />
       )}

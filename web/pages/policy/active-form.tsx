@@ -1,17 +1,19 @@
 // active as a list. The server searches, pages and edits it, so its length does not matter here.
+
 import { useState } from 'preact/hooks';
 import type { ActiveEdit, Group, GroupChoice } from '../../../server/schema/groups';
 import { DialogButton } from '../../components/dialog';
-import { Field, Form, type Values } from '../../components/forms';
+import { Field, Form, Option, type Values } from '../../components/forms';
 import { fetchGroupList, GroupListFields } from '../../components/group-list';
 import { GroupPager, narrowSearch, SearchBox, useGroups } from '../../components/group-search';
-import { ReviewDialog } from '../../components/policy-effect';
+import { makeChange, reviewChange } from '../../components/review';
 import { Loaded } from '../../components/states';
 import { type Column, Table } from '../../components/table';
 import { mayChange } from '../../shell/api';
 import { counted, number } from '../../shell/format';
 import { href, useRoute } from '../../shell/route';
 import { useGroupSelection } from './group-selection';
+import { policyChange } from './policy-change';
 
 const flags: Record<string, string> = {
   y: 'open',
@@ -45,10 +47,17 @@ function FlagChoice({ removable }: { removable?: boolean }) {
   );
 }
 
-function Additions({ propose }: { propose(change: Blob | ActiveEdit): void }) {
+function Additions({ onSaved }: { onSaved(): void }) {
   const [file, setFile] = useState<File>();
-  const add = async (values: Values): Promise<void> =>
-    propose({ names: values.names?.split(/[\s,]+/).filter(Boolean), flag: flagOf(values) });
+  const add = (values: Values): Promise<void> => {
+    const edit = { names: values.names?.split(/[\s,]+/).filter(Boolean), flag: flagOf(values), onlyNew: true };
+    return makeChange(policyChange('active', edit), () => true).then(onSaved);
+  };
+  const load = async (values: Values): Promise<void> => {
+    const list = await fetchGroupList(file, values);
+    await makeChange({ ...policyChange('active', list), query: { add: !values.replace } }, () => true);
+    onSaved();
+  };
   return (
     <>
       <DialogButton label="Add groups" title="Add groups" verb="Review" onSubmit={add}>
@@ -57,13 +66,14 @@ function Additions({ propose }: { propose(change: Blob | ActiveEdit): void }) {
         </Field>
         <FlagChoice />
       </DialogButton>
-      <DialogButton
-        label="Load a list"
-        title="Replace active with a list"
-        verb="Review"
-        onSubmit={async (values) => propose(await fetchGroupList(file, values))}
-      >
+      <DialogButton label="Load a list" title="Add the groups of a list" verb="Review" onSubmit={load}>
         <GroupListFields onFile={setFile} />
+        <Option
+          type="checkbox"
+          name="replace"
+          label="Replace active with it"
+          hint="Groups that it lacks are removed, and the others take its flags."
+        />
       </DialogButton>
     </>
   );
@@ -89,23 +99,22 @@ export function ActiveForm() {
   const { search, patterns, flag } = useRoute().query;
   const choice = { search, patterns, flag } as GroupChoice;
   const page = useGroups(choice);
-  const [change, propose] = useState<Blob | ActiveEdit>();
   const total = page.data?.total ?? 0;
   const selection = useGroupSelection(choice, total);
   const tick: Column<Group> = {
     head: 'Select',
     kind: 'controls',
-    cell: ({ name }) => (
+    cell: (group) => (
       <input
         type="checkbox"
-        aria-label={`Select ${name}`}
-        checked={selection.has(name)}
-        onChange={() => selection.toggle(name)}
+        aria-label={`Select ${group.name}`}
+        checked={selection.has(group.name)}
+        onChange={() => selection.toggle(group)}
       />
     ),
   };
-  const onSaved = (): void => {
-    selection.clear();
+  const propose = async (edit: ActiveEdit): Promise<void> => {
+    if (await reviewChange(policyChange('active', edit))) selection.clear();
     page.reload();
   };
   return (
@@ -125,7 +134,7 @@ export function ActiveForm() {
             </option>
           ))}
         </select>
-        {mayChange() && <Additions propose={propose} />}
+        {mayChange() && <Additions onSaved={page.reload} />}
       </div>
       {mayChange() && total > 0 && (
         <Form class="row" onSubmit={(values) => propose({ ...selection.groups, flag: flagOf(values) })}>
@@ -157,7 +166,6 @@ export function ActiveForm() {
           </>
         )}
       </Loaded>
-      {change && <ReviewDialog file="active" body={change} onSaved={onSaved} onClose={() => propose(undefined)} />}
     </div>
   );
 }

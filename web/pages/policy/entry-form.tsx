@@ -5,7 +5,7 @@ import { Diagnostics } from '../../components/diagnostics';
 import { FormDialog } from '../../components/dialog';
 import { Field, type Values } from '../../components/forms';
 import { type Column, Table } from '../../components/table';
-import { mayChange } from '../../shell/api';
+import { FieldError, mayChange } from '../../shell/api';
 import { type Checked, type Draft, setDraft, useOutline } from './draft';
 import { type EntryKind, entryKinds } from './entry-kinds';
 import { linesAt, replaceLines } from './file-text';
@@ -16,11 +16,13 @@ function EntryDialog({
   kind,
   draft,
   entry,
+  others,
   onClose,
 }: {
   kind: EntryKind;
   draft: Draft;
   entry: Entry;
+  others: Entry[];
   onClose(): void;
 }) {
   const fresh = entry.lastLine < entry.line;
@@ -32,15 +34,20 @@ function EntryDialog({
   const { data } = useOutline({ ...draft, text: typed ?? draft.text });
   const own = (list: Diagnostic[] = []): Diagnostic[] =>
     data?.text === typed ? list.filter((one) => one.line === entry.line) : [];
+  const submit = async (values: Values): Promise<void> => {
+    const name = values.Name?.trim().toLowerCase();
+    const twin = others.find(({ fields }) => fields[0]?.toLowerCase() === name);
+    if (twin && name !== entry.fields[0]?.toLowerCase())
+      throw new FieldError(`line ${twin.line} is already the entry of that site; edit it there`, 'Name');
+    if (fresh || typed !== undefined) setDraft(draft.file, { ...draft, text: textOf(values) });
+  };
   return (
     <FormDialog
       title={fresh ? `Add a ${kind.noun}` : `Edit line ${entry.line}`}
       verb={fresh ? 'Add' : 'Change'}
       disabled={own(data?.errors).length > 0}
       onInput={(values) => setTyped(textOf(values))}
-      onSubmit={async (values) =>
-        (fresh || typed !== undefined) && setDraft(draft.file, { ...draft, text: textOf(values) })
-      }
+      onSubmit={submit}
       onClose={onClose}
     >
       {kind.fields.map(
@@ -121,7 +128,9 @@ export function EntryForm({ file, draft, outline }: { file: 'sys' | 'explist'; d
           </button>
         </div>
       )}
-      {editing && <EntryDialog kind={kind} draft={draft} entry={editing} onClose={() => setEditing(undefined)} />}
+      {editing && (
+        <EntryDialog kind={kind} draft={draft} entry={editing} others={entries} onClose={() => setEditing(undefined)} />
+      )}
     </>
   );
 }

@@ -1,16 +1,17 @@
 // One policy file, as a form or as text. Both edit the same draft.
-import { useState } from 'preact/hooks';
+
 import type { PolicyFile } from '../../../server/schema/policy';
 import { Diagnostics } from '../../components/diagnostics';
 import { DialogButton } from '../../components/dialog';
 import { FilePicker } from '../../components/forms';
-import { ReviewDialog } from '../../components/policy-effect';
+import { reviewChange } from '../../components/review';
 import { Loaded, Problem } from '../../components/states';
 import { mayChange } from '../../shell/api';
-import { useLoad } from '../../shell/hooks';
+import { useAction, useLoad } from '../../shell/hooks';
 import { type Checked, type Draft, isChanged, reloadDraft, setDraft, useDraft, useOutline } from './draft';
 import { EntryForm } from './entry-form';
 import { decodeFile, encodeFile } from './file-text';
+import { policyChange } from './policy-change';
 
 function LazyText({ draft, outline }: { draft: Draft; outline: Checked | undefined }) {
   const code = useLoad(() => import('./text-editor'), '');
@@ -20,7 +21,9 @@ function LazyText({ draft, outline }: { draft: Draft; outline: Checked | undefin
 function DraftEditor({ draft, asText }: { draft: Draft; asText: boolean }) {
   const { file, text, encoding, tag } = draft;
   const outline = useOutline(draft);
-  const [reviewing, setReviewing] = useState(false);
+  const action = useAction();
+  const review = async (): Promise<unknown> =>
+    (await reviewChange({ ...policyChange(file, encodeFile(text, encoding)), basedOn: [tag] })) && reloadDraft(file);
   const unsound = outline.data?.text === text && outline.data.errors.length > 0;
   const open = async ([chosen]: File[]): Promise<void> =>
     chosen && setDraft(file, { ...draft, ...decodeFile(await chosen.arrayBuffer()) });
@@ -41,7 +44,7 @@ function DraftEditor({ draft, asText }: { draft: Draft; asText: boolean }) {
             type="button"
             class="primary"
             disabled={!isChanged(draft) || unsound}
-            onClick={() => setReviewing(true)}
+            onClick={() => action.run(review)}
           >
             Review and save
           </button>
@@ -59,15 +62,7 @@ function DraftEditor({ draft, asText }: { draft: Draft; asText: boolean }) {
           {asText && <FilePicker label="Open a file" onFiles={open} />}
         </div>
       )}
-      {reviewing && (
-        <ReviewDialog
-          file={file}
-          body={encodeFile(text, encoding)}
-          tag={tag}
-          onSaved={() => reloadDraft(file)}
-          onClose={() => setReviewing(false)}
-        />
-      )}
+      <Problem error={action.error} />
     </div>
   );
 }

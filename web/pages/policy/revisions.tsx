@@ -1,14 +1,14 @@
-import { useState } from 'preact/hooks';
 import type { Diff, PolicyFile, Revision } from '../../../server/schema/policy';
 import { DiffView } from '../../components/diff-view';
 import { Card } from '../../components/page';
-import { ReviewDialog } from '../../components/policy-effect';
+import { reviewChange } from '../../components/review';
 import { Loaded, Problem, Tag } from '../../components/states';
 import { OlderPager, Table } from '../../components/table';
 import { mayChange, path, request, urlOf } from '../../shell/api';
 import { size, when } from '../../shell/format';
 import { useAction, useGet } from '../../shell/hooks';
 import { go, href, useRoute } from '../../shell/route';
+import { policyChange } from './policy-change';
 
 const PAGE = 20;
 
@@ -26,8 +26,10 @@ function RevisionView({
   const route = path`/policy/${file}/revisions/${id}`;
   const diff = useGet<Diff>(`${route}/diff`);
   const action = useAction();
-  const [text, setText] = useState<Blob>();
-  const revert = async (): Promise<void> => setText(await (await request('GET', route)).blob());
+  const revert = async (): Promise<void> => {
+    const text = await (await request('GET', route)).blob();
+    if (await reviewChange({ ...policyChange(file, text), title: `Revert ${file} to revision ${id}` })) onReverted();
+  };
   const actions = (
     <>
       <a class="button quiet" href={urlOf(route)} download={`${file}.${id}`}>
@@ -44,15 +46,6 @@ function RevisionView({
     <Card title={`What revision ${id} changed`} actions={actions}>
       <Problem error={action.error} />
       <Loaded of={diff}>{(data) => <DiffView diff={data} />}</Loaded>
-      {text && (
-        <ReviewDialog
-          file={file}
-          body={text}
-          title={`Revert ${file} to revision ${id}`}
-          onSaved={onReverted}
-          onClose={() => setText(undefined)}
-        />
-      )}
     </Card>
   );
 }

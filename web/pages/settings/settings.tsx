@@ -8,6 +8,7 @@ import { sentence } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
 import { ApiReference } from './api-reference';
 import { AuditTrail } from './audit-trail';
+import { Changes } from './changes';
 import { Tokens } from './tokens';
 import { Upkeep } from './upkeep';
 import { Users } from './users';
@@ -57,6 +58,7 @@ const tabs: Tab[] = [
   { name: 'upkeep', label: 'Backups', View: Upkeep },
   { name: 'users', label: 'Users', View: Users },
   { name: 'tokens', label: 'Tokens', View: Tokens, adminOnly: true },
+  { name: 'changes', label: 'Changes', View: Changes, adminOnly: true },
   { name: 'audit', label: 'Audit', View: AuditTrail, adminOnly: true },
   { name: 'api', label: 'API', View: ApiReference },
 ];

@@ -1,7 +1,9 @@
-import type { Session, User } from '../../../server/schema/accounts';
-import { DialogButton } from '../../components/dialog';
+import { useState } from 'preact/hooks';
+import type { Session, TaggedUser, User } from '../../../server/schema/accounts';
+import { DialogButton, FormDialog } from '../../components/dialog';
 import { Field, Option, type Values } from '../../components/forms';
 import { Card } from '../../components/page';
+import { ChangeButton, makeChange } from '../../components/review';
 import { Loaded, Tag } from '../../components/states';
 import { Table } from '../../components/table';
 import { toast } from '../../components/toast';
@@ -75,16 +77,29 @@ function OwnAccount() {
 }
 
 function UserList() {
-  const list = useGet<{ users: User[] }>('/users');
-  const save = (name: string, { role, password, mayPost }: Values): Promise<void> =>
-    send('PUT', path`/users/${name}`, {
-      body: { role, mayPost: Boolean(mayPost), password: password || undefined },
-    }).then(list.reload);
-  const create = async ({ name = '', ...rest }: Values): Promise<void> => {
-    if (list.data?.users.some((user) => user.name.toLowerCase() === name.toLowerCase()))
-      throw new Error(`there is already a user named ${name}`);
-    await save(name, rest);
-  };
+  const list = useGet<{ users: TaggedUser[] }>('/users');
+  const [editing, setEditing] = useState<TaggedUser>();
+  const create = ({ name = '', role, password, mayPost }: Values): Promise<void> =>
+    makeChange({
+      title: `Add ${name}?`,
+      method: 'PUT',
+      route: path`/users/${name}`,
+      body: { role, password, mayPost: Boolean(mayPost) },
+      onlyNew: true,
+      done: `Added ${name}.`,
+    }).finally(list.reload);
+  const save = (user: TaggedUser, { role, password, mayPost }: Values): Promise<void> =>
+    makeChange({
+      title: `Review the changes to ${user.name}`,
+      method: 'PUT',
+      route: path`/users/${user.name}`,
+      body: {
+        role: role === user.role ? undefined : role,
+        mayPost: Boolean(mayPost) === user.mayPost && user.role !== 'admin' ? undefined : Boolean(mayPost),
+        password: password || undefined,
+      },
+      basedOn: [user.tag],
+    }).finally(list.reload);
   const add = (
     <DialogButton label="Add a user" title="Add a user" verb="Add" onSubmit={create}>
       <Field label="Name" hint="Letters, digits and . _ @ + -">
@@ -100,29 +115,27 @@ function UserList() {
       <RoleFields chosen="read" />
     </DialogButton>
   );
-  const controls = ({ name, role, mayPost }: User) =>
-    name !== session.value?.user?.name && (
+  const controls = (user: TaggedUser) =>
+    user.name !== session.value?.user?.name && (
       <>
-        <DialogButton
-          label="Edit"
-          look="quiet"
-          title={`Edit ${name}`}
-          verb="Save"
-          onSubmit={(values) => save(name, values)}
-        >
-          <NewPassword label="New password" />
-          <RoleFields chosen={role} mayPost={mayPost} />
-        </DialogButton>
-        <DialogButton
+        <button type="button" class="quiet" onClick={() => setEditing(user)}>
+          Edit<span class="unseen"> {user.name}</span>
+        </button>
+        <ChangeButton
           label="Remove"
+          of={user.name}
           look="quiet"
-          title={`Remove ${name}?`}
-          verb="Remove"
-          danger
-          onSubmit={() => send('DELETE', path`/users/${name}`).then(list.reload)}
-        >
-          <p>They are signed out at once.</p>
-        </DialogButton>
+          proposal={{
+            title: `Remove ${user.name}?`,
+            intro: <p>They are signed out at once.</p>,
+            danger: true,
+            method: 'DELETE',
+            route: path`/users/${user.name}`,
+            basedOn: [user.tag],
+            done: `Removed ${user.name}.`,
+          }}
+          onEnd={list.reload}
+        />
       </>
     );
   return (
@@ -151,6 +164,17 @@ function UserList() {
           />
         )}
       </Loaded>
+      {editing && (
+        <FormDialog
+          title={`Edit ${editing.name}`}
+          verb="Save"
+          onSubmit={(values) => save(editing, values)}
+          onClose={() => setEditing(undefined)}
+        >
+          <NewPassword label="New password" />
+          <RoleFields chosen={editing.role} mayPost={editing.mayPost} />
+        </FormDialog>
+      )}
     </Card>
   );
 }

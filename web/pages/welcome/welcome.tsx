@@ -1,49 +1,61 @@
 // The first run: a name, a group list and a preset, on one form.
+
 import { useState } from 'preact/hooks';
 import type { Setting } from '../../../server/schema/accounts';
-import type { Revision } from '../../../server/schema/policy';
+import type { Status } from '../../../server/schema/site';
 import { Field, Form, Option, type Values } from '../../components/forms';
 import { fetchGroupList, GroupListFields } from '../../components/group-list';
 import { Page } from '../../components/page';
+import { makeChange } from '../../components/review';
 import { Loaded, Notice, Problem } from '../../components/states';
-import { toast } from '../../components/toast';
-import { get, send } from '../../shell/api';
+import { get, request } from '../../shell/api';
+import { sentence } from '../../shell/format';
 import { useAction, useLoad } from '../../shell/hooks';
 import { go } from '../../shell/route';
 
-const presets = {
-  relay: {
-    explist:
-      '# A live relay: articles stay for 30 days, and IDs are remembered for 14.\n/expired/\tx\t14\t-\nall\tx\t30\t-\n',
-    unknownGroups: 'junk',
-  },
-  archive: { explist: '# An archive: everything is kept.\nall\tx\tnever-never-never\t-\n', unknownGroups: 'create' },
-};
+interface Known {
+  site: Setting | undefined;
+  hasNews: boolean;
+  hasPolicy: boolean;
+}
 
-// explist is saved late, since once it exists the form is not offered again.
-async function setUp(values: Values, file: File | undefined, settings: Setting[]): Promise<void> {
-  const preset = values.preset === 'archive' ? presets.archive : presets.relay;
-  const list = values.groups === 'list' ? await fetchGroupList(file, values) : undefined;
-  const wanted = { site: values.site, unknownGroups: list ? preset.unknownGroups : 'create' };
-  const free = Object.entries(wanted).filter(([name]) => !settings.find((setting) => setting.name === name)?.locked);
-  await send('PATCH', '/settings', { body: Object.fromEntries(free) });
-  if (list) await send('PUT', '/policy/active', { body: list });
-  await send('PUT', '/policy/explist', { body: new Blob([preset.explist]) });
-  if (values.sample) await send('POST', '/sample');
-  toast('The site is ready.');
+async function lookUp(): Promise<Known> {
+  const [{ settings }, { articles }, explist] = await Promise.all([
+    get<{ settings: Setting[] }>('/settings'),
+    get<Status>('/status'),
+    request('GET', '/policy/explist').then((response) => response.text()),
+  ]);
+  return { site: settings.find(({ name }) => name === 'site'), hasNews: articles > 0, hasPolicy: explist !== '' };
+}
+
+// A site that has no news yet has nothing to lose, so it is set up without a question.
+async function setUp(values: Values, file: File | undefined, { site, hasNews }: Known): Promise<void> {
+  const { preset, sample } = values;
+  await makeChange(
+    {
+      title: 'Review the set-up',
+      method: 'POST',
+      route: '/site-setup',
+      query: { preset, site: values.site === site?.value ? undefined : values.site, sample: Boolean(sample) },
+      body: values.groups === 'list' ? await fetchGroupList(file, values) : undefined,
+      basedOn: site && [site.tag],
+      done: ({ change }) => ['The site is ready.', ...change.notes.map(sentence)].join(' '),
+    },
+    (change) => hasNews || change.notes.length > 0,
+  );
   go('#/overview');
 }
 
-function SetupForm({ settings }: { settings: Setting[] }) {
+function SetupForm({ known }: { known: Known }) {
   const action = useAction();
   const [file, setFile] = useState<File>();
   const [values, setValues] = useState<Values>({});
-  const site = settings.find((setting) => setting.name === 'site');
+  const { site } = known;
   return (
     <Form
       class="card stack narrow"
       onInput={setValues}
-      onSubmit={(given) => action.run(() => setUp(given, file, settings))}
+      onSubmit={(given) => action.run(() => setUp(given, file, known))}
     >
       <Field
         label="Site name"
@@ -76,7 +88,13 @@ function SetupForm({ settings }: { settings: Setting[] }) {
       <fieldset class="stack tight">
         <legend>Which groups?</legend>
         <Option type="radio" name="groups" value="uploads" chosen label="Make groups from my uploads" />
-        <Option type="radio" name="groups" value="list" label="Take a list from a file or a URL" />
+        <Option
+          type="radio"
+          name="groups"
+          value="list"
+          label="Take a list from a file or a URL"
+          hint="Its groups are added to any that the site has."
+        />
       </fieldset>
       {values.groups === 'list' && <GroupListFields onFile={setFile} />}
       <fieldset>
@@ -103,20 +121,12 @@ function SetupForm({ settings }: { settings: Setting[] }) {
 }
 
 export function Welcome() {
-  const known = useLoad(
-    () =>
-      Promise.all([
-        get<{ settings: Setting[] }>('/settings'),
-        get<{ revisions: Revision[] }>('/policy/explist/revisions'),
-      ]),
-    '',
-  );
   return (
     <Page title="Set up your site" note="All of this can be changed later.">
-      <Loaded of={known}>
-        {([{ settings }, { revisions }]) =>
-          revisions.length === 0 ? (
-            <SetupForm settings={settings} />
+      <Loaded of={useLoad(lookUp, '')}>
+        {(known) =>
+          !known.hasPolicy ? (
+            <SetupForm known={known} />
           ) : (
             <Notice>
               This site already has a policy. Change it under <a href="#/policy/explist">Policy</a> and{' '}
