@@ -17,7 +17,7 @@ export async function decodeText(bytes: Uint8Array, contentType: string): Promis
 
 /** One line that names no charset, given with a character for each byte. The label is that of RFC 1428. */
 export function decodeLine(bytes: string): string {
-  return decodeWords(`=?unknown-8bit?B?${btoa(bytes)}?=`);
+  return /[\x80-\xff]/.test(bytes) ? decodeWords(`=?unknown-8bit?B?${btoa(bytes)}?=`) : bytes;
 }
 
 /** The text of the first part of that type in a multipart article. It needs Node.js. */

@@ -1,8 +1,8 @@
 // What differs between two texts of a policy file, for people to read.
 
-import { isUtf8 } from 'node:buffer';
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import { decodeLine } from '../base/mime.js';
 import { SerialQueue } from '../base/serial-queue.js';
 import { diffOfLines } from '../changes/line-diff.js';
 import type { Diff, PolicyFile } from '../schema/policy.js';
@@ -14,11 +14,12 @@ const longDiffs = new SerialQueue();
 // Traffic moves the marks of active all the time, and they would bury the edits.
 function linesOf(file: PolicyFile, bytes: Buffer): string[] {
   const text = bytes
-    .toString(isUtf8(bytes) ? 'utf8' : 'latin1')
-    .replace(/^\uFEFF/, '')
+    .toString('latin1')
+    .replace(/^\xef\xbb\xbf/, '')
     .replace(/\r\n?/g, '\n');
-  const shown = file === 'active' ? text.replace(/^([^\s#]\S*)([ \t]+\d+)+(?!\S)/gm, '$1') : text;
-  return shown === '' ? [] : shown.replace(/\n$/, '').split('\n');
+  const shown = file === 'active' ? text.replace(/^([^ \t\n#][^ \t\n]*)([ \t]+\d+)+(?!\S)/gm, '$1') : text;
+  const lines = shown === '' ? [] : shown.replace(/\n$/, '').split('\n');
+  return lines.map(decodeLine);
 }
 
 export function compareTexts(file: PolicyFile, before: Buffer, after: Buffer): Diff {

@@ -85,6 +85,9 @@ test('forms act on what they show, and keep what was typed', needs('chromium'), 
     await page.getByRole('textbox', { name: 'The text of newsgroups' }).click();
     await page.keyboard.press('Control+End');
     await page.keyboard.insertText('’s');
+    await press('Review and save');
+    await page.locator('dialog ins').getByText('Ada’s').waitFor();
+    await press('Cancel');
     await save();
     assert.equal((await server.ok('GET', '/policy/newsgroups')).text, `${stored}\xe2\x80\x99s`);
   });

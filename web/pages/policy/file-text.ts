@@ -28,15 +28,13 @@ function toBytes(text: string): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
-const isAscii = (text: string): boolean => !/[\u0080-\uffff]/.test(text);
-
 export function decodeFile(file: ArrayBuffer): { text: string; encoding: FileEncoding } {
   const raw = toCharacters(new Uint8Array(file));
   const mark = /^\xef\xbb\xbf/.exec(raw)?.[0] ?? '';
   const encoding: FileEncoding = { mark, end: raw.includes('\r\n') ? '\r\n' : '\n', lines: new Map() };
   let text = '';
   for (const [, bytes = '', end = ''] of raw.slice(mark.length).matchAll(/([^\r\n]*)(\r\n?|\n|$)/g)) {
-    const line = isAscii(bytes) ? bytes : decodeLine(bytes);
+    const line = decodeLine(bytes);
     const alike = encoding.lines.get(line) ?? [];
     alike.push({ bytes, end });
     encoding.lines.set(line, alike);

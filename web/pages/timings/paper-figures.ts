@@ -5,7 +5,7 @@ export const paperTrials: [trial: string, date: string, real: number, user: numb
   ['b.1.rej', '1985-12-06', 4.68, 0.3, 1.29, 'Refusing every article'],
   ['c.1', '1985-12-06', 3.184, 0.69, 0.67, 'The first try, with profiling'],
   ['c.2.rej', '1985-12-06', 0.66, 0.175, 0.199, 'Refusing every article'],
-  ['c.3.rej', '1985-12-06', 0.58, 0.175, 0.175, 'Refusing every article, again'],
+  ['c.3.rej', '1985-12-06', 0.58, 0.175, 0.175, 'Refusing every article'],
   ['b.2', '1985-12-06', 9.058, 0.631, 2.251, 'Refusing 53 as too old'],
   ['b.3', '1985-12-07', 7.576, 0.684, 2.403, 'Accepting every article'],
   ['c.4', '1985-12-07', 1.99, 0.49, 0.53, 'Copying in bulk'],
