@@ -1,6 +1,7 @@
 // The console's users and their sessions, and the one-time key that makes the first of them.
 
 import { Failure } from '../base/failure.js';
+import { refuseDots } from '../base/names.js';
 import { type Change, type Intent, tagOf } from '../changes/change.js';
 import type { Changes, Outcome } from '../changes/changes.js';
 import { type Revertible, requireAsLeft, sameState } from '../changes/history.js';
@@ -152,6 +153,7 @@ export class Accounts implements Revertible {
     const { name, role } = user;
     const before = this.users.find(name);
     const hash = newHash ?? before?.hash;
+    if (!before) refuseDots(name, 'name');
     if (hash === undefined)
       throw new Failure('BAD_REQUEST', `there is no user named ${name}, and a new one needs a password`, 'password');
     if (role !== 'admin') this.requireAnotherAdmin(before);

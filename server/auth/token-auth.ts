@@ -2,6 +2,7 @@
 
 import { timingSafeEqual } from 'node:crypto';
 import { Failure } from '../base/failure.js';
+import { refuseDots, requireSiteName } from '../base/names.js';
 import type { Change } from '../changes/change.js';
 import type { NewToken, Role, Token, TokenRequest } from '../schema/site.js';
 import type { Tokens } from '../state/tokens.js';
@@ -48,8 +49,14 @@ export class TokenAuth {
   /** A token is in the audit trail, and is never reverted: one that was revoked must stay so. */
   planCreation(change: Change, { role, site, name }: TokenRequest): NewToken {
     if ((role === 'peer') !== (site !== undefined)) {
-      throw new Failure('BAD_REQUEST', 'a peer token needs the name of its site in sys, and other tokens take none');
+      throw new Failure(
+        'BAD_REQUEST',
+        'a peer token needs the name of its site in sys, and other tokens take none',
+        'site',
+      );
     }
+    if (site !== undefined) requireSiteName(site);
+    if (name !== undefined) refuseDots(name, 'name');
     const taken = new Set(this.list().map((token) => token.name));
     if (name !== undefined && taken.has(name))
       throw new Failure('CONFLICT', `there is already a token named ${name}`, 'name');

@@ -1,4 +1,5 @@
 // The addon's parsers and matchers that need no store. native/addon/formats.cc is the other side.
+import { blaming } from '../base/failure.js';
 import { addon, type Handle } from './addon.js';
 
 /** A group's new line in each file; its name alone to remove the line, or empty for no change. */
@@ -34,6 +35,11 @@ export const formats = addon as unknown as Formats;
 /** For each name, the index of the first list of control-rule patterns that covers it, or -1. */
 export async function firstCovering(lists: string[], names: string[]): Promise<number[]> {
   return (await formats.firstCovering(lists, names.join(','))).places;
+}
+
+/** Throws BAD_REQUEST, naming the field, unless it is empty or holds sound patterns as in sys. */
+export async function requirePatterns(patterns: string | undefined, field: string): Promise<void> {
+  if (patterns) await blaming(field, () => formats.filterGroups(Buffer.alloc(0), patterns));
 }
 
 export async function groupNames(list: Buffer): Promise<string[]> {

@@ -20,8 +20,8 @@ const statuses: Record<FailureCode, number> = {
 
 /** For Fastify's own refusals. */
 const ownWords: Record<string, string> = {
-  FST_ERR_BAD_URL: 'the address has a % that is not followed by the code of a character',
-  FST_ERR_MAX_PARAM_LENGTH: 'a name in the address is too long',
+  FST_ERR_BAD_URL: 'the url has a % that is not followed by the code of a character',
+  FST_ERR_MAX_PARAM_LENGTH: 'a name in the url is too long',
   FST_ERR_CTP_BODY_TOO_LARGE: 'the body is larger than this route takes',
   FST_ERR_CTP_INVALID_MEDIA_TYPE: 'this route does not take a multipart form',
   FST_ERR_CTP_INVALID_CONTENT_LENGTH: 'the body is not UTF-8, or is not as long as its Content-Length says',

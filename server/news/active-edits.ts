@@ -3,7 +3,7 @@ import { Failure } from '../base/failure.js';
 import { type Change, tagOf } from '../changes/change.js';
 import { requireAsLeft } from '../changes/history.js';
 import type { Core } from '../core/core.js';
-import { formats } from '../core/formats.js';
+import { formats, requirePatterns } from '../core/formats.js';
 import type { ActiveEdit } from '../schema/groups.js';
 
 const NOTHING = Buffer.alloc(0);
@@ -61,7 +61,8 @@ export async function editedActive(
   edit: ActiveEdit,
 ): Promise<Buffer | undefined> {
   const { names, chosen, except, flag, onlyNew, expected } = edit;
-  if (!names === !chosen) throw new Failure('BAD_REQUEST', 'give either names or chosen');
+  if (!names === !chosen) throw new Failure('BAD_REQUEST', 'give either names or chosen', 'names');
+  await requirePatterns(chosen?.patterns, 'chosen.patterns');
   const groups = { names: names ?? [], chosen, except };
   const concerned = await missingFrom(await core.ask('editActive', live.text, { ...groups, flag: '' }), live.text);
   change.requireBase('active', tagOf(concerned.toString('latin1')), live.tag);

@@ -1,7 +1,7 @@
 // Runs expire, one run at a time, and records each.
 
 import { requireInstant, timesAfter, zoneOf } from '../base/calendar.js';
-import { Failure } from '../base/failure.js';
+import { blaming, Failure } from '../base/failure.js';
 import { SerialQueue } from '../base/serial-queue.js';
 import type { Settings } from '../config/settings.js';
 import type { Core } from '../core/core.js';
@@ -45,8 +45,10 @@ export class Expiry {
 
   async request({ dryRun, now, explist }: ExpireRequest, source: string): Promise<ExpireReport> {
     const instant = now === undefined ? undefined : requireInstant(now, 'now');
-    if (dryRun) return this.preview(explist === undefined ? undefined : Buffer.from(explist), instant);
-    if (explist !== undefined) throw new Failure('BAD_REQUEST', 'an explist that is not saved can only have a dry run');
+    if (dryRun)
+      return blaming('explist', () => this.preview(explist === undefined ? undefined : Buffer.from(explist), instant));
+    if (explist !== undefined)
+      throw new Failure('BAD_REQUEST', 'an explist that is not saved can only have a dry run', 'explist');
     return this.run(now === undefined ? 'by hand' : `as of ${now}`, source, { now: instant });
   }
 

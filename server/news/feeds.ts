@@ -2,9 +2,10 @@
 
 import type { Caller } from '../auth/token-auth.js';
 import { requireInstant } from '../base/calendar.js';
-import { Failure } from '../base/failure.js';
+import { blaming, Failure } from '../base/failure.js';
 import type { Change } from '../changes/change.js';
 import type { Core } from '../core/core.js';
+import { requirePatterns } from '../core/formats.js';
 import type { OutgoingBatch } from '../core/outgoing-batch.js';
 import type { RunRecorder } from '../runs/run-recorder.js';
 import type { Compression, Feed, Requeue } from '../schema/feeds.js';
@@ -99,7 +100,7 @@ export class Feeds {
 
   /** Returns how many articles left the queue: none if the cursor was acknowledged before. */
   async acknowledge(site: string, cursor: string): Promise<number> {
-    return countFor(site, await this.core.ask('acknowledge', site, cursor.trim()));
+    return countFor(site, await blaming('cursor', () => this.core.ask('acknowledge', site, cursor.trim())));
   }
 
   async setPaused(site: string, paused: boolean): Promise<Feed> {
@@ -114,8 +115,9 @@ export class Feeds {
   async requeue(site: string, { id, since, groups }: Requeue): Promise<number> {
     this.fetches.forgetRange(site);
     if (id !== undefined && since === undefined)
-      return countFor(site, await this.core.ask('sendAgain', site, withBrackets(id)));
-    if (id !== undefined || since === undefined) throw new Failure('BAD_REQUEST', 'give either id or since');
+      return countFor(site, await blaming('id', () => this.core.ask('sendAgain', site, withBrackets(id))));
+    if (id !== undefined || since === undefined) throw new Failure('BAD_REQUEST', 'give either id or since', 'since');
+    await requirePatterns(groups?.trim(), 'groups');
     return countFor(
       site,
       await this.core.ask('requeue', site, requireInstant(since, 'since'), groups?.trim() || 'all'),

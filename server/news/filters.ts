@@ -1,10 +1,11 @@
 // The operator's filters, which the core runs, and how often each has hit.
 
-import { Failure } from '../base/failure.js';
+import { blaming, Failure } from '../base/failure.js';
 import { type Change, tagOf } from '../changes/change.js';
 import { type Revertible, requireAsLeft, sameState } from '../changes/history.js';
 import { fieldLines } from '../changes/line-diff.js';
 import type { Core } from '../core/core.js';
+import { requirePatterns } from '../core/formats.js';
 import type { Filter, FilterChange, FilterList, FilterTrial, SavedFilters } from '../schema/filters.js';
 import type { RecordedPart } from '../state/change-records.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
@@ -60,12 +61,18 @@ export class Filters implements Revertible {
     return { filters, edition, tag: tagOf(filters), hits: filters.map(({ name }) => this.hits.get(name) ?? 0) };
   }
 
-  /** On the latest `count` articles. */
-  async try(filter: Filter, count: number): Promise<FilterTrial> {
+  /** On the latest `count` articles. `place` goes before the name of a field that is at fault. */
+  async try(filter: Filter, count: number, place = ''): Promise<FilterTrial> {
     const missing = needs[filter.kind].find((field) => `${filter[field] ?? ''}`.trim() === '');
-    if (missing) throw new Failure('BAD_REQUEST', `the filter "${filter.name}" needs a value for ${missing}`);
-    if (filter.groups?.trim() === '') throw new Failure('BAD_REQUEST', `the filter "${filter.name}" covers no groups`);
-    const trial = await this.core.ask('tryFilter', filter, count);
+    if (missing)
+      throw new Failure('BAD_REQUEST', `the filter "${filter.name}" needs a value for ${missing}`, place + missing);
+    if (filter.groups?.trim() === '')
+      throw new Failure('BAD_REQUEST', `the filter "${filter.name}" covers no groups`, `${place}groups`);
+    const suspect = await requirePatterns(filter.groups, 'groups').then(
+      () => 'pattern',
+      () => 'groups',
+    );
+    const trial = await blaming(place + suspect, () => this.core.ask('tryFilter', filter, count));
     return { ...trial, first: await inOwnCharsets(this.core, trial.first) };
   }
 
@@ -73,8 +80,9 @@ export class Filters implements Revertible {
     const [{ filters }, before] = [wanted, saved(this.stored)];
     const names = filters.map(({ name }) => name);
     const twice = names.find((name, index) => names.indexOf(name) < index);
-    if (twice) throw new Failure('BAD_REQUEST', `two filters are named "${twice}"`, 'name');
-    for (const filter of filters) await this.try(filter, 0);
+    if (twice)
+      throw new Failure('BAD_REQUEST', `two filters are named "${twice}"`, `filters.${names.lastIndexOf(twice)}.name`);
+    for (const [i, filter] of filters.entries()) await this.try(filter, 0, `filters.${i}.`);
     change.requireBase('the list of filters', tagOf(before.filters));
     const edition = nextEdition('filters', before.edition, wanted.edition);
     change.edit({

@@ -8,7 +8,7 @@ import { Failure } from '../base/failure.js';
 import { limitBytes } from '../base/limit-bytes.js';
 import type { Settings } from '../config/settings.js';
 import type { Core } from '../core/core.js';
-import { formats } from '../core/formats.js';
+import { formats, requirePatterns } from '../core/formats.js';
 import type { CoreGroupPage } from '../core/values.js';
 import type { Group, GroupChoice, GroupPage, Heading } from '../schema/groups.js';
 import { HIGHEST_NUMBER } from './articles.js';
@@ -37,6 +37,7 @@ export class Groups {
   }
 
   async list(choice: GroupChoice, offset: number, limit: number): Promise<GroupPage> {
+    await requirePatterns(choice.patterns, 'patterns');
     return withMarks(await this.core.ask('groups', choice, offset, limit, await this.descriptions()));
   }
 
@@ -51,6 +52,7 @@ export class Groups {
   /** The lines of someone's active or newsgroups file, perhaps gzipped, whose groups match. */
   async filter(list: Buffer | Readable, patterns: string): Promise<Buffer> {
     const bytes = Buffer.isBuffer(list) ? list : await this.gather(list);
+    await requirePatterns(patterns, 'patterns');
     if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return formats.filterGroups(bytes, patterns);
     const expanded = await promisify(gunzip)(bytes, { maxOutputLength: this.settings.maxPolicyBytes }).catch(
       (error) => {

@@ -1,7 +1,7 @@
 // Reads the policy files, and works out changes to them. A revision is committed to the database first and then put
 // in force, so after a crash between the two, the next start finishes the change.
 
-import { Failure } from '../base/failure.js';
+import { blaming, Failure } from '../base/failure.js';
 import type { Change } from '../changes/change.js';
 import { type Revertible, requireAsLeft } from '../changes/history.js';
 import type { Settings } from '../config/settings.js';
@@ -86,7 +86,9 @@ export class Policy implements Revertible {
 
   /** `input` is a list of groups, or an article. */
   async test(input: string, sys: string | undefined): Promise<PolicyTest> {
-    return this.core.ask('testPolicy', input, sys === undefined ? (await this.read('sys')).text : Buffer.from(sys));
+    const text = sys === undefined ? (await this.read('sys')).text : Buffer.from(sys);
+    if (sys !== undefined) await blaming('sys', () => this.core.ask('testPolicy', 'junk', text));
+    return blaming('input', () => this.core.ask('testPolicy', input, text));
   }
 
   /** An entry with this site's name says what it accepts, so taking a neighbour's name would end that feed. */

@@ -116,7 +116,8 @@ export class SettingsEditor implements Revertible {
 
   private parse(given: string, text: string): unknown {
     const name = changeable.find((known) => known === given);
-    if (!name) throw new Failure('BAD_REQUEST', `${given} cannot be changed here; these can: ${changeable.join(', ')}`);
+    if (!name)
+      throw new Failure('BAD_REQUEST', `${given} cannot be changed here; these can: ${changeable.join(', ')}`, given);
     if (name in this.locked)
       throw new Failure('CONFLICT', `${name} is set by ${flagOf(name)} or ${variableOf(name)}; change it there`, name);
     try {

@@ -66,7 +66,7 @@ function tryOne(callOptions: CallOptions, pulling: boolean): Promise<string> {
 
 export async function testPeer({ outbound, pull }: PeerSetup, ourName: string): Promise<PeerTest> {
   if (!outbound && !pull)
-    throw new Failure('BAD_REQUEST', 'there is nothing to test without a URL to push to or pull from');
+    throw new Failure('BAD_REQUEST', 'there is nothing to test without a URL to push to or pull from', 'outbound.url');
   const test: PeerTest = { ok: true, transcript: [] };
   const say = (line: string): void => void test.transcript.push(line);
   for (const remote of [outbound, pull]) {

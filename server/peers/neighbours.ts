@@ -4,7 +4,7 @@ import { verifyPassword } from '../auth/secrets.js';
 import { Failure } from '../base/failure.js';
 import type { Logger } from '../base/logger.js';
 import { SerialQueue } from '../base/serial-queue.js';
-import { formats } from '../core/formats.js';
+import { formats, requirePatterns } from '../core/formats.js';
 import type { Origin } from '../core/values.js';
 import { AllowedAddresses } from '../net/allowed-addresses.js';
 import type { Peer, PeerChange, PeerTest } from '../schema/peers.js';
@@ -101,8 +101,7 @@ export class Neighbours {
   /** What would be stored for a change, if it is sound. */
   async checked(name: string, change: PeerChange): Promise<PeerSetup> {
     const setup = await setupOf(name, change, this.find(name)?.setup);
-    for (const patterns of [setup.inbound?.groups, setup.pull?.groups])
-      if (patterns) await formats.filterGroups(Buffer.alloc(0), patterns);
+    for (const link of ['inbound', 'pull'] as const) await requirePatterns(setup[link]?.groups, `${link}.groups`);
     this.requireFreeNames(setup);
     return setup;
   }
@@ -128,6 +127,7 @@ export class Neighbours {
   /** Our active, with those of its groups added that match and that we lack. */
   async activeWithGroupsOf(name: string, patterns: string): Promise<Buffer> {
     const { policy, settings } = this.parts;
+    await requirePatterns(patterns, 'patterns');
     const theirs = await formats.filterGroups(await groupsOf(this.require(name).setup, settings), patterns);
     return formats.addMissingGroups((await policy.read('active')).text, theirs);
   }

@@ -3,7 +3,8 @@
 import { X509Certificate } from 'node:crypto';
 import { hashPassword } from '../auth/secrets.js';
 import { parseSchedule } from '../base/calendar.js';
-import { Failure } from '../base/failure.js';
+import { blaming, Failure } from '../base/failure.js';
+import { requireSiteName } from '../base/names.js';
 import { tagOf } from '../changes/change.js';
 import { AllowedAddresses } from '../net/allowed-addresses.js';
 import { refuseLinkLocal } from '../net/outbound-guard.js';
@@ -12,12 +13,12 @@ import type { Inbound, PeerSetup, Remote } from '../state/peers.js';
 
 type Typed<Part extends keyof PeerChange> = NonNullable<PeerChange[Part]>;
 
-function bad(message: string): Failure {
-  return new Failure('BAD_REQUEST', message);
+function bad(field: string, message: string): Failure {
+  return new Failure('BAD_REQUEST', message, field);
 }
 
-function oneLine(what: string, text: string | undefined): string | undefined {
-  if (/\p{Cc}/u.test(text?.trim() ?? '')) throw bad(`${what} holds a control character`);
+function oneLine(field: string, text: string | undefined): string | undefined {
+  if (/\p{Cc}/u.test(text?.trim() ?? '')) throw bad(field, `the ${field.replace('.', ' ')} holds a control character`);
   return text?.trim() || undefined;
 }
 
@@ -32,7 +33,10 @@ function urlOf(part: string, text: string): { url: URL; username: string; passwo
       ? { url, username: '', password: password || username }
       : { url, username, password };
   } catch {
-    throw bad(`the ${part} URL should be like nntp://news.example.org, or start with nntps://, http:// or https://`);
+    throw bad(
+      `${part}.url`,
+      `the ${part} URL should be like nntp://news.example.org, or start with nntps://, http:// or https://`,
+    );
   }
 }
 
@@ -41,30 +45,37 @@ export function sameHost(a: Remote | undefined, b: Remote | undefined): boolean 
   return a !== undefined && b !== undefined && hostOf(a) === hostOf(b);
 }
 
-function remoteOf(part: 'outbound' | 'pull', typed: Typed<'outbound' | 'pull'>, before: Remote | undefined): Remote {
+async function remoteOf(
+  part: 'outbound' | 'pull',
+  typed: Typed<'outbound' | 'pull'>,
+  before: Remote | undefined,
+): Promise<Remote> {
   const { url, ...within } = urlOf(part, typed.url);
-  refuseLinkLocal(url);
+  await blaming(`${part}.url`, () => refuseLinkLocal(url));
   const remote: Remote = { url: url.href.replace(/\/(api\/v1\/?)?$/, ''), ca: typed.ca?.trim() || undefined };
   const kept = sameHost(remote, before) ? before : undefined;
-  remote.username = oneLine(`the ${part} user name`, within.username || (typed.username ?? kept?.username));
+  remote.username = oneLine(`${part}.username`, within.username || (typed.username ?? kept?.username));
   const saved = (typed.keepPassword ? before : kept)?.password;
-  remote.password = oneLine(`the ${part} password`, within.password || (typed.password ?? saved));
+  remote.password = oneLine(`${part}.password`, within.password || (typed.password ?? saved));
   try {
     if (remote.ca) new X509Certificate(remote.ca);
   } catch {
-    throw bad(`the ${part} certificate is not in PEM form, which starts with -----BEGIN CERTIFICATE-----`);
+    throw bad(
+      `${part}.ca`,
+      `the ${part} certificate is not in PEM form, which starts with -----BEGIN CERTIFICATE-----`,
+    );
   }
   return remote;
 }
 
 async function inboundOf(typed: Typed<'inbound'>, before: Inbound | undefined): Promise<Inbound> {
   const addresses = (typed.addresses ?? []).flatMap((item) => item.split(/[\s,]+/)).filter(Boolean);
-  new AllowedAddresses(addresses);
-  const password = oneLine('the inbound password', typed.password);
+  await blaming('inbound.addresses', () => new AllowedAddresses(addresses));
+  const password = oneLine('inbound.password', typed.password);
   const kept = typed.password === undefined ? before?.hash : undefined;
   return {
     addresses,
-    username: oneLine('the inbound user name', typed.username),
+    username: oneLine('inbound.username', typed.username),
     hash: password ? await hashPassword(password) : kept,
     groups: [typed.groups ?? ''].flat().join(',').trim() || undefined,
     read: typed.read || undefined,
@@ -75,19 +86,21 @@ function scheduleOf(text: string | undefined): string | undefined {
   try {
     return text?.trim() ? parseSchedule(text) : undefined;
   } catch (error) {
-    throw bad(`the pull schedule is ${JSON.stringify(text)}: ${(error as Error).message}`);
+    throw bad('pull.schedule', `the pull schedule is ${JSON.stringify(text)}: ${(error as Error).message}`);
   }
 }
 
 export async function setupOf(site: string, change: PeerChange, before: PeerSetup | undefined): Promise<PeerSetup> {
   const { inbound, outbound, pull } = change;
-  if (!/^[!-~]{1,200}$/.test(site) || /[:/!,\\]|^#|^me$/i.test(site))
-    throw bad(`"${site}" cannot be a neighbour's name; use the one that it puts in Path, such as news.example.org`);
+  if (!before) requireSiteName(site);
   return {
     site,
-    outbound: outbound && { ...remoteOf('outbound', outbound, before?.outbound), connections: outbound.connections },
+    outbound: outbound && {
+      ...(await remoteOf('outbound', outbound, before?.outbound)),
+      connections: outbound.connections,
+    },
     pull: pull && {
-      ...remoteOf('pull', pull, before?.pull),
+      ...(await remoteOf('pull', pull, before?.pull)),
       schedule: scheduleOf(pull.schedule),
       groups: pull.groups?.trim() || undefined,
     },

@@ -3,6 +3,7 @@
 import { Failure } from '../base/failure.js';
 import type { Change } from '../changes/change.js';
 import type { Core } from '../core/core.js';
+import { requirePatterns } from '../core/formats.js';
 import { type Policy, requireSound } from '../news/policy.js';
 import type { PeerEntry } from '../schema/peers.js';
 import type { Outline } from '../schema/policy.js';
@@ -30,17 +31,21 @@ export function formOf({ fields: [, aliases, groups = '', distributions, flags =
   return { aliases: aliases || undefined, groups, distributions, maxBytes: cap('<'), maxGroups: cap('G') };
 }
 
+const withCommas = (list = ''): string =>
+  list
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .join(',');
+
 function lineOf(site: string, form: PeerEntry, before: Entry | undefined): string {
-  const [aliases, groups, distributions] = [
-    form.aliases ?? '',
-    form.groups,
-    form.distributions?.replace(/^[\s,]+/, '') || 'all',
-  ].map((list) => {
-    if (/[:/\\]/.test(list)) throw new Failure('BAD_REQUEST', `"${list}" cannot hold a colon or a slash`);
-    return list
-      .split(/[\s,]+/)
-      .filter(Boolean)
-      .join(',');
+  const [aliases, groups, distributions] = Object.entries({
+    aliases: form.aliases ?? '',
+    groups: form.groups,
+    distributions: form.distributions?.replace(/^[\s,]+/, '') || 'all',
+  }).map(([field, list]) => {
+    if (/[:/\\]/.test(list))
+      throw new Failure('BAD_REQUEST', `"${list}" cannot hold a colon or a slash`, `sys.${field}`);
+    return withCommas(list);
   });
   const [flags = 'f', target = ''] = before?.fields.slice(4) ?? [];
   const caps = (form.maxBytes ? `<${form.maxBytes}` : '') + (form.maxGroups ? `G${form.maxGroups}` : '');
@@ -58,6 +63,8 @@ export async function planEntry(
   const before = named(name);
   const line = form && lineOf(name, form, before);
   if (before ? line === lineOf(name, formOf(before), before) : !line) return;
+  for (const field of ['groups', 'distributions'] as const)
+    await requirePatterns(withCommas(form?.[field]), `sys.${field}`);
 
   const mark = /^\xEF\xBB\xBF/.exec(text.toString('latin1'))?.[0] ?? '';
   const end = /\r\n|\r|\n/.exec(text.toString('latin1'))?.[0] ?? '\n';
@@ -66,5 +73,5 @@ export async function planEntry(
   const [at, count] = before ? [before.line - 1, before.lastLine - before.line + 1] : [lines.length, 0];
   lines.splice(at, count, ...(line ? [Buffer.from(line).toString('latin1')] : []));
   const edited = Buffer.from(mark + lines.map((one) => one + end).join(''), 'latin1');
-  requireSound('sys', await parts.policy.plan(change, 'sys', edited, text));
+  requireSound('sys', await parts.policy.plan(change, 'sys', edited, text), form?.aliases ? 'sys.aliases' : undefined);
 }

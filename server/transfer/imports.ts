@@ -112,6 +112,7 @@ export class Imports {
         throw new Failure(
           'BAD_REQUEST',
           `cannot read ${given}: ${error.code === 'ENOENT' ? 'there is no such file' : error.code}`,
+          'path',
         );
       });
     if (call.caller === localOperator) return this.run(await real(given), given, request, call);

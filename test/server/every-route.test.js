@@ -3,26 +3,32 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { article, batchOf } from '../support/articles.js';
 import { RequestGenerator } from '../support/generated-requests.js';
-import { ADMIN, startServer } from '../support/site.js';
+import { ADMIN, PASSWORD, startServer } from '../support/site.js';
 
 const SEED = Number(process.env.SEED ?? 1);
 const REQUESTS = Number(process.env.REQUESTS ?? 20);
 const DUMP = /undefined|\[object|must match|\^\[|SQLITE|FST_|ERR_|error:[0-9A-F]{8}|incorrect header|\n\s+at /;
+const ABOUT_NO_FIELD = /^the body |has no (password|backup folder|URL to ask)/;
 
-function faultOf({ status, headers, json }, sent) {
+function faultOf({ status, headers, json }, sent, { requestBody }) {
   if (status < 400) return undefined;
   if (status >= 500 && status !== 503) return 'the server failed';
   if (!headers['content-type']?.startsWith('application/problem+json')) return 'it is no problem document';
   const dump = DUMP.exec(json.detail)?.[0];
   if (!json.detail || (dump && !sent.includes(dump))) return 'it is no sentence';
+  const takesFile = Object.values(requestBody?.content ?? {})[0]?.schema.format === 'binary';
+  if (status === 400 && !('field' in json) && !takesFile && !ABOUT_NO_FIELD.test(json.detail))
+    return 'it names no field';
   return undefined;
 }
 
 test('no value makes any route fail, or answer with a dump', async (t) => {
   const server = await startServer(t);
   await server.setPolicy('sys', 'ME:all\nnorth:all/all:f:\n');
-  await server.upload(batchOf([article(1), article(2)]));
+  const newgroup = article(3, { headers: 'Control: newgroup new.group\nApproved: a@test.example\n' });
+  await server.upload(batchOf([article(1), article(2), newgroup]));
   await server.setPeer('north', { inbound: { addresses: ['127.0.0.1'] } });
+  await server.ok('PUT', '/users/ann', { role: 'read', password: PASSWORD });
   const tokens = {
     nobody: null,
     peer: await server.token({ role: 'peer', site: 'north' }),
@@ -47,7 +53,7 @@ test('no value makes any route fail, or answer with a dump', async (t) => {
         const answer = await server
           .call(method.toUpperCase(), path, body, { token, headers })
           .catch((error) => assert.fail(`${sent.slice(0, 600)}: ${error.message}\n${server.running.stderr}`));
-        const fault = faultOf(answer, decodeURIComponent(path.replaceAll('+', ' ')) + body);
+        const fault = faultOf(answer, decodeURIComponent(path.replaceAll('+', ' ')) + body, operation);
         if (fault)
           faults.set(`${method} ${template}: ${fault}`, `${sent.slice(0, 400)} -> ${answer.text.slice(0, 300)}`);
         if (answer.status < 300) succeeded.add(method + template);

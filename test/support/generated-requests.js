@@ -16,6 +16,7 @@ const FILES = [
   ...['', '\0\0\0', '\xff\xfe', 'ME:all\nnorth:all/all:f:\n', 'all x never -\n', 'misc.test 0 1 y\n', 'a:b:c:d:e\n\\'],
   ...[`a.b ${'9'.repeat(30)} 1 y\n`, `#! rnews ${'9'.repeat(30)}\n`, 'newgroup:*:de.*:doit\n', article('bare')],
   '-----BEGIN PGP PUBLIC KEY BLOCK-----\n\nAAAA\n-----END PGP PUBLIC KEY BLOCK-----\n',
+  'From: a@test.example\nNewsgroups: misc.test\nSubject: a post\n\nText.\n',
   ...[batch, gzipSync(batch), gzipSync(batch).subarray(0, 40), '\x1f\x8bxxxxxxxxxxxx'],
 ].map((file) => Buffer.from(file, 'latin1'));
 
@@ -103,7 +104,7 @@ export class RequestGenerator {
     }
     for (let i = 0; i < count; i++) {
       const { parts, slots } = this.draft(operation, i % 2 === 1);
-      const slot = i > 0 && this.pick(slots);
+      const slot = i % 3 > 0 && this.pick(slots);
       if (slot) slot.parent[slot.key] = this.awkward(slot.rules);
       yield encoded(template, parts);
       if (slots.length === 0 && !parts.body) return;

@@ -23,9 +23,7 @@ async function list(options: ConnectionOptions): Promise<void> {
 }
 
 async function revoke(name: string, options: ConnectionOptions): Promise<void> {
-  await withSite(options, 'refuse', (client) =>
-    client.bytes(`/tokens/${encodeURIComponent(name)}`, { method: 'DELETE' }),
-  );
+  await withSite(options, 'refuse', (client) => client.bytes('/tokens', { method: 'DELETE', query: { name } }));
   await show(options.json, { revoked: name }, () => [`revoked ${name}`]);
 }
 

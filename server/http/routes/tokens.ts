@@ -27,6 +27,19 @@ export const tokenRoutes: Routes<'tokenAuth' | 'changes'> = async (api, { tokenA
     },
   });
 
+  api.delete('/tokens', {
+    schema: {
+      summary: 'Revoke a token whose name cannot be part of a path, such as ..',
+      querystring: Type.Object({ ...changing().querystring.properties, name: Type.String() }),
+      response: removal,
+    },
+    handler: async (request, reply) =>
+      sendRemoval(
+        reply,
+        await changes.make(intentOf(request), (one) => tokenAuth.planRevocation(one, request.query.name)),
+      ),
+  });
+
   api.delete('/tokens/:name', {
     schema: {
       summary: 'Revoke a token',

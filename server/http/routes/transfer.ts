@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import Type from 'typebox';
 import { localOperator } from '../../auth/token-auth.js';
 import { Failure } from '../../base/failure.js';
+import { requirePatterns } from '../../core/formats.js';
 import { Bytes, Count, Matching } from '../../schema/basics.js';
 import { ExportRequest, ImportReport, ImportRequest, ImportState } from '../../schema/transfer.js';
 import { selectionOf } from '../../transfer/selection.js';
@@ -52,7 +53,12 @@ export const transferRoutes: Routes<'imports' | 'core'> = async (api, { imports,
     handler: async ({ query }, reply) => {
       const { format = 'batch' } = query;
       if (format === 'tree')
-        throw new Failure('BAD_REQUEST', 'a tree is a folder; run "tidings export --format tree" on the server');
+        throw new Failure(
+          'BAD_REQUEST',
+          'a tree is a folder; run "tidings export --format tree" on the server',
+          'format',
+        );
+      await requirePatterns(query.groups, 'groups');
       const pieces = await core.openExport(selectionOf(query), format);
       reply
         .type('application/octet-stream')

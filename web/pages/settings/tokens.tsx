@@ -5,7 +5,7 @@ import { Copyable, Field, Option, type Values } from '../../components/forms';
 import { Card } from '../../components/page';
 import { Loaded, Tag } from '../../components/states';
 import { Table } from '../../components/table';
-import { path, send } from '../../shell/api';
+import { send } from '../../shell/api';
 import { when } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
 
@@ -44,7 +44,7 @@ export function Tokens() {
       title={`Revoke ${name}?`}
       verb="Revoke"
       danger
-      onSubmit={() => send('DELETE', path`/tokens/${name}`).then(() => forget(name))}
+      onSubmit={() => send('DELETE', '/tokens', { query: { name } }).then(() => forget(name))}
     >
       <p>Whatever uses it is refused from now on.</p>
     </DialogButton>
