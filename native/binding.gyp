@@ -8,7 +8,7 @@
       "cflags!": ["-fno-exceptions"],
       "cflags_cc!": ["-fno-exceptions", "-std=gnu++17"],
       "cflags_cc": ["-std=c++20", "-fexceptions", "-fvisibility=hidden", "-Wall", "-Wextra"],
-      "conditions": [["OS=='linux'", {"libraries": ["-ldl"]}]],
+      "conditions": [["OS=='linux'", {"libraries": ["-ldl"]}], ["OS=='mac'", {"libraries": ["-liconv"]}]],
       "xcode_settings": {
         "CLANG_CXX_LANGUAGE_STANDARD": "c++20",
         "GCC_ENABLE_CPP_EXCEPTIONS": "YES",

@@ -53,6 +53,11 @@ void convert(const Napi::Value& value, std::shared_ptr<T>& held) {
 }
 
 template <typename T>
+void convert(const Napi::Value& value, std::optional<std::shared_ptr<T>>& maybe) {
+  if (!value.IsUndefined()) convert(value, maybe.emplace());
+}
+
+template <typename T>
 Answer answerOf(std::shared_ptr<T> held) {
   return [held = std::move(held)](Napi::Env env) -> Napi::Value {
     if (!held) return env.Null();

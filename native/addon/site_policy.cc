@@ -1,6 +1,7 @@
 // Site's methods for checking, applying, trying and reading back the policy.
 #include "addon/binding.h"
 #include "addon/running_site.h"
+#include "query/article_trial.h"
 #include "query/filter_trial.h"
 #include "query/named_revisions.h"
 #include "query/policy_preview.h"
@@ -29,7 +30,13 @@ Json jsonOf(const Review& review, PolicyFile file) {
           json.field("site", effect.site).field("change", effect.change);
           writeSample(json, "gains", effect.gains);
           writeSample(json, "losses", effect.losses);
+          if (effect.articlesGained > 0) json.field("articlesGained", effect.articlesGained);
+          if (effect.articlesLost > 0) json.field("articlesLost", effect.articlesLost);
+          if (effect.termsChanged) json.field("termsChanged", true);
         });
+        writeSample(json, "newlyAccepted", review.newlyAccepted);
+        writeSample(json, "newlyRefused", review.newlyRefused);
+        json.field("articlesTried", review.articlesTried);
       } else if (file == PolicyFile::active) {
         writeSample(json, "added", review.added);
         writeSample(json, "removed", review.removed);
@@ -94,8 +101,10 @@ void bindSitePolicy(SiteMethods& methods) {
   bindPolicyFiles(methods);
   methods.async("oldestSysRevision", [](RunningSite& site) { return oldestSysRevision(site.store); });
   methods.async("testPolicy", [](RunningSite& site, const std::string& input, const std::string& sys) {
-    return jsonObject([test = testPolicy(site.store, site.settings, site.policy, input, sys)](Json& json) {
+    return jsonObject([test = testPolicy(site.store, site.settings, site.policy, site.intake, input, sys)](Json& json) {
       json.field("wanted", test.wanted).field("reason", test.reason);
+      json.field("verdict", nameOf(test.verdict)).field("detail", test.detail);
+      json.values("filedIn", test.filedIn).values("supplied", test.supplied);
       json.objects("groups", test.groups, [&json](const PolicyTest::OfGroup& group) {
         json.field("name", group.name).field("flag", group.flag);
         json.field("explistLine", group.explistLine).field("explistText", group.explistText);
@@ -109,7 +118,8 @@ void bindSitePolicy(SiteMethods& methods) {
     return jsonObject([map = mapRouting(site.store, site.policy, under, limit.value)](Json& json) {
       json.values("sites", map.sites).field("hierarchies", map.hierarchies);
       json.objects("rows", map.rows, [&json](const RoutingMap::Row& row) {
-        json.field("name", row.name).field("groups", row.groups).field("deeper", row.deeper).values("fed", row.fed);
+        json.field("name", row.name).field("groups", row.groups).field("deeper", row.deeper);
+        json.field("accepted", row.accepted).values("fed", row.fed);
       });
     });
   });

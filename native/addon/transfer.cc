@@ -1,20 +1,23 @@
-// The classes Import and Export.
+// The classes Import, Rehearsal and Export.
 #include "addon/binding.h"
 #include "addon/running_site.h"
+#include "intake/rehearsal.h"
 #include "transfer/export.h"
 #include "transfer/import.h"
 
 namespace tidings {
 namespace {
 
-Json jsonOf(const ImportReport& report, const Stopwatch& watch) {
+Json jsonOf(const ImportReport& report, const Stopwatch& watch, std::string_view stopped) {
   return jsonObject([&](Json& json) {
+    json.field("stopped", stopped);
     json.key("verdicts").object([&] { writeVerdicts(json, report.counts); });
     json.key("sums").object([&] {
       json.field("files", report.files).field("filesRead", report.filesRead).field("links", report.links);
       json.field("filesSkipped", report.filesSkipped).field("filesResumed", report.filesResumed);
       json.field("bytes", report.bytes).field("mended", report.mended).field("renumbered", report.renumbered);
       json.field("remembered", report.remembered).field("doomed", report.doomed);
+      json.field("junked", report.junked).field("acceptedBytes", report.acceptedBytes);
     });
     json.objects("skipped", report.skipped, [&json](const ImportReport::Skipped& one) {
       json.field("file", one.file).field("id", one.id).field("cause", one.cause);
@@ -24,9 +27,13 @@ Json jsonOf(const ImportReport& report, const Stopwatch& watch) {
 }
 
 struct Import {
-  Import(RunningSite& owner, ImportRequest asked) : site(owner.shared_from_this()), request(std::move(asked)) {}
+  Import(RunningSite& owner, ImportRequest asked, std::shared_ptr<Rehearsal> dry)
+      : site(owner.shared_from_this()), rehearsal(std::move(dry)), request(std::move(asked)) {
+    request.origin.rehearsal = rehearsal.get();
+  }
 
   std::shared_ptr<RunningSite> site;
+  std::shared_ptr<Rehearsal> rehearsal;  // null unless it is a dry run
   ImportRequest request;
   ImportProgress progress;
 };
@@ -39,6 +46,21 @@ struct Export {
   Exporter exporter;
 };
 
+void bindRehearsal(Napi::Env env, SiteMethods& site) {
+  using Held = const std::shared_ptr<Rehearsal>&;
+  using Text = const std::string&;
+  const Methods<Rehearsal> onlyRelease(env, "Rehearsal");
+  site.async("openRehearsal",
+             [](RunningSite& owner) { return std::make_shared<Rehearsal>(owner.store, owner.policy); });
+  site.async("rehearseSys", [](RunningSite& owner, Held rehearsal, Text text, Text siteName) {
+    rehearsal->trySys(text, siteName, owner.settings.limits);
+  });
+  site.async("rehearseActive", [](RunningSite& owner, Held rehearsal, Text text) {
+    rehearsal->tryActive(owner.store, text, owner.settings.limits);
+  });
+  site.async("rehearseExplist", [](RunningSite& /*owner*/, Held rehearsal, Text text) { rehearsal->tryExplist(text); });
+}
+
 }  // namespace
 
 void convert(const Napi::Value& value, ImportRequest& request) {
@@ -46,7 +68,7 @@ void convert(const Napi::Value& value, ImportRequest& request) {
   request.origin.admin = true;
   Fields given(value);
   given.read("path", request.path).read("run", request.origin.run).read("source", request.origin.source);
-  given.read("keepNumbers", mode.keepNumbers).read("keepArrival", mode.keepArrival).read("dryRun", mode.dryRun);
+  given.read("keepNumbers", mode.keepNumbers).read("keepArrival", mode.keepArrival);
   given.read("nextExpire", request.nextExpireMs).read("readers", request.readers);
   given.read("listing", request.listing).read("filesDone", request.filesDone);
 }
@@ -58,15 +80,21 @@ void convert(const Napi::Value& value, Selection& selection) {
 void convert(const Napi::Value& value, Exporter::Form& form) { convertName(value, form, {"batch", "mbox", "history"}); }
 
 void bindTransfer(Napi::Env env, SiteMethods& site) {
-  site.sync("openImport",
-            [](RunningSite& owner, const ImportRequest& request) { return std::make_shared<Import>(owner, request); });
+  bindRehearsal(env, site);
+  site.sync("openImport", [](RunningSite& owner, const ImportRequest& request,
+                             const std::optional<std::shared_ptr<Rehearsal>>& rehearsal) {
+    return std::make_shared<Import>(owner, request, rehearsal.value_or(nullptr));
+  });
   Methods<Import> ofImport(env, "Import");
   ofImport.async("run", [](Import& one) {
     Stopwatch watch(Stage::input);
     RunningSite& into = *one.site;
-    const ImportReport report =
-        importNews(into.store, into.settings, into.policy, into.intake, one.request, one.progress, watch);
-    return jsonOf(report, watch);
+    try {
+      return jsonOf(importNews(into.store, into.settings, into.policy, into.intake, one.request, one.progress, watch),
+                    watch, "");
+    } catch (const StoppedPartWay<ImportReport>& stop) {
+      return jsonOf(*stop.done, watch, stop.what());
+    }
   });
   ofImport.sync("progress", [](Import& one) {
     return jsonObject([&now = one.progress](Json& out) {

@@ -18,8 +18,9 @@ void writeOutcome(Json& json, const Outcome& outcome) {
   });
 }
 
-Json jsonOf(const Receipt& receipt, const Stopwatch& watch, uint64_t verdictBytes) {
+Json jsonOf(const Receipt& receipt, const Stopwatch& watch, uint64_t verdictBytes, std::string_view stopped) {
   return jsonObject([&](Json& json) {
+    json.field("stopped", stopped);
     json.key("counts").object([&] { writeVerdicts(json, receipt.counts); });
     json.field("salvaged", receipt.salvaged).field("bytes", receipt.bytes).field("verdictBytes", verdictBytes);
     json.objects("damage", receipt.damage, [&json](const Damage& damage) {
@@ -96,8 +97,12 @@ class Upload : public std::enable_shared_from_this<Upload> {
                               verdicts_.append(shown.text);
                               shown.text.clear();
                             }};
-    const Receipt receipt = std::exchange(site_, nullptr)->intake.upload(input_, origin_, listener, watch);
-    return answerOf(jsonOf(receipt, watch, verdicts_.size()));
+    try {
+      const Receipt receipt = std::exchange(site_, nullptr)->intake.upload(input_, origin_, listener, watch);
+      return answerOf(jsonOf(receipt, watch, verdicts_.size(), ""));
+    } catch (const StoppedPartWay<Receipt>& stop) {
+      return answerOf(jsonOf(*stop.done, watch, 0, stop.what()));
+    }
   }
 
   std::shared_ptr<RunningSite> site_;

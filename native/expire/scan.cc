@@ -8,13 +8,6 @@ namespace {
 constexpr size_t kStepCopies = 512;  // each may hold a folder open
 constexpr size_t kMostChangedPages = 32;
 
-std::shared_ptr<const Explist> parseProposed(std::string_view text) {
-  Diagnostics diagnostics(text);
-  auto explist = std::make_shared<const Explist>(parseExplist(text, diagnostics));
-  requireSound(diagnostics, "explist");
-  return explist;
-}
-
 void add(Loss& sum, const Loss& part) {
   sum = {sum.links + part.links, sum.archived + part.archived, sum.articles + part.articles, sum.bytes + part.bytes,
          sum.freedBytes + part.freedBytes};
@@ -41,7 +34,7 @@ Scan::Scan(Store& store, const Settings& settings, const Policy& policy, Archive
 }
 
 Terms Scan::termsInForce() {
-  std::shared_ptr<const Explist> explist = request_.explist ? parseProposed(*request_.explist) : nullptr;
+  std::shared_ptr<const Explist> explist = request_.explist ? requireExplist(*request_.explist) : nullptr;
   Definitions groups = store_.read([&](const ReadView& view) {
     if (!explist) explist = policy_.explist(view);
     return view.groups().definitions();

@@ -48,7 +48,7 @@ Filer::Need ArticleBatcher::commit(size_t& done, size_t count) {
   const During routing(watch_, Stage::route);
   const Room room = store_.room();
   // While the reserve is in use, refusals would use it up.
-  const bool noting = room.reserved && !(origin_.import && origin_.import->dryRun);
+  const bool noting = room.reserved && origin_.rehearsal == nullptr;
   Events& events = intake_.events_;
   return store_.writeAhead([&](Transaction& transaction) {
     const int64_t nowMs = intake_.settings_.clock();
@@ -60,7 +60,7 @@ Filer::Need ArticleBatcher::commit(size_t& done, size_t count) {
       if (need != Filer::Need::nothing) break;
       if (candidate.verdict != Verdict::accepted && noting)
         events.refusals.note(transaction, candidate.verdict, candidate.hash, candidate.id(), candidate.detail);
-      onVerdict_(transaction, candidate, filer_.filed());
+      onVerdict_(transaction, candidate, filer_.filed(transaction));
     }
     events.refusals.flush(transaction, origin_.run, origin_.source);
     events.remarks.flush(transaction, origin_.run, "");

@@ -37,6 +37,11 @@ bool Candidate::reject(Verdict why, std::string words) {
   return false;
 }
 
+std::string Candidate::controlGroup() const {
+  std::string_view control = headers[Field::control];
+  return "control." + lowered(takeWord(control));
+}
+
 void Candidate::refuseForSize(std::string_view messageId, uint64_t size) {
   refuse(messageId, Verdict::tooBig,
          "it is " + std::to_string(size) + " bytes; the limit is " + std::to_string(limits_.articleBytes) +

@@ -15,8 +15,9 @@ namespace tidings {
 struct ImportMode {
   bool keepNumbers = false;
   bool keepArrival = false;
-  bool dryRun = false;
 };
+
+class Rehearsal;
 
 // Who is sending.
 struct Origin {
@@ -26,7 +27,8 @@ struct Origin {
   bool admin = false;  // only an admin's articles may create groups
   std::optional<ImportMode> import = std::nullopt;
   // That a peer may send; empty for any.
-  Patterns groups{};  // NOLINT(readability-redundant-member-init): so that it may be left out of a list
+  Patterns groups{};               // NOLINT(readability-redundant-member-init): so that it may be left out of a list
+  Rehearsal* rehearsal = nullptr;  // with one, it is a dry run, and the store is left as it is
 };
 
 // Reused from one article to the next, so that its lists keep their memory.
@@ -45,6 +47,8 @@ struct Candidate {
   bool reject(Verdict why, std::string words);
 
   [[nodiscard]] std::string_view id() const { return bytes.empty() ? ownId : headers[Field::messageId]; }
+  // Where a control message is filed, if that group is active.
+  [[nodiscard]] std::string controlGroup() const;
   // About what it will take in the log.
   [[nodiscard]] uint64_t room() const { return bytes.size() + 512; }
 

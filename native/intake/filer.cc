@@ -24,6 +24,7 @@ Filer::Filer(const Settings& settings, const LiveSettings& live, const Policy& p
       pathPrefix_(origin.import ? "" : live.site + "!"),
       importing_(origin.import),
       mode_(origin.import.value_or(ImportMode{})),
+      rehearsal_(origin.rehearsal),
       placement_(settings, policy, origin, live.unknownGroups),
       canceller_(canceller),
       filterHits_(filterHits) {}
@@ -32,21 +33,23 @@ Filer::Need Filer::take(Transaction& transaction, Candidate& candidate, int64_t 
   if (candidate.verdict != Verdict::accepted) return Need::nothing;
   if (!isNew(transaction, candidate, nowMs) || !isTimely(transaction, candidate, nowMs / 1000)) return Need::nothing;
 
-  if (!mode_.dryRun && !transaction.fits(candidate.room(), room)) return Need::room;
-  awaited_ = importing_ ? 0 : canceller_.mustRead(transaction, candidate);
+  const bool dryRun = rehearsal_ != nullptr;
+  if (!dryRun && !transaction.fits(candidate.room(), room)) return Need::room;
+  awaited_ = importing_ || dryRun ? 0 : canceller_.mustRead(transaction, candidate);
   if (awaited_ != 0) return Need::target;
 
   extras_ = {};
   if (!hasPlace(transaction, candidate, nowMs)) return Need::nothing;
-  number(transaction.groups(), candidate);
-  if (mode_.dryRun) {
-    pretended_.insert(candidate.hash.low);
+  number(transaction, candidate);
+  const Rewrite rewrite{candidate.bytes, candidate.headers.edits(), xref_, pathPrefix_};
+  storedBytes_ = rewrite.size();
+  if (dryRun) {
+    rehearsal_->file(candidate.hash, links_);
     return Need::nothing;
   }
-  const Rewrite rewrite{candidate.bytes, candidate.headers.edits(), xref_, pathPrefix_};
   if (!importing_) {
     canceller_.decide(transaction, candidate, nowMs, extras_);
-    route(transaction, candidate, rewrite.size());
+    route(transaction, candidate, storedBytes_);
   }
   append(transaction, candidate, rewrite);
   return Need::nothing;
@@ -55,14 +58,16 @@ Filer::Need Filer::take(Transaction& transaction, Candidate& candidate, int64_t 
 // An import may bring the article of an ID that came with another site's history.
 bool Filer::isNew(Transaction& transaction, Candidate& candidate, int64_t nowMs) {
   const Found earlier = transaction.find(candidate.hash);
-  const bool awaited = earlier && importing_ && earlier->state == State::expired && earlier->recordBytes == 0;
-  if ((earlier && !awaited && earlier->state != State::lost) ||
-      (mode_.dryRun && pretended_.contains(candidate.hash.low))) {
+  std::optional<int64_t> awaitedSince = rehearsal_ == nullptr ? std::nullopt : rehearsal_->remembered(candidate.hash);
+  if (earlier && importing_ && earlier->state == State::expired && earlier->recordBytes == 0)
+    awaitedSince = earlier->arrival;
+  if ((earlier && !awaitedSince && earlier->state != State::lost) ||
+      (rehearsal_ != nullptr && rehearsal_->hasFiled(candidate.hash))) {
     return candidate.reject(Verdict::duplicate, {});
   }
   arrivalMs_ =
-      mode_.keepArrival ? std::min(awaited ? int64_t{earlier->arrival} * 1000 : candidate.oldArrivalMs, nowMs) : nowMs;
-  if (earlier && !mode_.dryRun) transaction.mark(std::array{Mark{earlier.sequence(), State::forgotten, 0}});
+      mode_.keepArrival ? std::min(awaitedSince ? *awaitedSince * 1000 : candidate.oldArrivalMs, nowMs) : nowMs;
+  if (earlier && rehearsal_ == nullptr) transaction.mark(std::array{Mark{earlier.sequence(), State::forgotten, 0}});
   return true;
 }
 
@@ -99,8 +104,8 @@ bool Filer::hasPlace(Transaction& transaction, Candidate& candidate, int64_t now
 bool Filer::passesFilters(Candidate& candidate, int64_t nowMs) {
   for (uint64_t rules = candidate.suspicion.rules; rules != 0; rules &= rules - 1) {
     Filter& filter = live_.filters->all[static_cast<size_t>(std::countr_zero(rules))];
-    if (!filter.confirms(candidate.suspicion, nowMs)) continue;
-    ++filterHits_[filter.rule.name];
+    if (!filter.confirms(candidate.suspicion, nowMs, rehearsal_ != nullptr)) continue;
+    if (rehearsal_ == nullptr) ++filterHits_[filter.rule.name];
     const std::string complaint = filter.complaint(candidate.bytes, candidate.headers);
     if (filter.rule.refuses)
       return candidate.reject(Verdict::filtered, "by the filter " + quoted(filter.rule.name) + ": " + complaint);
@@ -110,7 +115,14 @@ bool Filer::passesFilters(Candidate& candidate, int64_t nowMs) {
   return true;
 }
 
-void Filer::number(const Groups& groups, const Candidate& candidate) {
+bool Filer::isFree(const ReadView& view, uint32_t group, uint64_t number) const {
+  const Group& marks = placement_.groupsIn(view)[group];
+  if (number <= marks.highestGone) return false;
+  return rehearsal_ == nullptr ? !marks.articles.find(number) : !rehearsal_->isTaken(view, group, number);
+}
+
+void Filer::number(const ReadView& view, const Candidate& candidate) {
+  const Groups& groups = placement_.groupsIn(view);
   links_.clear();
   xref_.assign("Xref: ").append(live_.site);
   for (const uint32_t id : placement_.sortedHomes(groups)) {
@@ -118,8 +130,7 @@ void Filer::number(const Groups& groups, const Candidate& candidate) {
     const auto old = candidate.oldLinks.empty()
                          ? candidate.oldLinks.end()
                          : std::ranges::find(candidate.oldLinks, groups.name(id), &NamedLink::group);
-    const bool kept =
-        old != candidate.oldLinks.end() && old->number > group.highestGone && !group.articles.find(old->number);
+    const bool kept = old != candidate.oldLinks.end() && isFree(view, id, old->number);
     links_.push_back(Link::to(id, kept ? old->number : group.high + 1));
     std::array<char, 20> digits{};
     char* end = std::to_chars(digits.begin(), digits.end(), links_.back().number()).ptr;

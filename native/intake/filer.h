@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <unordered_set>
 
 #include "intake/cancels.h"
 #include "intake/placement.h"
@@ -11,10 +10,11 @@ namespace tidings {
 
 // Where an accepted article went. The views are good until the next article.
 struct Filed {
+  const Groups& groups;  // that the links are in
   std::span<const Link> links;
   ConstBits sites;
   int64_t arrivalMs = 0;
-  std::span<const std::string_view> unmade;  // in a dry run, further groups that would have been made for it
+  size_t storedBytes = 0;
 };
 
 // Serves one source.
@@ -32,14 +32,17 @@ class Filer {
   // Leaves the verdict and its detail in the candidate, unless it needs something first.
   Need take(Transaction& transaction, Candidate& candidate, int64_t nowMs, const Room& room);
   [[nodiscard]] uint64_t awaited() const { return awaited_; }
-  [[nodiscard]] Filed filed() const { return {links_, sites_, arrivalMs_, placement_.toCreate()}; }
+  [[nodiscard]] Filed filed(const ReadView& view) const {
+    return {placement_.groupsIn(view), links_, sites_, arrivalMs_, storedBytes_};
+  }
 
  private:
   bool isNew(Transaction& transaction, Candidate& candidate, int64_t nowMs);
   bool isTimely(const ReadView& view, Candidate& candidate, int64_t now) const;
   bool hasPlace(Transaction& transaction, Candidate& candidate, int64_t nowMs);
   bool passesFilters(Candidate& candidate, int64_t nowMs);
-  void number(const Groups& groups, const Candidate& candidate);
+  void number(const ReadView& view, const Candidate& candidate);
+  [[nodiscard]] bool isFree(const ReadView& view, uint32_t group, uint64_t number) const;
   void route(const ReadView& view, const Candidate& candidate, size_t storedBytes);
   void append(Transaction& transaction, const Candidate& candidate, const Rewrite& rewrite);
 
@@ -49,16 +52,17 @@ class Filer {
   const std::string pathPrefix_;
   const bool importing_;
   const ImportMode mode_;
+  Rehearsal* const rehearsal_;
   Placement placement_;
   Canceller canceller_;
   std::map<std::string, uint64_t>& filterHits_;
-  std::unordered_set<uint64_t> pretended_;  // halves of the hashes that a dry run would have accepted
 
   // Of the article in hand.
   uint64_t awaited_ = 0;
   Extras extras_;
   std::string extraBytes_;
   int64_t arrivalMs_ = 0;
+  size_t storedBytes_ = 0;
   std::vector<Link> links_;
   ConstBits sites_;
   std::string xref_;

@@ -12,12 +12,14 @@ void Placement::listGroups(const ReadView& view, const Candidate& candidate) {
   toCreate_.clear();
   moderated_ = {};
   junkable_ = junked_ = false;
-  const bool mayCreate = origin_.admin && !candidate.headers.has(Field::control) &&
-                         (unknownGroups_ == UnknownGroups::create ||
-                          (unknownGroups_ == UnknownGroups::automatic && view.activeRevision() == 0));
-  Router& router = policy_.router(view);
+  if (rehearsal_ != nullptr) rehearsal_->meetGroups(view, candidate);
+  const bool saved = rehearsal_ == nullptr ? view.activeRevision() != 0 : rehearsal_->activeSaved(view);
+  const bool mayCreate =
+      origin_.admin && !candidate.headers.has(Field::control) &&
+      (unknownGroups_ == UnknownGroups::create || (unknownGroups_ == UnknownGroups::automatic && !saved));
+  Router& router = routerIn(view);
   router.begin();
-  for (const std::string_view name : candidate.headers.groups()) listGroup(view.groups(), router, name, mayCreate);
+  for (const std::string_view name : candidate.headers.groups()) listGroup(groupsIn(view), router, name, mayCreate);
 }
 
 void Placement::listGroup(const Groups& groups, Router& router, std::string_view name, bool mayCreate) {
@@ -60,22 +62,21 @@ bool Placement::isWanted(const ReadView& view, Candidate& candidate) const {
                               "among the groups that " + origin_.peer + " may send, " + describe(match, names));
     }
   }
-  if (policy_.router(view).wanted()) return true;
-  return candidate.reject(Verdict::unwanted,
-                          "on the ME line of sys, " + describe(ngmatch(policy_.sys(view).accepted, names), names));
+  if (routerIn(view).wanted()) return true;
+  const Sys& sys = rehearsal_ == nullptr ? policy_.sys(view) : rehearsal_->sys();
+  return candidate.reject(Verdict::unwanted, "on the ME line of sys, " + describe(ngmatch(sys.accepted, names), names));
 }
 
 bool Placement::findHomes(Transaction& transaction, Candidate& candidate) {
-  const Groups& groups = transaction.groups();
+  const Groups& groups = groupsIn(transaction);
   if (candidate.headers.has(Field::control)) {
-    std::string_view control = candidate.headers[Field::control];
-    const auto ofVerb = groups.findActive("control." + lowered(takeWord(control)));
+    const auto ofVerb = groups.findActive(candidate.controlGroup());
     homes_.clear();
     addHome(groups, ofVerb ? ofVerb : groups.findActive("control"));
     return !homes_.empty() || candidate.reject(Verdict::unwanted, "active excludes its control group");
   }
   if (!toCreate_.empty()) createGroups(transaction);
-  if (!homes_.empty() || !toCreate_.empty()) return true;
+  if (!homes_.empty()) return true;
   if (!junkable_) {
     return candidate.reject(Verdict::unwanted,
                             "active has nowhere to file it: " + quoted(candidate.headers[Field::newsgroups]) +
@@ -88,7 +89,7 @@ bool Placement::findHomes(Transaction& transaction, Candidate& candidate) {
 }
 
 bool Placement::findOldHomes(Transaction& transaction, Candidate& candidate) {
-  const Groups& groups = transaction.groups();
+  const Groups& groups = groupsIn(transaction);
   homes_.clear();
   toCreate_.clear();
   for (const NamedLink& link : candidate.oldLinks) {
@@ -97,15 +98,16 @@ bool Placement::findOldHomes(Transaction& transaction, Candidate& candidate) {
     if (id && groups[*id].flag != "x" && groups[*id].high < kHighestNumber) homes_.push_back(*id);
   }
   createGroups(transaction);
-  return !homes_.empty() || !toCreate_.empty() || candidate.reject(Verdict::unwanted, "active excludes its groups");
+  return !homes_.empty() || candidate.reject(Verdict::unwanted, "active excludes its groups");
 }
 
 void Placement::createGroups(Transaction& transaction) {
-  if (origin_.import && origin_.import->dryRun) return;
-  const Groups& groups = transaction.groups();
+  const Groups& groups = groupsIn(transaction);
   for (const std::string_view name : std::exchange(toCreate_, {})) {
-    if (groups.findActive(name) || groups.activeCount() >= settings_.limits.groups) continue;
-    addHome(groups, addGroup(transaction, name, settings_.clock() / 1000));
+    const size_t count = rehearsal_ == nullptr ? groups.activeCount() : rehearsal_->activeCount(transaction);
+    if (groups.findActive(name) || count >= settings_.limits.groups) continue;
+    addHome(groups,
+            rehearsal_ != nullptr ? rehearsal_->addGroup(name) : addGroup(transaction, name, settings_.clock() / 1000));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "intake/candidate.h"
+#include "intake/rehearsal.h"
 #include "site/policy.h"
 
 namespace tidings {
@@ -12,7 +13,16 @@ namespace tidings {
 class Placement {
  public:
   Placement(const Settings& settings, const Policy& policy, const Origin& origin, UnknownGroups unknownGroups)
-      : settings_(settings), policy_(policy), origin_(origin), unknownGroups_(unknownGroups) {}
+      : settings_(settings),
+        policy_(policy),
+        origin_(origin),
+        rehearsal_(origin.rehearsal),
+        unknownGroups_(unknownGroups) {}
+
+  // The store's, or in a dry run the rehearsal's. The ids that this class gives are of these.
+  [[nodiscard]] const Groups& groupsIn(const ReadView& view) const {
+    return rehearsal_ == nullptr ? view.groups() : rehearsal_->groups();
+  }
 
   // First, for each article. It also tells the router the groups.
   void listGroups(const ReadView& view, const Candidate& candidate);
@@ -25,12 +35,15 @@ class Placement {
 
   // The groups to file in, each once, by name.
   std::span<const uint32_t> sortedHomes(const Groups& groups);
-  // Those that must be made first. After a dry run, those that would have been.
+  // Those that must be made first.
   [[nodiscard]] std::span<const std::string_view> toCreate() const { return toCreate_; }
   [[nodiscard]] bool moderated() const { return !moderated_.empty(); }
   [[nodiscard]] bool junked() const { return junked_; }
 
  private:
+  [[nodiscard]] Router& routerIn(const ReadView& view) const {
+    return rehearsal_ == nullptr ? policy_.router(view) : rehearsal_->router();
+  }
   void listGroup(const Groups& groups, Router& router, std::string_view name, bool mayCreate);
   void createGroups(Transaction& transaction);
   void addHome(const Groups& groups, std::optional<uint32_t> id);
@@ -38,6 +51,7 @@ class Placement {
   const Settings& settings_;
   const Policy& policy_;
   const Origin& origin_;
+  Rehearsal* const rehearsal_;
   const UnknownGroups unknownGroups_;
   std::vector<uint32_t> homes_;
   std::vector<std::string_view> toCreate_;

@@ -38,6 +38,7 @@ class UploadSink final : public BatchSink {
   void count(const ReadView& view, const Candidate& candidate, const Filed& filed) {
     const Verdict verdict = candidate.verdict;
     ++receipt.counts[static_cast<size_t>(verdict)];
+    receipt.bytes += candidate.bytes.size();  // stands unless the input is read to its end
     if (candidate.salvaged) ++receipt.salvaged;
     if (verdict == Verdict::damaged || !listener_.show) return;
     const bool rejected = verdict != Verdict::accepted && verdict != Verdict::duplicate;
@@ -81,7 +82,12 @@ Receipt Intake::upload(Source& source, const Origin& origin, const Listener& lis
   const During parsing(watch, Stage::parse);
   UploadSink sink(*this, policy_, origin, listener, watch);
   TimedSource timed(source, watch);
-  sink.receipt.bytes = unbatch(timed, sink, store_.scratch(), settings_.limits, watch);
+  try {
+    sink.receipt.bytes = unbatch(timed, sink, store_.scratch(), settings_.limits, watch);
+  } catch (const TryLater& error) {
+    store_.awaitDurable();
+    throw StoppedPartWay(error, std::move(sink.receipt));
+  }
   watch.enter(Stage::sync);
   store_.awaitDurable();  // a duplicate, too, waits for its first copy
   return std::move(sink.receipt);

@@ -4,6 +4,7 @@
 
 #include "article/ascii.h"
 #include "article/binaries.h"
+#include "article/header_text.h"
 #include "policy/sys.h"
 #include "system/crc32c.h"
 #include "system/errors.h"
@@ -61,7 +62,9 @@ bool Filter::suspects(std::string_view article, const Headers& headers, Suspicio
       return !bannedEntry(headers[Field::path]).empty() && covers(headers);
     case Kind::header: {
       const std::string_view value = headers.find(article, rule.header);
-      return value.data() != nullptr && globs_[0].matches(value) && covers(headers);
+      if (value.data() == nullptr) return false;
+      return (globs_[0].matches(value) || (isFoldedOrEncoded(value) && globs_[0].matches(readableText(value)))) &&
+             covers(headers);
     }
     case Kind::flood:
       break;
@@ -74,9 +77,10 @@ bool Filter::suspects(std::string_view article, const Headers& headers, Suspicio
 }
 
 // While copies keep coming past the limit, the flood is not over.
-bool Filter::confirms(const Suspicion& suspicion, int64_t nowMs) {
+bool Filter::confirms(const Suspicion& suspicion, int64_t nowMs, bool dryRun) {
   if (kind_ != Kind::flood) return true;
-  Seen& seen = seen_[suspicion.body % kFloodSlots];
+  Seen copy = seen_[suspicion.body % kFloodSlots];
+  Seen& seen = dryRun ? copy : seen_[suspicion.body % kFloodSlots];
   const int64_t now = nowMs / 1000;
   if (seen.body != suspicion.body || now - seen.since > static_cast<int64_t>(rule.minutes) * 60)
     seen = {suspicion.body, static_cast<uint32_t>(now), 0};
@@ -102,7 +106,7 @@ std::string Filter::complaint(std::string_view article, const Headers& headers) 
     case Kind::path:
       return "its Path has " + quoted(bannedEntry(headers[Field::path]));
     case Kind::header:
-      return "its " + rule.header + " is " + quoted(headers.find(article, rule.header));
+      return "its " + rule.header + " is " + quoted(readableText(headers.find(article, rule.header)));
     case Kind::flood:
       break;
   }

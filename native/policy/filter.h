@@ -35,8 +35,8 @@ class Filter {
 
   // For a flood, whether the article counts. Thread-safe.
   [[nodiscard]] bool suspects(std::string_view article, const Headers& headers, Suspicion& suspicion) const;
-  // Called for each suspect, one at a time and in order. A flood counts it.
-  bool confirms(const Suspicion& suspicion, int64_t nowMs);
+  // Called for each suspect, one at a time and in order. A flood counts it, but not in a dry run.
+  bool confirms(const Suspicion& suspicion, int64_t nowMs, bool dryRun = false);
   // What is wrong with an article that was confirmed.
   [[nodiscard]] std::string complaint(std::string_view article, const Headers& headers) const;
 

@@ -94,12 +94,6 @@ ConstBits Router::sites(const Routing& routing) {
   return asSites(columns);
 }
 
-ConstBits Router::sitesOf(uint32_t group) {
-  begin();
-  list(group);
-  return asSites(Bits(listed_).first(width_));
-}
-
 ConstBits Router::asSites(Bits columns) const {
   clearBit(columns, columns_.me);
   for (size_t i = 0; i < columns_.siteOfExtra.size(); ++i) {

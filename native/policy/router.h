@@ -39,8 +39,6 @@ class Router {
   [[nodiscard]] bool wanted(uint32_t group) const { return accepts(rowOf(group)); }
   // The feeds to queue for, by site id, without trailing zero words. Good until the next article.
   ConstBits sites(const Routing& routing);
-  // The sites whose patterns match one group.
-  ConstBits sitesOf(uint32_t group);
 
  private:
   // An entry answers in the column of its site id, so that a row is already a set of sites.

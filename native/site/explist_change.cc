@@ -43,10 +43,15 @@ Review Policy::reviewExplist(std::string_view text) {
   return review;
 }
 
-void Policy::applyExplist(std::string_view text) {
+std::shared_ptr<const Explist> requireExplist(std::string_view text) {
   Diagnostics diagnostics(text);
   auto explist = std::make_shared<const Explist>(parseExplist(text, diagnostics));
   requireSound(diagnostics, "explist");
+  return explist;
+}
+
+void Policy::applyExplist(std::string_view text) {
+  auto explist = requireExplist(text);
   store_.writeAhead([&](Transaction& /*transaction*/) { explist_.swap(explist); });
 }
 

@@ -27,6 +27,9 @@ struct SiteEffect {
   std::string_view change;  // added, removed, renamed or changed
   Sample gains;             // of active groups
   Sample losses;
+  uint64_t articlesGained = 0;  // of those that were tried
+  uint64_t articlesLost = 0;
+  bool termsChanged = false;  // its distributions or its flags
 };
 
 // What a change deletes.
@@ -38,8 +41,11 @@ struct Losses {
 struct Review {
   std::vector<Diagnostic> errors;
   std::vector<Diagnostic> warnings;
-  std::vector<SiteEffect> sites;  // of sys
-  Sample added;                   // of active, from here on
+  std::vector<SiteEffect> sites;  // of sys, from here on
+  Sample newlyAccepted;           // active groups, by ME
+  Sample newlyRefused;
+  uint64_t articlesTried = 0;
+  Sample added;  // of active, from here on
   Sample removed;
   Sample changed;
   std::vector<Definition> groupChanges;  // those that active would make to groups that it has now
@@ -125,6 +131,9 @@ std::vector<bool> groupsMatching(Store& store, std::string_view list);
 
 // The lines of a list of groups whose names match. Throws BadRequest if it is not text, or the patterns have an error.
 std::string linesMatching(std::string_view list, std::string_view patterns);
+
+// Throws BadRequest if the text has errors.
+std::shared_ptr<const Explist> requireExplist(std::string_view text);
 
 // Throws the first error as BadRequest.
 void requireSound(const Diagnostics& diagnostics, const std::string& file);

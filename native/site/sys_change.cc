@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "site/policy.h"
+#include "site/sys_effect.h"
 
 namespace tidings {
 // What a change needs of the store, copied so that it can be worked out at leisure.
@@ -9,11 +10,13 @@ struct Policy::Snapshot {
   std::shared_ptr<const Sys> sys;
   std::vector<Feed> feeds;
   Definitions groups;
+  std::vector<Standing> standings;  // by group
 };
 
 Policy::Snapshot Policy::snapshot() {
   return store_.read([this](const ReadView& view) {
-    Snapshot now{routes_.sys, {}, view.groups().definitions()};
+    Snapshot now{routes_.sys, {}, view.groups().definitions(), {}};
+    for (uint32_t id = 0; id < view.groups().size(); ++id) now.standings.push_back(standingOf(view.groups(), id));
     for (uint32_t id = 0; id < view.feedCount(); ++id) now.feeds.emplace_back(view.feed(id)).counts = view.countsOf(id);
     return now;
   });
@@ -67,25 +70,22 @@ std::unique_ptr<Router> compile(const Sys& sys, const Assignment& assignment, co
   return router;
 }
 
-void compareRows(Router& before, Router& after, const Definitions& groups, std::vector<SiteEffect>& effects) {
-  for (const Definition& group : groups.changes) {
-    if (group.flag.empty()) continue;
-    const ConstBits had = before.sitesOf(group.id);
-    const ConstBits has = after.sitesOf(group.id);
-    if (std::ranges::equal(had, has)) continue;
-    forEachBit(has, [&](uint32_t site) {
-      if (!testBit(had, site)) effects[site].gains.add(group.name);
-    });
-    forEachBit(had, [&](uint32_t site) {
-      if (!testBit(has, site)) effects[site].losses.add(group.name);
-    });
+// All that decides what a feed gets, besides its patterns and its names.
+std::vector<std::string> termsBySite(const Sys& sys, const Assignment& assignment) {
+  std::vector<std::string> terms(assignment.sites.size());
+  for (size_t i = 0; i < sys.entries.size(); ++i) {
+    const SysEntry& entry = sys.entries[i];
+    std::string& text = terms[assignment.ofEntry[i]];
+    for (const Pattern& pattern : entry.distributions) text += pattern.text + ",";
+    text += {entry.moderatedOnly ? 'm' : '-', entry.unmoderatedOnly ? 'u' : '-'};
+    for (const auto& most : {entry.maxHops, entry.maxBytes, entry.maxGroups})
+      text += most ? std::to_string(*most) + ":" : ":";
   }
+  return terms;
 }
 
-std::vector<SiteEffect> effectsOf(const Sys& sys, const Assignment& assignment, const Sys& old,
-                                  const std::vector<Feed>& feeds, const Definitions& groups) {
-  std::vector<SiteEffect> effects(assignment.sites.size());
-  compareRows(*compile(old, assignFeeds(old, feeds), groups), *compile(sys, assignment, groups), groups, effects);
+// Leaves out the sites for which nothing changes.
+void nameChanges(std::vector<SiteEffect>& effects, const Assignment& assignment, const std::vector<Feed>& feeds) {
   for (const Definition& site : assignment.sites) {
     SiteEffect& effect = effects[site.id];
     const bool was = site.id < feeds.size() && feeds[site.id].inSys;
@@ -94,12 +94,12 @@ std::vector<SiteEffect> effectsOf(const Sys& sys, const Assignment& assignment, 
       effect.change = was ? "removed" : "added";
     } else if (was && site.name != feeds[site.id].name) {
       effect.change = "renamed";
-    } else if (effect.gains.count + effect.losses.count > 0) {
+    } else if (effect.termsChanged ||
+               effect.gains.count + effect.losses.count + effect.articlesGained + effect.articlesLost > 0) {
       effect.change = "changed";
     }
   }
   std::erase_if(effects, [](const SiteEffect& effect) { return effect.change.empty(); });
-  return effects;
 }
 
 }  // namespace
@@ -112,7 +112,18 @@ Review Policy::reviewSys(std::string_view text, std::string_view site) {
   if (diagnostics.errors.empty()) {
     const Snapshot now = snapshot();
     const Assignment assignment = assignFeeds(sys, now.feeds, *now.sys);
-    review.sites = effectsOf(sys, assignment, *now.sys, now.feeds, now.groups);
+    const Assignment inForce = assignFeeds(*now.sys, now.feeds, *now.sys);
+    const auto before = compile(*now.sys, inForce, now.groups);
+    const auto after = compile(sys, assignment, now.groups);
+    review.sites.resize(assignment.sites.size());
+    compareOnGroups(*before, *after, now.groups, now.standings, review);
+    compareOnArticles(*before, *after, store_, review);
+    const auto oldTerms = termsBySite(*now.sys, inForce);
+    const auto newTerms = termsBySite(sys, assignment);
+    for (uint32_t id = 0; id < now.feeds.size(); ++id) {
+      review.sites[id].termsChanged = !oldTerms[id].empty() && !newTerms[id].empty() && oldTerms[id] != newTerms[id];
+    }
+    nameChanges(review.sites, assignment, now.feeds);
     for (uint32_t id = 0; id < now.feeds.size(); ++id) {
       const Feed& feed = now.feeds[id];
       if (!feed.inSys || !assignment.sites[id].flag.empty() || feed.counts.queued == 0) continue;

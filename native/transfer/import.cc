@@ -88,9 +88,9 @@ class Importer {
   ImportReport run() {
     try {
       takeAll();
-    } catch (const TryLater&) {
+    } catch (const TryLater& error) {
       makeDurable();
-      throw;
+      throw StoppedPartWay(error, std::move(report_));
     }
     makeDurable();
     return std::move(report_);

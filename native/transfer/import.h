@@ -44,6 +44,8 @@ struct ImportReport {
   uint64_t filesResumed = 0;
   std::array<uint64_t, kVerdictNames.size()> counts{};  // by Verdict
   uint64_t bytes = 0;
+  uint64_t acceptedBytes = 0;
+  uint64_t junked = 0;           // accepted, and filed in junk
   uint64_t mended = 0;           // accepted with headers supplied
   uint64_t renumbered = 0;       // accepted without all of their old numbers, though those were asked for
   uint64_t remembered = 0;       // IDs from a history file
@@ -60,7 +62,7 @@ struct ImportReport {
   }
 };
 
-// Returns once all of it is durable. Throws TryLater if it is stopped or runs out of room; what it had filed stays.
+// Returns once all of it is durable. Throws StoppedPartWay<ImportReport> if it is stopped or runs out of room.
 ImportReport importNews(Store& store, const Settings& settings, const Policy& policy, Intake& intake,
                         const ImportRequest& request, ImportProgress& progress, Stopwatch& watch);
 

@@ -24,7 +24,9 @@ ImportSink::ImportSink(Store& store, const Settings& settings, const Policy& pol
       report_(report),
       origin_(importing(request)),
       batcher_(intake, origin_, watch, std::bind_front(&ImportSink::count, this)),
-      explist_(store.read([&policy](const ReadView& view) { return policy.explist(view); })),
+      explist_(store.read([&](const ReadView& view) {
+        return origin_.rehearsal == nullptr ? policy.explist(view) : origin_.rehearsal->explist();
+      })),
       index_(*explist_) {}
 
 Candidate& ImportSink::next() {
@@ -83,7 +85,7 @@ void ImportSink::damage(Damage damage) {
   next().refuse(damage.id, Verdict::damaged, "at byte " + std::to_string(damage.offset) + ": " + damage.cause);
 }
 
-void ImportSink::count(const ReadView& view, const Candidate& candidate, const Filed& filed) {
+void ImportSink::count(const ReadView& /*view*/, const Candidate& candidate, const Filed& filed) {
   ++report_.counts[static_cast<size_t>(candidate.verdict)];
   progress_.offered.fetch_add(1, std::memory_order_relaxed);
   if (candidate.verdict == Verdict::duplicate) return;
@@ -93,26 +95,26 @@ void ImportSink::count(const ReadView& view, const Candidate& candidate, const F
   }
   const auto isNewNumber = [&](const Link& link) {
     return std::ranges::none_of(candidate.oldLinks, [&](const NamedLink& old) {
-      return old.number == link.number() && old.group == view.groups().name(link.group());
+      return old.number == link.number() && old.group == filed.groups.name(link.group());
     });
   };
+  const auto inJunk = [&filed](const Link& link) { return filed.groups.name(link.group()) == "junk"; };
+  report_.junked += std::ranges::any_of(filed.links, inJunk) ? 1 : 0;
+  report_.acceptedBytes += candidate.bytes.size();
   report_.mended += candidate.mended ? 1 : 0;
   if (request_.mode.keepNumbers && (candidate.oldLinks.empty() || std::ranges::any_of(filed.links, isNewNumber)))
     ++report_.renumbered;
-  if (!explist_->lines.empty() && isDoomed(view, candidate, filed)) ++report_.doomed;
+  if (!explist_->lines.empty() && isDoomed(candidate, filed)) ++report_.doomed;
 }
 
-bool ImportSink::isDoomed(const ReadView& view, const Candidate& candidate, const Filed& filed) {
-  const auto due = [&](std::string_view group, bool moderated) {
+bool ImportSink::isDoomed(const Candidate& candidate, const Filed& filed) {
+  return std::ranges::all_of(filed.links, [&](const Link& link) {
+    const std::string_view group = filed.groups.name(link.group());
     const uint32_t number = groups_.add(group);
-    if (number == terms_.size()) terms_.push_back({index_.lineFor(group, moderated), false});
+    if (number == terms_.size())
+      terms_.push_back({index_.lineFor(group, filed.groups[link.group()].flag == "m"), false});
     return terms_[number].due(request_.nextExpireMs - filed.arrivalMs, candidate.expires * 1000, request_.nextExpireMs);
-  };
-  return std::ranges::all_of(filed.links,
-                             [&](const Link& link) {
-                               return due(view.groups().name(link.group()), view.groups()[link.group()].flag == "m");
-                             }) &&
-         std::ranges::all_of(filed.unmade, [&](std::string_view group) { return due(group, false); });
+  });
 }
 
 void ImportSink::remember(Window& history) {
@@ -132,13 +134,15 @@ void ImportSink::remember(Window& history) {
 void ImportSink::rememberAll(std::vector<Remembered>& ids) {
   flush();
   store_.awaitWriter();
-  if (const Room room = store_.room(); room.full && !request_.mode.dryRun) throw TryLater(room.whyFull());
+  if (const Room room = store_.room(); room.full && origin_.rehearsal == nullptr) throw TryLater(room.whyFull());
   std::ranges::stable_sort(ids, {}, [](const Remembered& one) { return std::pair(one.id.high, one.id.low); });
   ids.erase(std::ranges::unique(ids, {}, &Remembered::id).begin(), ids.end());
   store_.writeAhead([&](Transaction& transaction) {
-    std::erase_if(ids, [&](const Remembered& one) { return static_cast<bool>(transaction.find(one.id)); });
+    std::erase_if(ids, [&](const Remembered& one) {
+      return transaction.find(one.id) || (origin_.rehearsal != nullptr && !origin_.rehearsal->remember(one));
+    });
     for (size_t i = 0; i < ids.size(); ++i) ids[i].sequence = transaction.totals().nextSequence + i;
-    if (!request_.mode.dryRun) transaction.remember(ids);
+    if (origin_.rehearsal == nullptr) transaction.remember(ids);
   });
   report_.remembered += ids.size();
   ids.clear();

@@ -35,8 +35,8 @@ class ImportSink final : public BatchSink {
  private:
   Candidate& next();
   void read(Candidate& candidate, std::string_view bytes, bool salvaged);
-  void count(const ReadView& view, const Candidate& candidate, const Filed& filed);
-  bool isDoomed(const ReadView& view, const Candidate& candidate, const Filed& filed);
+  void count(const ReadView& /*view*/, const Candidate& candidate, const Filed& filed);
+  bool isDoomed(const Candidate& candidate, const Filed& filed);
   void rememberAll(std::vector<Remembered>& ids);
 
   Store& store_;

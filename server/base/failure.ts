@@ -30,3 +30,9 @@ export async function blaming<Result>(field: string, work: () => Result | Promis
     throw new Failure('BAD_REQUEST', (error as Error).message, field);
   }
 }
+
+/** For an upload or an import that could not go on. What it had accepted is kept. */
+export function stoppedAfter(cause: string, accepted: number): Failure {
+  const count = accepted === 1 ? '1 article was' : `${accepted.toLocaleString('en-US')} articles were`;
+  return new Failure('TRY_LATER', accepted > 0 ? `${cause}. ${count} accepted before that, and kept` : cause);
+}

@@ -110,6 +110,11 @@ export interface Queries {
   /** Null if there is no such site. */
   openBatch(site: string, maxBytes: number, compression: Compression): BatchHandle | null;
   openExport(selection: Selection): ExportHandle;
+  /** A rehearsal holds what dry imports would have changed, and the policy that they try. */
+  openRehearsal(): Handle;
+  rehearseSys(rehearsal: Handle, text: Buffer, site: string): void;
+  rehearseActive(rehearsal: Handle, text: Buffer): void;
+  rehearseExplist(rehearsal: Handle, text: Buffer): void;
 }
 
 export type QueryCalls = {
@@ -121,7 +126,8 @@ export interface SiteHandle extends Handle, QueryCalls {
   /** Empty unless the site must be opened afresh. */
   failure(): string;
   openUpload(origin: Origin, everyArticle: boolean): UploadHandle;
-  openImport(request: CoreImportRequest): ImportHandle;
+  /** With a rehearsal, it is a dry run. */
+  openImport(request: CoreImportRequest, rehearsal?: Handle): ImportHandle;
 }
 
 export interface UploadHandle extends Handle {

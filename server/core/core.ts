@@ -1,6 +1,6 @@
 // The open store. After a failed write the core refuses everything; the next call here opens and recovers it afresh.
 import type { Compression } from '../schema/feeds.js';
-import { addon, type Queries, type QueryCalls, type SiteHandle } from './addon.js';
+import { addon, type Handle, type Queries, type QueryCalls, type SiteHandle } from './addon.js';
 import { OutgoingBatch } from './outgoing-batch.js';
 import { Upload } from './upload.js';
 import type { CoreImport, CoreImportProgress, CoreImportRequest, Origin, Selection, SiteOptions } from './values.js';
@@ -124,8 +124,8 @@ export class Core {
     return opened ? new OutgoingBatch(opened) : undefined;
   }
 
-  async startImport(request: CoreImportRequest): Promise<RunningImport> {
-    const handle = (await this.ready()).openImport(request);
+  async startImport(request: CoreImportRequest, rehearsal?: Handle): Promise<RunningImport> {
+    const handle = (await this.ready()).openImport(request, rehearsal);
     let last: CoreImportProgress | undefined;
     const report = handle.run().finally(() => {
       last = handle.progress();

@@ -48,6 +48,8 @@ export interface Origin {
 }
 
 export interface CoreReceipt {
+  /** Empty unless it ended early, as on a full disk. The counts are then of what was done before. */
+  stopped: string;
   counts: Record<Verdict, number>;
   salvaged: number;
   bytes: number;
@@ -158,7 +160,6 @@ export interface CoreImportRequest {
   path: string;
   run: number;
   source: string;
-  dryRun?: boolean;
   keepNumbers?: boolean;
   keepArrival?: boolean;
   nextExpire: number;
@@ -171,6 +172,8 @@ export interface CoreImportRequest {
 export type CoreImportProgress = Record<'listing' | 'files' | 'filesRead' | 'filesDurable' | 'offered', number>;
 
 export interface CoreImport {
+  /** As in a receipt. */
+  stopped: string;
   verdicts: Record<Verdict, number>;
   sums: ImportSums;
   skipped: ImportReport['skipped'];

@@ -5,7 +5,7 @@ import { json } from 'node:stream/consumers';
 import type { Caller } from '../auth/token-auth.js';
 import { causeOf } from '../base/causes.js';
 import { addCounts, totalOf, withoutZeros } from '../base/counts.js';
-import { Failure } from '../base/failure.js';
+import { Failure, stoppedAfter } from '../base/failure.js';
 import type { Settings } from '../config/settings.js';
 import type { Core } from '../core/core.js';
 import type { Shortcut, Upload } from '../core/upload.js';
@@ -149,7 +149,9 @@ export class Intake {
       for await (const part of parts) {
         const upload = await this.core.startUpload(origin, everyArticle);
         uploads.push(upload);
-        totals.add(await upload.take(part.bytes, this.stopping.signal, run.progress, part.shortcut), part.name);
+        const receipt = await upload.take(part.bytes, this.stopping.signal, run.progress, part.shortcut);
+        totals.add(receipt, part.name);
+        if (receipt.stopped) throw stoppedAfter(receipt.stopped, totals.summary().accepted);
         this.refuseIfStopping();
       }
     } catch (error) {

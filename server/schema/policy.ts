@@ -1,5 +1,6 @@
 import Type, { type Static } from 'typebox';
 import { Count, Time } from './basics.js';
+import { Verdict } from './batches.js';
 import { ExpireReport, Losses } from './expire.js';
 import { policyFiles } from './names.js';
 
@@ -32,8 +33,16 @@ export const Review = Type.Object({
           change: Type.Enum(['added', 'removed', 'renamed', 'changed']),
           gains: Sample,
           losses: Sample,
+          articlesGained: Type.Optional(Type.Integer({ description: 'Of articlesTried; absent for none' })),
+          articlesLost: Type.Optional(Type.Integer({ description: 'Likewise' })),
+          termsChanged: Type.Optional(
+            Type.Boolean({ description: 'Present if its distributions or its flags differ' }),
+          ),
         }),
       ),
+      newlyAccepted: Sample,
+      newlyRefused: Sample,
+      articlesTried: Type.Integer({ description: 'The latest stored articles, routed by both versions of sys' }),
       added: Sample,
       removed: Sample,
       changed: Sample,
@@ -61,8 +70,12 @@ export const Outline = Type.Object({
 export type Outline = Static<typeof Outline>;
 
 export const PolicyTest = Type.Object({
-  wanted: Type.Boolean({ description: 'By the ME entry' }),
+  verdict: Verdict,
+  detail: Type.String({ description: 'Of the verdict' }),
+  wanted: Type.Boolean({ description: 'It would be accepted if its Message-ID were new and its date were now' }),
   reason: Type.String(),
+  filedIn: Type.Array(Type.String(), { description: 'Its groups here, if it is wanted' }),
+  supplied: Type.Array(Type.String(), { description: 'The headers that the input lacked, and that were made up' }),
   groups: Type.Array(
     Type.Object({
       name: Type.String(),
@@ -92,7 +105,8 @@ export const RoutingMap = Type.Object({
       name: Type.String(),
       groups: Count,
       deeper: Type.Boolean({ description: 'It has groups beneath it' }),
-      fed: Type.Array(Count, { description: 'For each site, the groups that its patterns match' }),
+      accepted: Type.Integer({ description: 'The groups that ME matches and active does not exclude' }),
+      fed: Type.Array(Count, { description: 'For each site, the groups whose ordinary articles it is fed' }),
     }),
   ),
 });

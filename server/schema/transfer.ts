@@ -1,5 +1,5 @@
 import Type, { type Static } from 'typebox';
-import { Closed, Count, Nullable } from './basics.js';
+import { Closed, Count, Nullable, Time } from './basics.js';
 import { ChangeReport } from './changes.js';
 import { exportForms } from './names.js';
 import { Diagnostic, PolicyFile } from './policy.js';
@@ -17,6 +17,12 @@ export const ImportRequest = Closed({
   policyOnly: flag(
     'Of a control folder, take only the name, the policy files and the rules. Of anything else, nothing',
   ),
+  after: Type.Optional(
+    Type.String({
+      maxLength: 100,
+      description: 'For a dry run: go on as if the latest dry run, which gave this `rehearsal`, had been real',
+    }),
+  ),
   keepNumbers: flag('File each article where the old site had it'),
   keepArrival: flag("Age each article from its history line, else its file's time, else its date"),
 });
@@ -29,6 +35,8 @@ export const ImportSums = Type.Object({
   filesSkipped: Count,
   filesResumed: counted('Done by an earlier try that was cut short'),
   bytes: Count,
+  acceptedBytes: counted('Of the articles that were accepted'),
+  junked: counted('Accepted, and filed in junk'),
   mended: counted('Accepted with missing headers supplied'),
   renumbered: counted('Accepted with a new number, though the old were asked for'),
   remembered: counted('IDs taken from a history file'),
@@ -38,6 +46,7 @@ export type ImportSums = Static<typeof ImportSums>;
 
 export const ImportReport = Type.Object({
   dryRun: Type.Boolean(),
+  rehearsal: Type.Optional(Type.String({ description: 'Of a dry run, for the `after` of the next within a minute' })),
   ...ImportSums.properties,
   offered: counted('accepted + duplicate + rejected'),
   accepted: Count,
@@ -60,16 +69,30 @@ export const ImportReport = Type.Object({
 });
 export type ImportReport = Static<typeof ImportReport>;
 
+export const LastImport = Type.Object(
+  {
+    name: Type.String(),
+    finished: Time,
+    report: ImportReport,
+    moreSkipped: counted('Left out of `skipped`, which here has the first 200'),
+  },
+  { description: 'The latest real import that ran to its end' },
+);
+export type LastImport = Static<typeof LastImport>;
+
 export const ImportState = Type.Object({
   root: Type.String({ description: 'Empty if there is none' }),
   running: Nullable(Type.Object({ files: Count, filesRead: Count, offered: Count })),
+  last: Nullable(LastImport),
 });
 export type ImportState = Static<typeof ImportState>;
 
 export const ExportRequest = Type.Object({
   format: Type.Optional(Type.Enum([...exportForms])),
   groups: Type.Optional(Type.String({ description: 'Patterns as in sys' })),
-  since: Type.Optional(Type.String({ description: "ISO 8601, against the article's own date" })),
+  since: Type.Optional(
+    Type.String({ description: "ISO 8601, against the article's own date; UTC unless it has a zone" }),
+  ),
   until: Type.Optional(Type.String({ description: 'Likewise, and not included' })),
 });
 export type ExportRequest = Static<typeof ExportRequest>;

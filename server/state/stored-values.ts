@@ -3,6 +3,7 @@ import type { Settings } from '../config/settings.js';
 import type { ControlRules } from '../schema/controls.js';
 import type { SavedFilters } from '../schema/filters.js';
 import type { PolicyFile } from '../schema/policy.js';
+import type { LastImport } from '../schema/transfer.js';
 import type { Benchmark, Experiment, Probe } from '../schema/trials.js';
 import type { BackupReport } from '../schema/upkeep.js';
 
@@ -39,6 +40,7 @@ export interface StoredValues {
   lastOwnBackup: BackupReport;
   backupError: string | null;
   flawsAtLastCheck: number;
+  lastImport: LastImport;
   /** How far the last import got, if it was cut short. */
   importMark: { key: string; listing: number; filesDone: number } | null;
   /** In lower case. */

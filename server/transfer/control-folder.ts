@@ -8,6 +8,8 @@ import type { Changes } from '../changes/changes.js';
 import type { Settings } from '../config/settings.js';
 import type { Authority } from '../controls/authority.js';
 import { translateRules } from '../controls/translate-rules.js';
+import type { Handle } from '../core/addon.js';
+import type { Core } from '../core/core.js';
 import { listKeepingGroups } from '../news/active-edits.js';
 import type { Policy } from '../news/policy.js';
 import type { SettingsEditor } from '../news/settings-editor.js';
@@ -30,6 +32,7 @@ const substitutes: [RegExp, string][] = [
 
 export interface ControlFolderParts {
   settings: Settings;
+  core: Core;
   changes: Changes;
   settingsEditor: SettingsEditor;
   policy: Policy;
@@ -62,14 +65,21 @@ async function adoptName(
 }
 
 async function adoptFile(
-  { policy }: ControlFolderParts,
+  { policy, core, settings }: ControlFolderParts,
   change: Change,
   file: (typeof LOADED)[number],
   given: Buffer,
+  rehearsal: Handle | undefined,
 ): Promise<ImportReport['policy'][number]> {
   const current = (await policy.read(file)).text;
   const text = file === 'active' ? await listKeepingGroups(given, current) : given;
   const { errors, warnings } = await policy.plan(change, file, text, current);
+  if (rehearsal && errors.length === 0) {
+    const site = String(change.planned('setting', 'site') ?? settings.site);
+    if (file === 'sys') await core.ask('rehearseSys', rehearsal, text, site);
+    if (file === 'active') await core.ask('rehearseActive', rehearsal, text);
+    if (file === 'explist') await core.ask('rehearseExplist', rehearsal, text);
+  }
   return { file, errors, warnings };
 }
 
@@ -79,12 +89,13 @@ function adoptRules(authority: Authority, change: Change, rules: ControlRule[]):
   authority.planRules(change, { rules: [...before, ...rules.filter((rule) => !known.has(JSON.stringify(rule)))] });
 }
 
-/** Returns the path of its history, if it has one, which is left for the core to read. */
+/** Returns the path of its history, if it has one, which is left for the core to read. A dry run has a `rehearsal`. */
 export async function importControlFolder(
   parts: ControlFolderParts,
   folder: string,
   author: string,
   report: ImportReport,
+  rehearsal?: Handle,
 ): Promise<string | undefined> {
   const entries = await readdir(folder, { withFileTypes: true });
   const plain = new Set(entries.filter((entry) => entry.isFile()).map((entry) => entry.name));
@@ -120,7 +131,7 @@ export async function importControlFolder(
       report.filesRead++;
     }
     for (const file of LOADED.filter((name) => plain.has(name))) {
-      const outcome = await adoptFile(parts, change, file, await readFile(join(folder, file)));
+      const outcome = await adoptFile(parts, change, file, await readFile(join(folder, file)), rehearsal);
       report.policy.push(outcome);
       const [error] = outcome.errors;
       if (error) skip(file, `it was not saved; line ${error.line}: ${error.message}`);

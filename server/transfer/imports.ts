@@ -7,19 +7,24 @@ import { pipeline } from 'node:stream/promises';
 import { type Caller, localOperator } from '../auth/token-auth.js';
 import { nextTime } from '../base/calendar.js';
 import { totalOf, withoutZeros } from '../base/counts.js';
-import { Failure } from '../base/failure.js';
+import { Failure, stoppedAfter } from '../base/failure.js';
 import { limitBytes } from '../base/limit-bytes.js';
 import { withScratch } from '../base/scratch-folder.js';
-import type { Core, RunningImport } from '../core/core.js';
+import type { Settings } from '../config/settings.js';
+import type { Handle } from '../core/addon.js';
+import type { RunningImport } from '../core/core.js';
 import type { CoreImport } from '../core/values.js';
-import type { ActiveRun, RunRecorder } from '../runs/run-recorder.js';
+import type { ActiveRun, RunRecorder, RunResult } from '../runs/run-recorder.js';
+import type { Timing } from '../schema/runs.js';
 import type { ImportReport, ImportRequest, ImportState } from '../schema/transfer.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
 import { type ControlFolderParts, importControlFolder, isControlFolder } from './control-folder.js';
+import { Rehearsals } from './rehearsals.js';
 
 const MARK_EVERY_MS = 2000;
+const SKIPPED_KEPT = 200;
 
-type ImportsParts = ControlFolderParts & { core: Core; recorder: RunRecorder; stored: KeyValueStore };
+type ImportsParts = ControlFolderParts & { recorder: RunRecorder; stored: KeyValueStore };
 
 export interface ImportCall {
   caller: Caller;
@@ -36,6 +41,8 @@ function emptyReport(dryRun: boolean): ImportReport {
     duplicate: 0,
     rejected: 0,
     damaged: 0,
+    acceptedBytes: 0,
+    junked: 0,
     mended: 0,
     renumbered: 0,
     remembered: 0,
@@ -59,24 +66,40 @@ function addTo(report: ImportReport, { verdicts, sums, skipped }: CoreImport): v
   );
 }
 
+function lackOfRoom(whenFull: Settings['whenFull']): string {
+  const outcome =
+    whenFull === 'evict'
+      ? 'the oldest articles would be evicted to make more'
+      : 'the import would stop when it is full';
+  return `these articles need more room than the site has left, so ${outcome}`;
+}
+
 export class Imports {
   private busy: Promise<unknown> | undefined;
   private running: RunningImport | undefined;
+  private readonly rehearsals: Rehearsals;
 
-  constructor(private readonly parts: ImportsParts) {}
+  constructor(private readonly parts: ImportsParts) {
+    this.rehearsals = new Rehearsals(parts.core);
+  }
 
   state(): ImportState {
     const { files = 0, filesRead = 0, offered = 0 } = this.running?.progress() ?? {};
-    return { root: this.parts.settings.importRoot, running: this.busy ? { files, filesRead, offered } : null };
+    const last = this.parts.stored.get('lastImport') ?? null;
+    return { root: this.parts.settings.importRoot, running: this.busy ? { files, filesRead, offered } : null, last };
   }
 
   async take(request: ImportRequest, call: ImportCall): Promise<ImportReport> {
     if (this.busy) throw new Failure('TRY_LATER', 'another import is under way');
+    if (request.after !== undefined && !request.dryRun)
+      throw new Failure('BAD_REQUEST', 'only a dry run can go on from another', 'after');
     const work =
       request.path === undefined ? this.fromUpload(request, call) : this.fromPath(request.path, request, call);
     this.busy = work.catch(() => {});
     try {
-      return await work;
+      const report = await work;
+      if (!report.dryRun) this.keep(request.path ?? request.name ?? 'the upload', report);
+      return report;
     } finally {
       this.busy = undefined;
     }
@@ -85,6 +108,17 @@ export class Imports {
   async stop(): Promise<void> {
     this.running?.stop();
     await this.busy;
+    this.rehearsals.release();
+  }
+
+  private keep(name: string, report: ImportReport): void {
+    const skipped = report.skipped.slice(0, SKIPPED_KEPT);
+    const [finished, moreSkipped] = [new Date().toISOString(), report.skipped.length - skipped.length];
+    try {
+      this.parts.stored.set('lastImport', { name, finished, report: { ...report, skipped }, moreSkipped });
+    } catch {
+      // On a full disk, whoever asked must still be given the report.
+    }
   }
 
   // It is saved first, since an archive may have to be read twice.
@@ -131,20 +165,36 @@ export class Imports {
   }
 
   private async run(path: string, name: string, request: ImportRequest, call: ImportCall): Promise<ImportReport> {
-    const report = emptyReport(request.dryRun === true);
-    const news = isControlFolder(path) ? await importControlFolder(this.parts, path, call.caller.label, report) : path;
-    if (news === undefined || request.policyOnly) return report;
+    if (!request.dryRun) return this.bringIn(path, name, request, call);
+    const report = await this.rehearsals.during(request.after, (dry) => this.bringIn(path, name, request, call, dry));
+    const { roomBytes } = await this.parts.core.ask('status');
+    if (report.acceptedBytes > roomBytes) report.warnings.push(lackOfRoom(this.parts.settings.whenFull));
+    return report;
+  }
+
+  private async bringIn(
+    path: string,
+    name: string,
+    request: ImportRequest,
+    call: ImportCall,
+    rehearsal?: Handle,
+  ): Promise<ImportReport> {
+    const report = emptyReport(rehearsal !== undefined);
+    const news = isControlFolder(path)
+      ? await importControlFolder(this.parts, path, call.caller.label, report, rehearsal)
+      : path;
+    if (news === undefined) return report;
     const run = this.parts.recorder.start('ingest', `import of ${name}`.slice(0, 200), call.caller.label);
-    const result = await this.read(news, request, run, call).catch((error: Error) => {
-      run.finish({ articles: 0, bytes: 0, counts: {}, stages: {}, error: error.message });
+    const end = (result: RunResult): Timing => (report.dryRun ? run.abandon(result.stages) : run.finish(result));
+    const result = await this.read(news, request, run, call, rehearsal).catch((error: Error) => {
+      end({ articles: 0, bytes: 0, counts: {}, stages: {}, error: error.message });
       throw error;
     });
     addTo(report, result);
-    const counts = withoutZeros(result.verdicts);
-    const { stages } = result;
-    report.timing = report.dryRun
-      ? run.abandon(stages)
-      : run.finish({ articles: report.offered, bytes: report.bytes, counts, stages });
+    const { verdicts, stages, stopped } = result;
+    const counts = withoutZeros(verdicts);
+    report.timing = end({ articles: report.offered, bytes: report.bytes, counts, stages, error: stopped || undefined });
+    if (stopped) throw stoppedAfter(stopped, report.dryRun ? 0 : report.accepted);
     return report;
   }
 
@@ -153,19 +203,23 @@ export class Imports {
     request: ImportRequest,
     run: ActiveRun,
     { caller, gone }: ImportCall,
+    rehearsal?: Handle,
   ): Promise<CoreImport> {
     const { stored, settings, core } = this.parts;
     const key = JSON.stringify([path, request.keepNumbers === true, request.keepArrival === true]);
     const earlier = stored.get('importMark');
-    const running = await core.startImport({
-      ...request,
-      ...(earlier?.key === key && !request.dryRun ? earlier : { listing: 0, filesDone: 0 }),
-      path,
-      run: run.id,
-      source: `${caller.label} (import)`,
-      readers: settings.importReaders,
-      nextExpire: nextTime(settings.expireSchedule, settings.timeZone)?.getTime() ?? Date.now(),
-    });
+    const running = await core.startImport(
+      {
+        ...request,
+        ...(earlier?.key === key ? earlier : { listing: 0, filesDone: 0 }),
+        path,
+        run: run.id,
+        source: `${caller.label} (import)`,
+        readers: settings.importReaders,
+        nextExpire: nextTime(settings.expireSchedule, settings.timeZone)?.getTime() ?? Date.now(),
+      },
+      rehearsal,
+    );
     const mark = (done = false): void => {
       const { listing, filesDurable: filesDone } = running.progress();
       try {
@@ -180,7 +234,7 @@ export class Imports {
     this.running = running;
     try {
       const result = await running.report;
-      mark(true);
+      mark(!result.stopped);
       return result;
     } catch (error) {
       mark();

@@ -140,8 +140,8 @@ test('the tester, the map and the outline agree with sys', async (t) => {
   ]);
   assert.deepEqual(await decided('Newsgroups: comp.lang'), ['true comp', 'false m']);
   assert.deepEqual((await server.get('/policy/map?under=comp')).rows, [
-    { name: 'comp.sys', groups: 2, deeper: true, fed: [0, 2] },
-    { name: 'comp.lang', groups: 1, deeper: false, fed: [1, 1] },
+    { name: 'comp.sys', groups: 2, deeper: true, accepted: 2, fed: [0, 1] },
+    { name: 'comp.lang', groups: 1, deeper: false, accepted: 1, fed: [1, 0] },
   ]);
   const { entries } = (await server.ok('POST', '/policy/sys/check', sys)).json;
   assert.deepEqual(entries[1], {

@@ -1,5 +1,5 @@
 import type { Review, Sample } from '../../server/schema/policy';
-import { counted } from '../shell/format';
+import { counted, number } from '../shell/format';
 import { ExpiryReport } from './expiry-report';
 import { DetailList } from './page';
 import { Tag } from './states';
@@ -18,11 +18,55 @@ function sampled(sample: Sample | undefined) {
   );
 }
 
-export function PolicyEffect({
-  effect: { sites, added, removed, changed, described, expire },
-}: {
-  effect: Review['effect'];
-}) {
+function SysEffect({ effect }: { effect: Review['effect'] }) {
+  const { sites = [], newlyAccepted, newlyRefused, articlesTried = 0 } = effect;
+  const ofLatest = (count = 0): string | undefined =>
+    count > 0 ? `${number(count)} of the latest ${counted(articlesTried, 'article')}` : undefined;
+  return (
+    <>
+      {[newlyAccepted, newlyRefused].some((sample) => sample?.count) && (
+        <DetailList
+          items={[
+            ['This site now accepts', sampled(newlyAccepted)],
+            ['This site now refuses', sampled(newlyRefused)],
+          ]}
+        />
+      )}
+      <Table
+        label="The effect on each site"
+        rows={sites}
+        empty="No neighbour gains or loses an active group."
+        columns={[
+          {
+            head: 'Site',
+            cell: ({ site, change }) => (
+              <>
+                {site} {change !== 'changed' && <Tag tone={change === 'removed' ? 'bad' : 'good'}>{change}</Tag>}
+              </>
+            ),
+          },
+          {
+            head: 'What it is fed',
+            cell: ({ gains, losses, articlesGained, articlesLost, termsChanged }) => (
+              <DetailList
+                items={[
+                  ['Gains', sampled(gains)],
+                  ['Loses', sampled(losses)],
+                  ['Would have gained', ofLatest(articlesGained)],
+                  ['Would have lost', ofLatest(articlesLost)],
+                  ['Changes', termsChanged ? 'its distributions or flags' : undefined],
+                ]}
+              />
+            ),
+          },
+        ]}
+      />
+    </>
+  );
+}
+
+export function PolicyEffect({ effect }: { effect: Review['effect'] }) {
+  const { sites, added, removed, changed, described, expire } = effect;
   if (expire) return <ExpiryReport report={expire} />;
   if (described !== undefined) return <p>It describes {counted(described, 'group')}.</p>;
   if (!sites && [added, removed, changed].every((sample) => !sample?.count))
@@ -37,32 +81,5 @@ export function PolicyEffect({
         ]}
       />
     );
-  return (
-    <Table
-      label="The effect on each site"
-      rows={sites}
-      empty="No neighbour gains or loses an active group."
-      columns={[
-        {
-          head: 'Site',
-          cell: ({ site, change }) => (
-            <>
-              {site} {change !== 'changed' && <Tag tone={change === 'removed' ? 'bad' : 'good'}>{change}</Tag>}
-            </>
-          ),
-        },
-        {
-          head: 'Groups',
-          cell: ({ gains, losses }) => (
-            <DetailList
-              items={[
-                ['Gains', sampled(gains)],
-                ['Loses', sampled(losses)],
-              ]}
-            />
-          ),
-        },
-      ]}
-    />
-  );
+  return <SysEffect effect={effect} />;
 }

@@ -17,6 +17,8 @@ const GROUPS_SHOWN = 10;
 /** What a run did or would do, in a line or two. */
 export function summaryOf(report: ExpireReport): string[] {
   const would = (done: string, planned: string): string => (report.dryRun ? `would ${planned}` : done);
+  const inGrace = report.groups.filter((group) => group.graceEnds !== undefined);
+  const graceLinks = inGrace.reduce((sum, group) => sum + group.links, 0);
   const also = [
     report.archived > 0 && `${counted(report.archived, 'link')} archived`,
     report.held > 0 && `${counted(report.held, 'article')} (${size(report.heldBytes)}) held for feeds`,
@@ -28,6 +30,14 @@ export function summaryOf(report: ExpireReport): string[] {
     `${would('expired', 'expire')} ${counted(report.expired, 'article')} (${counted(report.expiredLinks, 'link')}), ` +
       `${would('freed', 'free')} ${size(report.freedBytes)} and ${would('kept', 'keep')} ${number(report.kept)}`,
     ...(also.length > 0 ? [also.join('; ')] : []),
+    ...(report.archiveSharesDisk && report.archivedBytes > 0
+      ? [`the archive is on the same disk, and its copies ${would('took', 'take')} ${size(report.archivedBytes)} of it`]
+      : []),
+    ...(inGrace.length > 0
+      ? [
+          `this ${would('ended', 'end')} the grace of ${counted(inGrace.length, 'removed group')}, whose ${counted(graceLinks, 'link')} a scheduled run would leave`,
+        ]
+      : []),
   ];
 }
 
@@ -55,7 +65,7 @@ function inWords(report: ExpireReport, everyGroup: boolean): string[] {
   return [
     ...summaryOf(report),
     ...(report.dryRun
-      ? []
+      ? [`as of ${report.asOf.replace(/T(\d\d:\d\d).*/, ' $1 UTC')}`]
       : [`the log shrank by ${size(report.reclaimedBytes)}, in ${report.timing.real.toFixed(3)} s`]),
     ...(report.dryRun || everyGroup ? details : []),
   ];

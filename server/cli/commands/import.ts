@@ -24,6 +24,7 @@ function inWords(path: string, report: ImportReport): string[] {
   const { filesRead, links, filesSkipped, filesResumed, accepted, duplicate, rejected, reasons } = report;
   const notes = some({
     'had headers supplied': report.mended,
+    'filed in junk': report.junked,
     'got a new number': report.renumbered,
     'IDs remembered': report.remembered,
     'damaged places': report.damaged,
@@ -82,14 +83,16 @@ async function importAll(paths: string[], options: Options): Promise<void> {
   // The groups and the history of a control folder must be there before its articles.
   const ordered = paths.toSorted((a, b) => Number(isControlFolder(b)) - Number(isControlFolder(a)));
   await withSite(options, dryRun ? 'temporary' : 'create', async (client) => {
+    let after: string | undefined;
     for (const path of ordered) {
       const { query, body } = callFor(path, options);
-      const call = { method: 'POST', query: { ...query, dryRun, keepNumbers, keepArrival }, body };
+      const call = { method: 'POST', query: { ...query, dryRun, after, keepNumbers, keepArrival }, body };
       if (!dryRun && !body && (options.onServer || isControlFolder(path))) {
         const query = { ...call.query, policyOnly: true, dryRun: true };
         await confirmLosses(options, () => client.json<ImportReport>('/imports', { ...call, query }));
       }
       const report = await withProgress(client, path, client.json<ImportReport>('/imports', call));
+      after = report.rehearsal;
       if (report.damaged > 0 || report.policy.some((one) => one.errors.length > 0)) process.exitCode = Exit.failed;
       if (!options.json) {
         for (const { file, id, cause } of report.skipped) say(`${file}: ${id ? `${id}: ` : ''}${cause}`);

@@ -24,10 +24,22 @@ function sampled(verb: string, sample: Sample | undefined): string[] {
   return [`${verb} ${counted(sample.count, 'group')} (${names}${sample.count > 3 ? ', ...' : ''})`];
 }
 
-function effectInWords({ sites = [], added, removed, changed, described, expire }: Review['effect']): string[] {
+function effectInWords(effect: Review['effect']): string[] {
+  const { sites = [], articlesTried = 0, added, removed, changed, described, expire } = effect;
+  const ofLatest = (verb: string, count = 0): string[] =>
+    count > 0 ? [`would have ${verb} ${number(count)} of the latest ${counted(articlesTried, 'article')}`] : [];
   return [
-    ...sites.map(({ site, change, gains, losses }) =>
-      [`${site}: ${change}`, ...sampled('gains', gains), ...sampled('loses', losses)].join('; '),
+    ...sampled('this site now accepts', effect.newlyAccepted),
+    ...sampled('this site now refuses', effect.newlyRefused),
+    ...sites.map(({ site, change, gains, losses, articlesGained, articlesLost, termsChanged }) =>
+      [
+        `${site}: ${change}`,
+        ...(termsChanged ? ['other distributions or flags'] : []),
+        ...sampled('gains', gains),
+        ...sampled('loses', losses),
+        ...ofLatest('gained', articlesGained),
+        ...ofLatest('lost', articlesLost),
+      ].join('; '),
     ),
     ...sampled('adds', added),
     ...sampled('removes', removed),

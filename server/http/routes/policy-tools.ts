@@ -8,7 +8,7 @@ export const policyToolRoutes: Routes<'settings' | 'policy' | 'core'> = async (a
     config: { allow: ['read'] },
     bodyLimit: settings.maxPolicyBytes,
     schema: {
-      summary: 'Which pattern decides for each site, for some groups or a whole article',
+      summary: 'The verdict on an article from a neighbour, and which pattern decides for each site',
       body: Type.Object({
         input: Type.String({ description: 'Names of groups, or an article' }),
         sys: Type.Optional(Type.String({ description: 'In place of the saved sys' })),

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { ImportReport, ImportState } from '../../../server/schema/transfer';
+import type { ImportReport, ImportState, LastImport } from '../../../server/schema/transfer';
 import { losesAnything } from '../../components/change-view';
 import { Field, FileField, Form, Option, type Values } from '../../components/forms';
 import { Card, Stats } from '../../components/page';
@@ -7,24 +7,25 @@ import { reviewChange } from '../../components/review';
 import { Notice, Problem, Progress } from '../../components/states';
 import { Table } from '../../components/table';
 import { FieldError, send } from '../../shell/api';
-import { counted, number, sentence } from '../../shell/format';
+import { counted, number, sentence, when } from '../../shell/format';
 import { useAction, useGet } from '../../shell/hooks';
 import { latestImport, startImport, takeOfferedFile } from './latest-import';
 
 const SKIPPED_SHOWN = 200;
 
-function ImportReportView({ report }: { report: ImportReport }) {
+function ImportReportView({ report, last }: { report: ImportReport; last?: LastImport }) {
   const { files, filesSkipped, links, accepted, duplicate, rejected, mended, renumbered, remembered, skipped } = report;
   const notes = [
-    mended > 0 && `${counted(mended, 'article')} had missing headers supplied.`,
-    renumbered > 0 && `${counted(renumbered, 'article')} got a new number.`,
+    report.junked > 0 && `${counted(report.junked, 'article')} ${report.dryRun ? 'would go' : 'went'} to junk.`,
+    mended > 0 && `${counted(mended, 'article')} ${report.dryRun ? 'would have' : 'had'} missing headers supplied.`,
+    renumbered > 0 && `${counted(renumbered, 'article')} ${report.dryRun ? 'would get' : 'got'} a new number.`,
     remembered > 0 && `${counted(remembered, 'ID')} came from history.`,
     report.policy.length > 0 && `Policy files: ${report.policy.map((one) => one.file).join(', ')}.`,
   ].filter(Boolean);
   return (
     <Card
       title={report.dryRun ? 'What an import would do' : 'What was imported'}
-      note={report.dryRun && 'Nothing was changed.'}
+      note={report.dryRun ? 'Nothing was changed.' : last && `From ${last.name}, ${when(last.finished)}.`}
     >
       <Stats
         items={[
@@ -49,6 +50,7 @@ function ImportReportView({ report }: { report: ImportReport }) {
           { head: 'Why', cell: (one) => sentence(one.cause) },
         ]}
       />
+      {last && last.moreSkipped > 0 && <small>And {number(last.moreSkipped)} more, which were not kept.</small>}
     </Card>
   );
 }
@@ -125,6 +127,7 @@ export function Import() {
         </Form>
       </Card>
       {report && <ImportReportView report={report} />}
+      {!report && !busy && !running && state?.last && <ImportReportView report={state.last.report} last={state.last} />}
     </>
   );
 }

@@ -2,7 +2,6 @@ import { useState } from 'preact/hooks';
 import type { Setting } from '../../../server/schema/accounts';
 import type { ExpireReport, ExpireState } from '../../../server/schema/expire';
 import type { Run } from '../../../server/schema/runs';
-import { DialogButton } from '../../components/dialog';
 import { ExpiryReport } from '../../components/expiry-report';
 import { Field, Form } from '../../components/forms';
 import { Card, DetailList, Page } from '../../components/page';
@@ -13,6 +12,8 @@ import { mayChange, send } from '../../shell/api';
 import { duration, fromNow, number, sentence, size, when } from '../../shell/format';
 import { useAction, useGet } from '../../shell/hooks';
 import { href, useRoute } from '../../shell/route';
+import { RunNow } from './run-now';
+import { WaitingGroups } from './waiting-groups';
 
 const PAGE = 15;
 
@@ -67,7 +68,8 @@ function PastRuns() {
                   ),
                 },
                 { head: 'Expired', kind: 'number', cell: (run) => number(run.counts.expired ?? 0) },
-                { head: 'Freed', kind: 'number', cell: (run) => size(run.bytes) },
+                { head: 'Evicted', kind: 'number', cell: (run) => number(run.counts.evicted ?? 0) },
+                { head: 'Freed', kind: 'number', wide: true, cell: (run) => size(run.bytes) },
                 { head: 'Time', kind: 'number', wide: true, cell: (run) => duration(run.timing.real) },
               ]}
             />
@@ -110,15 +112,7 @@ export function Expire() {
                   Preview
                 </button>
               </Form>
-              <DialogButton
-                label="Run now"
-                look="primary"
-                title="Run expire now?"
-                verb="Run"
-                onSubmit={async () => ask({})}
-              >
-                <p>Whatever explist says is due today goes for good.</p>
-              </DialogButton>
+              <RunNow disabled={action.busy} onRun={() => ask({})} />
             </div>
           )}
           {(running || action.busy) && (
@@ -133,6 +127,7 @@ export function Expire() {
           {report && !action.busy && <ExpiryReport report={report} />}
         </Card>
       )}
+      {state.data && <WaitingGroups waiting={state.data.waiting} />}
       <div class="columns">
         <Loaded of={state}>{(data) => <Schedule state={data} reload={state.reload} />}</Loaded>
         <PastRuns />

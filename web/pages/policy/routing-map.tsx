@@ -27,6 +27,9 @@ function Grid({ map: { sites, rows, hierarchies }, under }: { map: RoutingMap; u
               <th scope="col" class="number">
                 Groups
               </th>
+              <th scope="col" class="site">
+                This site
+              </th>
               {sites.map((site) => (
                 <th key={site} scope="col" class="site" title={site}>
                   {site}
@@ -35,7 +38,7 @@ function Grid({ map: { sites, rows, hierarchies }, under }: { map: RoutingMap; u
             </tr>
           </thead>
           <tbody>
-            {rows.map(({ name, groups, deeper, fed }) => (
+            {rows.map(({ name, groups, deeper, accepted, fed }) => (
               <tr key={name}>
                 <th scope="row">
                   <a
@@ -47,6 +50,7 @@ function Grid({ map: { sites, rows, hierarchies }, under }: { map: RoutingMap; u
                   </a>
                 </th>
                 <td class="number">{number(groups)}</td>
+                <Share fed={accepted} groups={groups} />
                 {sites.map((site, i) => (
                   <Share key={site} fed={fed[i] ?? 0} groups={groups} />
                 ))}
@@ -76,7 +80,7 @@ export function RoutingMapView() {
   return (
     <Card
       title={under ? `Who gets ${under}` : 'Who gets what'}
-      note="How many groups of each hierarchy each site's patterns match, read from the bitmap that routes articles."
+      note="How many groups of each hierarchy this site accepts and each neighbour is fed. It is for an article in one group, with no Distribution."
       actions={up}
     >
       <Loaded of={map}>{(data) => <Grid map={data} under={under} />}</Loaded>

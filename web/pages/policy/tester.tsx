@@ -4,21 +4,35 @@ import { Field } from '../../components/forms';
 import { Card } from '../../components/page';
 import { Empty, Loaded, Notice, Tag } from '../../components/states';
 import { Table } from '../../components/table';
+import { meanings } from '../../components/verdicts';
 import { send } from '../../shell/api';
 import { sentence } from '../../shell/format';
 import { useLoad } from '../../shell/hooks';
 import { hrefWith, replaceRoute, useRoute } from '../../shell/route';
 import { isChanged, useDrafts } from './draft';
 
-function Decisions({ test: { wanted, reason, groups, sites } }: { test: PolicyTest }) {
+function Outcome({ test: { verdict, detail, wanted, reason, filedIn, supplied } }: { test: PolicyTest }) {
+  const accepted = verdict === 'accepted';
+  const filing = `filed in ${filedIn.join(', ')}`;
   return (
     <>
-      <Notice tone={wanted ? 'good' : 'warn'}>
+      <Notice tone={accepted ? 'good' : 'warn'}>
         <strong>
-          {wanted ? 'This site wants it.' : 'This site refuses it as unwanted, so no neighbour would get it.'}
+          {accepted ? 'This site wants it.' : `This site refuses it as ${verdict}, so no neighbour would get it.`}
         </strong>{' '}
-        {sentence(reason)}
+        {accepted ? `${sentence(reason)} It would be ${filing}.` : detail ? sentence(detail) : meanings[verdict]}
+        {!accepted && wanted && ` With a new Message-ID and today's date, it would be ${filing}, and fed as below.`}
       </Notice>
+      {supplied.length > 0 && <small>These headers were made up for the test: {supplied.join(', ')}.</small>}
+    </>
+  );
+}
+
+function Decisions({ test }: { test: PolicyTest }) {
+  const { wanted, groups, sites } = test;
+  return (
+    <>
+      <Outcome test={test} />
       <Table
         label="Each site"
         rows={sites}
@@ -37,6 +51,7 @@ function Decisions({ test: { wanted, reason, groups, sites } }: { test: PolicyTe
             head: 'Why',
             cell: (site) => (
               <>
+                {site.queued && !wanted && 'Only because this site refuses it. '}
                 {sentence(site.reason)} <small>line {site.line}</small>
               </>
             ),
@@ -81,7 +96,10 @@ export function Tester() {
   };
   return (
     <Card title="Which pattern decides?" note={sys === undefined ? undefined : 'This tries your unsaved sys.'}>
-      <Field label="Groups, or a pasted article" hint="With an article, its Path and Distribution count too.">
+      <Field
+        label="Groups, or a pasted article"
+        hint="It is judged as if a neighbour had sent it, and nothing is stored."
+      >
         <textarea
           rows={4}
           value={input}

@@ -1,0 +1,41 @@
+// Removed groups whose articles wait for them to be put back.
+import type { ExpireState } from '../../../server/schema/expire';
+import { Card } from '../../components/page';
+import { Table } from '../../components/table';
+import { counted, fromNow, number, when } from '../../shell/format';
+
+export function WaitingGroups({ waiting: { count, groups } }: { waiting: ExpireState['waiting'] }) {
+  if (count === 0) return null;
+  return (
+    <Card
+      title="Removed groups"
+      note="Put a group back in active in time, and it has its articles under the same numbers. Run now takes them at once."
+      actions={
+        <a class="button" href="#/policy/active">
+          Edit active
+        </a>
+      }
+    >
+      <Table
+        label="Removed groups"
+        rows={groups}
+        first={10}
+        columns={[
+          { head: 'Group', cell: (group) => group.name },
+          { head: 'Articles', kind: 'number', cell: (group) => number(group.articles) },
+          {
+            head: 'Kept until',
+            cell: ({ until }) => (
+              <>
+                {when(until)} <small>{fromNow(until)}</small>
+              </>
+            ),
+          },
+        ]}
+      />
+      {count > groups.length && (
+        <small>And {counted(count - groups.length, 'more group')}, kept at least as long.</small>
+      )}
+    </Card>
+  );
+}
