@@ -12,6 +12,7 @@ import { parseWhole } from '../server/config/settings.js';
 import { chromiumPath } from './chromium.js';
 import { consoleRounds } from './console-jobs.js';
 import { deferralRound } from './deferral-jobs.js';
+import { evictionRound } from './eviction-jobs.js';
 import { halfDueRound, scanRounds, tradspoolRound, treeRound } from './expire-jobs.js';
 import { prepareFloor } from './floor.js';
 import { importRounds } from './import-jobs.js';
@@ -27,7 +28,19 @@ import { stalledRound } from './stalled-jobs.js';
 import { variantRounds } from './variant-jobs.js';
 import { buildWorkload } from './workload.js';
 
-const JOBS = ['relay', 'variants', 'nntp', 'deferral', 'stalled', 'scale', 'spool', 'scan', 'console', 'import'];
+const JOBS = [
+  'relay',
+  'variants',
+  'nntp',
+  'deferral',
+  'stalled',
+  'eviction',
+  'scale',
+  'spool',
+  'scan',
+  'console',
+  'import',
+];
 
 const options = new Command('npm run bench --')
   .option(
@@ -113,6 +126,7 @@ try {
   ]);
   await inRounds('deferral', [(folder) => deferralRound(folder, workload, results)]);
 
+  await inRounds('eviction', [(folder) => evictionRound(folder, results)]);
   await inRounds('stalled', [(folder) => stalledRound(folder, results)]);
   const plan = { entries: options.copies * 200_000, rounds: options.rounds, inn: !withoutInn };
   if (options.jobs.includes('scale')) {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
-import { appendFileSync, rmSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { article, batchOf, idOf } from '../support/articles.js';
@@ -100,4 +101,39 @@ test('a cap means try later, unless eviction was chosen', async (t) => {
   assert.ok((await server.get('/status')).spoolBytes <= 2.1 * 2 ** 20);
   assert.equal((await server.trace(idOf('0.0'))).state, 'evicted');
   assert.equal((await server.article(idOf('15.0'))).status, 200);
+});
+
+test('eviction during a backup removes no more than it would without one', needs('tmpfs'), async (t) => {
+  async function evicted(duringBackup) {
+    const [folder, backups] = [smallDisk(t), scratchFolder(t)];
+    const flags = ['--when-full', 'evict', '--min-free-bytes', '9M', '--backup-folder', backups];
+    const server = await startServer(t, { folder, flags });
+    await server.ok('POST', '/backup', {});
+    const room = async () => (await server.get('/status')).roomBytes;
+    const runs = async () => (await server.get('/runs?kind=expire')).runs;
+    let batches = 0;
+    while ((await room()) > 1_200_000) await server.upload(batchNumber(batches++));
+
+    // With a pipe in place of the last backup's manifest, the next one waits once it has its snapshot.
+    const manifest = join(backups, 'backup.json');
+    const text = readFileSync(manifest);
+    let backup;
+    if (duringBackup) {
+      rmSync(manifest);
+      execFileSync('mkfifo', [manifest]);
+      backup = server.ok('POST', '/backup', {});
+      const linked = () =>
+        readdirSync(join(folder, 'scratch'), { recursive: true }).some((name) => name.endsWith('.log'));
+      await eventually(linked, 'the snapshot');
+    }
+    while ((await room()) > 400_000 && (await runs()).length === 0) await server.upload(batchNumber(batches++));
+    await eventually(async () => (await runs()).length > 0, 'an early run');
+    for (let i = 0; i < 3; i++) await server.expire();
+    if (duringBackup) await Promise.all([writeFile(manifest, text), backup]);
+    await eventually(async () => (await room()) > 500_000, 'the room to come back');
+    return 1 - (await server.count()) / (50 * batches);
+  }
+  const [without, during] = [await evicted(false), await evicted(true)];
+  // The amount depends on how short the room is when a run begins, which can differ by a batch.
+  assert.ok(without > 0.03 && during > 0.03 && during < without + 0.03, `${without} without, ${during} during`);
 });
