@@ -34,8 +34,9 @@ export function streamBodies(plugin: FastifyInstance): void {
   plugin.addContentTypeParser(RAW, (_request, _payload, done) => done(null));
 }
 
-/** Turns a body away once those of the requests under way come to more than `most` bytes together. */
-function limitBodiesTogether(plugin: FastifyInstance, most: number): void {
+/** In this plugin's routes, turns a body away once those under way come to several times `bodyLimit` together. */
+export function limitBodiesTogether(plugin: FastifyInstance, bodyLimit: number): void {
+  const most = Math.max(4 * bodyLimit, LEAST_FOR_BODIES);
   let held = 0;
   plugin.addHook('preParsing', async (_request, reply, payload) => {
     let own = 0;
@@ -57,7 +58,7 @@ function limitBodiesTogether(plugin: FastifyInstance, most: number): void {
 
 /** In this plugin's routes, the body is a Buffer. `tooLarge` says which limit a longer one passes. */
 export function bufferBodies(plugin: FastifyInstance, bodyLimit: number, tooLarge?: string): void {
-  limitBodiesTogether(plugin, Math.max(4 * bodyLimit, LEAST_FOR_BODIES));
+  limitBodiesTogether(plugin, bodyLimit);
   plugin.removeContentTypeParser(RAW);
   plugin.addContentTypeParser(RAW, { parseAs: 'buffer', bodyLimit }, (_request, body, done) => done(null, body));
   plugin.setErrorHandler((error: FastifyError, request, reply) =>

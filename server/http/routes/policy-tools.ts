@@ -2,8 +2,11 @@
 import Type from 'typebox';
 import { PolicyTest, RoutingMap } from '../../schema/policy.js';
 import type { Routes } from '../api.js';
+import { limitBodiesTogether } from '../bodies.js';
 
 export const policyToolRoutes: Routes<'settings' | 'policy' | 'core'> = async (api, { settings, policy, core }) => {
+  limitBodiesTogether(api, settings.maxPolicyBytes);
+
   api.post('/policy/test', {
     config: { allow: ['read'] },
     bodyLimit: settings.maxPolicyBytes,
