@@ -35,7 +35,7 @@ Answer partsOf(const std::string& article) {
 
 }  // namespace
 
-void convert(const Napi::Value& value, GroupRequest::Group& group) {
+static void convert(const Napi::Value& value, GroupRequest::Group& group) {
   Fields(value).read("name", group.name).read("moderated", group.moderated).read("description", group.description);
 }
 

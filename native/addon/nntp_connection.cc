@@ -17,7 +17,9 @@
 
 namespace tidings {
 
-void convert(const Napi::Value& value, GroupForm& form) { convertName(value, form, {"active", "counts", "times"}); }
+static void convert(const Napi::Value& value, GroupForm& form) {
+  convertName(value, form, {"active", "counts", "times"});
+}
 
 namespace {
 

@@ -14,7 +14,7 @@ struct OutgoingBatch {
   BatchWriter writer;
 };
 
-void convert(const Napi::Value& value, Packing& packing) {
+static void convert(const Napi::Value& value, Packing& packing) {
   convertName(value, packing, {"none", "gzip", "gunbatch", "compress"});
 }
 

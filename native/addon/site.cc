@@ -6,10 +6,12 @@
 
 namespace tidings {
 
-void convert(const Napi::Value& value, UnknownGroups& mode) { convertName(value, mode, {"auto", "create", "junk"}); }
-void convert(const Napi::Value& value, Cancels& mode) { convertName(value, mode, {"locked", "all", "none"}); }
+static void convert(const Napi::Value& value, UnknownGroups& mode) {
+  convertName(value, mode, {"auto", "create", "junk"});
+}
+static void convert(const Napi::Value& value, Cancels& mode) { convertName(value, mode, {"locked", "all", "none"}); }
 
-void convert(const Napi::Value& value, SiteOptions& options) {
+static void convert(const Napi::Value& value, SiteOptions& options) {
   double holdDays = 0;
   double graceDays = 0;
   std::vector<FilterRule> filters;

@@ -41,7 +41,7 @@ Json jsonOf(const ExpireReport& report, const Stopwatch& watch) {
 
 }  // namespace
 
-void convert(const Napi::Value& value, ExpireRequest& request) {
+static void convert(const Napi::Value& value, ExpireRequest& request) {
   std::optional<double> holdDays;
   std::optional<double> graceDays;
   Fields given(value);

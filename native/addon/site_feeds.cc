@@ -7,7 +7,7 @@
 
 namespace tidings {
 
-void convert(const Napi::Value& value, ReceiptLine& line) {
+static void convert(const Napi::Value& value, ReceiptLine& line) {
   Fields(value).read("id", line.id).read("text", line.text).read("refused", line.refused);
 }
 

@@ -21,13 +21,13 @@ Json jsonOf(const GroupPage& page, std::string_view newsgroups) {
 
 }  // namespace
 
-void convert(const Napi::Value& value, GroupChoice& choice) {
+static void convert(const Napi::Value& value, GroupChoice& choice) {
   Fields given(value);
   given.read("search", choice.search).read("patterns", choice.patterns).read("flag", choice.flag);
   given.read("withArticles", choice.withArticles);
 }
 
-void convert(const Napi::Value& value, ActiveEdit& edit) {
+static void convert(const Napi::Value& value, ActiveEdit& edit) {
   Fields given(value);
   given.read("names", edit.names).read("chosen", edit.chosen).read("except", edit.except).read("flag", edit.flag);
 }

@@ -93,7 +93,7 @@ void bindPolicyFiles(SiteMethods& methods) {
 
 }  // namespace
 
-void convert(const Napi::Value& value, PolicyFile& file) {
+static void convert(const Napi::Value& value, PolicyFile& file) {
   convertName(value, file, {"sys", "active", "explist", "newsgroups"});
 }
 

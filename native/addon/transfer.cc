@@ -63,7 +63,7 @@ void bindRehearsal(Napi::Env env, SiteMethods& site) {
 
 }  // namespace
 
-void convert(const Napi::Value& value, ImportRequest& request) {
+static void convert(const Napi::Value& value, ImportRequest& request) {
   ImportMode& mode = request.mode;
   request.origin.admin = true;
   Fields given(value);
@@ -73,11 +73,13 @@ void convert(const Napi::Value& value, ImportRequest& request) {
   given.read("listing", request.listing).read("filesDone", request.filesDone);
 }
 
-void convert(const Napi::Value& value, Selection& selection) {
+static void convert(const Napi::Value& value, Selection& selection) {
   Fields(value).read("groups", selection.groups).read("since", selection.sinceMs).read("until", selection.untilMs);
 }
 
-void convert(const Napi::Value& value, Exporter::Form& form) { convertName(value, form, {"batch", "mbox", "history"}); }
+static void convert(const Napi::Value& value, Exporter::Form& form) {
+  convertName(value, form, {"batch", "mbox", "history"});
+}
 
 void bindTransfer(Napi::Env env, SiteMethods& site) {
   bindRehearsal(env, site);

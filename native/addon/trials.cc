@@ -16,11 +16,11 @@ Json jsonOf(const Cost& cost) {
 
 }  // namespace
 
-void convert(const Napi::Value& value, TrialInput& input) {
+static void convert(const Napi::Value& value, TrialInput& input) {
   Fields(value).read("folder", input.folder).read("batches", input.batches).read("cold", input.cold);
 }
 
-void convert(const Napi::Value& value, Way& way) {
+static void convert(const Napi::Value& value, Way& way) {
   Fields(value).read("rereadPolicy", way.rereadPolicy).read("syncEach", way.syncEach).read("files", way.files);
 }
 

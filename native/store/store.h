@@ -68,7 +68,7 @@ class Store {
   template <typename Change>
   auto writeAhead(Change change) {
     const Lock lock(*this);
-    Transaction transaction(*catalog_, log_);
+    Transaction transaction(*catalog_, log_);  // NOLINT(misc-const-correctness): some callers only read
     return change(transaction);
   }
 
