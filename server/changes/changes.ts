@@ -71,7 +71,9 @@ export class Changes {
         failures.push(error as Error);
       }
     }
-    if (failures[0])
-      throw new Failure('TRY_LATER', `the change is saved, but not yet in force: ${failures[0].message}`);
+    const [failure] = failures;
+    if (!failure) return;
+    if (!steps.some((step) => step.write)) throw failure;
+    throw new Failure('TRY_LATER', `the change is saved, but not yet in force: ${failure.message}`);
   }
 }

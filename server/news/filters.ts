@@ -113,7 +113,7 @@ export class Filters implements Revertible {
     const hitsOf = (name = ''): number => this.hits.get(name) ?? 0;
     this.hits = new Map(names.map((name) => [name, hitsOf(name) + hitsOf(oldNames.get(name))]));
     this.unsaved = true;
-    await this.saveHits();
+    await this.saveHits().catch(() => {}); // they are saved again before long
   }
 
   private async collectHits(): Promise<void> {

@@ -23,6 +23,8 @@ const checks = {
 } as const;
 const activations = { sys: 'applySys', explist: 'applyExplist' } as const;
 
+const CENTURY_MS = 36_500 * 86_400_000;
+
 /** The author of the revision that keeps the groups that uploads made, before someone changes them. */
 const UPLOADS = 'uploads';
 
@@ -140,7 +142,7 @@ export class Policy implements Revertible {
     const review = await (file === 'sys' ? this.core.ask('checkSys', text, site) : this.core.ask(checks[file], text));
     if (review.errors.length > 0) return review;
     change.lose(review.effect.loses);
-    if (file === 'explist') review.effect.expire = await this.expiry.preview(text);
+    if (file === 'explist') await this.previewExplist(change, review, text);
     if (file === 'active' && this.makesGroups(change) === 'until active is saved')
       change.notes.push(
         'once active is saved, uploads no longer make the groups that they name, and such articles go to junk; to keep that, set unknown-groups to create',
@@ -168,6 +170,17 @@ export class Policy implements Revertible {
     const file = subject as PolicyFile;
     const [was, left] = [await this.revisions.text(file, before), await this.revisions.text(file, after)];
     return was && left && diffOf(file, was, left);
+  }
+
+  // An archive that is given a relay's explist loses nothing today, and everything within a month.
+  private async previewExplist(change: Change, { effect }: Review, explist: Buffer): Promise<void> {
+    effect.expire = await this.expiry.preview(explist);
+    if (effect.expire.kept === 0) return;
+    const { articles } = await this.core.ask('expireLosses', { explist, now: Date.now() + CENTURY_MS });
+    if (articles > (effect.loses?.articles ?? 0))
+      change.notes.push(
+        `stored articles that are now kept for good will expire in time: ${articles.toLocaleString('en-US')}`,
+      );
   }
 
   private async addSteps(

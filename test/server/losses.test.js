@@ -26,8 +26,10 @@ function controlFolder(t, files) {
 test('set-up, samples and an import add to active', async (t) => {
   const server = await siteWithNews(t, { env: { TIDINGS_ADMIN_TOKEN: ADMIN } });
   await server.ok('PATCH', '/policy/active', { names: ['sample.comp.text'], flag: 'n' });
+  const relay = (await server.ok('POST', '/site-setup?preset=relay&dryRun=true')).json.change;
+  assert.deepEqual(relay.notes, ['stored articles that are now kept for good will expire in time: 25']);
   const { change } = (await server.ok('POST', '/site-setup?preset=archive', 'sci.c 0 1 y\n')).json;
-  assert.deepEqual(change.loses, { articles: 0, queueEntries: 0 });
+  assert.deepEqual([change.loses, change.notes], [{ articles: 0, queueEntries: 0 }, []]);
   assert.equal((await server.call('POST', '/site-setup?preset=relay')).status, 409);
   await server.ok('PATCH', '/settings', { unknownGroups: 'junk' });
   const { accepted } = (await server.ok('POST', '/sample')).json;
@@ -80,6 +82,7 @@ test('an rmgroup, a dropped queue and a smaller cap say what they cost, dry and 
 
   await server.setPolicy('sys', 'ME:all\nnorth:all/all\nsouth:all/all\n');
   await server.upload(batchOf(some(300, 'big.c', `${'x'.repeat(70)}\n`.repeat(140))));
+  assert.equal((await server.call('POST', '/feeds/south/drop?dry-run=true')).status, 400);
   assert.deepEqual(await costOf('POST', '/feeds/south/drop'), { articles: 0, queueEntries: 300 });
 
   const slip = await server.call('PATCH', '/settings', { maxSpoolBytes: '20', whenFull: 'evict' });
