@@ -1,10 +1,10 @@
 // Who may change the group list: the operator's rules and keys.
 
 import { Failure } from '../base/failure.js';
-import { type Change, tagOf } from '../changes/change.js';
+import type { Change } from '../changes/change.js';
 import { type Revertible, requireAsLeft, sameState } from '../changes/history.js';
 import { fieldLines } from '../changes/line-diff.js';
-import type { AddedKeys, ControlKey, ControlRule, ControlRules, Signature, TaggedRules } from '../schema/controls.js';
+import type { AddedKeys, ControlKey, ControlRule, ControlRules, SavedRules, Signature } from '../schema/controls.js';
 import type { RecordedPart } from '../state/change-records.js';
 import type { ControlKeys, StoredKey } from '../state/control-keys.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
@@ -21,14 +21,13 @@ export class Authority implements Revertible {
     private readonly keyring: ControlKeys,
   ) {}
 
-  rules(): TaggedRules {
-    const saved = this.stored.get('controlRules') ?? { rules: [], edition: 0 };
-    return { ...saved, tag: tagOf(saved.rules) };
+  rules(): SavedRules {
+    return this.stored.get('controlRules') ?? { rules: [], edition: 0 };
   }
 
   planRules(change: Change, { rules, edition: expected }: ControlRules): void {
     const before = this.rules();
-    change.requireBase('the list of rules', before.tag);
+    change.requireBase('the list of rules', `${before.edition}`);
     const edition = nextEdition('rules', before.edition, expected);
     change.edit({
       subject: 'rules',

@@ -1,7 +1,7 @@
 // The operator's filters, which the core runs, and how often each has hit.
 
 import { blaming, Failure } from '../base/failure.js';
-import { type Change, tagOf } from '../changes/change.js';
+import type { Change } from '../changes/change.js';
 import { type Revertible, requireAsLeft, sameState } from '../changes/history.js';
 import { fieldLines } from '../changes/line-diff.js';
 import type { Core } from '../core/core.js';
@@ -58,7 +58,7 @@ export class Filters implements Revertible {
   async list(): Promise<FilterList> {
     await this.collectHits();
     const { filters, edition } = saved(this.stored);
-    return { filters, edition, tag: tagOf(filters), hits: filters.map(({ name }) => this.hits.get(name) ?? 0) };
+    return { filters, edition, hits: filters.map(({ name }) => this.hits.get(name) ?? 0) };
   }
 
   /** On the latest `count` articles. `place` goes before the name of a field that is at fault. */
@@ -83,7 +83,7 @@ export class Filters implements Revertible {
     if (twice)
       throw new Failure('BAD_REQUEST', `two filters are named "${twice}"`, `filters.${names.lastIndexOf(twice)}.name`);
     for (const [i, filter] of filters.entries()) await this.try(filter, 0, `filters.${i}.`);
-    change.requireBase('the list of filters', tagOf(before.filters));
+    change.requireBase('the list of filters', `${before.edition}`);
     const edition = nextEdition('filters', before.edition, wanted.edition);
     change.edit({
       subject: 'filters',

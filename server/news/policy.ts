@@ -145,7 +145,7 @@ export class Policy implements Revertible {
     if (file === 'explist') await this.previewExplist(change, review, text);
     if (file === 'active' && this.makesGroups(change) === 'until active is saved')
       change.notes.push(
-        'once active is saved, uploads no longer make the groups that they name, and such articles go to junk; to keep that, set unknown-groups to create',
+        'uploads will no longer make the groups that they name, unless you set unknown-groups to create',
       );
     const part: ChangePart = { subject: file, effect: review.effect, warnings: review.warnings };
     if (change.intent.dryRun) {

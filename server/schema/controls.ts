@@ -1,5 +1,5 @@
 import Type, { type Static } from 'typebox';
-import { Closed, Count, Edition, Matching, Nullable, Tag, Time } from './basics.js';
+import { Closed, Count, Edition, Matching, Nullable, Time } from './basics.js';
 import { reported } from './changes.js';
 import { controlActions, controlVerbs } from './names.js';
 import { Diff } from './policy.js';
@@ -34,8 +34,8 @@ const rules = Type.Array(ControlRule, {
 export const ControlRules = Type.Object({ rules, edition: Type.Optional(Edition) });
 export type ControlRules = Static<typeof ControlRules>;
 
-export const TaggedRules = Type.Object({ rules, edition: Edition, tag: Tag });
-export type TaggedRules = Static<typeof TaggedRules>;
+export const SavedRules = Type.Object({ rules, edition: Edition });
+export type SavedRules = Static<typeof SavedRules>;
 
 export const TranslatedRules = Type.Object({ rules, notes: Type.Array(Type.String()) });
 export type TranslatedRules = Static<typeof TranslatedRules>;

@@ -1,5 +1,5 @@
 import Type, { type Static } from 'typebox';
-import { Closed, Count, Edition, Matching, Tag } from './basics.js';
+import { Closed, Count, Edition, Matching } from './basics.js';
 import { filterKinds, filterModes } from './names.js';
 
 export const Filter = Closed({
@@ -38,7 +38,6 @@ export type SavedFilters = Required<Omit<FilterChange, 'renamed'>>;
 export const FilterList = Type.Object({
   filters: Type.Array(Filter),
   edition: Edition,
-  tag: Tag,
   hits: Type.Array(Count, { description: 'Of each filter, in the same order' }),
 });
 export type FilterList = Static<typeof FilterList>;

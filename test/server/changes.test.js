@@ -117,7 +117,7 @@ test('a change to something that someone else has changed gets 412, and one besi
     ['/controls/rules', { rules: [rule] }, { rules: [rule, rule] }],
   ]) {
     const single = /users|peers/.test(route);
-    const { tag } = (await server.ok('PUT', route, first, single ? onlyNew : {})).json;
+    const { edition, tag = edition } = (await server.ok('PUT', route, first, single ? onlyNew : {})).json;
     if (single) assert.equal(await status('PUT', route, second, onlyNew), 412, route);
     const racing = await Promise.all([1, 2].map(() => status('PUT', route, second, basedOn(tag))));
     assert.deepEqual(racing.sort(), [200, 412], route);

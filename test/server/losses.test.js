@@ -59,7 +59,7 @@ test('the first change to groups that uploads made has a revision before it, and
   const server = await siteWithNews(t);
   const removal = { chosen: { patterns: 'comp' }, flag: 'remove' };
   const { revision, change } = (await server.ok('PATCH', '/policy/active', removal)).json;
-  assert.match(change.notes[0], /uploads no longer make the groups/);
+  assert.match(change.notes[0], /uploads will no longer make the groups/);
   const { added, removed } = await server.get(`/policy/active/revisions/${revision}/diff`);
   assert.deepEqual([added, removed, change.loses.articles], [0, 1, 20]);
   const [, earlier] = (await server.get('/policy/active/revisions')).revisions;

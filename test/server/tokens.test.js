@@ -11,7 +11,15 @@ const FOR_PEERS = [
   'get /feeds/{site}/batch',
   'post /feeds/{site}/ack',
 ];
-const NOT_FOR_READERS = ['get /feeds/{site}/batch', 'get /tokens', 'get /users', 'get /audit', 'get /imports'];
+const NOT_FOR_READERS = [
+  'get /feeds/{site}/batch',
+  'get /tokens',
+  'get /users',
+  'get /audit',
+  'get /imports',
+  'get /changes',
+  'get /changes/{id}',
+];
 const ALSO_FOR_READERS = ['post /policy/{file}/check', 'post /policy/test', 'delete /session', 'put /password'];
 const OPEN = ['get /healthz', 'get /readyz', 'get /session', 'post /session', 'post /setup'];
 

@@ -2,7 +2,7 @@ import Type from 'typebox';
 import { translateRules } from '../../controls/translate-rules.js';
 import { Bytes } from '../../schema/basics.js';
 import { reported } from '../../schema/changes.js';
-import { AddedKeys, ControlKey, ControlRules, TaggedRules, TranslatedRules } from '../../schema/controls.js';
+import { AddedKeys, ControlKey, ControlRules, SavedRules, TranslatedRules } from '../../schema/controls.js';
 import type { Routes } from '../api.js';
 import { bodyOf, bufferBodies } from '../bodies.js';
 import { changing, intentOf, removal, sendRemoval } from '../changing.js';
@@ -15,7 +15,7 @@ export const controlRuleRoutes: Routes<'controls' | 'changes'> = async (api, { c
 
   api.get('/controls/rules', {
     config: { allow: ['read'] },
-    schema: { summary: 'Who may change the group list', response: { 200: TaggedRules } },
+    schema: { summary: 'Who may change the group list', response: { 200: SavedRules } },
     handler: async () => authority.rules(),
   });
 
@@ -24,7 +24,7 @@ export const controlRuleRoutes: Routes<'controls' | 'changes'> = async (api, { c
       summary: 'Save all the rules',
       body: ControlRules,
       ...changing(),
-      response: { 200: Type.Object({ ...TaggedRules.properties, ...reported }) },
+      response: { 200: Type.Object({ ...SavedRules.properties, ...reported }) },
     },
     handler: async (request) => {
       const { change } = await changes.make(intentOf(request), (one) => authority.planRules(one, request.body));

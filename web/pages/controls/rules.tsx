@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ControlRule, TaggedRules, TranslatedRules } from '../../../server/schema/controls';
+import type { ControlRule, SavedRules, TranslatedRules } from '../../../server/schema/controls';
 import { controlActions, controlVerbs } from '../../../server/schema/names';
 import { DialogButton, FormDialog } from '../../components/dialog';
 import { Field, FilePicker, Option, type Values } from '../../components/forms';
@@ -56,13 +56,13 @@ function RuleFields({ rule }: { rule: ControlRule }) {
   );
 }
 
-function proposalOf({ tag }: TaggedRules, rules: ControlRule[]): Proposal {
+function proposalOf({ edition }: SavedRules, rules: ControlRule[]): Proposal {
   return {
     title: 'Review the changes to the rules',
     method: 'PUT',
     route: '/controls/rules',
     body: { rules },
-    basedOn: [tag],
+    basedOn: [`${edition}`],
   };
 }
 
@@ -95,11 +95,11 @@ function Import({ rules, save }: { rules: ControlRule[]; save: Save }) {
   );
 }
 
-function RuleTable({ list, save, reload }: { list: TaggedRules; save: Save; reload(): void }) {
+function RuleTable({ list, save, reload }: { list: SavedRules; save: Save; reload(): void }) {
   const { rules } = list;
   const action = useAction();
   // A row's number means something only in the list that it was chosen from, so that list is kept with it.
-  const [editing, setEditing] = useState<{ base: TaggedRules; at: number }>();
+  const [editing, setEditing] = useState<{ base: SavedRules; at: number }>();
   const controls: Column<number> = {
     head: 'Change',
     kind: 'controls',
@@ -170,7 +170,7 @@ function RuleTable({ list, save, reload }: { list: TaggedRules; save: Save; relo
 }
 
 export function Rules() {
-  const list = useGet<TaggedRules>('/controls/rules');
+  const list = useGet<SavedRules>('/controls/rules');
   const rules = list.data?.rules ?? [];
   const save: Save = async (changed) => list.data && makeChange(proposalOf(list.data, changed)).finally(list.reload);
   const actions = mayChange() && list.data && (

@@ -12,8 +12,14 @@ import { kinds, modeNames } from './kinds';
 
 const tones = { off: 'plain', log: 'warn', refuse: 'good' } as const;
 
-function proposalOf({ tag }: FilterList, body: FilterChange): Proposal {
-  return { title: 'Review the changes to the filters', method: 'PUT', route: '/filters', body, basedOn: [tag] };
+function proposalOf({ edition }: FilterList, body: FilterChange): Proposal {
+  return {
+    title: 'Review the changes to the filters',
+    method: 'PUT',
+    route: '/filters',
+    body,
+    basedOn: [`${edition}`],
+  };
 }
 
 export function Filters() {
