@@ -186,6 +186,13 @@ void SharedFeedQueue::record(Store& store, EventLog& remarks, std::vector<Reply>
   replies.clear();
 }
 
+void SharedFeedQueue::note(const Transaction& transaction, EventLog& remarks, const Reply& reply) const {
+  // A flood of repeated deferrals would push every other reply out.
+  if (reply.kind == Reply::Kind::deferred && reply.offer.deferrals > 1 && later_.size() > kMostRepeatsNoted) return;
+  const bool routine = reply.kind != Reply::Kind::rejected && reply.kind <= Reply::Kind::deferred;
+  remarks.note(transaction, routine ? Verdict::accepted : Verdict::unwanted, reply.hash, reply.id, reply.text);
+}
+
 void SharedFeedQueue::acknowledge(Store& store, EventLog& remarks, std::span<const Reply> replies) {
   const bool noting = store.room().reserved;
   store.writeAhead([&](Transaction& transaction) {
@@ -193,11 +200,7 @@ void SharedFeedQueue::acknowledge(Store& store, EventLog& remarks, std::span<con
     if (!site) return;
     Acknowledgement range{0, 0, *site};
     for (const Reply& reply : replies) {
-      const bool routine = reply.kind != Reply::Kind::rejected && reply.kind <= Reply::Kind::deferred;
-      // A flood of repeated deferrals would push every other reply out.
-      const bool repeat = reply.kind == Reply::Kind::deferred && reply.offer.deferrals > 1;
-      if (noting && !(repeat && later_.size() > kMostRepeatsNoted))
-        remarks.note(transaction, routine ? Verdict::accepted : Verdict::unwanted, reply.hash, reply.id, reply.text);
+      if (noting) note(transaction, remarks, reply);
       if (!isFinal(reply)) continue;
       const Offer& offer = reply.offer;
       const uint64_t from = offer.requeues == transaction.feed(*site).requeues ? offer.from : offer.sequence;

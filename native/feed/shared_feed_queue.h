@@ -92,6 +92,7 @@ class SharedFeedQueue {
   void setAside(Reply& reply);
   void letGo(uint64_t sequence);
   void restartSweep();
+  void note(const Transaction& transaction, EventLog& remarks, const Reply& reply) const;
   void acknowledge(Store& store, EventLog& remarks, std::span<const Reply> replies);
 
   const std::string site_;
