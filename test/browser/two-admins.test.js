@@ -1,11 +1,13 @@
 // Two people at work on one site, each in a browser of their own.
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { article, batchOf } from '../support/articles.js';
 import { openBrowser } from '../support/browser.js';
 import { needs } from '../support/needs.js';
 import { control } from '../support/signing.js';
-import { PASSWORD, startServer } from '../support/site.js';
+import { PASSWORD, scratchFolder, startServer } from '../support/site.js';
 
 const file = (name, text) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(text) });
 
@@ -166,7 +168,8 @@ test('neither of two admins undoes the work of the other unawares', needs('chrom
 });
 
 test('the console says what will be lost before it acts', needs('chromium'), async (t) => {
-  const server = await startServer(t);
+  const root = scratchFolder(t);
+  const server = await startServer(t, { flags: ['--import-root', root] });
   const body = `${'x'.repeat(70)}\n`.repeat(140);
   await server.upload(
     batchOf(Array.from({ length: 300 }, (_, i) => article(i, { groups: i < 7 ? 'rec.a' : 'rec.b', body }))),
@@ -208,5 +211,16 @@ test('the console says what will be lost before it acts', needs('chromium'), asy
   await ada.assertAccessible('the review of a cap');
   await press('Cancel');
   assert.deepEqual([await server.count(), await page.getByLabel('Cap on the spool').inputValue()], [301, '2M']);
+
+  writeFileSync(join(root, 'active'), 'rec.a 0 1 y\n');
+  writeFileSync(join(root, 'explist'), 'rec.a x 0 -\nall x 30 -\n');
+  await open('batches/import');
+  await fill('Or a path on the server', '.');
+  await press('Import');
+  await sees('This deletes 7 stored articles.');
+  assert.equal((await server.ok('GET', '/policy/explist')).text, 'all x 30 -\n');
+  await press('Import');
+  await sees('What was imported');
+  assert.equal((await server.expire()).expired, 7);
   ada.assertClean();
 });
