@@ -47,6 +47,22 @@ test('forms act on what they show, and keep what was typed', needs('chromium'), 
     await press('Cancel');
   });
 
+  await t.test("a fault in an entry of sys is shown beside the entry's field", async () => {
+    await open('policy/sys');
+    await press('Add a site');
+    for (const [label, text, expected] of [
+      ['Name', 'a:119', /cannot contain ":"/],
+      ['Name', '#a', /cannot start with #/],
+      ['Distributions', 'al*', /a wildcard stands for part of a word/],
+    ]) {
+      await fill('Name', 'al');
+      await fill(label, text);
+      await complaint(label).getByText(expected).waitFor();
+      assert.equal(await page.getByRole('alert').count(), 1);
+    }
+    await press('Cancel');
+  });
+
   await t.test('a file that was cancelled is not used', async () => {
     await open('policy/active');
     await press('Load a list');

@@ -36,8 +36,10 @@ function controlFor(form: HTMLFormElement | null, field: string): Control | unde
 
 /** The API's name for a field, such as maxBytes, is not the one on the form. */
 function withoutName(message: string, field: string): string {
-  const name = field.split('.').at(-1);
-  return message.startsWith(`${name} `) ? `this${message.slice(message.indexOf(' '))}` : message;
+  const name = field.split('.').at(-1) ?? '';
+  const flag = name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  const named = [name, flag].some((word) => message.startsWith(`${word} `));
+  return named ? message.replace(/^\S+/, 'this').replace(/^this is ".*?": /, '') : message;
 }
 
 /** Shows the error beside its field, if the surrounding form has that field. Returns whether it does. */

@@ -58,13 +58,15 @@ interface FieldProps {
   label: string;
   hint?: ComponentChildren;
   grow?: boolean;
+  /** For a form that checks its text as it is typed. */
+  problem?: string;
   children: VNode<{ name?: string }>;
 }
 
 /** Labels its one child, which is an input. Give that the name which the API has for it, so that errors find it. */
-export function Field({ label, hint, grow, children }: FieldProps) {
+export function Field({ label, hint, grow, problem, children }: FieldProps) {
   const id = useId();
-  const error = useContext(FormErrorsContext)?.messages[children.props.name ?? ''];
+  const error = useContext(FormErrorsContext)?.messages[children.props.name ?? ''] ?? problem;
   const notes = [error && `${id}-error`, hint && `${id}-hint`].filter(Boolean).join(' ');
   return (
     <div class={grow ? 'field grow' : 'field'}>

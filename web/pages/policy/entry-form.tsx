@@ -6,8 +6,9 @@ import { FormDialog } from '../../components/dialog';
 import { Field, type Values } from '../../components/forms';
 import { type Column, Table } from '../../components/table';
 import { FieldError, mayChange } from '../../shell/api';
+import { sentence } from '../../shell/format';
 import { type Checked, type Draft, setDraft, useOutline } from './draft';
-import { type EntryKind, entryKinds } from './entry-kinds';
+import { type EntryKind, entryKinds, faultsOf } from './entry-kinds';
 import { linesAt, replaceLines } from './file-text';
 
 type Entry = Checked['entries'][number];
@@ -26,34 +27,35 @@ function EntryDialog({
   onClose(): void;
 }) {
   const fresh = entry.lastLine < entry.line;
-  const [typed, setTyped] = useState<string>();
-  const textOf = (values: Values): string =>
-    replaceLines(draft.text, entry.line, entry.lastLine, [
-      kind.lineOf(kind.fields.map(({ label }) => values[label]?.trim() ?? '')),
-    ]);
+  const [fields, setFields] = useState<string[]>();
+  const fieldsOf = (values: Values): string[] => kind.fields.map(({ label }) => values[label]?.trim() ?? '');
+  const textOf = (given: string[]): string =>
+    replaceLines(draft.text, entry.line, entry.lastLine, [kind.lineOf(given)]);
+  const typed = fields && textOf(fields);
   const { data } = useOutline({ ...draft, text: typed ?? draft.text });
   const own = (list: Diagnostic[] = []): Diagnostic[] =>
     data?.text === typed ? list.filter((one) => one.line === entry.line) : [];
+  const faults = faultsOf(kind, fields ?? [], own(data?.errors)).map((fault) => fault && sentence(fault));
   const submit = async (values: Values): Promise<void> => {
     const name = values.Name?.trim().toLowerCase();
     const twin = others.find(({ fields }) => fields[0]?.toLowerCase() === name);
     if (twin && name !== entry.fields[0]?.toLowerCase())
       throw new FieldError(`line ${twin.line} is already the entry of that site; edit it there`, 'Name');
-    if (fresh || typed !== undefined) setDraft(draft.file, { ...draft, text: textOf(values) });
+    if (fresh || typed !== undefined) setDraft(draft.file, { ...draft, text: textOf(fieldsOf(values)) });
   };
   return (
     <FormDialog
       title={fresh ? `Add a ${kind.noun}` : `Edit line ${entry.line}`}
       verb={fresh ? 'Add' : 'Change'}
-      disabled={own(data?.errors).length > 0}
-      onInput={(values) => setTyped(textOf(values))}
+      disabled={faults.some(Boolean)}
+      onInput={(values) => setFields(fieldsOf(values))}
       onSubmit={submit}
       onClose={onClose}
     >
       {kind.fields.map(
         ({ label, hint, required, listed }, i) =>
           (listed !== 'never' || entry.fields[i]) && (
-            <Field key={label} label={label} hint={hint}>
+            <Field key={label} label={label} hint={hint} problem={faults[i]}>
               <input
                 name={label}
                 class="mono"
@@ -66,7 +68,7 @@ function EntryDialog({
             </Field>
           ),
       )}
-      <Diagnostics errors={own(data?.errors)} warnings={own(data?.warnings)} />
+      <Diagnostics errors={[]} warnings={own(data?.warnings)} />
     </FormDialog>
   );
 }

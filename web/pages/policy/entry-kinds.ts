@@ -1,9 +1,13 @@
 // The fields of an entry of sys and of a line of explist, in the order that the parser gives them.
+import type { Diagnostic } from '../../../server/schema/policy';
+
 export interface EntryField {
   label: string;
   hint: string;
   fresh: string;
   required?: boolean;
+  /** Characters that would end the field, so that the parser would blame the next one. */
+  separators?: string;
   /** Left out of the list on a phone, or altogether. */
   listed?: 'wide' | 'never';
 }
@@ -30,18 +34,33 @@ export const entryKinds: Record<'sys' | 'explist', EntryKind> = {
         label: 'Name',
         hint: 'As it appears in Path. ME is this site, and its patterns say what is accepted.',
         fresh: '',
+        separators: ':/',
         required: true,
       },
-      { label: 'Aliases', hint: 'Other names that it has in Path, with commas between.', fresh: '', listed: 'wide' },
-      { label: 'Groups', hint: `${PATTERNS} @alt.binaries also stops cross-posts.`, fresh: 'all', required: true },
+      {
+        label: 'Aliases',
+        separators: ':',
+        hint: 'Other names that it has in Path, with commas between.',
+        fresh: '',
+        listed: 'wide',
+      },
+      {
+        label: 'Groups',
+        separators: ':/',
+        hint: `${PATTERNS} @alt.binaries also stops cross-posts.`,
+        fresh: 'all',
+        required: true,
+      },
       {
         label: 'Distributions',
+        separators: ':',
         hint: 'Patterns for the Distribution header. Usually all, or all,!local.',
         fresh: 'all',
         listed: 'wide',
       },
       {
         label: 'Flags',
+        separators: ':',
         hint: 'm for moderated only, u for unmoderated only, L2 for at most two hops, <50000 caps bytes and G5 groups. f changes nothing.',
         fresh: 'f',
         listed: 'wide',
@@ -91,3 +110,27 @@ export const entryKinds: Record<'sys' | 'explist', EntryKind> = {
     },
   },
 };
+
+/** The complaint about each field, if any. `errors` are the parser's, for the line that these fields make. */
+export function faultsOf(kind: EntryKind, fields: string[], errors: Diagnostic[]): (string | undefined)[] {
+  const misread = fields.map((text, i) => {
+    if (i === 0 && text.startsWith('#')) return 'this cannot start with #, which would make the line a comment';
+    const separator = [...text].find((char) => kind.fields[i]?.separators?.includes(char));
+    return separator && `this cannot contain "${separator}"`;
+  });
+  if (misread.some(Boolean)) return misread;
+  if (errors.length === 0) return [];
+  const line = kind.lineOf(fields);
+  let end = 0;
+  const starts = fields.map((text) => {
+    const start = text ? line.indexOf(text, end) : -1;
+    if (start >= 0) end = start + text.length;
+    return start;
+  });
+  const fieldAt = (column: number): number =>
+    Math.max(
+      starts.findLastIndex((start) => start >= 0 && start < column),
+      0,
+    );
+  return fields.map((_, i) => errors.find(({ column }) => fieldAt(column) === i)?.message);
+}
