@@ -22,8 +22,8 @@ const ORDER = {
 
 /** The store's insides. Folders after native/store may not include them. */
 const PRIVATE_HEADERS = [
-  ...['log/log_writer.h', 'log/segments.h', 'log/segment_scan.h'],
-  ...['catalog/catalog.h', 'catalog/checkpoint.h', 'store/recovery.h'],
+  ...['log/log_writer.h', 'log/log_end.h', 'log/segments.h', 'log/segment_scan.h'],
+  ...['catalog/catalog.h', 'catalog/checkpoint.h', 'store/recovery.h', 'store/replay.h'],
 ].map((header) => `native/${header}`);
 
 /** Only these open a site. Everything else is given the parts of it that it uses. */

@@ -9,12 +9,19 @@ void bindDataFolder(Napi::Env env, Functions& functions) {
   const Methods<FileLock> onlyRelease(env, "FolderLock");
   functions.sync("tryLock",
                  [](const std::string& path) { return std::shared_ptr<FileLock>(posixFileSystem().tryLock(path)); });
+  functions.sync("tryLockFolder", [](const std::string& path) {
+    return std::shared_ptr<FileLock>(posixFileSystem().tryLockFolder(path));
+  });
   functions.async("releaseReserve",
                   [](const std::string& folder) { Space::releaseIfShort(posixFileSystem(), folder); });
   functions.async("checkStore", [](const std::string& folder, bool snapshot) {
     return jsonObject([report = checkStore(posixFileSystem(), folder, snapshot)](Json& json) {
       json.field("segments", report.segments).field("records", report.records).field("bytes", report.bytes);
       json.field("entries", report.entries).field("articles", report.articles);
+      json.key("store").object([&] {
+        json.field("storeId", std::to_string(report.storeId)).field("nextSequence", report.nextSequence);
+        json.field("sysRevision", report.sysRevision).field("activeRevision", report.activeRevision);
+      });
       json.objects("flaws", report.flaws, [&json](const Flaw& flaw) {
         json.field("file", "store/" + flaw.file).field("cause", flaw.cause).field("id", flaw.id);
       });

@@ -26,6 +26,7 @@ static void convert(const Napi::Value& value, SiteOptions& options) {
   given.read("maxGroupsPerArticle", limits.groupsPerArticle).read("maxUploadBytes", limits.uploadBytes);
   given.read("maxExpansionRatio", limits.expansionRatio).read("maxWrapperDepth", limits.wrapperDepth);
   given.read("maxGroups", limits.groups).read("maxSites", limits.sites);
+  given.read("trustedMs", options.clockOptions.trustedMs).read("earliestMs", options.clockOptions.earliestMs);
   live.holdMs = std::llround(holdDays * kMsPerDay);
   live.graceMs = std::llround(graceDays * kMsPerDay);
   if (!filters.empty()) live.filters = std::make_shared<Filters>(filters);
@@ -48,7 +49,7 @@ void bindSite(Functions& functions, SiteMethods& methods) {
   });
 
   methods.urgent("status", [](RunningSite& running) {
-    return jsonObject([site = running.status(), log = running.store.statistics()](Json& json) {
+    return jsonObject([site = running.status(), log = running.store.statistics(), id = running.store.identity().publicId()](Json& json) {
       json.field("articles", site.live.articles).field("articleBytes", site.live.bytes);
       json.field("held", site.held.articles).field("heldBytes", site.held.bytes);
       json.field("spoolBytes", site.room.logBytes).field("roomBytes", std::max<int64_t>(site.room.bytes, 0));
@@ -58,9 +59,18 @@ void bindSite(Functions& functions, SiteMethods& methods) {
       json.field("remembered", site.remembered).field("groups", site.groups).field("freeBytes", site.room.freeBytes);
       json.field("sysRevision", site.sysRevision).field("activeRevision", site.activeRevision);
       json.key("highest").object([&] { json.field("group", site.highestGroup).field("number", site.highestNumber); });
+      json.field("storeId", std::to_string(id));
       json.field("nextSequence", site.nextSequence).field("lastRun", site.lastRun).values("problems", site.problems);
     });
   });
+  methods.async("inspectFiles", [](RunningSite& site) { return site.store.inspectFiles(); });
+  methods.sync("readClock", [](RunningSite& site) {
+    return jsonObject([clock = site.settings.clockGuard().read()](Json& json) {
+      json.field("nowMs", clock.nowMs).field("trustedMs", clock.trustedMs);
+      json.field("unset", clock.unset).field("sinceStart", clock.sinceStart);
+    });
+  });
+  methods.sync("confirmClock", [](RunningSite& site) { site.settings.clockGuard().confirm(); });
   methods.urgent("tendSpace", [](RunningSite& site) {
     site.store.tendSpace();
     return jsonObject([room = site.store.room()](Json& json) {

@@ -16,9 +16,7 @@ void Feeds::define(const Definition& definition) {
   feeds_[definition.id].inSys = !definition.flag.empty();
 }
 
-void Feeds::cover(ConstBits sites) {
-  if (!sites.empty()) growTo((64 * sites.size()) - static_cast<size_t>(std::countl_zero(sites.back())));
-}
+void Feeds::cover(ConstBits sites) { growTo(widthOf(sites)); }
 
 std::optional<uint32_t> Feeds::find(std::string_view name) const {
   for (uint32_t id = 0; id < feeds_.size(); ++id) {

@@ -2,11 +2,16 @@
 
 #include <algorithm>
 
+#include "article/limits.h"
+
 namespace tidings {
 
 void Groups::define(const Definition& definition) {
   if (definition.id >= size()) {
-    groups_.resize(size_t{definition.id} + 1);
+    const auto skipped = idOf(kSkipped);
+    Group fresh;
+    fresh.high = fresh.highestGone = skipped ? groups_[*skipped].high : 0;
+    groups_.resize(size_t{definition.id} + 1, fresh);
     nameOfId_.resize(groups_.size(), kUnnamed);
   }
   if (!definition.name.empty()) {
@@ -21,6 +26,11 @@ void Groups::define(const Definition& definition) {
   group.flag = definition.flag;
   activeCount_ += group.active() ? 1U : 0U;
   group.high = std::max(group.high, definition.high);
+}
+
+void Groups::skipNumbers(uint64_t count) {
+  if (!idOf(kSkipped)) define({size(), std::string(kSkipped), "", 0});
+  for (Group& group : groups_) group.highestGone = group.high += std::min(count, kHighestNumber - group.high);
 }
 
 Definitions Groups::definitions() const {

@@ -50,9 +50,15 @@ class Groups {
   [[nodiscard]] uint32_t size() const { return static_cast<uint32_t>(groups_.size()); }
   [[nodiscard]] size_t activeCount() const { return activeCount_; }
 
+  // For when up to `count` articles have been lost, and nobody knows their groups. Every group skips that many
+  // numbers. So does every group that is made from now on, since its own record may have been lost too.
+  void skipNumbers(uint64_t count);
+
   uint32_t revision = 0;  // of active; 0 until it is first saved
 
  private:
+  // No active file can name this group. It is never active, and only keeps the high mark for new groups.
+  static constexpr std::string_view kSkipped = " skipped";
   static constexpr uint32_t kUnnamed = UINT32_MAX;
 
   NameMap names_;

@@ -46,6 +46,11 @@ class History {
   void add(uint64_t sequence, Entry entry, std::span<const Link> links, ConstBits sites);
   // Once the pages have been loaded.
   void indexIds();
+  // Throws BadData if the entry's page has rotted. It is for an entry that is about to change.
+  void verify(uint64_t sequence) {
+    if (const auto page = pages_.find(firstOfPage(sequence)); page != pages_.end()) page->second.load();
+  }
+
   // Makes the page if there is none.
   HistoryPage& pageOf(uint64_t sequence);
 

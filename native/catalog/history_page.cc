@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "log/sealed_file.h"
 #include "log/serial.h"
 
 namespace tidings {
@@ -15,6 +16,13 @@ void HistoryPage::adopt(std::unique_ptr<Mapping> mapping, std::string_view paylo
   mapping_ = std::move(mapping);
   contents_.reset();
   file_ = file;
+  for (const Link& link : links_) highestGroup_ = std::max(highestGroup_, link.group());
+  for (size_t at = 0; at < words_.size(); at += words_[at] + 1)
+    widestSet_ = std::max(widestSet_, widthOf(words_.subspan(at + 1, words_[at])));
+}
+
+void HistoryPage::damaged() const {
+  throw BadData("the file history/" + numberedName(file_) + " of the store was damaged while it was in use");
 }
 
 std::string HistoryPage::encode() const {
@@ -66,6 +74,7 @@ std::span<const Entry> HistoryPage::entriesFrom(uint64_t sequence) const {
 HistoryPage::Contents& HistoryPage::own() {
   ++changes_;
   if (contents_) return *contents_;
+  if (mapping_ && !unseal(kMagic, mapping_->bytes(), "a page of history")) damaged();
   contents_ = std::make_unique<Contents>();
   if (mapping_) {
     contents_->entries.assign(entries_.begin(), entries_.end());

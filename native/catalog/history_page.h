@@ -1,7 +1,10 @@
 // The history entries of one range of sequence numbers, with their links and sets of sites.
 // A page at rest is a mapped file; the first change copies it into memory until the next checkpoint.
+// A mapped file can rot after it was verified. So a call that meets an impossible value throws BadData, and so does
+// the first change unless the checksum still holds.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <string>
@@ -40,10 +43,22 @@ class HistoryPage {
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
   [[nodiscard]] std::span<const Entry> entriesFrom(uint64_t sequence) const;
   [[nodiscard]] std::span<const Link> linksOf(const Entry& entry) const {
-    return links_.subspan(entry.firstLink, entry.linkCount);
+    if (size_t{entry.firstLink} + entry.linkCount > links_.size()) damaged();
+    const std::span<const Link> links = links_.subspan(entry.firstLink, entry.linkCount);
+    if (mapping_ && std::ranges::any_of(links, [this](const Link& link) { return link.group() > highestGroup_; }))
+      damaged();
+    return links;
   }
-  [[nodiscard]] ConstBits set(uint32_t at) const { return words_.subspan(at + 1, words_[at]); }
 
+  [[nodiscard]] ConstBits set(uint32_t at) const {
+    if (at >= words_.size() || words_[at] >= words_.size() - at) damaged();
+    const ConstBits sites = words_.subspan(at + 1, words_[at]);
+    if (mapping_ && widthOf(sites) > widestSet_) damaged();
+    return sites;
+  }
+
+  // Verifies it and copies it into memory, as any change does.
+  void load() { own(); }
   // Entries must be added in order.
   void add(Entry entry, std::span<const Link> links, ConstBits sites);
   Entry& change(uint64_t sequence);
@@ -53,6 +68,7 @@ class HistoryPage {
 
   // The file that holds exactly these contents, or 0 if they have changed since.
   [[nodiscard]] uint64_t file() const { return file_; }
+  [[nodiscard]] uint64_t fileBytes() const { return mapping_ ? mapping_->bytes().size() : 0; }
   // Tells whether a page changed while a checkpoint was being written.
   [[nodiscard]] uint64_t changes() const { return changes_; }
 
@@ -64,6 +80,7 @@ class HistoryPage {
     std::array<uint32_t, 512> recentSets{};  // by hash
   };
 
+  [[noreturn]] void damaged() const;
   Contents& own();
   void aimAtContents();
 
@@ -75,6 +92,9 @@ class HistoryPage {
   std::span<const Entry> entries_;
   std::span<const Link> links_;
   ConstBits words_;
+  // When it was mapped.
+  uint32_t highestGroup_ = 0;
+  size_t widestSet_ = 0;
 };
 
 }  // namespace tidings

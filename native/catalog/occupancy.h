@@ -13,6 +13,7 @@ struct SegmentUse {
   uint64_t liveBytes = 0;      // of the records of stored articles
   uint64_t from = UINT64_MAX;  // their sequence numbers lie in [from, to)
   uint64_t to = 0;
+  uint32_t end = 0;  // and their records end at or before this offset
 };
 
 class Occupancy {
@@ -20,7 +21,7 @@ class Occupancy {
   void add(const Entry& entry, uint64_t sequence) {
     const uint32_t segment = entry.position.segment;
     SegmentUse& use = !used_.empty() && used_.rbegin()->first == segment ? used_.rbegin()->second : used_[segment];
-    use = {use.liveBytes + entry.recordBytes, std::min(use.from, sequence), std::max(use.to, sequence + 1)};
+    use = {use.liveBytes + entry.recordBytes, std::min(use.from, sequence), std::max(use.to, sequence + 1), std::max(use.end, entry.position.offset + entry.recordBytes)};
   }
 
   void remove(const Entry& entry) {

@@ -36,6 +36,7 @@ bool ArticleBatcher::flush() {
   for (size_t done = 0; done < count;) {
     const Filer::Need need = commit(done, count);
     if (need == Filer::Need::target) readTarget(done);
+    if (need == Filer::Need::clock) throw TryLater("this site's clock may be wrong, so it cannot judge an article's date");
     if (need != Filer::Need::room) continue;
     const bool evicts = intake_.settings_.expiresEarly && store_.budget().evict;
     store_.awaitSpace(candidates_[done].room(), evicts ? kLongestWaitForRoom : std::chrono::milliseconds(0));
@@ -51,12 +52,12 @@ Filer::Need ArticleBatcher::commit(size_t& done, size_t count) {
   const bool noting = room.reserved && origin_.rehearsal == nullptr;
   Events& events = intake_.events_;
   return store_.writeAhead([&](Transaction& transaction) {
-    const int64_t nowMs = intake_.settings_.clock();
+    const ClockReading clock = intake_.settings_.clockGuard().read();
     for (size_t i = done; i < count; ++i) transaction.prefetch(candidates_[i].hash);
     Filer::Need need = Filer::Need::nothing;
     for (; done < count; ++done) {
       Candidate& candidate = candidates_[done];
-      need = filer_.take(transaction, candidate, nowMs, room);
+      need = filer_.take(transaction, candidate, clock, room);
       if (need != Filer::Need::nothing) break;
       if (candidate.verdict != Verdict::accepted && noting)
         events.refusals.note(transaction, candidate.verdict, candidate.hash, candidate.id(), candidate.detail);

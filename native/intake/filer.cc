@@ -18,7 +18,8 @@ bool isGroupControl(std::string_view control) {
 
 Filer::Filer(const Settings& settings, const LiveSettings& live, const Policy& policy, const Origin& origin,
              Canceller canceller, std::map<std::string, uint64_t>& filterHits)
-    : live_(live),
+    : clockGuard_(settings.clockGuard()),
+      live_(live),
       policy_(policy),
       origin_(origin),
       pathPrefix_(origin.import ? "" : live.site + "!"),
@@ -29,9 +30,15 @@ Filer::Filer(const Settings& settings, const LiveSettings& live, const Policy& p
       canceller_(canceller),
       filterHits_(filterHits) {}
 
-Filer::Need Filer::take(Transaction& transaction, Candidate& candidate, int64_t nowMs, const Room& room) {
+Filer::Need Filer::take(Transaction& transaction, Candidate& candidate, const ClockReading& clock, const Room& room) {
   if (candidate.verdict != Verdict::accepted) return Need::nothing;
-  if (!isNew(transaction, candidate, nowMs) || !isTimely(transaction, candidate, nowMs / 1000)) return Need::nothing;
+  const int64_t nowMs = clock.laterMs();
+  if (!isNew(transaction, candidate, nowMs)) return Need::nothing;
+  if ((clock.leapt() || clock.unset) && candidate.date) {
+    if (!importing_ && !origin_.ownDates) clockGuard_.witness(clock, *candidate.date * 1000);
+    if (dependsOnClock(transaction, *candidate.date, clock)) return Need::clock;
+  }
+  if (!isTimely(transaction, candidate, clock.nowMs / 1000)) return Need::nothing;
 
   const bool dryRun = rehearsal_ != nullptr;
   if (!dryRun && !transaction.fits(candidate.room(), room)) return Need::room;
@@ -71,6 +78,12 @@ bool Filer::isNew(Transaction& transaction, Candidate& candidate, int64_t nowMs)
   return true;
 }
 
+bool Filer::dependsOnClock(const ReadView& view, int64_t date, const ClockReading& clock) const {
+  if (date > (clock.nowMs / 1000) + kSecondsPerDay) return clock.mayBeBehind();
+  const int64_t remembered = policy_.explist(view)->remember / 1000;
+  return !importing_ && (clock.nowMs / 1000) - date > remembered && (clock.earlierMs() / 1000) - date <= remembered;
+}
+
 bool Filer::isTimely(const ReadView& view, Candidate& candidate, int64_t now) const {
   const auto shown = [&headers = candidate.headers] {
     const bool injected = headers.has(Field::injectionDate);
@@ -85,7 +98,8 @@ bool Filer::isTimely(const ReadView& view, Candidate& candidate, int64_t now) co
   if (now - *candidate.date > policy_.explist(view)->remember / 1000) {
     return candidate.reject(Verdict::tooOld, shown() + " is older than the /expired/ time of explist");
   }
-  if (view.totals().forgottenDate != 0 && *candidate.date <= view.totals().forgottenDate) {
+  // A forgotten date that is yet to come was left by a wrong clock.
+  if (const int64_t forgotten = view.totals().forgottenDate; forgotten != 0 && forgotten <= now && *candidate.date <= forgotten) {
     return candidate.reject(Verdict::tooOld, shown() + " is no later than that of an article whose ID is forgotten");
   }
   return true;

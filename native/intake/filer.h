@@ -26,11 +26,12 @@ class Filer {
   enum class Need : uint8_t {
     nothing,
     room,
+    clock,   // its date would be refused, but the clock may be at fault
     target,  // the locks of the article at awaited() must be read
   };
 
   // Leaves the verdict and its detail in the candidate, unless it needs something first.
-  Need take(Transaction& transaction, Candidate& candidate, int64_t nowMs, const Room& room);
+  Need take(Transaction& transaction, Candidate& candidate, const ClockReading& clock, const Room& room);
   [[nodiscard]] uint64_t awaited() const { return awaited_; }
   [[nodiscard]] Filed filed(const ReadView& view) const {
     return {placement_.groupsIn(view), links_, sites_, arrivalMs_, storedBytes_};
@@ -39,6 +40,7 @@ class Filer {
  private:
   bool isNew(Transaction& transaction, Candidate& candidate, int64_t nowMs);
   bool isTimely(const ReadView& view, Candidate& candidate, int64_t now) const;
+  [[nodiscard]] bool dependsOnClock(const ReadView& view, int64_t date, const ClockReading& clock) const;
   bool hasPlace(Transaction& transaction, Candidate& candidate, int64_t nowMs);
   bool passesFilters(Candidate& candidate, int64_t nowMs);
   void number(const ReadView& view, const Candidate& candidate);
@@ -46,6 +48,7 @@ class Filer {
   void route(const ReadView& view, const Candidate& candidate, size_t storedBytes);
   void append(Transaction& transaction, const Candidate& candidate, const Rewrite& rewrite);
 
+  ClockGuard& clockGuard_;
   const LiveSettings& live_;
   const Policy& policy_;
   const Origin& origin_;

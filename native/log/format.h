@@ -11,7 +11,9 @@
 
 namespace tidings {
 
+// A later version must differ from each earlier one in at least two bits, so that rot cannot be taken for it.
 constexpr uint32_t kFormatVersion = 1;
+constexpr uint32_t kHighestVersion = 255;
 
 // Opens every file of the store.
 struct FileHead {
@@ -45,6 +47,13 @@ struct Position {
   uint32_t offset = kFirstRecordOffset;
   auto operator<=>(const Position&) const = default;
 };
+
+// How far the log has been synced. It is kept outside the log, so that a start can tell if the log's end has been lost.
+struct LogEnd {
+  Position position;
+  uint64_t nextSequence = 1;  // of articles before that position
+};
+static_assert(sizeof(LogEnd) == 16);
 
 enum class RecordType : uint16_t {
   commit = 1,  // the Position up to which the log had been synced

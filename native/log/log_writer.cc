@@ -17,21 +17,23 @@ constexpr size_t kSyncsPerSegment = 16;
 
 }  // namespace
 
-LogWriter::LogWriter(Segments& segments, Position end, uint32_t segmentBytes)
+LogWriter::LogWriter(Segments& segments, LogEndFile endFile, LogEnd end, uint32_t segmentBytes)
     : segments_(segments),
+      endFile_(std::move(endFile)),
       segmentBytes_(segmentBytes),
-      current_{Buffer(kBufferBytes), end, 0, {}, {}},
-      salt_(segments.saltOf(end.segment)),
-      next_(end),
-      end_(end),
-      wanted_(end),
-      flushed_(end),
+      current_{Buffer(kBufferBytes), end.position, 0, {}, {}},
+      salt_(segments.saltOf(end.position.segment)),
+      next_(end.position),
+      end_(next_),
+      nextSequence_(end.nextSequence),
+      wanted_(next_),
+      flushed_(next_),
       due_(end),
-      committed_(end),
-      durable_(end),
-      file_(segments.open(end.segment)),
-      fileNumber_(end.segment),
-      started_(end.offset / kChunkBytes * kChunkBytes),
+      committed_(next_),
+      durable_(next_),
+      file_(segments.open(next_.segment)),
+      fileNumber_(next_.segment),
+      started_(next_.offset / kChunkBytes * kChunkBytes),
       writer_([this] { guard(&LogWriter::keepWriting); }),
       syncer_([this] { guard(&LogWriter::keepSyncing); }) {}
 
@@ -168,11 +170,13 @@ void LogWriter::fail(std::string cause) {
   progress_.notify_all();
 }
 
+void LogWriter::abandon(std::string cause) {
+  const std::scoped_lock lock(mutex_);
+  fail(std::move(cause));
+}
+
 void LogWriter::stop() {
-  {
-    const std::scoped_lock lock(mutex_);
-    fail("the store is closed");
-  }
+  abandon("the store is closed");
   if (writer_.joinable()) writer_.join();
   if (syncer_.joinable()) syncer_.join();
 }
@@ -189,7 +193,7 @@ void LogWriter::guard(void (LogWriter::*loop)(std::unique_lock<std::mutex>&)) {
 
 // Queues all that has been appended.
 void LogWriter::flush(std::optional<Position> publishes) {
-  if (wanted_ > flushed_) current_.commits = flushed_ = next_;
+  if (wanted_ > flushed_) current_.commits = {flushed_ = next_, nextSequence_};
   current_.publishes = publishes;
   handOver(current_.used, 0);
 }
@@ -244,7 +248,7 @@ void LogWriter::awaitSynced(uint64_t bytes, std::unique_lock<std::mutex>& lock) 
 
 // A long upload is synced as it goes, so that the device works alongside it and little is left for the end.
 bool LogWriter::syncIsDue() const {
-  return due_ > committed_ || neededBytes_ > syncedBytes_ ||
+  return due_.position > committed_ || neededBytes_ > syncedBytes_ ||
          written_ - syncedBytes_ >= segmentBytes_ / kSyncsPerSegment;
 }
 
@@ -254,7 +258,8 @@ void LogWriter::keepSyncing(std::unique_lock<std::mutex>& lock) {
   for (;;) {
     syncWork_.wait(lock, [this] { return syncIsDue() || !failure_.empty(); });
     check();
-    const Position covered = due_;
+    const LogEnd covered = due_;
+    const bool commits = covered.position > committed_;
     const uint64_t bytes = written_;
     const std::shared_ptr<File> file = file_;
     lock.unlock();
@@ -262,12 +267,15 @@ void LogWriter::keepSyncing(std::unique_lock<std::mutex>& lock) {
     file->sync();
     syncNanoseconds_ += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
     ++syncs_;
+    if (!file->stillNamed()) throw TryLater("the newest segment of the article log was removed while it was in use");
+    if (commits) endFile_.write(covered);
     lock.lock();
     syncedBytes_ = bytes;
     work_.notify_one();
-    if (std::exchange(committed_, covered) == covered) continue;
-    appendMarker(covered);
-    flush(covered);
+    if (!commits) continue;
+    committed_ = covered.position;
+    appendMarker(committed_);
+    flush(committed_);
   }
 }
 

@@ -9,6 +9,7 @@
 #include <thread>
 #include <vector>
 
+#include "log/log_end.h"
 #include "log/records.h"
 #include "log/segments.h"
 #include "system/bytes.h"
@@ -18,19 +19,21 @@ namespace tidings {
 class LogWriter {
  public:
   // The log must be durable up to `end`, which is where its last segment ends.
-  LogWriter(Segments& segments, Position end, uint32_t segmentBytes);
+  LogWriter(Segments& segments, LogEndFile endFile, LogEnd end, uint32_t segmentBytes);
   LogWriter(const LogWriter&) = delete;
   LogWriter& operator=(const LogWriter&) = delete;
   ~LogWriter() { stop(); }
 
-  // `fill` writes the payload at the pointer it is given. Never waits for the disk.
+  // `fill` writes the payload at the pointer it is given. Never waits for the disk. An article's record gives
+  // the sequence number that follows its own.
   template <typename Fill>
-  Position append(RecordType type, size_t payloadBytes, Fill fill) {
+  Position append(RecordType type, size_t payloadBytes, Fill fill, uint64_t nextSequence = 0) {
     const std::scoped_lock lock(mutex_);
     char* record = reserve(recordSize(payloadBytes));
     fill(record + sizeof(RecordHead));
     const Position position = seal(record, type, payloadBytes);
     end_ = next_;
+    nextSequence_ = std::max(nextSequence_, nextSequence);
     return position;
   }
 
@@ -59,6 +62,8 @@ class LogWriter {
   void wake(bool& woken);
   // Empty unless the log has failed or been stopped.
   std::string failure();
+  // Makes it fail, for a cause that was found elsewhere.
+  void abandon(std::string cause);
   // Drops what has not been written.
   void stop();
 
@@ -67,7 +72,7 @@ class LogWriter {
     Buffer buffer;
     Position start;
     size_t used = 0;
-    std::optional<Position> commits;    // once it is written, a sync is owed up to there
+    std::optional<LogEnd> commits;    // once it is written, a sync is owed up to there
     std::optional<Position> publishes;  // it has the marker for that position
   };
 
@@ -87,6 +92,7 @@ class LogWriter {
   void check() const;
 
   Segments& segments_;
+  LogEndFile endFile_;  // the syncing thread's own
   std::atomic<uint64_t> appended_ = 0;
   std::atomic<uint64_t> written_ = 0;
   std::atomic<uint64_t> syncs_ = 0;
@@ -104,10 +110,11 @@ class LogWriter {
   uint32_t salt_;
   Position next_;  // where the next record goes; past end_ by any commit markers
   Position end_;
+  uint64_t nextSequence_;
   // A wish for durability passes these in turn.
   Position wanted_;
   Position flushed_;          // queued
-  Position due_;              // written
+  LogEnd due_;              // written
   Position committed_;        // synced
   Position durable_;          // and its marker written
   uint64_t syncedBytes_ = 0;  // of written_

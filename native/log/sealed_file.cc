@@ -16,7 +16,9 @@ std::string sealFor(std::string_view magic, std::string_view payload) {
 std::optional<std::string_view> unseal(std::string_view magic, std::string_view bytes, const std::string& path) {
   if (bytes.size() < sizeof(FileHead) || !bytes.starts_with(magic)) return std::nullopt;
   const auto head = load<FileHead>(bytes.data());
-  if (head.version > kFormatVersion) {
+  if (head.version != kFormatVersion) {
+    // No checksum covers the version, so one that no release would write is taken for damage.
+    if (head.version > kHighestVersion || std::has_single_bit(head.version ^ kFormatVersion)) return std::nullopt;
     throw BadData(path + " has format version " + std::to_string(head.version) + ", and this Tidings reads up to " +
                   std::to_string(kFormatVersion) + "; run the later release that wrote it");
   }

@@ -19,6 +19,7 @@ std::string Segments::headOf(uint32_t number) const {
 
 std::vector<uint32_t> Segments::list() const {
   std::vector<uint32_t> numbers;
+  if (!disk_.exists(folder_)) return numbers;
   for (const std::string& name : disk_.list(folder_)) {
     std::string_view suffix = name;
     const auto number = parseNumber(takeUntil(suffix, '.'));

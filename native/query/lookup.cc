@@ -64,9 +64,7 @@ SiteStatus describeSite(Store& store) {
     status.activeRevision = view.activeRevision();
     status.problems = view.problems();
   });
-  if (const std::string failure = store.checkpointFailure(); !failure.empty()) {
-    status.problems.push_back("the last checkpoint failed, so the next start will take longer: " + failure);
-  }
+  for (std::string& problem : store.problems()) status.problems.push_back(std::move(problem));
   if (status.room.full) status.problems.push_back(status.room.whyFull());
   return status;
 }

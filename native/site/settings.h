@@ -7,7 +7,7 @@
 
 #include "policy/explist.h"
 #include "policy/filter.h"
-#include "system/clock.h"
+#include "site/clock_guard.h"
 
 namespace tidings {
 
@@ -19,7 +19,8 @@ struct FixedSettings {
   std::string spoolTree;      // empty for none
   bool expiresEarly = false;  // someone watches the room and runs expire, so with eviction an upload may wait for it
   Limits limits;
-  Clock clock = systemClock;
+  Clock clock = systemClock;  // for what only records the time; decisions ask the guard
+  ClockOptions clockOptions;
 };
 
 // The disk budget can change too, and is the store's.
@@ -36,6 +37,8 @@ class Settings : public FixedSettings {
  public:
   Settings(FixedSettings fixed, LiveSettings live) : FixedSettings(std::move(fixed)), live_(std::move(live)) {}
 
+  ClockGuard& clockGuard() const { return clockGuard_; }
+
   // A copy, so an upload or an expire that is under way keeps to what it began with.
   LiveSettings live() const {
     const std::scoped_lock lock(mutex_);
@@ -50,6 +53,7 @@ class Settings : public FixedSettings {
  private:
   mutable std::mutex mutex_;
   LiveSettings live_;
+  mutable ClockGuard clockGuard_{clock, clockOptions};
 };
 
 }  // namespace tidings

@@ -3,6 +3,7 @@
 namespace tidings {
 
 constexpr size_t kReadBytes = size_t{512} << 10;
+constexpr size_t kMostFiles = 4;  // open for one read
 constexpr uint32_t kGapWorthReading = 4096;  // copying this much costs about as much as another call
 
 std::span<const ArticleRecord> ArticleReader::next() {
@@ -34,6 +35,7 @@ size_t ArticleReader::plan(const ReadView& view) {
   wanted_.clear();
   extents_.clear();
   size_t total = 0;
+  size_t files = 0;
   const Position durable = store_.durable();
   for (; !unread_.empty() && total < kReadBytes; unread_ = unread_.subspan(1)) {
     const Found found = view.at(unread_.front());
@@ -42,6 +44,7 @@ size_t ArticleReader::plan(const ReadView& view) {
     if (at >= durable) break;
     Extent* last = extents_.empty() ? nullptr : &extents_.back();
     const bool sameFile = last != nullptr && last->position.segment == at.segment;
+    if (!sameFile && ++files > kMostFiles) break;
     if (!sameFile || at.offset - (last->position.offset + last->bytes) > kGapWorthReading) {
       extents_.push_back({sameFile ? last->file : store_.segments_.open(at.segment), at, 0, 0});
     }
@@ -59,7 +62,8 @@ void ArticleReader::decode(const Extent& extent, std::string_view bytes, std::sp
   const uint32_t salt = store_.segments_.saltOf(extent.position.segment);
   for (const Wanted& one : wanted) {
     const size_t start = std::min<size_t>(one.position.offset - extent.position.offset, bytes.size());
-    if (const auto record = readRecord(bytes.substr(start, one.bytes), salt, one.position.offset)) {
+    const auto record = readRecord(bytes.substr(start, one.bytes), salt, one.position.offset);
+    if (record && record->payload.starts_with(bytesOf(one.sequence))) {
       records_.push_back(ArticleRecord::decode(record->payload));
     } else {
       markLost(one);

@@ -2,8 +2,10 @@
 
 #include "article/headers.h"
 #include "catalog/checkpoint.h"
+#include "log/log_end.h"
 #include "log/segment_scan.h"
 #include "store/recovery.h"
+#include "store/replay.h"
 #include "system/stopping.h"
 
 namespace tidings {
@@ -34,6 +36,9 @@ class Checker {
     });
     reportUnsound();
     checkFeeds();
+    report_.nextSequence = catalog_.totals.nextSequence;
+    report_.sysRevision = catalog_.feeds.revision;
+    report_.activeRevision = catalog_.groups.revision;
   }
 
  private:
@@ -42,7 +47,8 @@ class Checker {
   [[nodiscard]] uint32_t syncedIn(const SegmentScan& scan, uint32_t number) const {
     if (number != numbers_.back()) return scan.size();
     const uint32_t known = number == checkpoint_.segment ? checkpoint_.offset : kFirstRecordOffset;
-    return snapshot_ ? known : scan.syncedLength(known);
+    if (snapshot_) return known;
+    return std::max(scan.syncedLength(known), number == end_.position.segment ? end_.position.offset : 0);
   }
 
   // Returns false if there is too little of it to check the log against.
@@ -56,18 +62,13 @@ class Checker {
       flaw(page.path.substr(folder_.size() + 1), "this page of history is damaged or missing");
     if (!loaded->damagedPages.empty()) return false;
     catalog_.buildIndexes();
-    const uint32_t last = std::max(checkpoint_.segment, numbers_.empty() ? 0 : numbers_.back());
-    for (Position from = checkpoint_; from.segment <= last; from = {from.segment + 1, kFirstRecordOffset}) {
-      if (!std::ranges::binary_search(numbers_, from.segment)) {
-        flaw(logName(from.segment), "it is missing");
-        return false;
-      }
-      const SegmentScan scan(disk_, segments_, from.segment);
-      const auto replay = [this](const Record& record, Position at) { catalog_.apply(record, at); };
-      if (!snapshot_)
-        scan.walk(from.offset, syncedIn(scan, from.segment), replay, [](uint32_t /*from*/, uint32_t /*to*/) {});
+    if (snapshot_) return true;
+    bool whole = true;
+    for (const Replayed::Loss& loss : replayLog(disk_, segments_, checkpoint_, end_, catalog_).losses) {
+      if (loss.kind != Replayed::Loss::Kind::rot) flaw(logName(loss.segment), "it " + loss.cause);
+      whole = whole && loss.kind != Replayed::Loss::Kind::missing;
     }
-    return true;
+    return whole;
   }
 
   void checkSegment(uint32_t number) {
@@ -155,6 +156,7 @@ class Checker {
   CheckReport& report_;
   Catalog catalog_{segments_};
   Position checkpoint_;
+  const LogEnd end_ = LogEndFile::read(disk_, folder_);
   std::vector<uint64_t> confirmed_;
   size_t misfits_ = 0;
 };
@@ -176,6 +178,7 @@ CheckReport checkStore(FileSystem& disk, const std::string& folder, bool snapsho
   const std::optional<Identity> identity = readIdentity(disk, folder);
   if (!identity) report.flaws.push_back({"identity", "it is damaged or missing", {}});
   const std::optional<Hash128> key = identity ? identity->key : keyInLog(disk, folder);
+  if (key) report.storeId = Identity{*key, 0}.publicId();
   if (key) Checker(disk, folder, *key, snapshot, report).run();
   return report;
 }

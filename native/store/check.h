@@ -26,6 +26,12 @@ struct CheckReport {
   uint64_t bytes = 0;
   uint64_t entries = 0;
   uint64_t articles = 0;
+  // For comparing it with the database. Each is 0 if it could not be read.
+  uint64_t storeId = 0;
+  uint64_t nextSequence = 0;
+  uint32_t sysRevision = 0;
+  uint32_t activeRevision = 0;
+
   std::vector<Flaw> flaws;
   std::vector<uint64_t> unsound;  // the stored articles that have no sound record
 };

@@ -105,7 +105,9 @@ class Cursor {
     if (over_ == Over::group) {
       const GroupIndex& index = view.groups()[id_].articles;
       for (const uint64_t number : index.from(position_, std::min<uint64_t>(end_ - position_, kStepEntries + 1))) {
-        if (number >= end_ || !take(number, view.at(index.find(number).value_or(0)))) break;
+        const Found found = view.at(index.find(number).value_or(0));
+        if (!found) throw BadData("history was damaged while it was in use");
+        if (number >= end_ || !take(number, found)) break;
       }
       return end_;
     }

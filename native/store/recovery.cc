@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "article/limits.h"
 #include "catalog/checkpoint.h"
 #include "catalog/page_rebuild.h"
-#include "log/segment_scan.h"
+#include "log/log_end.h"
+#include "store/replay.h"
 
 namespace tidings {
 namespace {
@@ -19,23 +19,35 @@ class Recovery {
 
   Recovered run() {
     loadCheckpoint();
-    if (numbers_.empty() && result_.checkpoint == Position{}) {
+    const LogEnd known = LogEndFile::read(disk_, folder_);
+    const bool fromStart = result_.checkpoint == Position{};
+    if (numbers_.empty() && fromStart && known.position == Position{}) {
       segments_.create(1);
       return std::move(result_);
     }
-    if (result_.checkpoint == Position{} && numbers_.front() != 1) {
+    if (fromStart && (numbers_.empty() || numbers_.front() != 1)) {
       throw BadData(folder_ + "/checkpoint or " + segments_.pathOf(1) + " is missing; restore the site from a backup");
     }
-    const uint32_t last = std::max(result_.checkpoint.segment, numbers_.empty() ? 0 : numbers_.back());
-    for (Position from = result_.checkpoint; from.segment <= last; from = {from.segment + 1, kFirstRecordOffset}) {
-      if (!std::ranges::binary_search(numbers_, from.segment)) {
-        throw BadData(segments_.pathOf(from.segment) + " is missing; put it back, or restore the site from a backup");
-      }
-      replay(from, from.segment == last);
+    Catalog& catalog = *result_.catalog;
+    const Replayed replayed = replayLog(disk_, segments_, result_.checkpoint, known, catalog);
+    for (const Replayed::Loss& loss : replayed.losses) {
+      if (loss.kind == Replayed::Loss::Kind::missing && !repairing_) refuseWithout(loss.segment);
+      report(segments_.pathOf(loss.segment) + " " + loss.cause +
+             "; any article there is lost, and will be accepted if it is sent again");
     }
-    segments_.syncFolder();
-    accountForDeletedSegments();
-    skipLostNumbers();
+    segments_.measure();
+    accountForOlderSegments(replayed);
+    if (replayed.end) {
+      mendTail(*replayed.end, replayed.unsure);
+      segments_.syncFolder();
+    } else {  // the places that were lost are not used again
+      result_.end = {replayed.lastSegment + 1, kFirstRecordOffset};
+      segments_.create(result_.end.segment);
+    }
+    if (replayed.mayHaveLost > 0) {
+      catalog.totals.nextSequence += replayed.mayHaveLost;
+      catalog.groups.skipNumbers(replayed.mayHaveLost);
+    }
     return std::move(result_);
   }
 
@@ -64,28 +76,6 @@ class Recovery {
     report("the checkpoint was damaged, so the indexes were rebuilt from the log");
   }
 
-  void replay(Position from, bool last) {
-    auto scan = std::make_unique<SegmentScan>(disk_, segments_, from.segment);
-    if (from.offset > std::max(scan->size(), kFirstRecordOffset)) {
-      loseTail(from.segment, scan->size(), last);
-      return;
-    }
-    const uint32_t synced = last ? scan->syncedLength(from.offset) : scan->size();
-    const uint32_t end = scan->walk(
-        from.offset, synced, [this](const Record& record, Position at) { result_.catalog->apply(record, at); },
-        [&](uint32_t start, uint32_t stop) { skipRot(from.segment, start, stop); });
-    if (!last) return;
-    const std::string unsure(end > synced ? scan->bytes().substr(synced, end - synced) : "");
-    scan.reset();
-    mendTail({from.segment, end}, unsure);
-  }
-
-  void skipRot(uint32_t segment, uint32_t from, uint32_t to) {
-    report(segments_.pathOf(segment) + " is damaged from byte " + std::to_string(from) + " to " + std::to_string(to) +
-           "; any article there is lost, and will be accepted if it is sent again");
-    mayHaveLost_ += ((to - from) / recordSize(sizeof(ArticleHead))) + 1;
-  }
-
   // After a failed sync the cache may show bytes that the device lacks, so they are written again.
   void mendTail(Position end, std::string_view unsure) {
     const auto file = segments_.open(end.segment);
@@ -96,23 +86,30 @@ class Recovery {
     result_.end = end;
   }
 
+  [[noreturn]] void refuseWithout(uint32_t segment) const {
+    throw BadData(segments_.pathOf(segment) +
+                  " is missing; put it back, restore the site from a backup, or give up its articles with "
+                  "\"tidings check --repair\"");
+  }
+
   // Expire deletes only segments that nothing needs. If one seems needed, either the records that said
   // otherwise were lost to damage, or someone else took the file away.
-  void accountForDeletedSegments() {
+  void accountForOlderSegments(const Replayed& replayed) {
     Occupancy& occupancy = result_.catalog->occupancy;
-    const auto gone = [this](uint32_t segment) { return !std::ranges::binary_search(numbers_, segment); };
-    std::erase_if(occupancy.tainted, gone);
+    const std::map<uint32_t, uint64_t> sizes = segments_.sizes();
+    std::erase_if(occupancy.tainted, [&sizes](uint32_t segment) { return !sizes.contains(segment); });
     for (const auto& [segment, use] : std::map(occupancy.used())) {
-      if (!gone(segment)) continue;
-      if (mayHaveLost_ == 0 && !repairing_) {
-        throw BadData(segments_.pathOf(segment) +
-                      " is missing; put it back, or give up its articles with \"tidings check --repair\"");
+      const bool missing = !sizes.contains(segment);
+      if (missing && replayed.losses.empty() && !repairing_) refuseWithout(segment);
+      if (!missing && sizes.at(segment) >= use.end) continue;
+      if (const size_t count = loseBeyond(segment, missing ? 0 : sizes.at(segment)); count > 0) {
+        report(segments_.pathOf(segment) + (missing ? " is missing; " : " was cut short; ") + std::to_string(count) +
+               " articles are lost, and will be accepted if they are sent again");
       }
-      report(segments_.pathOf(segment) + " is missing; " + loseBeyond(segment, 0));
     }
   }
 
-  [[nodiscard]] std::string loseBeyond(uint32_t segment, uint32_t size) const {
+  [[nodiscard]] size_t loseBeyond(uint32_t segment, uint64_t size) const {
     Catalog& catalog = *result_.catalog;
     std::vector<uint64_t> lost;
     catalog.history.forEach(0, UINT64_MAX, [&](const Found& found) {
@@ -122,26 +119,7 @@ class Recovery {
       return true;
     });
     for (const uint64_t sequence : lost) catalog.mark({sequence, State::lost, 0});
-    return std::to_string(lost.size()) + " articles are lost, and will be accepted if they are sent again";
-  }
-
-  // The segment is shorter than the checkpoint knew it. Its places are not used again.
-  void loseTail(uint32_t segment, uint32_t size, bool last) {
-    report(segments_.pathOf(segment) + " was cut short after it had been synced; " + loseBeyond(segment, size));
-    if (!last) return;
-    segments_.create(segment + 1);
-    result_.end = {segment + 1, kFirstRecordOffset};
-  }
-
-  // Nobody knows which groups a lost record was filed in, so every group skips the numbers it could have held.
-  void skipLostNumbers() const {
-    Catalog& catalog = *result_.catalog;
-    catalog.totals.nextSequence += mayHaveLost_;
-    for (uint32_t id = 0; id < catalog.groups.size(); ++id) {
-      uint64_t& high = catalog.groups[id].high;
-      high += std::min(mayHaveLost_, kHighestNumber - high);
-      if (mayHaveLost_ > 0) catalog.groups[id].highestGone = high;
-    }
+    return lost.size();
   }
 
   void report(std::string problem) {
@@ -155,7 +133,6 @@ class Recovery {
   bool repairing_;
   std::vector<uint32_t> numbers_;
   Recovered result_;
-  uint64_t mayHaveLost_ = 0;
 };
 
 }  // namespace
@@ -168,25 +145,36 @@ std::optional<Identity> readIdentity(FileSystem& disk, const std::string& folder
   return payload ? std::optional(ByteReader(*payload).take<Identity>()) : std::nullopt;
 }
 
+void writeIdentity(FileSystem& disk, const std::string& folder, const Identity& identity) {
+  replaceSealed(disk, folder, "identity", kIdentityMagic, bytesOf(identity));
+}
+
 Identity beginEpoch(FileSystem& disk, const std::string& folder, const Hash128& key) {
   const Identity identity{key, randomKey().low};
-  replaceSealed(disk, folder, "identity", kIdentityMagic, bytesOf(identity));
+  writeIdentity(disk, folder, identity);
   return identity;
+}
+
+std::unique_ptr<FileLock> lockStore(FileSystem& disk, const std::string& folder) {
+  if (!disk.exists(folder)) disk.makeFolder(folder);
+  std::unique_ptr<FileLock> lock = disk.tryLockFolder(folder);
+  if (!lock) throw TryLater("another process has the store in " + folder);
+  return lock;
 }
 
 Identity openIdentity(FileSystem& disk, const std::string& folder) {
   const std::string path = folder + "/identity";
-  if (disk.exists(path)) {
-    const std::optional<Identity> identity = readIdentity(disk, folder);
-    if (!identity) throw BadData(path + " is damaged; run \"tidings check --repair\"");
-    // A crash may have come before its name was durable, or that of a checkpoint on whose strength segments will go.
-    disk.syncFolder(folder);
-    return *identity;
+  const std::optional<Identity> identity = readIdentity(disk, folder);
+  if (!identity && disk.exists(path)) throw BadData(path + " is damaged; run \"tidings check --repair\"");
+  for (const char* name : {"/log", "/history", "/refusals", "/remarks", "/scratch"}) {
+    if (!disk.exists(folder + name)) disk.makeFolder(folder + name);
   }
-  for (const char* name : {"", "/log", "/history", "/refusals", "/remarks", "/scratch"}) disk.makeFolder(folder + name);
-  if (!disk.list(folder + "/log").empty()) throw BadData(path + " is missing; run \"tidings check --repair\"");
-  disk.syncFolder(folder + "/..");
+  // A crash may have come before a name was durable, such as that of a checkpoint on whose strength segments will go.
   disk.syncFolder(folder);
+  if (identity) return *identity;
+  if (!disk.list(folder + "/log").empty() || disk.exists(folder + "/checkpoint"))
+    throw BadData(path + " is missing; run \"tidings check --repair\"");
+  disk.syncFolder(folder + "/..");
   return beginEpoch(disk, folder, randomKey());
 }
 

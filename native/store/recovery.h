@@ -9,11 +9,14 @@
 
 namespace tidings {
 
+// Makes the folder if need be. Throws TryLater if another process has it.
+std::unique_ptr<FileLock> lockStore(FileSystem& disk, const std::string& folder);
 // Reads the store's identity, making the folders and a new identity if this is its first start.
 Identity openIdentity(FileSystem& disk, const std::string& folder);
 
 // Nothing if it is missing or damaged.
 std::optional<Identity> readIdentity(FileSystem& disk, const std::string& folder);
+void writeIdentity(FileSystem& disk, const std::string& folder, const Identity& identity);
 // Writes an identity with a new epoch, so that earlier cursors are refused.
 Identity beginEpoch(FileSystem& disk, const std::string& folder, const Hash128& key);
 
@@ -25,7 +28,7 @@ struct Recovered {
 };
 
 // What lies beyond the last commit marker is synced again or, from its first flaw on, dropped.
-// Damage below that marker is reported in the catalog and skipped, never truncated.
+// Damage below that marker is reported in the catalog and skipped, never truncated. So is a segment that was cut short.
 // When `repairing`, it also gives up what a missing segment or a damaged page of history held.
 Recovered recover(FileSystem& disk, const std::string& folder, Segments& segments, bool repairing);
 

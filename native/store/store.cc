@@ -17,12 +17,13 @@ Store::Store(FileSystem& disk, std::string folder, const StoreOptions& options)
     : disk_(disk),
       folder_(std::move(folder)),
       options_(options),
+      ownership_(lockStore(disk_, folder_)),
       identity_(openIdentity(disk_, folder_)),
       space_(disk_, folder_, options_.budget),
       segments_(disk_, folder_ + "/log", identity_.key),
       recovered_(recover(disk_, folder_, segments_, options_.repairing)),
       catalog_(std::move(recovered_.catalog)),
-      log_(segments_, recovered_.end, space_.segmentBytes(options_.segmentBytes)),
+      log_(segments_, {disk_, folder_}, {recovered_.end, catalog_->totals.nextSequence}, space_.segmentBytes(options_.segmentBytes)),
       growth_{{recovered_.end, catalog_->totals.nextSequence}},
       checkpointed_(recovered_.foundDamage ? Position{0, 0} : recovered_.checkpoint),
       firstReplayed_(checkpointed_.segment) {
@@ -146,9 +147,15 @@ void Store::checkpointInBackground() {
   }
 }
 
-std::string Store::checkpointFailure() {
+std::vector<std::string> Store::problems() {
   const std::scoped_lock lock(background_);
-  return checkpointFailure_;
+  std::vector<std::string> all;
+  for (const auto& [number, problem] : segmentProblems_) {
+    if (all.size() < 10) all.push_back(problem);
+  }
+  if (!checkpointFailure_.empty())
+    all.push_back("the last checkpoint failed, so the next start will take longer: " + checkpointFailure_);
+  return all;
 }
 
 void Store::close() {
@@ -170,7 +177,8 @@ void Store::stop() {
   wake_.notify_one();
   if (thread_.joinable()) thread_.join();
   log_.stop();
-  const std::scoped_lock idle(checkpointing_, mutex_);
+  const std::scoped_lock idle(deleting_, checkpointing_, mutex_);
+  ownership_.reset();
 }
 
 }  // namespace tidings

@@ -69,7 +69,12 @@ class Store {
   auto writeAhead(Change change) {
     const Lock lock(*this);
     Transaction transaction(*catalog_, log_);  // NOLINT(misc-const-correctness): some callers only read
-    return change(transaction);
+    try {
+      return change(transaction);
+    } catch (const BadData& damage) {  // in a mapped page of history, which the next start rebuilds or names
+      log_.abandon(damage.what());
+      throw TryLater(damage.what());
+    }
   }
 
   // Places in the log: after the last change, and after the last one that is durable.
@@ -104,8 +109,11 @@ class Store {
 
   // Empty unless the store must be opened afresh.
   std::string failure() { return log_.failure(); }
-  // Empty unless the last background checkpoint failed. The log still has everything then.
-  std::string checkpointFailure();
+  // What is wrong with its files, though it can go on.
+  std::vector<std::string> problems();
+  // Looks for files that have been removed or cut, a few hundred at each call. It writes again what it has in memory.
+  // Without its newest segment the store fails. Returns the sequence number before which history is durable.
+  uint64_t inspectFiles();
   WriteStatistics statistics() { return {log_.syncs(), log_.syncSeconds(), log_.spareBytes()}; }
 
   [[nodiscard]] const Identity& identity() const { return identity_; }
@@ -162,11 +170,14 @@ class Store {
   // `force` is for a catalog that was mended, and so holds what no record says. Returns the position it stands for.
   Position writeCheckpoint(bool force);
   void checkpointInBackground();
+  void inspectSegments();
+  void rewriteLostFiles();
   void stop();
 
   FileSystem& disk_;
   const std::string folder_;
   const StoreOptions options_;
+  std::unique_ptr<FileLock> ownership_;
   const Identity identity_;
   Space space_;
   Segments segments_;
@@ -189,6 +200,8 @@ class Store {
   std::atomic<bool> checkpointWanted_ = false;
   bool stopping_ = false;
   std::string checkpointFailure_;
+  std::map<uint32_t, std::string> segmentProblems_;
+  uint32_t inspected_ = 0;  // the segment that was last looked at
   std::thread thread_;
 };
 

@@ -11,13 +11,17 @@ void Transaction::file(ArticleRecord& record, const Rewrite& rewrite) {
   record.head.size = static_cast<uint32_t>(rewrite.size());
   const size_t bytes = record.measure();
   const Position position =
-      log_.append(RecordType::article, bytes, [&](char* payload) { rewrite.copyTo(record.encode(payload)); });
+      log_.append(RecordType::article, bytes, [&](char* payload) { rewrite.copyTo(record.encode(payload)); }, record.head.sequence + 1);
   catalog_.addArticle(record, position, recordSize(bytes));
 }
 
 void Transaction::remember(std::span<const Remembered> ids) { append(RecordType::remembered, bytesIn(ids)); }
 
-void Transaction::mark(std::span<const Mark> marks) { append(RecordType::marks, bytesIn(marks)); }
+// A mark that was decided on a rotten entry must not reach the log.
+void Transaction::mark(std::span<const Mark> marks) {
+  for (const Mark& mark : marks) catalog_.history.verify(mark.sequence);
+  append(RecordType::marks, bytesIn(marks));
+}
 
 void Transaction::move(const ArticleRecord& record) {
   if (const Found found = at(record.head.sequence); found && found->stored()) append(RecordType::moved, record.payload);

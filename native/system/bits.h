@@ -20,6 +20,11 @@ inline bool testBit(ConstBits bits, size_t index) {
   return index / 64 < bits.size() && ((bits[index / 64] >> (index % 64)) & 1) != 0;
 }
 
+// The highest number in the set is below this.
+inline size_t widthOf(ConstBits bits) {
+  return bits.empty() ? 0 : (64 * bits.size()) - static_cast<size_t>(std::countl_zero(bits.back()));
+}
+
 inline void addBits(Bits to, ConstBits from) {
   for (size_t i = 0; i < to.size(); ++i) to[i] |= from[i];
 }

@@ -19,4 +19,9 @@ inline int64_t systemClock() {
 using SteadyTime = std::chrono::steady_clock::time_point;
 inline SteadyTime steadyNow() { return std::chrono::steady_clock::now(); }
 
+// The same as a Clock, from no set start.
+inline int64_t steadyClock() {
+  return std::chrono::duration_cast<std::chrono::milliseconds>(steadyNow().time_since_epoch()).count();
+}
+
 }  // namespace tidings

@@ -30,6 +30,8 @@ class File {
   // Lengthens the file with zeros that really take up room.
   virtual void allocate(uint64_t length) = 0;
   virtual uint64_t size() = 0;
+  // False once the name that it was opened by has been removed, or given to another file. For one thread.
+  virtual bool stillNamed() = 0;
 };
 
 // A whole file, read-only, that stays readable after the file is removed.
@@ -56,6 +58,9 @@ class FileSystem {
   virtual std::unique_ptr<Mapping> map(const std::string& path) = 0;
   // Returns null if someone else holds the lock.
   virtual std::unique_ptr<FileLock> tryLock(const std::string& path) = 0;
+  // The same for a folder, which unlike a lock file cannot be removed while it holds anything. On a volume that cannot
+  // lock folders, such as NFS, it always succeeds.
+  virtual std::unique_ptr<FileLock> tryLockFolder(const std::string& path) = 0;
   virtual bool exists(const std::string& path) = 0;
   virtual std::vector<std::string> list(const std::string& folder) = 0;
   // Does nothing if the folder is there.

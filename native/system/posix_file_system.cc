@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <optional>
 #include <system_error>
 #include <utility>
 
@@ -99,7 +100,15 @@ class PosixFile final : public File, public FileLock {
     return static_cast<uint64_t>(status.st_size);
   }
 
+  bool stillNamed() override {
+    struct stat named{};
+    if (::stat(path_.c_str(), &named) != 0 && errno != ENOENT && errno != ENOTDIR) fail("look for", path_);
+    if (!identity_) checked("stat", path_, [&] { return ::fstat(fd_, &identity_.emplace()); });
+    return named.st_ino == identity_->st_ino && named.st_dev == identity_->st_dev;
+  }
+
  private:
+  std::optional<struct stat> identity_;
   int fd_;
   std::string path_;
 };
@@ -150,6 +159,12 @@ class PosixFileSystem final : public FileSystem {
     if (::flock(file->descriptor(), LOCK_EX | LOCK_NB) == 0) return file;
     if (errno != EWOULDBLOCK) fail("lock", path);
     return nullptr;
+  }
+
+  std::unique_ptr<FileLock> tryLockFolder(const std::string& path) override {
+    auto folder = std::make_unique<PosixFile>(path, O_RDONLY | O_DIRECTORY);
+    if (::flock(folder->descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return nullptr;
+    return folder;
   }
 
   bool exists(const std::string& path) override {

@@ -90,6 +90,11 @@ async function withOwnServer<T>(
   }
 }
 
+/** Or what is left of one. */
+export function holdsSite(folder: string): boolean {
+  return ['state.db', 'store'].some((name) => existsSync(join(folder, name)));
+}
+
 /** Undefined if the command is for a data folder. */
 export function remoteUrlOf(options: ConnectionOptions): string | undefined {
   return options.url ?? (options.data === undefined ? process.env.TIDINGS_URL || undefined : undefined);
@@ -105,12 +110,13 @@ export async function withSite<T>(
   if (url) return work(remote(url, (options.token ?? (process.env.TIDINGS_TOKEN || adminTokenOf(given))).trim()));
 
   const folder = given.data ?? defaults.data;
-  if (ifAbsent !== 'create' && !existsSync(join(folder, 'state.db'))) {
+  if (ifAbsent !== 'create' && !holdsSite(folder)) {
     if (ifAbsent === 'temporary') return withSite({ ...options, data: temporaryFolder().path }, 'create', work);
     throw new UsageError(`there is no site that you can read in ${folder}; name its folder with --data, or use --url`);
   }
-  const path = existsSync(folder) ? socketPath(folder) : undefined;
+  let path: string | undefined;
   for (let tries = 0, start = Date.now(); Date.now() - start < FOLDER_WAIT_MS; tries++) {
+    path ??= existsSync(folder) ? socketPath(folder) : undefined;
     if (path && (await isServing(path))) return work(new Client({ socketPath: path }));
     const done = await withOwnServer(given, work);
     if (done) return done[0];

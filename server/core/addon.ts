@@ -8,6 +8,7 @@ import type { Outline, PolicyFile, PolicyTest, Review, RoutingMap } from '../sch
 import type { Timing } from '../schema/runs.js';
 import type { CheckReport } from '../schema/upkeep.js';
 import type {
+  ClockReading,
   CoreActiveEdit,
   CoreExpireRequest,
   CoreExpiry,
@@ -29,6 +30,7 @@ import type {
   Selection,
   SiteOptions,
   Standing,
+  StoreIdentity,
   TrialInput,
   VolumeCosts,
   Way,
@@ -52,6 +54,8 @@ export type Fetched = Buffer | LongArticleHandle | 'unknown' | 'gone';
 export interface Queries {
   status(): CoreStatus;
   checkpoint(): void;
+  /** Looks for removed and cut files. Gives the sequence number before which history is durable. */
+  inspectFiles(): number;
   snapshot(folder: string): { store: string; epoch: string; segment: number; offset: number };
   exportTree(selection: Selection, folder: string): number;
   configure(options: SiteOptions): void;
@@ -125,6 +129,8 @@ export interface SiteHandle extends Handle, QueryCalls {
   close(): Promise<void>;
   /** Empty unless the site must be opened afresh. */
   failure(): string;
+  readClock(): ClockReading;
+  confirmClock(): void;
   openUpload(origin: Origin, everyArticle: boolean): UploadHandle;
   /** With a rehearsal, it is a dry run. */
   openImport(request: CoreImportRequest, rehearsal?: Handle): ImportHandle;
@@ -199,8 +205,9 @@ interface Addon {
 
   /** Null if another process has the lock. */
   tryLock(path: string): Handle | null;
+  tryLockFolder(path: string): Handle | null;
   releaseReserve(folder: string): Promise<void>;
-  checkStore(folder: string, snapshot: boolean): Promise<CheckReport>;
+  checkStore(folder: string, snapshot: boolean): Promise<CheckReport & { store: StoreIdentity }>;
   repairStore(folder: string): Promise<{ done: string[] }>;
   renewStore(folder: string, gap: number): Promise<void>;
 

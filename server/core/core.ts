@@ -1,9 +1,10 @@
 // The open store. After a failed write the core refuses everything; the next call here opens and recovers it afresh.
+import { join } from 'node:path';
 import type { Compression } from '../schema/feeds.js';
 import { addon, type Handle, type Queries, type QueryCalls, type SiteHandle } from './addon.js';
 import { OutgoingBatch } from './outgoing-batch.js';
 import { Upload } from './upload.js';
-import type { CoreImport, CoreImportProgress, CoreImportRequest, Origin, Selection, SiteOptions } from './values.js';
+import type { ClockReading, CoreStatus, CoreImport, CoreImportProgress, CoreImportRequest, Origin, Selection, SiteOptions } from './values.js';
 
 export interface SavedPolicy {
   revision: number;
@@ -13,6 +14,9 @@ export interface SavedPolicy {
 export interface CoreHooks {
   /** The latest revision, which may be one that the store has not seen because of a crash. */
   saved(file: 'sys' | 'active' | 'explist'): SavedPolicy | undefined;
+  /** These two may throw to refuse the store: before it is opened, and before any policy is put in force. */
+  beforeOpening(): void;
+  verify(status: CoreStatus): void;
   failed(cause: string): void;
 }
 
@@ -28,6 +32,20 @@ const REOPEN_INTERVAL_MS = 1000;
 export function tryLock(path: string): (() => void) | undefined {
   const lock = addon.tryLock(path);
   return lock === null ? undefined : () => lock.release();
+}
+
+/** The same for a data folder. Its lock file is what earlier releases know; the folder itself cannot be removed. */
+export function tryLockFolder(folder: string): (() => void) | undefined {
+  const own = addon.tryLockFolder(folder);
+  const unlockFile = own ? tryLock(join(folder, 'lock')) : undefined;
+  if (!unlockFile) own?.release();
+  return (
+    unlockFile &&
+    (() => {
+      unlockFile();
+      own?.release();
+    })
+  );
 }
 
 /** If the disk is full, gives up the store's reserve, so that the database beside it can be opened. */
@@ -99,6 +117,11 @@ export class Core {
     this.sysWatcher = watcher;
   }
 
+  /** Undefined while the store is not open. */
+  readClock(): ClockReading | undefined {
+    return this.site?.readClock();
+  }
+
   /** Only the settings that can change while the site runs take effect before the store is next opened. */
   async configure(changes: Partial<SiteOptions>): Promise<void> {
     await this.ask('configure', Object.assign(this.options, changes));
@@ -160,9 +183,12 @@ export class Core {
   }
 
   private async load(): Promise<SiteHandle> {
+    this.hooks.beforeOpening();
     const site = await addon.openSite(this.options);
     try {
-      const { activeRevision } = await site.status();
+      const status = await site.status();
+      this.hooks.verify(status);
+      const { activeRevision } = status;
       const active = this.hooks.saved('active');
       if (active && active.revision > activeRevision) {
         await site.applyActive(await active.text(), active.revision, Buffer.alloc(0));
@@ -182,6 +208,8 @@ export class Core {
   private async unload(): Promise<void> {
     const site = this.site;
     this.site = undefined;
-    if (site) await closeSite(site);
+    if (!site) return;
+    this.options.trustedMs = site.readClock().trustedMs;
+    await closeSite(site);
   }
 }

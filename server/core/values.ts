@@ -36,6 +36,10 @@ export interface SiteOptions {
   whenFull: 'wait' | 'evict';
   /** Whether something runs expire when room is short. */
   expiresEarly: boolean;
+  /** The last believable reading of the clock, or 0. */
+  trustedMs: number;
+  /** A clock that reads less has never been set. */
+  earliestMs: number;
 }
 
 export interface Origin {
@@ -43,6 +47,8 @@ export interface Origin {
   source: string;
   peer: string;
   admin: boolean;
+  /** Its articles were dated by this site's clock. */
+  ownDates?: boolean;
   /** Patterns for the groups that a peer may send. */
   groups?: string;
 }
@@ -187,15 +193,28 @@ export interface Selection {
 }
 
 export type CoreLogPage = Omit<LogPage, 'lines'> & { lines: InMilliseconds<LogLine>[] };
-export type CoreStatus = Omit<Status, 'site' | 'version' | 'feeds' | 'links'> & {
+export type CoreStatus = Omit<Status, 'site' | 'version' | 'feeds' | 'links' | 'clock'> & {
   highest: { group: string; number: number };
   /** The one of the problems that is a lack of room. */
   whyFull?: string;
+  storeId: string;
   nextSequence: number;
   lastRun: number;
   syncs: number;
   syncSeconds: number;
 };
+/** What ties a store to its database. */
+export type StoreIdentity = Pick<CoreStatus, 'storeId' | 'nextSequence' | 'sysRevision' | 'activeRevision'>;
+
+export interface ClockReading {
+  nowMs: number;
+  /** The same, unless the clock has leapt. */
+  trustedMs: number;
+  unset: boolean;
+  /** No reading has been believed since the start. */
+  sinceStart: boolean;
+}
+
 
 export interface GroupControls {
   messages: { sequence: number; source: string; article: Buffer }[];

@@ -2,6 +2,7 @@
 
 import { OFF } from '../base/calendar.js';
 import type { Site } from '../site/site.js';
+import { watchFolder } from './folder-watch.js';
 import { lookUpNames, watchPeers } from './peer-watch.js';
 import type { Job } from './polling.js';
 import { onSchedule } from './schedule.js';
@@ -14,16 +15,18 @@ export function jobsOf(site: Site): Record<string, Job> {
     expire: onSchedule(site, {
       schedule: () => settings.expireSchedule,
       key: 'expiredUpTo',
-      busy: () => expiry.busy,
       run: (missed) => expiry.run(missed ? 'missed' : 'scheduled', 'schedule', { unattended: true }),
+      mustWait: () => expiry.busy || !site.clock.believed,
     }),
     backup: onSchedule(site, {
       schedule: () => (settings.backupFolder ? settings.backupSchedule : OFF),
       key: 'backedUpTo',
-      busy: () => backups.busy,
+      mustWait: () => backups.busy,
       run: () => backups.run(settings.backupFolder),
     }),
     space: watchSpace(site),
+    folder: watchFolder(site),
+    clock: async () => site.clock.update(),
     statistics: saveStatistics(site),
     controls: () => site.controls.catchUp(),
     links: watchPeers(site),

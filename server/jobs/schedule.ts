@@ -9,7 +9,7 @@ export interface Task {
   schedule(): string;
   /** Where the time is kept up to which nothing is owed. */
   key: 'expiredUpTo' | 'backedUpTo';
-  busy(): boolean;
+  mustWait(): boolean;
   run(missed: boolean): Promise<unknown>;
 }
 
@@ -33,7 +33,7 @@ export function onSchedule({ stored, settings }: Pick<Site, 'stored' | 'settings
     if (plan.followed !== schedule() || plan.upTo.getTime() > Date.now() || stored.get(task.key) === undefined)
       planFromNow();
     const { due } = plan;
-    if (!due || due.getTime() > Date.now() || task.busy() || performance.now() < retryAt) return;
+    if (!due || due.getTime() > Date.now() || task.mustWait() || performance.now() < retryAt) return;
     retryAt = performance.now() + RETRY_MS;
     await task.run(due < startedAt);
     retryAt = 0;

@@ -2,11 +2,11 @@
 import type { Site } from '../site/site.js';
 import type { Job } from './polling.js';
 
-type Parts = Pick<Site, 'core' | 'runs' | 'rollups' | 'diskSamples' | 'filters'>;
+type Parts = Pick<Site, 'core' | 'runs' | 'rollups' | 'diskSamples' | 'filters' | 'clock'>;
 
 const [FLUSH_MS, HOUR_MS] = [10_000, 3_600_000];
 
-export function saveStatistics({ core, runs, rollups, diskSamples, filters }: Parts): Job {
+export function saveStatistics({ core, runs, rollups, diskSamples, filters, clock }: Parts): Job {
   let flushedAt = Date.now();
   let sampledAt = Date.parse(diskSamples.list().at(-1)?.time ?? '1970-01-01');
   return async () => {
@@ -15,7 +15,7 @@ export function saveStatistics({ core, runs, rollups, diskSamples, filters }: Pa
       rollups.flush();
       await filters.saveHits();
     }
-    if (Math.abs(Date.now() - sampledAt) < HOUR_MS) return;
+    if (Math.abs(Date.now() - sampledAt) < HOUR_MS || !clock.believed) return;
     sampledAt = Date.now();
     const { spoolBytes } = await core.ask('status');
     diskSamples.add({ time: new Date(sampledAt).toISOString(), spoolBytes });

@@ -68,6 +68,7 @@ export async function uploadSampleNews(parts: SampleNewsParts, caller: Caller): 
       caller,
       label,
       everyArticle: false,
+      ownDates: true,
       parts: [{ bytes: Readable.from([batchOf([...articles])]) }],
     });
     result.release();

@@ -37,7 +37,19 @@ export const Warning = Type.Object({
   grave: Type.Boolean(),
   message: Type.String(),
   advice: Type.String(),
-  about: Type.Enum(['disk', 'expire', 'explist', 'sys', 'feeds', 'groups', 'store', 'backup', 'numbers', 'controls']),
+  about: Type.Enum([
+    'disk',
+    'expire',
+    'explist',
+    'sys',
+    'feeds',
+    'groups',
+    'store',
+    'backup',
+    'numbers',
+    'controls',
+    'clock',
+  ]),
 });
 export type Warning = Static<typeof Warning>;
 

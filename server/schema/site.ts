@@ -1,5 +1,6 @@
 import Type, { type Static } from 'typebox';
 import { Closed, Count, Matching, Nullable, Time } from './basics.js';
+import { ClockState } from './clock.js';
 import { Feed } from './feeds.js';
 import { presets, roles } from './names.js';
 import { LinkHealth } from './peers.js';
@@ -27,6 +28,7 @@ export const Status = Type.Object({
       description: 'Those on which this site calls out',
     },
   ),
+  clock: ClockState,
   problems: Type.Array(Type.String()),
 });
 export type Status = Static<typeof Status>;

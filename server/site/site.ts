@@ -13,7 +13,7 @@ import { ChangeHistory } from '../changes/history.js';
 import { adminTokenOf, defaults, type Settings, siteSettingsIn } from '../config/settings.js';
 import { Authority } from '../controls/authority.js';
 import { Controls } from '../controls/controls.js';
-import { Core, releaseReserve, tryLock } from '../core/core.js';
+import { Core, releaseReserve, tryLockFolder } from '../core/core.js';
 import type { CoreStatus } from '../core/values.js';
 import { Articles } from '../news/articles.js';
 import { Expiry } from '../news/expiry.js';
@@ -36,7 +36,6 @@ import { Audit } from '../state/audit.js';
 import { ChangeRecords } from '../state/change-records.js';
 import { ControlInbox } from '../state/control-inbox.js';
 import { ControlKeys } from '../state/control-keys.js';
-import { type Database, openDatabase } from '../state/database.js';
 import { DiskSamples } from '../state/disk-samples.js';
 import { KeyValueStore } from '../state/key-value-store.js';
 import { PeerRecords } from '../state/peers.js';
@@ -52,6 +51,8 @@ import { Trials } from '../trials/trials.js';
 import { Backups } from '../upkeep/backups.js';
 import { checkOpenSite } from '../upkeep/check.js';
 import { LastCheck } from '../upkeep/last-check.js';
+import { Clock, clockOptions } from '../upkeep/clock.js';
+import { explainDamage, FolderGuard } from '../upkeep/folder-guard.js';
 
 export interface OpenOptions {
   given: Partial<Settings>;
@@ -93,17 +94,19 @@ export class Site {
   readonly neighbourEditor: NeighbourEditor;
   readonly filters: Filters;
   readonly controls: Controls;
+  readonly clock: Clock;
   readonly check: () => Promise<CheckReport>;
 
   private constructor(
     readonly settings: Settings,
     readonly core: Core,
-    private readonly database: Database,
+    readonly folderGuard: FolderGuard,
     private readonly unlock: () => void,
     private readonly options: OpenOptions,
     { lastRun, nextSequence }: CoreStatus,
   ) {
     const { logger, given, serving } = options;
+    const { database } = folderGuard;
     this.stored = new KeyValueStore(database);
     this.runs = new Runs(database);
     this.rollups = new Rollups(database);
@@ -171,28 +174,39 @@ export class Site {
     this.imports = new Imports({ settings, core, stored, recorder, changes, policy, settingsEditor, authority });
     this.backups = new Backups({ settings, core, database, stored, revisions, changes });
     this.trials = new Trials(settings, core, stored, recorder);
+    this.clock = new Clock(core, stored, logger);
     this.lastCheck = new LastCheck(stored);
-    this.check = async () => this.lastCheck.remember(await checkOpenSite(settings.data, core, database));
+    this.check = async () => this.lastCheck.remember(await checkOpenSite(settings.data, core, database, folderGuard.problems()));
   }
 
   /** Undefined if another process has the folder. */
   static async open(options: OpenOptions): Promise<Site | undefined> {
     const folder = resolve(options.given.data ?? defaults.data);
     await makeDataFolder(folder);
-    const unlock = tryLock(join(folder, 'lock'));
+    const unlock = tryLockFolder(folder);
     if (!unlock) return undefined;
-    let database: Database | undefined;
+    let guard: FolderGuard | undefined;
     let core: Core | undefined;
     try {
       await clearScratch(folder);
       await releaseReserve(join(folder, 'store'));
-      database = openDatabase(join(folder, 'state.db'));
+      const folderGuard = new FolderGuard(folder);
+      guard = folderGuard;
+      const { database } = folderGuard;
       const [stored, revisions] = [new KeyValueStore(database), new Revisions(database)];
       const settings = settingsInForce(stored, options.given, options.serving, folder);
       const loading = Core.open(
-        { ...settings, folder: join(folder, 'store'), expiresEarly: options.serving, filters: filtersInForce(stored) },
+        {
+          ...settings,
+          folder: join(folder, 'store'),
+          expiresEarly: options.serving,
+          filters: filtersInForce(stored),
+          ...clockOptions(stored, new DiskSamples(database)),
+        },
         {
           saved: (file) => savedPolicy(revisions, file),
+          beforeOpening: () => folderGuard.requireStore(),
+          verify: (status) => folderGuard.requireMatch(status),
           failed: (cause) => options.logger.warn({ cause }, 'the store failed, and is being recovered'),
         },
       );
@@ -203,12 +217,14 @@ export class Site {
       if (options.serving) stored.set('lastServed', siteSettingsIn(options.given));
       const status = await core.ask('status');
       for (const problem of status.problems) options.logger.warn({}, problem);
-      return new Site(settings, core, database, unlock, options, status);
+      await folderGuard.update(status.nextSequence);
+      return new Site(settings, core, folderGuard, unlock, options, status);
     } catch (error) {
       await core?.close();
-      database?.close();
+      const backup = guard?.latestBackup();
+      guard?.database.close();
       unlock();
-      throw error;
+      throw explainDamage(error, folder, backup);
     }
   }
 
@@ -226,13 +242,16 @@ export class Site {
     this.feeds.fetches.save();
     await this.changes.idle();
     await this.filters.saveHits().catch(() => {});
+    const status = await this.core.ask('status').catch(() => undefined);
+    this.clock.update(true);
     await this.core.close();
     await this.expiry.idle();
     try {
       this.neighbours.saveTotals(true);
     } catch {} // on a full disk, only the last second's counts are lost
     this.rollups.flush();
-    this.database.close();
+    await this.folderGuard.update(status?.nextSequence);
+    await this.folderGuard.close();
     this.unlock();
   }
 }

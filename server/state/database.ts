@@ -5,37 +5,38 @@ import { migrations } from './migrations.js';
 
 export type Database = Sqlite.Database;
 
+const HIGHEST_VERSION = 255;
+
 function versionOf(database: Database, path: string): number {
   const version = database.pragma('user_version', { simple: true }) as number;
-  if (version <= migrations.length) return version;
+  if (version >= 0 && version <= migrations.length) return version;
+  if (version < 0 || version > HIGHEST_VERSION)
+    throw Object.assign(new Error('its format version is one that no release has'), { code: 'SQLITE_CORRUPT' });
   const message = `${path} has format version ${version}, and this Tidings reads up to ${migrations.length}; run the later release that wrote it`;
   throw Object.assign(new Error(message), { code: 'BAD_DATA' });
 }
 
-/** Throws only if a later version wrote it. */
-export function flawsInDatabase(path: string): string[] {
+/** Returns the flaws that `inspect` finds, or why it could not look. Throws only if a later version wrote the file. */
+export function inspectDatabase(path: string, inspect: (database: Database, version: number) => string[]): string[] {
   let database: Database | undefined;
   try {
     database = new Sqlite(path, { fileMustExist: true });
-    versionOf(database, path);
-    return database
-      .prepare<[], string>('PRAGMA integrity_check(20)')
-      .pluck()
-      .all()
-      .filter((line) => line !== 'ok');
+    return inspect(database, versionOf(database, path));
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'BAD_DATA') throw error;
-    return [(error as Error).message];
+    return [`it is damaged (${(error as Error).message})`];
   } finally {
     database?.close();
   }
 }
 
-export function openDatabase(path: string): Database {
+/** `verify` may throw to refuse it, before anything is written. */
+export function openDatabase(path: string, verify?: (version: number) => void): Database {
   closeSync(openSync(path, 'a', 0o600)); // it holds the hashes of secrets
   const database = new Sqlite(path);
   try {
     const version = versionOf(database, path);
+    verify?.(version);
     database.pragma('journal_mode = WAL');
     database.pragma('fullfsync = ON');
     durably(database, () => {

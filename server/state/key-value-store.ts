@@ -1,4 +1,5 @@
 // Single values that the site keeps, each as JSON under a name.
+import { failureCodeOf } from '../base/failure.js';
 import { type Database, durably } from './database.js';
 import type { StoredValues } from './stored-values.js';
 
@@ -15,5 +16,14 @@ export class KeyValueStore {
     const json = JSON.stringify(value);
     if (json === JSON.stringify(this.get(name))) return;
     durably(this.database, () => this.database.prepare('REPLACE INTO facts VALUES (?, ?)').run(name, json));
+  }
+
+  /** For a value that may lag. It is not synced, and a full disk does not stop the caller. */
+  note(name: 'storeSequence' | 'trustedTime', value: number): void {
+    try {
+      if (value !== this.get(name)) this.database.prepare('REPLACE INTO facts VALUES (?, ?)').run(name, `${value}`);
+    } catch (error) {
+      if (failureCodeOf(error) !== 'TRY_LATER') throw error;
+    }
   }
 }

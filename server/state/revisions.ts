@@ -1,6 +1,7 @@
 // The saved policy files, byte for byte as it was sent.
 import { promisify } from 'node:util';
-import { gunzip, gzip } from 'node:zlib';
+import { gunzip, gzip, gzipSync } from 'node:zlib';
+import { Failure } from '../base/failure.js';
 import type { PolicyFile, Revision } from '../schema/policy.js';
 import { type Database, durably } from './database.js';
 
@@ -36,6 +37,14 @@ export class Revisions {
     for (const id of ids) remove.run(id);
   }
 
+  /** For a revision that the store knows of, and that was lost from here. */
+  addAs(id: number, file: PolicyFile, author: string, text: Buffer): void {
+    const insert = this.database.prepare(
+      'REPLACE INTO revisions (id, file, author, saved, bytes, gzipped) VALUES (?, ?, ?, ?, ?, ?)',
+    );
+    durably(this.database, () => insert.run(id, file, author, new Date().toISOString(), text.length, gzipSync(text)));
+  }
+
   /** 0 if the file was never saved. */
   latest(file: PolicyFile): number {
     const query = 'SELECT max(id) FROM revisions WHERE file = ?';
@@ -47,7 +56,8 @@ export class Revisions {
     if (id === 0) return Buffer.alloc(0);
     const query = 'SELECT gzipped FROM revisions WHERE file = ? AND id = ?';
     const gzipped = this.database.prepare<[string, number], Buffer>(query).pluck().get(file, id);
-    return gzipped && promisify(gunzip)(gzipped);
+    const damaged = `revision ${id} of ${file} in state.db is damaged; stop the server, and run "tidings check --repair"`;
+    return gzipped && promisify(gunzip)(gzipped).catch(() => Promise.reject(new Failure('BAD_DATA', damaged)));
   }
 
   /** Of any file, newest first. */

@@ -28,6 +28,12 @@ export interface StoredValues {
   /** The settings that were changed through the API. */
   chosen: Partial<Settings>;
   firstTokenShown: boolean;
+  /** Which store this database belongs to. The store has the other two, so that an older database is noticed. */
+  pairing: { storeId: string; databaseId: string; generation: number };
+  /** The store has had at least this sequence number. */
+  storeSequence: number;
+  /** The last believable reading of the clock, in milliseconds. */
+  trustedTime: number;
   /** Tells this site's cookie from that of another on the same host. */
   cookieSuffix: string;
   /** No scheduled expire before this time is owed. */

@@ -6,16 +6,18 @@ import { makeDataFolder, syncFolder } from '../base/data-folder.js';
 import { Failure } from '../base/failure.js';
 import { withScratch } from '../base/scratch-folder.js';
 import { addon } from '../core/addon.js';
-import { tryLock } from '../core/core.js';
+import { tryLockFolder } from '../core/core.js';
 import type { BackupPoint, CheckReport } from '../schema/upkeep.js';
 import { openDatabase } from '../state/database.js';
 import { KeyValueStore } from '../state/key-value-store.js';
 import { checkFiles } from './check.js';
 import { copyRange } from './copy.js';
+import { explainDamage } from './folder-guard.js';
 import { type Manifest, readManifest } from './manifest.js';
+import { forgetPairing, repairFolder } from './repair.js';
 
 async function withLock<T>(folder: string, work: () => Promise<T>): Promise<T> {
-  const unlock = tryLock(join(folder, 'lock'));
+  const unlock = tryLockFolder(folder);
   if (!unlock) throw new Failure('TRY_LATER', `another process has ${folder}; stop it first`);
   return work().finally(unlock);
 }
@@ -27,10 +29,10 @@ export function checkClosedSite(
 ): Promise<CheckReport & { found?: CheckReport['flaws']; done?: string[] }> {
   return withLock(folder, async () => {
     const before = await checkFiles(folder, false);
-    if (!repair) return before;
-    const { done } = await addon.repairStore(join(folder, 'store'));
-    return { ...(await checkFiles(folder, false)), found: before.flaws, done };
-  });
+    if (!repair) return before.report;
+    const done = await repairFolder(folder, before);
+    return { ...(await checkFiles(folder, false)).report, found: before.report.flaws, done };
+  }).catch((error) => Promise.reject(explainDamage(error, folder)));
 }
 
 async function unpack(source: string, { files }: Manifest, into: string): Promise<void> {
@@ -52,8 +54,9 @@ async function unpack(source: string, { files }: Manifest, into: string): Promis
 }
 
 // The old server's folders and its imports belong to where it ran.
-function forgetHostSettings(path: string): void {
-  const database = openDatabase(path);
+function forgetHostSettings(folder: string): void {
+  const database = openDatabase(join(folder, 'state.db'));
+  forgetPairing(folder, database);
   const stored = new KeyValueStore(database);
   stored.set('lastServed', {});
   stored.set('importMark', null);
@@ -81,9 +84,9 @@ export async function restoreSite(
     withScratch(data, async (scratch) => {
       refuseSite();
       await unpack(source, manifest, scratch);
-      const { articles, flaws } = await checkFiles(scratch, false);
+      forgetHostSettings(scratch);
+      const { articles, flaws } = (await checkFiles(scratch, false)).report;
       await addon.renewStore(join(scratch, 'store'), gap);
-      forgetHostSettings(join(scratch, 'state.db'));
       for (const name of ['state.db', 'store']) await rename(join(scratch, name), join(data, name));
       await syncFolder(data);
       const { taken, site, position, revisions } = manifest;

@@ -10,8 +10,9 @@ import { Verdict } from '../schema/batches.js';
 import type { Feed } from '../schema/feeds.js';
 import type { Runs } from '../state/runs.js';
 import type { Backups } from './backups.js';
+import { type StatusParts, statusOf } from './status.js';
 
-export interface MetricsParts {
+export interface MetricsParts extends StatusParts {
   core: Core;
   runs: Runs;
   recorder: RunRecorder;
@@ -47,7 +48,8 @@ function countRuns(recorder: RunRecorder, registry: Registry): void {
 }
 
 async function readings(parts: MetricsParts): Promise<Registry> {
-  const [status, feeds, registry] = [await parts.core.ask('status'), await parts.feeds.list(), new Registry()];
+  const [status, registry] = [await parts.core.ask('status'), new Registry()];
+  const { problems, clock, feeds } = await statusOf(parts);
   const metric = (name: string, help: string, ...labelNames: string[]): Counter | Gauge => {
     const options = { name: `tidings_${name}`, help, labelNames, registers: [registry] };
     return name.endsWith('_total') ? new Counter(options) : new Gauge(options);
@@ -67,7 +69,12 @@ async function readings(parts: MetricsParts): Promise<Registry> {
   add('room_bytes', 'What new articles may still take', status.roomBytes);
   add('disk_free_bytes', 'Free on the volume', status.freeBytes);
   add('full', '1 while new articles are told to try later', Number(status.full));
-  add('problems', 'Lines under problems in the status', status.problems.length);
+  add('problems', 'Lines under problems in the status', problems.length);
+  add(
+    'clock_doubted',
+    '1 while the clock is not believed, and scheduled expire waits',
+    Number(clock.state !== 'sound'),
+  );
   add('syncs_total', 'Syncs of the log', status.syncs);
   add('sync_seconds_total', 'Time spent in them', status.syncSeconds);
   addByFeed('feed_queued_articles', 'Articles waiting', (feed) => feed.queued);

@@ -59,8 +59,12 @@ async function warningsOf(parts: OutlookParts, status: Status, daysLeft: number 
   };
   const { highest, whyFull } = await parts.core.ask('status');
   const makeRoom = 'Shorten the times in explist, raise the budget, or add disk.';
-  for (const problem of status.problems.slice(-10)) {
+  for (const problem of new Set([...status.problems.slice(-10), status.clock.warning].filter(Boolean))) {
     const sentence = `${problem.replace(/^[a-z]/, (first) => first.toUpperCase())}.`;
+    if (problem === status.clock.warning) {
+      warn('clock', status.clock.state !== 'stopped', sentence, 'Set the clock, or confirm that it is right.');
+      continue;
+    }
     const ofRoom = problem === whyFull;
     warn(ofRoom ? 'disk' : 'store', true, sentence, ofRoom ? makeRoom : 'Check the disk, and the log of the server.');
   }

@@ -5,12 +5,16 @@ import type { Core } from '../core/core.js';
 import type { Deliveries } from '../peers/deliveries.js';
 import type { Neighbours } from '../peers/neighbours.js';
 import type { Status } from '../schema/site.js';
+import type { Clock } from './clock.js';
+import type { FolderGuard } from './folder-guard.js';
 
 export type StatusParts = {
   settings: Pick<Settings, 'site'>;
   core: Core;
   deliveries: Deliveries;
   neighbours: Neighbours;
+  clock: Clock;
+  folderGuard: Pick<FolderGuard, 'problems'>;
 };
 
 async function linksOf(neighbours: Neighbours): Promise<Status['links']> {
@@ -23,12 +27,18 @@ async function linksOf(neighbours: Neighbours): Promise<Status['links']> {
   return links;
 }
 
-export async function statusOf({ settings, core, deliveries, neighbours }: StatusParts): Promise<Status> {
-  const { lastRun, nextSequence, highest, whyFull, syncs, syncSeconds, ...totals } = await core.ask('status');
+export async function statusOf({ settings, core, deliveries, neighbours, clock, folderGuard }: StatusParts): Promise<Status> {
+  const { lastRun, storeId, nextSequence, highest, whyFull, syncs, syncSeconds, ...totals } = await core.ask('status');
+  const ofClock = await clock.state();
+  // A long stop is usually just that, so it is a warning and no problem.
+  const leap = ['sound', 'stopped'].includes(ofClock.state) ? [] : [ofClock.warning];
+  const problems = [...totals.problems, ...folderGuard.problems(), ...leap];
   return {
     site: settings.site,
     version,
     ...totals,
+    problems,
+    clock: ofClock,
     feeds: await deliveries.listFeeds(),
     links: await linksOf(neighbours),
   };

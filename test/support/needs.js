@@ -82,6 +82,7 @@ export const NEEDS = {
   canlock: program('canlock'),
   compress: program('compress', 'ncompress'),
   curl: program('curl'),
+  faketime: fromDebian('libfaketime, on Linux', ['faketime'], () => linux && isProgram('faketime')),
   gpg: program('gpg', 'gnupg'),
   openssl: program('openssl'),
   prlimit: program('prlimit', 'util-linux'),

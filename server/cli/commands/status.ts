@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { defaults, readSettings } from '../../config/settings.js';
 import { socketPath } from '../../net/socket-path.js';
+import type { ClockState } from '../../schema/clock.js';
 import type { Feed } from '../../schema/feeds.js';
 import type { Status } from '../../schema/site.js';
 import { Client } from '../client.js';
@@ -50,6 +51,8 @@ function inWords(status: Status): string[] {
       : ['No feeds: "tidings policy set sys FILE" adds neighbours.']),
     ...delayLines(status),
     ...status.problems.map((problem) => `problem: ${problem}`),
+    ...(status.clock?.state === 'stopped' ? [`warning: ${status.clock.warning}`] : []),
+    ...(status.clock?.leapSeconds ? ['If the clock is right, run "tidings clock --confirm".'] : []),
   ];
 }
 
@@ -66,7 +69,23 @@ async function health(options: ConnectionOptions): Promise<void> {
   await show(options.json, { status: 'ok' }, () => ['ok']);
 }
 
+async function clock(options: ConnectionOptions & { confirm?: boolean }): Promise<void> {
+  const state = options.confirm
+    ? await askSite<ClockState>(options, 'refuse', '/clock/confirm', { method: 'POST', body: {} })
+    : (await askSite<Status>(options, 'refuse', '/status')).clock;
+  await show(options.json, state, () =>
+    state.warning
+      ? [`the clock says ${state.now}, and ${state.expected} was expected`, `warning: ${state.warning}`]
+      : [`the clock says ${state.now}, and is believed`],
+  );
+}
+
 export function addStatus(program: Command): void {
+  program
+    .command('clock')
+    .description("show whether the site believes its machine's clock")
+    .option('--confirm', 'say that the clock is right, so that scheduled expire goes on')
+    .action(clock);
   program.command('health').description('exit 0 if a server is running and its store answers').action(health);
   program
     .command('status')

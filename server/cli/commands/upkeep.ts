@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { defaults, parseWhole, readSettings } from '../../config/settings.js';
 import { socketPath } from '../../net/socket-path.js';
 import type { BackupPoint, BackupReport, CheckReport } from '../../schema/upkeep.js';
 import { bounded } from '../arguments.js';
-import { askSite, type ConnectionOptions, isServing, remoteUrlOf } from '../connect.js';
+import { askSite, type ConnectionOptions, holdsSite, isServing, remoteUrlOf } from '../connect.js';
 import { Exit, UsageError } from '../exit.js';
 import { counted, number, show, size } from '../output.js';
 
@@ -55,13 +55,12 @@ async function check(options: ConnectionOptions & { repair?: boolean }): Promise
   const folder = dataFolderOf(options);
   const served = remoteUrlOf(options) !== undefined || (existsSync(folder) && (await isServing(socketPath(folder))));
   if (served && options.repair) throw new UsageError('stop the server first, and run the repair in its data folder');
-  if (!served && !existsSync(join(folder, 'store')))
-    throw new UsageError(`there is no site in ${folder}; name its folder with --data`);
+  if (!served && !holdsSite(folder)) throw new UsageError(`there is no site in ${folder}; name its folder with --data`);
   const report: CheckReport & { found?: CheckReport['flaws']; done?: string[] } = served
     ? await askSite<CheckReport>(options, 'refuse', '/check', { method: 'POST' })
     : await (await closedSite()).checkClosedSite(folder, options.repair === true);
   if (report.flaws.length > 0) process.exitCode = Exit.failed;
-  const advice = options.repair ? 'restore the site from a backup' : '"tidings check --repair" mends the store';
+  const advice = options.repair ? 'restore the site from a backup' : '"tidings check --repair" mends what it can';
   await show(options.json, report, () => [
     ...(report.found ?? []).map((flaw) => `found: ${flawInWords(flaw)}`),
     ...(report.done ?? []).map((step) => `repair: ${step}`),

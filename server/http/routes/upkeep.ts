@@ -2,10 +2,14 @@ import Type from 'typebox';
 import { localOperator } from '../../auth/token-auth.js';
 import { Failure } from '../../base/failure.js';
 import { Matching } from '../../schema/basics.js';
+import { ClockState } from '../../schema/clock.js';
 import { BackupReport, BackupState, CheckReport } from '../../schema/upkeep.js';
 import type { Routes } from '../api.js';
 
-export const upkeepRoutes: Routes<'backups' | 'settings' | 'check'> = async (api, { backups, settings, check }) => {
+export const upkeepRoutes: Routes<'backups' | 'settings' | 'check' | 'clock'> = async (
+  api,
+  { backups, settings, check, clock },
+) => {
   api.get('/backup', {
     config: { allow: ['read'] },
     schema: { summary: 'The backup folder, and the last and next backups', response: { 200: BackupState } },
@@ -40,6 +44,22 @@ export const upkeepRoutes: Routes<'backups' | 'settings' | 'check'> = async (api
       const report = await backups.run(folder);
       request.audit(`backed the site up to ${folder}`);
       return report;
+    },
+  });
+
+  api.post('/clock/confirm', {
+    schema: {
+      summary: 'Say that the clock is right, after it has leapt or the site was stopped for long',
+      description: 'Scheduled expire and forgetting then go on by it. The status has the state of the clock.',
+      body: Type.Object({
+        now: Type.Optional(Type.String({ description: '412 unless the clock is within an hour of this' })),
+      }),
+      response: { 200: ClockState },
+    },
+    handler: async (request) => {
+      const state = await clock.confirm(request.body.now);
+      request.audit(`confirmed that the clock is right at ${state.now}`);
+      return state;
     },
   });
 

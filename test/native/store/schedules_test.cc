@@ -1,5 +1,5 @@
-// Seeded lives of a site, with power cuts, crashes, failed calls and a full disk at any step, held against a plain
-// model. SCHEDULES says how many.
+// Seeded runs of a site, with power cuts, crashes, failed calls and a full disk at any step, and leaps of its clock,
+// held against a plain model. SCHEDULES says how many.
 #include <gtest/gtest.h>
 
 #include <cstdlib>
@@ -11,13 +11,13 @@
 namespace tidings {
 namespace {
 
-struct Fate {
-  enum class Life : uint8_t { absent, live, gone };
-  Life life = Life::absent;
+struct Expected {
+  enum class Presence : uint8_t { absent, live, gone };
+  Presence presence = Presence::absent;
   bool queued = false;
 };
-using Life = Fate::Life;
-using Model = std::map<uint64_t, Fate>;
+using Presence = Expected::Presence;
+using Model = std::map<uint64_t, Expected>;
 
 // Every fifth article cancels one that is sent a little before or after it.
 bool isCancel(uint64_t number) { return number % 5 == 0; }
@@ -47,7 +47,7 @@ class Schedule {
     if (below(2) == 0) armFault(25);
     while (!attempt([this] { begin(); })) {
     }
-    for (int deed = 0; deed < 24; ++deed) {
+    for (int operation = 0; operation < 24; ++operation) {
       if (below(4) == 0) armFault(below(2) == 0 ? 6 : 40);
       attempt([this] { act(); });
     }
@@ -76,16 +76,23 @@ class Schedule {
 
   void crash() { site_.crash(static_cast<SimulatedDisk::Loss>(below(3)), static_cast<unsigned>(random_())); }
 
-  bool attempt(const std::function<void()>& deed) {
+  bool attempt(const std::function<void()>& operation) {
     try {
-      deed();
+      operation();
+      putClockRight();
       before_ = after_;
       return true;
     } catch (const TryLater&) {
       ++faults;
+      putClockRight();
       recover();
       return false;
     }
+  }
+
+  void putClockRight() {
+    site_.leapMs = 0;
+    site_.options.clockOptions.trustedMs = 0;
   }
 
   // The disk may come right while the store is still sound, and recovery may itself be cut short.
@@ -116,14 +123,15 @@ class Schedule {
   }
 
   void act() {
-    const uint64_t choice = below(16);
+    const uint64_t choice = below(18);
     if (choice < 7) upload();
     if (choice == 7 || choice == 8) pull();
     if (choice == 9 || choice == 10) expire();
     if (choice == 11) remove();
     if (choice == 12) site_.store().checkpoint();
     if (choice == 13) site_.closeCleanly();
-    if (choice > 13) throw TryLater("a crash while idle");
+    if (choice > 15) expireWithWrongClock();
+    if (choice == 14 || choice == 15) throw TryLater("a crash while idle");
   }
 
   void upload() {
@@ -133,12 +141,12 @@ class Schedule {
     const uint64_t end = first + 1 + below(6);
     for (uint64_t number = first; number < end; ++number) {
       texts.push_back(textOfArticle(number));
-      verdicts.emplace_back(after_[number].life == Life::absent ? "accepted" : "duplicate");
-      if (after_[number].life == Life::absent) after_[number] = {Life::live, true};
+      verdicts.emplace_back(after_[number].presence == Presence::absent ? "accepted" : "duplicate");
+      if (after_[number].presence == Presence::absent) after_[number] = {Presence::live, true};
     }
     next_ = std::max(next_, end);
-    for (auto& [number, fate] : after_) {
-      if (isCancelled(after_, number) && fate.life != Life::absent) fate = {Life::gone, false};
+    for (auto& [number, expected] : after_) {
+      if (isCancelled(after_, number) && expected.presence != Presence::absent) expected = {Presence::gone, false};
     }
     const std::vector<std::string> lines = site_.upload(batchOf(texts));
     for (size_t i = 0; i < lines.size(); ++i) {
@@ -150,29 +158,52 @@ class Schedule {
   static bool isCancelled(const Model& model, uint64_t number) {
     const auto cancel = model.find(number % 10 == 3 ? number + 7 : number - 7);
     return cancel != model.end() && isCancel(cancel->first) && victimOf(cancel->first) == number &&
-           cancel->second.life != Life::absent;
+           cancel->second.presence != Presence::absent;
   }
 
   void pull() {
     const auto [batch, cursor] = site_.pull("north", 1 + below(5000));
-    for (auto& [number, fate] : after_) {
-      if (mentions(batch, bodyOf(number))) demand(std::exchange(fate.queued, false), number, "was handed out again");
+    for (auto& [number, expected] : after_) {
+      if (mentions(batch, bodyOf(number))) demand(std::exchange(expected.queued, false), number, "was handed out again");
     }
     if (!batch.empty()) acknowledge(site_.store(), "north", cursor);
   }
 
   void expire() {
-    for (auto& [number, fate] : after_) {
-      if (fate.life == Life::live && !lasts(number)) fate.life = Life::gone;
+    site_.setDay(day_ += 0.5);
+    expireDueNow({});
+  }
+
+  void expireDueNow(const ExpireRequest& request) {
+    for (auto& [number, expected] : after_) {
+      if (expected.presence == Presence::live && !lasts(number)) expected.presence = Presence::gone;
     }
-    site_.expireOn(day_ += 0.5);
+    site_.expire(request);
     erased_ = removed_;
+  }
+
+  // However long it is wrong, and through a restart, only what is truly due goes.
+  void expireWithWrongClock() {
+    site_.running();
+    site_.setDay(day_ += 0.5);
+    site_.options.clockOptions.trustedMs = site_.nowMs;
+    site_.leapMs = static_cast<int64_t>(20'000 + below(1000)) * kMsPerDay;
+    if (below(2) == 0) site_.closeCleanly();
+    expireDueNow({.unattended = true});
+    site_.leapMs = -static_cast<int64_t>(day_ + 2 + static_cast<double>(below(1000))) * kMsPerDay;
+    bool deferred = false;
+    try {
+      site_.offer(textOfArticle(next_ + 100));
+    } catch (const TryLater&) {
+      deferred = true;
+    }
+    demand(deferred, next_ + 100, "was judged by a clock that is behind");
   }
 
   void remove() {
     const uint64_t number = next_ - 1 - below(8);
-    if (after_[number].life != Life::live) return;
-    after_[number] = {Life::gone, false};
+    if (after_[number].presence != Presence::live) return;
+    after_[number] = {Presence::gone, false};
     demand(site_.running().expirer.remove(idOf(number), false), number, "could not be removed");
     removed_.insert(number);
   }
@@ -190,16 +221,16 @@ class Schedule {
     Model seen;
     for (const auto& [number, hoped] : after_) {
       const std::string bytes = site_.fetch(number);
-      Fate& fate = seen[number] = {bytes == "gone" ? Life::gone : Life::live, mentions(queue, bodyOf(number))};
-      if (bytes == "unknown") fate.life = Life::absent;
-      const auto is = [&fate](const Fate& other) { return fate.life == other.life && fate.queued == other.queued; };
+      Expected& expected = seen[number] = {bytes == "gone" ? Presence::gone : Presence::live, mentions(queue, bodyOf(number))};
+      if (bytes == "unknown") expected.presence = Presence::absent;
+      const auto is = [&expected](const Expected& other) { return expected.presence == other.presence && expected.queued == other.queued; };
       demand(is(before_[number]) || is(hoped), number,
-             "is " + bytes.substr(0, 7) + (fate.queued ? ", and queued" : ""));
-      demand(!fate.queued || mentions(queue, textOfArticle(number).substr(6)), number, "is not whole in its feed");
-      if (fate.life == Life::live) checkStored(number, bytes);
+             "is " + bytes.substr(0, 7) + (expected.queued ? ", and queued" : ""));
+      demand(!expected.queued || mentions(queue, textOfArticle(number).substr(6)), number, "is not whole in its feed");
+      if (expected.presence == Presence::live) checkStored(number, bytes);
     }
-    for (const auto& [number, fate] : seen)
-      demand(fate.life != Life::live || !isCancelled(seen, number), number, "outlived its cancel");
+    for (const auto& [number, expected] : seen)
+      demand(expected.presence != Presence::live || !isCancelled(seen, number), number, "outlived its cancel");
     for (const auto& [name, bytes] : site_.disk.filesUnder("/store/log")) {
       for (const uint64_t number : erased_) demand(!mentions(bytes, bodyOf(number)), number, "is still on the disk");
     }
@@ -222,7 +253,7 @@ class Schedule {
   bool begun_ = false;
   uint64_t next_ = 11;
   double day_ = 0;
-  Model before_;  // the deed under way
+  Model before_;  // the operation under way
   Model after_;
   std::map<std::string, uint64_t> owners_;  // of each link
   std::map<uint64_t, std::string> texts_;

@@ -22,7 +22,8 @@ class ScratchSite {
     options.folder = "/store";
     options.archive = "/archive";
     options.live.site = "here.example";
-    options.clock = [this] { return nowMs.load(); };
+    options.clock = [this] { return nowMs + leapMs; };
+    options.clockOptions.uptime = [this] { return nowMs.load(); };
   }
 
   // Opens the store if it is not open.
@@ -135,6 +136,7 @@ class ScratchSite {
   SimulatedDisk disk;
   SiteOptions options;
   std::atomic<int64_t> nowMs = kStart;
+  std::atomic<int64_t> leapMs = 0;  // by which the clock is wrong
 
  private:
   std::unique_ptr<RunningSite> running_;

@@ -76,6 +76,12 @@ class SimulatedDisk::OpenFile final : public File {
     return inode_->cached.size();
   }
 
+  bool stillNamed() override {
+    const std::scoped_lock lock(disk_.mutex_);
+    const auto named = disk_.names_.find(path_);
+    return named != disk_.names_.end() && named->second == inode_;
+  }
+
  private:
   SimulatedDisk& disk_;
   std::string path_;
@@ -162,6 +168,12 @@ std::string SimulatedDisk::contents(const std::string& path) {
 void SimulatedDisk::overwrite(const std::string& path, const std::string& bytes) {
   const std::scoped_lock lock(mutex_);
   find(path)->durable = find(path)->cached = bytes;
+}
+
+void SimulatedDisk::lose(const std::string& path) {
+  const std::scoped_lock lock(mutex_);
+  for (Names* names : {&names_, &durableNames_})
+    std::erase_if(*names, [&path](const auto& name) { return name.first == path || name.first.starts_with(path + "/"); });
 }
 
 uint64_t SimulatedDisk::bytesUnder(const std::string& folder) {

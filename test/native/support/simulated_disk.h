@@ -33,6 +33,7 @@ class SimulatedDisk final : public FileSystem {
   // These act on the device itself, as rot does.
   std::string contents(const std::string& path);
   void overwrite(const std::string& path, const std::string& bytes);
+  void lose(const std::string& path);  // a file, or a folder with all in it
   uint64_t bytesUnder(const std::string& folder);
   // By their paths within the folder.
   std::map<std::string, std::string> filesUnder(const std::string& folder);
@@ -42,6 +43,7 @@ class SimulatedDisk final : public FileSystem {
   std::unique_ptr<File> scratch(const std::string& folder) override;
   std::unique_ptr<Mapping> map(const std::string& path) override;
   std::unique_ptr<FileLock> tryLock(const std::string& path) override;
+  std::unique_ptr<FileLock> tryLockFolder(const std::string& path) override { return tryLock(path); }
   bool exists(const std::string& path) override;
   std::vector<std::string> list(const std::string& folder) override;
   void makeFolder(const std::string& path) override;

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from 'preact';
 import type { ExpireState } from '../../../server/schema/expire';
 import type { Feed } from '../../../server/schema/feeds';
 import type { Outlook, Warning } from '../../../server/schema/history';
@@ -9,13 +10,14 @@ import { RangeSwitch, sum, useRange, useTimeline } from '../../components/timeli
 import { counted, fromNow, number, size, when } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
 import { href } from '../../shell/route';
+import { ConfirmClock } from './confirm-clock';
 import { Disk } from './disk';
 import { Refusals, Traffic, trafficOf } from './traffic';
 
 const LIVE = { every: 3000 };
 const FEEDS_SHOWN = 8;
 
-const remedies: Record<Warning['about'], [string, string]> = {
+const remedies: Record<Exclude<Warning['about'], 'clock'>, [string, string]> = {
   disk: ['Edit explist', '#/policy/explist'],
   expire: ['Open Expire', '#/expire'],
   explist: ['Choose a policy', '#/welcome'],
@@ -28,11 +30,12 @@ const remedies: Record<Warning['about'], [string, string]> = {
   store: ['Check the store', '#/settings/upkeep'],
 };
 
-function WarningNotice({ warning: { grave, message, advice, about } }: { warning: Warning }) {
-  const [label, address] = remedies[about];
+function WarningNotice({ warning, forClock }: { warning: Warning; forClock: ComponentChildren }) {
+  const { grave, message, advice, about } = warning;
   return (
     <Notice tone={grave ? 'bad' : 'warn'}>
-      <strong>{message}</strong> {advice} <a href={address}>{label}</a>
+      <strong>{message}</strong> {advice}{' '}
+      {about === 'clock' ? forClock : <a href={remedies[about][1]}>{remedies[about][0]}</a>}
     </Notice>
   );
 }
@@ -87,7 +90,11 @@ export function Overview() {
         {(site) => (
           <>
             {outlook.data?.warnings.map((warning) => (
-              <WarningNotice key={warning.message} warning={warning} />
+              <WarningNotice
+                key={warning.message}
+                warning={warning}
+                forClock={site.clock.leapSeconds !== 0 && <ConfirmClock clock={site.clock} onDone={outlook.reload} />}
+              />
             ))}
             <div class="card">
               <Stats
