@@ -5,6 +5,7 @@
 namespace tidings {
 
 constexpr size_t kMostControlsAtOnce = 200;
+constexpr int kMostSteps = 16;
 constexpr size_t kMostControlBytes = size_t{512} << 10;
 
 GroupControls findGroupControls(Store& store, uint64_t from) {
@@ -20,7 +21,7 @@ GroupControls findGroupControls(Store& store, uint64_t from) {
     return true;
   };
   Follower follower(store, from);
-  while (follower.step(take)) continue;
+  for (int steps = 1; !found.more && follower.step(take); ++steps) found.more = steps == kMostSteps;
   found.next = follower.position();
   ArticleReader(store).forEach(sequences, [&found](const ArticleRecord& record) {
     found.messages.push_back({record.head.sequence, std::string(record.source), std::string(record.article)});

@@ -28,7 +28,7 @@ Store::Store(FileSystem& disk, std::string folder, const StoreOptions& options)
       checkpointed_(recovered_.foundDamage ? Position{0, 0} : recovered_.checkpoint),
       firstReplayed_(checkpointed_.segment) {
   if (recovered_.foundDamage) checkpoint();
-  checkpointWanted_ = recovered_.end.segment != checkpointed_.segment;
+  if (recovered_.end.segment != checkpointed_.segment) checkpointSoon();
   thread_ = std::thread([this] { checkpointInBackground(); });
 }
 
@@ -102,7 +102,7 @@ Position Store::snapshot(const std::string& folder) {
 }
 
 Position Store::writeCheckpoint(bool force) {
-  checkpointWanted_ = false;
+  const uint64_t asked = checkpointsAsked_;
   Checkpoint checkpoint(disk_, folder_);
   const Position position = read([&](const ReadView& /*view*/) {
     const Position end = log_.end();
@@ -110,8 +110,10 @@ Position Store::writeCheckpoint(bool force) {
     checkpointAskedAt_ = log_.appended();
     return end;
   });
-  if (!force && position == checkpointed_) return position;
-  checkpoint.write();
+  const bool needed = force || position != checkpointed_;
+  if (needed) checkpoint.write();
+  checkpointsServed_ = asked;
+  if (!needed) return position;
   checkpointed_ = position;
   firstReplayed_ = position.segment;
   readAhead([&, kept = segments_.sizes()](const ReadView& /*view*/) {
@@ -125,20 +127,21 @@ Position Store::writeCheckpoint(bool force) {
 
 void Store::checkpointSoon() {
   const std::scoped_lock lock(background_);
-  checkpointWanted_ = true;
+  ++checkpointsAsked_;
   wake_.notify_one();
 }
 
 void Store::checkpointInBackground() {
   std::unique_lock lock(background_);
-  for (;;) {
-    wake_.wait(lock, [this] { return checkpointWanted_ || stopping_; });
+  for (uint64_t tried = 0;;) {
+    wake_.wait(lock, [&] { return checkpointsAsked_ > tried || stopping_; });
     if (stopping_) return;
+    tried = checkpointsAsked_;
     lock.unlock();
     std::string failure;
     try {
       const std::scoped_lock one(checkpointing_);
-      if (checkpointWanted_) writeCheckpoint(false);  // unless someone else has meanwhile
+      if (checkpointsServed_ < tried) writeCheckpoint(false);  // unless someone else has meanwhile
     } catch (const std::exception& error) {
       failure = error.what();
     }

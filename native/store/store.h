@@ -193,11 +193,12 @@ class Store {
   std::mutex deleting_;  // held while segments are deleted; taken before checkpointing_
   std::mutex checkpointing_;
   Position checkpointed_;
+  uint64_t checkpointsServed_ = 0;  // of those asked for
   std::atomic<uint32_t> firstReplayed_;  // segments before this one are not needed by a start
 
   std::mutex background_;
   std::condition_variable wake_;
-  std::atomic<bool> checkpointWanted_ = false;
+  std::atomic<uint64_t> checkpointsAsked_ = 0;
   bool stopping_ = false;
   std::string checkpointFailure_;
   std::map<uint32_t, std::string> segmentProblems_;

@@ -20,12 +20,10 @@ export function decodeLine(bytes: string): string {
   return /[\x80-\xff]/.test(bytes) ? decodeWords(`=?unknown-8bit?B?${btoa(bytes)}?=`) : bytes;
 }
 
-/** The text of the first part of that type in a multipart article. It needs Node.js. */
-export async function decodePart(article: Buffer, type: string): Promise<string | undefined> {
-  // text/calendar is the one type whose charset the library applies while keeping the part apart from the others.
-  const text = article.toString('latin1').replace(new RegExp(`^(Content-Type:\\s*)${type}`, 'gim'), '$1text/calendar');
-  const { attachments } = await PostalMime.parse(Buffer.from(text, 'latin1'), { attachmentEncoding: 'utf8' });
-  return attachments.find(({ mimeType }) => mimeType === 'text/calendar')?.content.toString();
+/** The bytes of the first part of that type in a multipart article, with any transfer encoding taken off. */
+export async function partOf(article: Uint8Array, type: string): Promise<ArrayBuffer | undefined> {
+  const { attachments } = await PostalMime.parse(article);
+  return attachments.find(({ mimeType }) => mimeType === type)?.content as ArrayBuffer | undefined;
 }
 
 /** The first header of each name, in lower case, unfolded but with its encoded words. */

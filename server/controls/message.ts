@@ -1,4 +1,5 @@
 // Reads a newgroup, rmgroup or checkgroups message (RFC 5537 section 5.2).
+import { isUtf8 } from 'node:buffer';
 import { firstCovering, formats } from '../core/formats.js';
 import type { ControlRule } from '../schema/controls.js';
 
@@ -52,25 +53,38 @@ export class Message {
 }
 
 /** Picks the lines that have a name, and perhaps a tab and a description, from among prose. Old lists have blanks for the tab. */
-function listedIn(text: string): ListedGroup[] {
-  return text.split('\n').flatMap((line) => {
-    const [, name = '', gap = '', rest = ''] = /^([\w+.-]+)(?:([ \t]+)(.*))?$/s.exec(line.slice(0, 500)) ?? [];
-    if (!(name.includes('.') || gap.includes('\t')) || !formats.isControllableName(name)) return [];
-    const description = Buffer.from(rest.replace(/\p{Cc}/gu, ' ').trim()).toString('latin1');
-    return [{ name, moderated: description.endsWith('(Moderated)'), description: description || undefined }];
-  });
+function listedIn(list: Buffer): ListedGroup[] {
+  return list
+    .toString('latin1')
+    .split('\n')
+    .flatMap((line) => {
+      const [, name = '', gap = '', rest = ''] = /^([\w+.-]+)(?:([ \t]+)(.*))?$/s.exec(line.slice(0, 500)) ?? [];
+      if (!(name.includes('.') || gap.includes('\t')) || !formats.isControllableName(name)) return [];
+      const description = rest.replace(/[^ -~\x80-\xff]/g, ' ').replace(/ +$/, '');
+      return [{ name, moderated: description.endsWith('(Moderated)'), description: description || undefined }];
+    });
 }
 
+/** A list is put together from many people's lines, so a description that is UTF-8 is kept whatever the label says. */
 async function groupsListedBy(message: Message, verb: Verb): Promise<ListedGroup[]> {
-  const { decodePart, decodeText } = await import('../base/mime.js'); // loaded late, for a quicker start
+  const { partOf, decodeText } = await import('../base/mime.js'); // loaded late, for a quicker start
   const contentType = message.header('Content-Type');
-  if (/^multipart\//i.test(contentType)) {
-    const type = verb === 'checkgroups' ? 'application/news-checkgroups' : 'application/news-groupinfo';
-    const part = await decodePart(message.article, type);
-    if (part !== undefined) return listedIn(part);
-    if (verb === 'checkgroups') throw new Error(`it has no part of the type ${type}`);
-  }
-  return listedIn(await decodeText(message.body, contentType));
+  const multipart = /^multipart\/.*boundary=/is.test(contentType);
+  const type = verb === 'checkgroups' ? 'application/news-checkgroups' : 'application/news-groupinfo';
+  const part = multipart ? await partOf(message.article, type) : undefined;
+  if (multipart && !part && verb === 'checkgroups') throw new Error(`it has no part of the type ${type}`);
+  const groups = listedIn(part ? Buffer.from(part) : message.body);
+
+  const others = groups.filter(({ description = '' }) => !isUtf8(Buffer.from(description, 'latin1')));
+  const start = part ? Math.max(0, message.body.indexOf(type)) : 0; // the library does not give a part's charset
+  const labelled = `${part ? '' : contentType} ${message.body.toString('latin1', start, start + 4000)}`;
+  const label = /charset="?[\w-]+"?/i.exec(labelled)?.[0] ?? '';
+  const bytes = Buffer.from(others.map(({ description }) => description).join('\n'), 'latin1');
+  const decoded = Buffer.from(await decodeText(bytes, label))
+    .toString('latin1')
+    .split('\n');
+  for (const [index, group] of others.entries()) group.description = decoded[index] || undefined;
+  return groups;
 }
 
 async function readCheckgroups(words: string[], message: Message): Promise<Request> {
