@@ -132,7 +132,7 @@ void bindSitePolicy(SiteMethods& methods) {
     });
   });
   methods.async("collectFilterHits", [](RunningSite& site) {
-    return jsonObject([hits = site.intake.collectFilterHits()](Json& json) {
+    return jsonObject([hits = site.intake.filterHits().collect()](Json& json) {
       json.objects("filters", hits,
                    [&json](const auto& one) { json.field("name", one.first).field("hits", one.second); });
     });

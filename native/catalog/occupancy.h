@@ -21,7 +21,8 @@ class Occupancy {
   void add(const Entry& entry, uint64_t sequence) {
     const uint32_t segment = entry.position.segment;
     SegmentUse& use = !used_.empty() && used_.rbegin()->first == segment ? used_.rbegin()->second : used_[segment];
-    use = {use.liveBytes + entry.recordBytes, std::min(use.from, sequence), std::max(use.to, sequence + 1), std::max(use.end, entry.position.offset + entry.recordBytes)};
+    use = {use.liveBytes + entry.recordBytes, std::min(use.from, sequence), std::max(use.to, sequence + 1),
+           std::max(use.end, entry.position.offset + entry.recordBytes)};
   }
 
   void remove(const Entry& entry) {

@@ -13,7 +13,8 @@ namespace tidings {
 struct ExpireRequest {
   bool dryRun = false;
   std::optional<int64_t> nowMs;
-  bool unattended = false;  // nobody asked for this run, so removed groups have their grace
+  bool unattended = false;  // nobody asked for this run, so removed groups have their grace, and a clock that leapt
+                            // ahead is not believed
 
   // For a dry run, in place of what is in force.
   std::optional<std::string> explist;

@@ -25,8 +25,8 @@ Scan::Scan(Store& store, const Settings& settings, const Policy& policy, Archive
       archive_(archive),
       onDeparture_(onDeparture),
       holdMs_(request.holdMs.value_or(settings.live().holdMs)),
-      realNowMs_(settings.clock()),
-      nowMs_(request.nowMs.value_or(realNowMs_)),
+      clock_(settings.clockGuard().read()),
+      nowMs_(request.nowMs.value_or(request.unattended ? clock_.earlierMs() : clock_.nowMs)),
       grace_{request.graceMs.value_or(settings.live().graceMs), nowMs_},
       end_(Cursor::ofHistory(store).end()),
       terms_(termsInForce()) {
@@ -100,7 +100,7 @@ void Scan::visit(const ReadView& view, const Found& found) {
 }
 
 void Scan::visitToEvict(const ReadView& view, const Found& found) {
-  const int64_t age = realNowMs_ - (int64_t{found->arrival} * 1000);
+  const int64_t age = clock_.earlierMs() - (int64_t{found->arrival} * 1000);
   const auto safe = [&](const Link& link) {
     return !hasGone(found, link) && terms_.ofGroup[link.group()].safeFromEviction(age);
   };
@@ -215,7 +215,7 @@ bool Scan::holdOrDrop(const ReadView& view, const Found& found, bool leftGroups)
 }
 
 void Scan::forgetIfOld(const Found& found) {
-  if (realNowMs_ - (int64_t{std::max(found->arrival, found->date)} * 1000) <= terms_.explist->remember) return;
+  if (clock_.earlierMs() - (int64_t{std::max(found->arrival, found->date)} * 1000) <= terms_.explist->remember) return;
   marks_.emplace_back(found.sequence(), State::forgotten, Mark::kByAge);
   ++report_.forgotten;
 }

@@ -63,7 +63,7 @@ class Scan {
   Archive& archive_;
   const OnDeparture& onDeparture_;
   const int64_t holdMs_;
-  const int64_t realNowMs_;
+  const ClockReading clock_;
   const int64_t nowMs_;  // of expiry; eviction goes by the real clock
   const Grace grace_;
   const uint64_t end_;        // articles that come during the run are left alone

@@ -36,10 +36,11 @@ bool ArticleBatcher::flush() {
   for (size_t done = 0; done < count;) {
     const Filer::Need need = commit(done, count);
     if (need == Filer::Need::target) readTarget(done);
-    if (need == Filer::Need::clock) throw TryLater("this site's clock may be wrong, so it cannot judge an article's date");
+    if (need == Filer::Need::clock)
+      throw TryLater("this site's clock may be wrong, so it cannot judge an article's date");
     if (need != Filer::Need::room) continue;
     const bool evicts = intake_.settings_.expiresEarly && store_.budget().evict;
-    store_.awaitSpace(candidates_[done].room(), evicts ? kLongestWaitForRoom : std::chrono::milliseconds(0));
+    store_.awaitSpace(candidates_[done].logBytes(), evicts ? kLongestWaitForRoom : std::chrono::milliseconds(0));
   }
   return true;
 }
@@ -77,11 +78,11 @@ void ArticleBatcher::readTarget(size_t at) {
     return one.verdict == Verdict::accepted && one.hash == cancel.targetHash;
   });
   ArticleReader reader(store_);
-  const ArticleRecord* record = near == before ? reader.read(filer_.awaited()) : nullptr;
+  const ArticleRecord* record = near == before ? reader.read(filer_.targetToRead()) : nullptr;
   std::string_view locks = near == before ? std::string_view() : near->headers[Field::cancelLock];
   if (record != nullptr) locks = findHeader(record->article, "Cancel-Lock");
   cancel.targetLocks = printsOfLocks(store_.identity().key, locks);
-  cancel.targetSequence = filer_.awaited();
+  cancel.targetSequence = filer_.targetToRead();
 }
 
 }  // namespace tidings

@@ -21,7 +21,8 @@ class ArticleBatcher {
   [[nodiscard]] bool full() const { return waiting_ == kMostArticles; }
   // The caller fills it in, and must flush before it asks for one more than fits.
   Candidate& next();
-  // Returns false if there was nothing to commit. Throws TryLater if there is no room, or if a verdict hangs on a clock that has leapt.
+  // Returns false if there was nothing to commit. Throws TryLater if there is no room, or if a verdict hangs on a clock
+  // that has leapt.
   bool flush();
 
  private:

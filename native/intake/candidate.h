@@ -51,7 +51,7 @@ struct Candidate {
   // Where a control message is filed, if that group is active.
   [[nodiscard]] std::string controlGroup() const;
   // About what it will take in the log.
-  [[nodiscard]] uint64_t room() const { return bytes.size() + 512; }
+  [[nodiscard]] uint64_t logBytes() const { return bytes.size() + 512; }
 
   std::string_view bytes;
   Headers headers;
@@ -67,7 +67,7 @@ struct Candidate {
   // Only of a cancel, or an article that supersedes another.
   std::string_view target;
   Hash128 targetHash;
-  std::vector<uint64_t> keys;         // the prints of the locks that it opens
+  std::vector<uint64_t> keys;         // short hashes of the locks that it opens
   std::vector<uint64_t> targetLocks;  // once they have been read
   uint64_t targetSequence = 0;        // that they were read from, or 0
 

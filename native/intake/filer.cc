@@ -17,7 +17,7 @@ bool isGroupControl(std::string_view control) {
 }  // namespace
 
 Filer::Filer(const Settings& settings, const LiveSettings& live, const Policy& policy, const Origin& origin,
-             Canceller canceller, std::map<std::string, uint64_t>& filterHits)
+             Canceller canceller, FilterHits& filterHits)
     : clockGuard_(settings.clockGuard()),
       live_(live),
       policy_(policy),
@@ -35,18 +35,18 @@ Filer::Need Filer::take(Transaction& transaction, Candidate& candidate, const Cl
   const int64_t nowMs = clock.laterMs();
   if (!isNew(transaction, candidate, nowMs)) return Need::nothing;
   if ((clock.leapt() || clock.unset) && candidate.date) {
-    if (!importing_ && !origin_.ownDates) clockGuard_.witness(clock, *candidate.date * 1000);
+    if (!importing_ && !origin_.ownDates && rehearsal_ == nullptr) clockGuard_.witness(clock, *candidate.date * 1000);
     if (dependsOnClock(transaction, *candidate.date, clock)) return Need::clock;
   }
   if (!isTimely(transaction, candidate, clock.nowMs / 1000)) return Need::nothing;
 
   const bool dryRun = rehearsal_ != nullptr;
-  if (!dryRun && !transaction.fits(candidate.room(), room)) return Need::room;
-  awaited_ = importing_ || dryRun ? 0 : canceller_.mustRead(transaction, candidate);
-  if (awaited_ != 0) return Need::target;
+  if (!dryRun && !transaction.fits(candidate.logBytes(), room)) return Need::room;
+  targetToRead_ = importing_ || dryRun ? 0 : canceller_.mustRead(transaction, candidate);
+  if (targetToRead_ != 0) return Need::target;
 
   extras_ = {};
-  if (!hasPlace(transaction, candidate, nowMs)) return Need::nothing;
+  if (!placeAndFilter(transaction, candidate, nowMs)) return Need::nothing;
   number(transaction, candidate);
   const Rewrite rewrite{candidate.bytes, candidate.headers.edits(), xref_, pathPrefix_};
   storedBytes_ = rewrite.size();
@@ -62,18 +62,19 @@ Filer::Need Filer::take(Transaction& transaction, Candidate& candidate, const Cl
   return Need::nothing;
 }
 
+// Also settles its time of arrival, and forgets an entry that it replaces.
 // An import may bring the article of an ID that came with another site's history.
 bool Filer::isNew(Transaction& transaction, Candidate& candidate, int64_t nowMs) {
   const Found earlier = transaction.find(candidate.hash);
-  std::optional<int64_t> awaitedSince = rehearsal_ == nullptr ? std::nullopt : rehearsal_->remembered(candidate.hash);
+  std::optional<int64_t> rememberedSince = rehearsal_ == nullptr ? std::nullopt : rehearsal_->remembered(candidate.hash);
   if (earlier && importing_ && earlier->state == State::expired && earlier->recordBytes == 0)
-    awaitedSince = earlier->arrival;
-  if ((earlier && !awaitedSince && earlier->state != State::lost) ||
+    rememberedSince = earlier->arrival;
+  if ((earlier && !rememberedSince && earlier->state != State::lost) ||
       (rehearsal_ != nullptr && rehearsal_->hasFiled(candidate.hash))) {
     return candidate.reject(Verdict::duplicate, {});
   }
   arrivalMs_ =
-      mode_.keepArrival ? std::min(awaitedSince ? *awaitedSince * 1000 : candidate.oldArrivalMs, nowMs) : nowMs;
+      mode_.keepArrival ? std::min(rememberedSince ? *rememberedSince * 1000 : candidate.oldArrivalMs, nowMs) : nowMs;
   if (earlier && rehearsal_ == nullptr) transaction.mark(std::array{Mark{earlier.sequence(), State::forgotten, 0}});
   return true;
 }
@@ -99,13 +100,14 @@ bool Filer::isTimely(const ReadView& view, Candidate& candidate, int64_t now) co
     return candidate.reject(Verdict::tooOld, shown() + " is older than the /expired/ time of explist");
   }
   // A forgotten date that is yet to come was left by a wrong clock.
-  if (const int64_t forgotten = view.totals().forgottenDate; forgotten != 0 && forgotten <= now && *candidate.date <= forgotten) {
+  if (const int64_t forgotten = view.totals().forgottenDate;
+      forgotten != 0 && forgotten <= now && *candidate.date <= forgotten) {
     return candidate.reject(Verdict::tooOld, shown() + " is no later than that of an article whose ID is forgotten");
   }
   return true;
 }
 
-bool Filer::hasPlace(Transaction& transaction, Candidate& candidate, int64_t nowMs) {
+bool Filer::placeAndFilter(Transaction& transaction, Candidate& candidate, int64_t nowMs) {
   placement_.listGroups(transaction, candidate);
   if (!candidate.oldLinks.empty()) return placement_.findOldHomes(transaction, candidate);
   if (!placement_.isApproved(candidate) || !placement_.isWanted(transaction, candidate)) return false;
@@ -119,7 +121,7 @@ bool Filer::passesFilters(Candidate& candidate, int64_t nowMs) {
   for (uint64_t rules = candidate.suspicion.rules; rules != 0; rules &= rules - 1) {
     Filter& filter = live_.filters->all[static_cast<size_t>(std::countr_zero(rules))];
     if (!filter.confirms(candidate.suspicion, nowMs, rehearsal_ != nullptr)) continue;
-    if (rehearsal_ == nullptr) ++filterHits_[filter.rule.name];
+    if (rehearsal_ == nullptr) filterHits_.count(filter.rule.name);
     const std::string complaint = filter.complaint(candidate.bytes, candidate.headers);
     if (filter.rule.refuses)
       return candidate.reject(Verdict::filtered, "by the filter " + quoted(filter.rule.name) + ": " + complaint);
@@ -155,6 +157,7 @@ void Filer::number(const ReadView& view, const Candidate& candidate) {
   xref_.push_back('\n');
 }
 
+// The router has had its groups from Placement::listGroups().
 void Filer::route(const ReadView& view, const Candidate& candidate, size_t storedBytes) {
   const Headers& headers = candidate.headers;
   sites_ = policy_.router(view).sites({headers[Field::path], headers[Field::distribution], origin_.peer,

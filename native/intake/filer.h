@@ -1,9 +1,9 @@
 // Commits one article: judges it, numbers it, routes it and appends it. take() has the steps in their order.
 #pragma once
 
-#include <map>
 
 #include "intake/cancels.h"
+#include "intake/filter_hits.h"
 #include "intake/placement.h"
 
 namespace tidings {
@@ -21,18 +21,18 @@ struct Filed {
 class Filer {
  public:
   Filer(const Settings& settings, const LiveSettings& live, const Policy& policy, const Origin& origin,
-        Canceller canceller, std::map<std::string, uint64_t>& filterHits);
+        Canceller canceller, FilterHits& filterHits);
 
   enum class Need : uint8_t {
     nothing,
     room,
     clock,   // its date would be refused, but the clock may be at fault
-    target,  // the locks of the article at awaited() must be read
+    target,  // the locks of the article at targetToRead() must be read
   };
 
   // Leaves the verdict and its detail in the candidate, unless it needs something first.
   Need take(Transaction& transaction, Candidate& candidate, const ClockReading& clock, const Room& room);
-  [[nodiscard]] uint64_t awaited() const { return awaited_; }
+  [[nodiscard]] uint64_t targetToRead() const { return targetToRead_; }
   [[nodiscard]] Filed filed(const ReadView& view) const {
     return {placement_.groupsIn(view), links_, sites_, arrivalMs_, storedBytes_};
   }
@@ -41,7 +41,7 @@ class Filer {
   bool isNew(Transaction& transaction, Candidate& candidate, int64_t nowMs);
   bool isTimely(const ReadView& view, Candidate& candidate, int64_t now) const;
   [[nodiscard]] bool dependsOnClock(const ReadView& view, int64_t date, const ClockReading& clock) const;
-  bool hasPlace(Transaction& transaction, Candidate& candidate, int64_t nowMs);
+  bool placeAndFilter(Transaction& transaction, Candidate& candidate, int64_t nowMs);
   bool passesFilters(Candidate& candidate, int64_t nowMs);
   void number(const ReadView& view, const Candidate& candidate);
   [[nodiscard]] bool isFree(const ReadView& view, uint32_t group, uint64_t number) const;
@@ -58,11 +58,11 @@ class Filer {
   Rehearsal* const rehearsal_;
   Placement placement_;
   Canceller canceller_;
-  std::map<std::string, uint64_t>& filterHits_;
+  FilterHits& filterHits_;
 
   // Of the article in hand.
-  uint64_t awaited_ = 0;
-  Extras extras_;
+  uint64_t targetToRead_ = 0;
+  Extras extras_;  // its note for the trace, and what it cancels
   std::string extraBytes_;
   int64_t arrivalMs_ = 0;
   size_t storedBytes_ = 0;

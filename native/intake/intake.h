@@ -2,18 +2,20 @@
 //
 //   1. upload, post       A source finds articles in its bytes. So do nntp/receiver, nntp/fetcher and transfer/import.
 //   2. candidate          Prepare: each is parsed and its Message-ID is hashed. This needs nothing of the store.
-//   3. article_batcher    Up to 256 are gathered, and committed in one transaction, within the disk budget.
-//   4. filer              Commit: is it new, in time, wanted and unfiltered? Then number it, route it and append it.
-//        placement          which groups it goes into
+//   3. article_batcher    Up to 256 are gathered, and the filters look at each. Then they are committed in one
+//                         transaction, within the disk budget.
+//   4. filer              Commit: is it new, in time and wanted, and does no filter refuse it? Then it is numbered,
+//   routed
+//                         and appended.
+//        placement          which groups it goes into: its homes
 //        cancels            what it does to an article that it cancels or supersedes
 //   5.                    The source waits for the store to be durable, and only then acknowledges.
 //
 // This class has what all sources of one site share. Thread-safe.
 #pragma once
 
-#include <map>
-
 #include "intake/claims.h"
+#include "intake/filter_hits.h"
 #include "intake/post.h"
 #include "intake/upload.h"
 #include "site/event_log.h"
@@ -34,10 +36,7 @@ class Intake {
   [[nodiscard]] const Limits& limits() const { return settings_.limits; }
   Claims& claims() { return claims_; }
 
-  // By the filter's name, since the last call.
-  std::map<std::string, uint64_t> collectFilterHits() {
-    return store_.writeAhead([this](Transaction& /*transaction*/) { return std::exchange(filterHits_, {}); });
-  }
+  FilterHits& filterHits() { return filterHits_; }
 
  private:
   friend class ArticleBatcher;
@@ -47,7 +46,7 @@ class Intake {
   const Policy& policy_;
   Events& events_;
   Claims claims_;
-  std::map<std::string, uint64_t> filterHits_;  // changed only within a transaction
+  FilterHits filterHits_;
 };
 
 }  // namespace tidings

@@ -175,7 +175,7 @@ Posted Intake::post(Origin origin, const Poster& poster, std::string_view text, 
   if (article.size() > settings_.limits.articleBytes)
     candidate.refuseForSize(std::string(candidate.id()), article.size());
   if (candidate.verdict == Verdict::accepted) {
-    Objection objection = toHeaders(proto, candidate, poster, settings_.clock() / 1000);
+    Objection objection = toHeaders(proto, candidate, poster, settings_.clockGuard().read().earlierMs() / 1000);
     if (!objection)
       objection = store_.readAhead([&](const ReadView& view) { return toGroups(view.groups(), candidate.headers); });
     if (!objection) objection = toCancel(store_, candidate, poster);

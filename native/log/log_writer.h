@@ -72,7 +72,7 @@ class LogWriter {
     Buffer buffer;
     Position start;
     size_t used = 0;
-    std::optional<LogEnd> commits;    // once it is written, a sync is owed up to there
+    std::optional<LogEnd> commits;      // once it is written, a sync is owed up to there
     std::optional<Position> publishes;  // it has the marker for that position
   };
 
@@ -114,7 +114,7 @@ class LogWriter {
   // A wish for durability passes these in turn.
   Position wanted_;
   Position flushed_;          // queued
-  LogEnd due_;              // written
+  LogEnd due_;                // written
   Position committed_;        // synced
   Position durable_;          // and its marker written
   uint64_t syncedBytes_ = 0;  // of written_

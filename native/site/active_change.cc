@@ -70,6 +70,7 @@ void Policy::applyActive(std::string_view text, uint32_t revision, std::string_v
   Diagnostics diagnostics(text);
   const Active active = parseWithRequiredGroups(text, settings_.limits, diagnostics);
   requireSound(diagnostics, "active");
+  const int64_t now = settings_.clockGuard().read().laterMs() / 1000;  // a removed group's grace counts from it
   NameMap seen;
   for (const std::string_view name : groupNames(basis)) seen.add(name);
   const std::scoped_lock one(changing_);
@@ -78,7 +79,7 @@ void Policy::applyActive(std::string_view text, uint32_t revision, std::string_v
     std::erase_if(changes.changes, [&](const Definition& change) {
       return change.flag.empty() && !basis.empty() && !seen.find(change.name);
     });
-    for (Definition& change : changes.changes) change.created = settings_.clock() / 1000;
+    for (Definition& change : changes.changes) change.created = now;
     if (changes.changes.empty() && revision == transaction.activeRevision()) return false;
     transaction.defineGroups(changes);
     std::ignore = router(transaction);  // so that the next article need not wait for the new rows

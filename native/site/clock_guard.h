@@ -32,7 +32,7 @@ struct ClockReading {
 
 class ClockGuard {
  public:
-  ClockGuard(Clock clock, ClockOptions options) : clock_(std::move(clock)), options_(std::move(options)) {}
+  ClockGuard(Clock clock, ClockOptions options) : clock_(std::move(clock)), options_(std::move(options)) { read(); }
 
   ClockReading read();
   // An operator says that the clock is right.

@@ -3,7 +3,7 @@
 namespace tidings {
 
 constexpr size_t kReadBytes = size_t{512} << 10;
-constexpr size_t kMostFiles = 4;  // open for one read
+constexpr size_t kMostFiles = 4;             // open for one read
 constexpr uint32_t kGapWorthReading = 4096;  // copying this much costs about as much as another call
 
 std::span<const ArticleRecord> ArticleReader::next() {
@@ -41,6 +41,7 @@ size_t ArticleReader::plan(const ReadView& view) {
     const Found found = view.at(unread_.front());
     if (!found || !found->stored()) continue;
     const Position at = found->position;
+    if (at >= durable && at >= store_.end()) throw BadData("history was damaged while it was in use");
     if (at >= durable) break;
     Extent* last = extents_.empty() ? nullptr : &extents_.back();
     const bool sameFile = last != nullptr && last->position.segment == at.segment;

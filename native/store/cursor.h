@@ -88,6 +88,7 @@ class Cursor {
       size_t seen = 0;
       stop_ = Stop::atEnd;
       const uint64_t reached = walk(view, [&](uint64_t position, const Found& found) {
+        if (position < position_ || found.sequence() >= view.totals().nextSequence) damaged();
         position_ = position;
         if (++seen > kStepEntries) return stopFor(Stop::atLimit);
         if (over_ == Over::feed && !view.isQueued(id_, found)) return true;
@@ -106,7 +107,7 @@ class Cursor {
       const GroupIndex& index = view.groups()[id_].articles;
       for (const uint64_t number : index.from(position_, std::min<uint64_t>(end_ - position_, kStepEntries + 1))) {
         const Found found = view.at(index.find(number).value_or(0));
-        if (!found) throw BadData("history was damaged while it was in use");
+        if (!found) damaged();
         if (number >= end_ || !take(number, found)) break;
       }
       return end_;
@@ -115,6 +116,8 @@ class Cursor {
     store_.catalog_->history.forEach(from, end_, [&](const Found& found) { return take(found.sequence(), found); });
     return std::min(end_, view.totals().nextSequence);
   }
+
+  [[noreturn]] static void damaged() { throw BadData("history was damaged while it was in use"); }
 
   bool stopFor(Stop cause) {
     stop_ = cause;

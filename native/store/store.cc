@@ -23,7 +23,8 @@ Store::Store(FileSystem& disk, std::string folder, const StoreOptions& options)
       segments_(disk_, folder_ + "/log", identity_.key),
       recovered_(recover(disk_, folder_, segments_, options_.repairing)),
       catalog_(std::move(recovered_.catalog)),
-      log_(segments_, {disk_, folder_}, {recovered_.end, catalog_->totals.nextSequence}, space_.segmentBytes(options_.segmentBytes)),
+      log_(segments_, {disk_, folder_}, {recovered_.end, catalog_->totals.nextSequence},
+           space_.segmentBytes(options_.segmentBytes)),
       growth_{{recovered_.end, catalog_->totals.nextSequence}},
       checkpointed_(recovered_.foundDamage ? Position{0, 0} : recovered_.checkpoint),
       firstReplayed_(checkpointed_.segment) {

@@ -193,7 +193,7 @@ class Store {
   std::mutex deleting_;  // held while segments are deleted; taken before checkpointing_
   std::mutex checkpointing_;
   Position checkpointed_;
-  uint64_t checkpointsServed_ = 0;  // of those asked for
+  uint64_t checkpointsServed_ = 0;       // of those asked for
   std::atomic<uint32_t> firstReplayed_;  // segments before this one are not needed by a start
 
   std::mutex background_;

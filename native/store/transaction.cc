@@ -10,8 +10,9 @@ void Transaction::append(RecordType type, std::string_view payload) {
 void Transaction::file(ArticleRecord& record, const Rewrite& rewrite) {
   record.head.size = static_cast<uint32_t>(rewrite.size());
   const size_t bytes = record.measure();
-  const Position position =
-      log_.append(RecordType::article, bytes, [&](char* payload) { rewrite.copyTo(record.encode(payload)); }, record.head.sequence + 1);
+  const Position position = log_.append(
+      RecordType::article, bytes, [&](char* payload) { rewrite.copyTo(record.encode(payload)); },
+      record.head.sequence + 1);
   catalog_.addArticle(record, position, recordSize(bytes));
 }
 

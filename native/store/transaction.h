@@ -1,6 +1,6 @@
 // The only way to change the store. Each method appends a record to the log and applies it to the catalog, by the
-// code that replays the log at a start; an article is only spared being decoded again. Other threads see none of a transaction's changes or all of them; a crash
-// keeps its first so many records.
+// code that replays the log at a start; an article is only spared being decoded again. Other threads see none of a
+// transaction's changes or all of them; a crash keeps its first so many records.
 #pragma once
 
 #include <span>

@@ -119,9 +119,10 @@ bool ImportSink::isDoomed(const Candidate& candidate, const Filed& filed) {
 
 void ImportSink::remember(Window& history) {
   std::vector<Remembered> ids;
+  const int64_t now = settings_.clockGuard().read().laterMs() / 1000;
   for (uint64_t number = 1; const auto line = nextLine(history); ++number) {
     if (const auto parsed = parseHistoryLine(*line)) {
-      ids.push_back({0, store_.hashOf(parsed->id), std::min(parsed->arrival, settings_.clock() / 1000)});
+      ids.push_back({0, store_.hashOf(parsed->id), std::min(parsed->arrival, now)});
     } else if (!trim(*line).empty()) {
       report_.skip(from.shown, "",
                    "line " + std::to_string(number) + " is not a Message-ID, a tab and a date: " + quoted(*line));

@@ -242,6 +242,10 @@ test('a description is read in the charset of its own part, and only the list of
   await multipart(4, 'checkgroups de', 'application/news-checkgroups', `de.c\t${koi8} (Moderated)\n`);
   assert.deepEqual(await server.groups(), ['de.c m', 'de.shut x']);
   assert.equal(await description('de.c'), 'Привет (Moderated)');
+
+  const inUtf8 = Buffer.from('Grüße').toString('latin1');
+  await send(5, 'checkgroups de', 'text/plain; charset=iso-8859-1', `de.c\t${inUtf8}\nde.d\tKäse\n`);
+  assert.deepEqual([await description('de.c'), await description('de.d')], ['Grüße', 'Käse']);
 });
 
 test('a signature covers the very bytes of its headers', needs('gpg'), async (t) => {

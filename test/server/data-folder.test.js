@@ -112,7 +112,7 @@ test('a second server is refused even if the lock file is gone', async (t) => {
   rmSync(join(server.folder, 'lock'));
   const second = await tidings(['serve', '--port', '0', '--data', server.folder]);
   assert.notEqual(second.status, 0);
-  assert.match(second.stderr, /another process/);
+  assert.match(second.stderr, /already running/);
   assert.equal(await numberOf(server, 6), 6);
 });
 

@@ -12,7 +12,8 @@ std::string dated(uint64_t number, double day) {
   const auto time = static_cast<time_t>((ScratchSite::kStart + static_cast<int64_t>(day * kMsPerDay)) / 1000);
   std::tm parts{};
   std::array<char, 64> text{};
-  EXPECT_GT(std::strftime(text.data(), text.size(), "Injection-Date: %d %b %Y %T +0000\n", gmtime_r(&time, &parts)), 0U);
+  EXPECT_GT(std::strftime(text.data(), text.size(), "Injection-Date: %d %b %Y %T +0000\n", gmtime_r(&time, &parts)),
+            0U);
   return article(number, "misc.test", text.data());
 }
 

@@ -168,8 +168,9 @@ TEST_F(LostFiles, AFlippedBitInAVersionIsRotAndNoLaterRelease) {
     begin();
     offer(12);
     site->closeCleanly();
-    const std::string path = std::array{segment(1), std::string("/store/checkpoint"), std::string("/store/identity")}.at(
-        static_cast<size_t>(bit % 3));
+    const std::string path =
+        std::array{segment(1), std::string("/store/checkpoint"), std::string("/store/identity")}.at(
+            static_cast<size_t>(bit % 3));
     std::string bytes = site->disk.contents(path);
     bytes.at(8 + (bit / 8)) ^= static_cast<char>(1 << (bit % 8));
     site->disk.overwrite(path, bytes);

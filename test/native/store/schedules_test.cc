@@ -164,7 +164,8 @@ class Schedule {
   void pull() {
     const auto [batch, cursor] = site_.pull("north", 1 + below(5000));
     for (auto& [number, expected] : after_) {
-      if (mentions(batch, bodyOf(number))) demand(std::exchange(expected.queued, false), number, "was handed out again");
+      if (mentions(batch, bodyOf(number)))
+        demand(std::exchange(expected.queued, false), number, "was handed out again");
     }
     if (!batch.empty()) acknowledge(site_.store(), "north", cursor);
   }
@@ -221,9 +222,12 @@ class Schedule {
     Model seen;
     for (const auto& [number, hoped] : after_) {
       const std::string bytes = site_.fetch(number);
-      Expected& expected = seen[number] = {bytes == "gone" ? Presence::gone : Presence::live, mentions(queue, bodyOf(number))};
+      Expected& expected =
+          seen[number] = {bytes == "gone" ? Presence::gone : Presence::live, mentions(queue, bodyOf(number))};
       if (bytes == "unknown") expected.presence = Presence::absent;
-      const auto is = [&expected](const Expected& other) { return expected.presence == other.presence && expected.queued == other.queued; };
+      const auto is = [&expected](const Expected& other) {
+        return expected.presence == other.presence && expected.queued == other.queued;
+      };
       demand(is(before_[number]) || is(hoped), number,
              "is " + bytes.substr(0, 7) + (expected.queued ? ", and queued" : ""));
       demand(!expected.queued || mentions(queue, textOfArticle(number).substr(6)), number, "is not whole in its feed");

@@ -173,7 +173,8 @@ void SimulatedDisk::overwrite(const std::string& path, const std::string& bytes)
 void SimulatedDisk::lose(const std::string& path) {
   const std::scoped_lock lock(mutex_);
   for (Names* names : {&names_, &durableNames_})
-    std::erase_if(*names, [&path](const auto& name) { return name.first == path || name.first.starts_with(path + "/"); });
+    std::erase_if(*names,
+                  [&path](const auto& name) { return name.first == path || name.first.starts_with(path + "/"); });
 }
 
 uint64_t SimulatedDisk::bytesUnder(const std::string& folder) {
