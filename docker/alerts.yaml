@@ -19,6 +19,11 @@ groups:
         expr: tidings_problems > 0 and tidings_full == 0
         annotations:
           summary: The store has met damage or a failed write. Run tidings status.
+      - alert: TidingsClock
+        expr: tidings_clock_doubted == 1
+        for: 1h
+        annotations:
+          summary: The clock is in doubt, so scheduled expire waits. Run tidings clock.
       - alert: TidingsBacklog
         expr: tidings_feed_backlog_age_seconds > 86400 and tidings_feed_paused == 0
         annotations:

@@ -49,7 +49,8 @@ void bindSite(Functions& functions, SiteMethods& methods) {
   });
 
   methods.urgent("status", [](RunningSite& running) {
-    return jsonObject([site = running.status(), log = running.store.statistics(), id = running.store.identity().publicId()](Json& json) {
+    return jsonObject([site = running.status(), log = running.store.statistics(),
+                       id = running.store.identity().publicId()](Json& json) {
       json.field("articles", site.live.articles).field("articleBytes", site.live.bytes);
       json.field("held", site.held.articles).field("heldBytes", site.held.bytes);
       json.field("spoolBytes", site.room.logBytes).field("roomBytes", std::max<int64_t>(site.room.bytes, 0));

@@ -4,7 +4,16 @@ import type { Compression } from '../schema/feeds.js';
 import { addon, type Handle, type Queries, type QueryCalls, type SiteHandle } from './addon.js';
 import { OutgoingBatch } from './outgoing-batch.js';
 import { Upload } from './upload.js';
-import type { ClockReading, CoreStatus, CoreImport, CoreImportProgress, CoreImportRequest, Origin, Selection, SiteOptions } from './values.js';
+import type {
+  ClockReading,
+  CoreImport,
+  CoreImportProgress,
+  CoreImportRequest,
+  CoreStatus,
+  Origin,
+  Selection,
+  SiteOptions,
+} from './values.js';
 
 export interface SavedPolicy {
   revision: number;

@@ -215,7 +215,6 @@ export interface ClockReading {
   sinceStart: boolean;
 }
 
-
 export interface GroupControls {
   messages: { sequence: number; source: string; article: Buffer }[];
   next: number;

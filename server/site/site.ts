@@ -50,9 +50,9 @@ import { Imports } from '../transfer/imports.js';
 import { Trials } from '../trials/trials.js';
 import { Backups } from '../upkeep/backups.js';
 import { checkOpenSite } from '../upkeep/check.js';
-import { LastCheck } from '../upkeep/last-check.js';
 import { Clock, clockOptions } from '../upkeep/clock.js';
 import { explainDamage, FolderGuard } from '../upkeep/folder-guard.js';
+import { LastCheck } from '../upkeep/last-check.js';
 
 export interface OpenOptions {
   given: Partial<Settings>;
@@ -176,7 +176,8 @@ export class Site {
     this.trials = new Trials(settings, core, stored, recorder);
     this.clock = new Clock(core, stored, logger);
     this.lastCheck = new LastCheck(stored);
-    this.check = async () => this.lastCheck.remember(await checkOpenSite(settings.data, core, database, folderGuard.problems()));
+    this.check = async () =>
+      this.lastCheck.remember(await checkOpenSite(settings.data, core, database, folderGuard.problems()));
   }
 
   /** Undefined if another process has the folder. */

@@ -27,7 +27,14 @@ async function linksOf(neighbours: Neighbours): Promise<Status['links']> {
   return links;
 }
 
-export async function statusOf({ settings, core, deliveries, neighbours, clock, folderGuard }: StatusParts): Promise<Status> {
+export async function statusOf({
+  settings,
+  core,
+  deliveries,
+  neighbours,
+  clock,
+  folderGuard,
+}: StatusParts): Promise<Status> {
   const { lastRun, storeId, nextSequence, highest, whyFull, syncs, syncSeconds, ...totals } = await core.ask('status');
   const ofClock = await clock.state();
   // A long stop is usually just that, so it is a warning and no problem.
