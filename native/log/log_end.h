@@ -4,7 +4,8 @@
 
 #include "log/format.h"
 #include "log/sealed_file.h"
-#include "log/serial.h"
+#include "system/bytes.h"
+#include "system/errors.h"
 
 namespace tidings {
 
@@ -16,7 +17,7 @@ class LogEndFile {
     if (!disk.exists(path)) return {};
     const auto mapping = disk.map(path);
     const auto payload = unseal(kMagic, mapping->bytes(), path);
-    return payload ? ByteReader(*payload).take<LogEnd>() : LogEnd{};
+    return payload && payload->size() == sizeof(LogEnd) ? load<LogEnd>(payload->data()) : LogEnd{};
   }
 
   LogEndFile(FileSystem& disk, const std::string& store) : disk_(disk), path_(pathIn(store)) {}

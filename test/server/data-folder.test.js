@@ -171,14 +171,14 @@ test('a command that starts before the first server finds it', async (t) => {
 test('a feed that is spread over many segments needs few descriptors', needs('prlimit'), async (t) => {
   const server = await startServer(t, {
     flags: ['--segment-bytes', '64k'],
-    wrapper: ['prlimit', '--nofile=128', '--'],
+    wrapper: ['prlimit', '--nofile=256', '--'],
   });
   await server.setPolicy('sys', 'ME:all\nnorth:small/all:f:\n');
   const body = `${'x'.repeat(999)}\n`.repeat(64);
-  const pairs = Array.from({ length: 150 }, (_, i) => [
+  const pairs = Array.from({ length: 280 }, (_, i) => [
     article(i, { groups: 'small.g' }),
     article(`big${i}`, { body }),
   ]);
   await server.upload(batchOf(pairs.flat()));
-  assert.equal((await server.peek('north')).text.match(/^#! rnews/gm).length, 150);
+  assert.equal((await server.peek('north')).text.match(/^#! rnews/gm).length, 280);
 });
