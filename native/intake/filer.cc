@@ -66,7 +66,8 @@ Filer::Need Filer::take(Transaction& transaction, Candidate& candidate, const Cl
 // An import may bring the article of an ID that came with another site's history.
 bool Filer::isNew(Transaction& transaction, Candidate& candidate, int64_t nowMs) {
   const Found earlier = transaction.find(candidate.hash);
-  std::optional<int64_t> rememberedSince = rehearsal_ == nullptr ? std::nullopt : rehearsal_->remembered(candidate.hash);
+  std::optional<int64_t> rememberedSince =
+      rehearsal_ == nullptr ? std::nullopt : rehearsal_->remembered(candidate.hash);
   if (earlier && importing_ && earlier->state == State::expired && earlier->recordBytes == 0)
     rememberedSince = earlier->arrival;
   if ((earlier && !rememberedSince && earlier->state != State::lost) ||

@@ -1,7 +1,6 @@
 // Commits one article: judges it, numbers it, routes it and appends it. take() has the steps in their order.
 #pragma once
 
-
 #include "intake/cancels.h"
 #include "intake/filter_hits.h"
 #include "intake/placement.h"

@@ -28,7 +28,8 @@ class Intake {
   Intake(Store& store, const Settings& settings, const Policy& policy, Events& events)
       : store_(store), settings_(settings), policy_(policy), events_(events), claims_(settings.clock) {}
 
-  // These return once everything that they acknowledge is durable. An upload may throw StoppedPartWay<Receipt>.
+  // These two are in upload.cc and post.cc. They return once everything that they acknowledge is durable.
+  // An upload may throw StoppedPartWay<Receipt>.
   Receipt upload(Source& source, const Origin& origin, const Listener& listener, Stopwatch& watch);
   // Completes a proto-article, and files it.
   Posted post(Origin origin, const Poster& poster, std::string_view text, Stopwatch& watch);
