@@ -71,7 +71,7 @@ class SimulatedDisk::OpenFolder final : public Folder {
 };
 
 std::unique_ptr<Folder> SimulatedDisk::openFolder(const std::string& path) {
-  if (!exists(path)) makeFolder(path);
+  if (path != "/" && !exists(path)) makeFolder(path);
   return std::make_unique<OpenFolder>(*this, path);
 }
 
