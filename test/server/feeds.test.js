@@ -35,7 +35,7 @@ test('a wrong request is told why', async (t) => {
     ['POST', '/feeds/north/ack', { cursor: 'made up' }, 400, /not a cursor/],
     ['POST', '/feeds/north/ack', '{', 400, /not JSON/],
     ['POST', '/feeds/north/ack', {}, 400, /cursor/],
-    ['GET', '/articles/%ZZ', undefined, 400, /url/],
+    ['GET', '/articles/%ZZ', undefined, 400, /% that is not followed/],
     ['GET', '/nowhere', undefined, 404, /openapi/],
   ]) {
     const { json, headers } = await server.call(method, path, body);

@@ -177,7 +177,7 @@ test('the form changes only its own entry of sys, and says what is wrong', async
     [{ inbound: { groups: 'comp*' } }, /comp/],
     [{ pull: { url: 'nntp://127.0.0.1:1', schedule: 'often' } }, /cron pattern/],
     [{ outbound: { url: 'nntp://127.0.0.1:1', password: 'a\r\nQUIT' } }, /control character/],
-    [{ sys: { groups: 'comp*' } }, /sys would have an error/],
+    [{ sys: { groups: 'comp*' } }, /a wildcard stands for part of a word/],
   ]) {
     const { status, json } = await server.call('PUT', '/peers/west', body);
     assert.equal(status, 400);
