@@ -32,6 +32,12 @@ std::vector<Definition> differences(const Groups& groups, const Active& active) 
   return changes;
 }
 
+std::string removalWarning(const Sample& inUse) {
+  const std::string others = inUse.count > 1 ? " and " + std::to_string(inUse.count - 1) + " more" : "";
+  return "this removes groups that hold articles (" + inUse.names[0] + others +
+         "); unless the groups are listed again, those go once grace-days have passed, or when someone runs expire";
+}
+
 }  // namespace
 
 Review Policy::reviewActive(std::string_view text) {
@@ -45,21 +51,16 @@ Review Policy::reviewActive(std::string_view text) {
       for (Definition& change : differences(groups, active)) {
         if (change.id >= groups.size() || !groups[change.id].active()) {
           review.added.add(change.name);
-        } else {
-          (change.flag.empty() ? review.removed : review.changed).add(change.name);
-          if (change.flag.empty() && groups[change.id].articles.count() > 0) inUse.add(change.name);
-          if (change.flag == groups[change.id].flag) continue;
-          change.created = settings_.clock() / 1000;
-          review.groupChanges.push_back(std::move(change));
+          continue;
         }
+        (change.flag.empty() ? review.removed : review.changed).add(change.name);
+        if (change.flag.empty() && groups[change.id].articles.count() > 0) inUse.add(change.name);
+        if (change.flag == groups[change.id].flag) continue;
+        change.created = settings_.clock() / 1000;
+        review.groupChanges.push_back(std::move(change));
       }
     });
-    if (inUse.count > 0) {
-      const std::string others = inUse.count > 1 ? " and " + std::to_string(inUse.count - 1) + " more" : "";
-      diagnostics.warn(text, "this removes groups that hold articles (" + inUse.names[0] + others +
-                                 "); unless the groups are listed again, those go once grace-days have passed, or when "
-                                 "someone runs expire");
-    }
+    if (inUse.count > 0) diagnostics.warn(text, removalWarning(inUse));
   }
   review.errors = std::move(diagnostics.errors);
   review.warnings = std::move(diagnostics.warnings);
