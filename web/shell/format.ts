@@ -34,14 +34,13 @@ export function percent(fraction: number): string {
   return `${Math.round(fraction * 100)}%`;
 }
 
-/** Every time is shown in the browser's zone, and names it. Only a schedule also shows the zone that it is kept in. */
-export function when(time: string | number, timeZone?: string): string {
+/** Every time is shown in the browser's zone, and names it. */
+export function when(time: string | number): string {
   const day = { year: 'numeric', month: 'short', day: 'numeric' } as const;
   return new Date(time).toLocaleString(undefined, {
     ...day,
     hour: 'numeric',
     minute: '2-digit',
-    timeZone,
     timeZoneName: 'short',
   });
 }

@@ -25,12 +25,11 @@ function Schedule({ state: { next, timeZone }, reload }: { state: ExpireState; r
   };
   const times = next.map((time, i) => (
     <div key={time}>
-      {when(time)} {when(time, timeZone) !== when(time) && <small>({when(time, timeZone)})</small>}{' '}
-      {i === 0 && <small>{fromNow(time)}</small>}
+      {when(time)} {i === 0 && <small>{fromNow(time)}</small>}
     </div>
   ));
   return (
-    <Card title="Schedule">
+    <Card title="Schedule" note={`Its hours are those of ${timeZone}.`}>
       <Loaded of={settings}>
         {(data) => (
           <SettingsForm

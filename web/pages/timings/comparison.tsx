@@ -74,7 +74,7 @@ function ComparisonTable({ runs, saveNote }: { runs: Run[]; saveNote(run: Run, n
     mayChange() ? (
       <input
         aria-label={`Note on run ${run.id}`}
-        placeholder="What was different?"
+        placeholder="Add a note"
         maxLength={500}
         defaultValue={run.note}
         onChange={(event) => saveNote(run, event.currentTarget.value)}
