@@ -48,6 +48,7 @@ const views = {
   settings: '--max-uploads',
   'settings/users': 'Remove',
   'settings/tokens': MARKUP,
+  'settings/changes': MARKUP,
   'settings/audit': MARKUP,
   'settings/api': '/api/v1/batches',
   nowhere: 'no page at this address',
@@ -73,7 +74,7 @@ async function busySite(t) {
   );
   await server.ok('PUT', '/filters', { filters: [{ name: MARKUP, kind: 'path', mode: 'log', pattern: MARKUP }] });
   await server.ok('PUT', '/controls/rules', {
-    rules: [{ verbs: ['rmgroup'], groups: MARKUP, sender: '*', action: 'ask' }],
+    rules: [{ verbs: ['rmgroup'], groups: 'de', sender: MARKUP, action: 'ask' }],
   });
   await server.ok('POST', '/sample');
   await server.token({ role: 'read', name: MARKUP });
