@@ -17,7 +17,9 @@ std::string_view hierarchyOf(std::string_view group, std::string_view under) {
 
 }  // namespace
 
-RoutingMap mapRouting(Store& store, const Policy& policy, std::string_view under, size_t limit) {
+namespace {
+
+RoutingMap mapOnce(Store& store, const Policy& policy, std::string_view under, size_t limit) {
   RoutingMap map;
   std::vector<uint32_t> ids;
   store.read([&](const ReadView& view) {
@@ -56,6 +58,18 @@ RoutingMap mapRouting(Store& store, const Policy& policy, std::string_view under
     for (size_t i = 0; i < ids.size(); ++i) map.rows[*number].fed[i] += testBit(sites, ids[i]) ? 1 : 0;
   });
   return map;
+}
+
+}  // namespace
+
+// A map that was made across a change of sys is made again.
+RoutingMap mapRouting(Store& store, const Policy& policy, std::string_view under, size_t limit) {
+  const auto revision = [&store] { return store.readAhead([](const ReadView& view) { return view.sysRevision(); }); };
+  for (;;) {
+    const uint32_t before = revision();
+    RoutingMap map = mapOnce(store, policy, under, limit);
+    if (revision() == before) return map;
+  }
 }
 
 }  // namespace tidings

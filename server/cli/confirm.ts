@@ -23,15 +23,21 @@ async function agrees(): Promise<boolean> {
   return /^y(es)?$/i.test(answer.trim());
 }
 
+export const mayAsk = (yes?: boolean): boolean => !yes && process.stdin.isTTY && process.stderr.isTTY;
+
+export async function requireAgreement(consequences: string[]): Promise<void> {
+  for (const line of consequences) say(line);
+  if (!(await agrees())) throw new CommandError(Exit.failed, 'nothing was changed');
+}
+
 /** Throws if the answer is no. Gives the tags of what was agreed to, if anything was asked. A script is never asked. */
 export async function confirmLosses(
   { yes }: { yes?: boolean },
   dryRun: () => Promise<{ change?: ChangeReport }>,
 ): Promise<string[] | undefined> {
-  if (yes || !process.stdin.isTTY || !process.stderr.isTTY) return undefined;
+  if (!mayAsk(yes)) return undefined;
   const { change } = await dryRun();
   if (!change || change.loses.articles + change.loses.queueEntries === 0) return undefined;
-  for (const line of consequencesOf(change)) say(line);
-  if (!(await agrees())) throw new CommandError(Exit.failed, 'nothing was changed');
+  await requireAgreement(consequencesOf(change));
   return change.tags;
 }

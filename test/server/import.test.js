@@ -104,6 +104,17 @@ test('an old number is never given twice, even after its article has gone', asyn
   assert.deepEqual([await linksOf(again, 'a'), await linksOf(again, 'b')].sort(), ['misc.test:3', 'misc.test:4']);
 });
 
+test('a group is listed by number, whatever the order in which its articles came', async (t) => {
+  const server = await startServer(t);
+  for (const number of [3, 1, 2])
+    await importInto(server, '--keep-numbers', folderOf(t, { [`misc/test/${number}`]: article(number) }));
+  const { articles } = await server.get('/groups/misc.test/articles');
+  assert.deepEqual(
+    articles.map(({ id }) => id),
+    [3, 2, 1].map(idOf),
+  );
+});
+
 test('old shapes get what is missing, and keep what they had', async (t) => {
   const server = await startServer(t);
   const early =

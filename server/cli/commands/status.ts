@@ -2,10 +2,12 @@ import type { Command } from 'commander';
 import { defaults, readSettings } from '../../config/settings.js';
 import { socketPath } from '../../net/socket-path.js';
 import type { ClockState } from '../../schema/clock.js';
+import type { ExpireReport } from '../../schema/expire.js';
 import type { Feed } from '../../schema/feeds.js';
 import type { Status } from '../../schema/site.js';
 import { Client } from '../client.js';
-import { askSite, type ConnectionOptions, remoteUrlOf } from '../connect.js';
+import { mayAsk, requireAgreement, YES } from '../confirm.js';
+import { askSite, type ConnectionOptions, remoteUrlOf, withSite } from '../connect.js';
 import { CommandError, Exit } from '../exit.js';
 import { counted, number, show, size, table } from '../output.js';
 
@@ -69,10 +71,20 @@ async function health(options: ConnectionOptions): Promise<void> {
   await show(options.json, { status: 'ok' }, () => ['ok']);
 }
 
-async function clock(options: ConnectionOptions & { confirm?: boolean }): Promise<void> {
-  const state = options.confirm
-    ? await askSite<ClockState>(options, 'refuse', '/clock/confirm', { method: 'POST', body: {} })
-    : (await askSite<Status>(options, 'refuse', '/status')).clock;
+async function confirmClock(client: Client, yes?: boolean): Promise<ClockState> {
+  const { now, leapSeconds } = (await client.json<Status>('/status')).clock;
+  if (leapSeconds !== 0 && mayAsk(yes)) {
+    const { expired } = await client.json<ExpireReport>('/expire', { method: 'POST', body: { dryRun: true } });
+    if (expired > 0)
+      await requireAgreement([`the clock says ${now}; by that, ${counted(expired, 'article')} will expire`]);
+  }
+  return client.json('/clock/confirm', { method: 'POST', body: { now } });
+}
+
+async function clock(options: ConnectionOptions & { confirm?: boolean; yes?: boolean }): Promise<void> {
+  const state = await withSite(options, 'refuse', async (client) =>
+    options.confirm ? confirmClock(client, options.yes) : (await client.json<Status>('/status')).clock,
+  );
   await show(options.json, state, () =>
     state.warning
       ? [`the clock says ${state.now}, and ${state.expected} was expected`, `warning: ${state.warning}`]
@@ -85,6 +97,7 @@ export function addStatus(program: Command): void {
     .command('clock')
     .description("show whether the site believes its machine's clock")
     .option('--confirm', 'say that the clock is right, so that scheduled expire goes on')
+    .option(...YES)
     .action(clock);
   program.command('health').description('exit 0 if a server is running and its store answers').action(health);
   program

@@ -7,6 +7,7 @@ import { Bars } from '../../components/bars';
 import { Card, DetailList, Page, Stats } from '../../components/page';
 import { Empty, Loaded, Notice } from '../../components/states';
 import { RangeSwitch, sum, useRange, useTimeline } from '../../components/timeline';
+import { mayChange } from '../../shell/api';
 import { counted, fromNow, number, size, when } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
 import { href } from '../../shell/route';
@@ -93,7 +94,10 @@ export function Overview() {
               <WarningNotice
                 key={warning.message}
                 warning={warning}
-                forClock={site.clock.leapSeconds !== 0 && <ConfirmClock clock={site.clock} onDone={outlook.reload} />}
+                forClock={
+                  mayChange() &&
+                  site.clock.leapSeconds !== 0 && <ConfirmClock clock={site.clock} onDone={outlook.reload} />
+                }
               />
             ))}
             <div class="card">
