@@ -33,7 +33,8 @@ bool Archive::sharesDisk() const {
   std::string nearest = root_;
   try {
     while (nearest.find('/') != std::string::npos && !disk_.exists(nearest)) nearest.resize(nearest.rfind('/'));
-    return store_.isOn(disk_.openFolder(nearest.empty() ? "/" : nearest)->volume());
+    if (nearest.empty()) nearest = "/";
+    return disk_.exists(nearest) && store_.isOn(disk_.openFolder(nearest)->volume());
   } catch (const TryLater&) {
     return false;  // no copy can be made there either
   }

@@ -10,10 +10,10 @@ namespace {
 
 // Worked out from the state before the run and from what the scan frees, so that a dry run comes to the same figure.
 // If even an empty log would leave no room, it is not the articles that are in the way.
-uint64_t bytesToEvict(Store& store, const Reclaimer::Survey& before, const Budget& budget, const Scan& scan) {
-  if (!budget.evict) return 0;
+Scan::Eviction evictionFor(Store& store, const Reclaimer::Survey& before, const Budget& budget, const Scan& scan) {
+  if (!budget.evict) return {};
   const Room room = Reclaimer::roomAfter(store, before, budget, scan.freedBySegment(), scan.takenFromDisk());
-  return room.bytes + static_cast<int64_t>(room.logBytes) > 0 ? room.shortfall : 0;
+  return {room.bytes + static_cast<int64_t>(room.logBytes) > 0 ? room.shortfall : 0, !room.capped};
 }
 
 }  // namespace
@@ -43,8 +43,8 @@ void Expirer::runDry(Scan& scan, const ExpireRequest& request) {
   const auto afterStep = [this](const Scan::Step& /*step*/) { checkNotStopped(); };
   const Reclaimer::Survey before = Reclaimer::survey(store_);
   scan.expire(afterStep);
-  const uint64_t bytes = bytesToEvict(store_, before, request.budget.value_or(store_.budget()), scan);
-  if (bytes > 0) scan.evict(bytes, afterStep);
+  const Scan::Eviction eviction = evictionFor(store_, before, request.budget.value_or(store_.budget()), scan);
+  if (eviction.bytes > 0) scan.evict(eviction, afterStep);
 }
 
 void Expirer::runForReal(Scan& scan, ExpireReport& report, Stopwatch& watch) {
@@ -66,9 +66,9 @@ void Expirer::runForReal(Scan& scan, ExpireReport& report, Stopwatch& watch) {
   const Reclaimer::Survey before = Reclaimer::survey(store_);
   scan.expire(afterStep);
   giveSpaceBack(report.freedBytes > 0 || before.room.shortfall > 0);
-  const uint64_t bytes = bytesToEvict(store_, before, store_.budget(), scan);
-  if (bytes > 0 && store_.room().shortfall > 0) {  // someone may have made room meanwhile
-    scan.evict(bytes, afterStep);
+  const Scan::Eviction eviction = evictionFor(store_, before, store_.budget(), scan);
+  if (eviction.bytes > 0 && store_.room().shortfall > 0) {  // someone may have made room meanwhile
+    scan.evict(eviction, afterStep);
     if (report.evicted > 0) giveSpaceBack(true);
   }
   watch.enter(Stage::sync);

@@ -51,9 +51,10 @@ Terms Scan::termsInForce() {
 
 void Scan::expire(const AfterStep& afterStep) { sweep(afterStep); }
 
-void Scan::evict(uint64_t bytes, const AfterStep& afterStep) {
+void Scan::evict(const Eviction& eviction, const AfterStep& afterStep) {
   evicting_ = true;
-  toEvict_ = static_cast<int64_t>(bytes);
+  toEvict_ = static_cast<int64_t>(eviction.bytes);
+  archivingGainsNothing_ = eviction.forDisk && report_.archiveSharesDisk;
   sweep(afterStep);
 }
 
@@ -102,7 +103,8 @@ void Scan::visit(const ReadView& view, const Found& found) {
 void Scan::visitToEvict(const ReadView& view, const Found& found) {
   const int64_t age = clock_.earlierMs() - (int64_t{found->arrival} * 1000);
   const auto safe = [&](const Link& link) {
-    return !hasGone(found, link) && terms_.ofGroup[link.group()].safeFromEviction(age);
+    const GroupTerms& terms = terms_.ofGroup[link.group()];
+    return !hasGone(found, link) && (terms.safeFromEviction(age) || (archivingGainsNothing_ && terms.archives()));
   };
   if (!found->stored() || std::ranges::any_of(found.links(), safe)) return;
   const size_t links = findDue(found);

@@ -20,6 +20,11 @@ class Scan {
     bool checkpointDue;  // after every few hundred thousand changes, so that their memory can be given back
   };
 
+  struct Eviction {
+    uint64_t bytes = 0;
+    bool forDisk = false;  // it is the volume that is short, and not the cap
+  };
+
   // It may throw to end the scan.
   using AfterStep = std::function<void(const Step&)>;
 
@@ -27,9 +32,8 @@ class Scan {
        ExpireReport& report, Stopwatch& watch, const OnDeparture& onDeparture);
 
   void expire(const AfterStep& afterStep);
-  // After expire(): removes the oldest articles that are not inside a min or a grace, until they come to `bytes` of the
-  // log.
-  void evict(uint64_t bytes, const AfterStep& afterStep);
+  // After expire(): removes the oldest articles that are not inside a min or a grace, until they make up its bytes.
+  void evict(const Eviction& eviction, const AfterStep& afterStep);
   // Fills in the report's groups and lines.
   void itemise();
 
@@ -72,6 +76,7 @@ class Scan {
 
   bool evicting_ = false;
   int64_t toEvict_ = 0;
+  bool archivingGainsNothing_ = false;
   std::vector<Link> due_;  // of the entry in hand
   std::vector<Copy> copies_;
   std::vector<Mark> marks_;

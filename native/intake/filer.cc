@@ -66,16 +66,14 @@ Filer::Need Filer::take(Transaction& transaction, Candidate& candidate, const Cl
 // An import may bring the article of an ID that came with another site's history.
 bool Filer::isNew(Transaction& transaction, Candidate& candidate, int64_t nowMs) {
   const Found earlier = transaction.find(candidate.hash);
-  std::optional<int64_t> rememberedSince =
-      rehearsal_ == nullptr ? std::nullopt : rehearsal_->remembered(candidate.hash);
+  int64_t rememberedMs = rehearsal_ == nullptr ? 0 : rehearsal_->remembered(candidate.hash) * 1000;
   if (earlier && importing_ && earlier->state == State::expired && earlier->recordBytes == 0)
-    rememberedSince = earlier->arrival;
-  if ((earlier && !rememberedSince && earlier->state != State::lost) ||
+    rememberedMs = int64_t{earlier->arrival} * 1000;
+  if ((earlier && rememberedMs == 0 && earlier->state != State::lost) ||
       (rehearsal_ != nullptr && rehearsal_->hasFiled(candidate.hash))) {
     return candidate.reject(Verdict::duplicate, {});
   }
-  arrivalMs_ =
-      mode_.keepArrival ? std::min(rememberedSince ? *rememberedSince * 1000 : candidate.oldArrivalMs, nowMs) : nowMs;
+  arrivalMs_ = mode_.keepArrival ? std::min(rememberedMs != 0 ? rememberedMs : candidate.oldArrivalMs, nowMs) : nowMs;
   if (earlier && rehearsal_ == nullptr) transaction.mark(std::array{Mark{earlier.sequence(), State::forgotten, 0}});
   return true;
 }

@@ -83,9 +83,9 @@ bool Rehearsal::hasFiled(const Hash128& id) const {
   return known != ids_.end() && known->second == kFiled;
 }
 
-std::optional<int64_t> Rehearsal::remembered(const Hash128& id) const {
+int64_t Rehearsal::remembered(const Hash128& id) const {
   const auto known = ids_.find(id.low);
-  return known == ids_.end() || known->second == kFiled ? std::nullopt : std::optional(known->second);
+  return known == ids_.end() || known->second == kFiled ? 0 : known->second;
 }
 
 void Rehearsal::file(const Hash128& id, std::span<const Link> links) {

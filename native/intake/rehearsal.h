@@ -30,13 +30,15 @@ class Rehearsal {
   Router& router();
 
   [[nodiscard]] bool hasFiled(const Hash128& id) const;
-  // The arrival, in seconds, of an ID that was remembered and has no article yet.
-  [[nodiscard]] std::optional<int64_t> remembered(const Hash128& id) const;
+  // The arrival, in seconds, of an ID that was remembered and has no article yet. Otherwise 0.
+  [[nodiscard]] int64_t remembered(const Hash128& id) const;
 
   uint32_t addGroup(std::string_view name) { return define(name, "y", 0); }
   void file(const Hash128& id, std::span<const Link> links);
   // Returns false if the ID is known already.
-  bool remember(const Remembered& one) { return ids_.try_emplace(one.id.low, one.arrival).second; }
+  bool remember(const Remembered& one) {
+    return ids_.try_emplace(one.id.low, std::max<int64_t>(one.arrival, 1)).second;
+  }
 
  private:
   static constexpr int64_t kFiled = INT64_MIN;

@@ -215,6 +215,60 @@ TEST(Budget, AFullSpoolMeansTryLaterUntilExpireMakesRoom) {
   EXPECT_TRUE(mentions(site.fetch(150), "a.b:150"));
 }
 
+TEST(Budget, UnattendedRunsNeitherExpireNorEvictARemovedGroupWithinItsGrace) {
+  ScratchSite site;
+  site.setActive("old.g 0 1 y\nnew.g 0 1 y");
+  offerMany(site, 1, 100, [](uint64_t n) { return n <= 20 ? "old.g" : "new.g"; });
+  site.setDay(30);
+  site.setActive("new.g 0 1 y");
+  site.crash();
+  site.store().setBudget({.maxSpoolBytes = 200'000, .evict = true});
+  site.setDay(36.9);
+  const ExpireReport report = site.expire({.unattended = true});
+  EXPECT_EQ(report.expired, 0);
+  EXPECT_GT(report.evicted, 0);
+  EXPECT_TRUE(mentions(site.fetch(1), "old.g:1"));
+  EXPECT_EQ(site.fetch(21), "gone");
+  site.closeCleanly();
+  EXPECT_EQ(site.expire({.unattended = true}).expired, 0);
+  site.setDay(37.1);
+  EXPECT_EQ(site.expire({.unattended = true}).expired, 20);
+}
+
+TEST(Budget, ADryRunEvictsUnderAProposedBudgetWhatARealOneThenDoes) {
+  ScratchSite site;
+  site.options.store.segmentBytes = 65536;
+  site.setSys("north:short/all");
+  site.setExplist("short x 1 -\nall x 9 -");
+  const std::array<std::string, 4> groups = {"short.a", "long.a", "short.a,long.a", "short.b,gone.a"};
+  offerMany(site, 1, 200, [&groups](uint64_t n) { return groups.at(n % 4); });
+  site.setDay(2);
+  const Budget budget{.maxSpoolBytes = 300'000, .evict = true};
+  EXPECT_EQ(site.expire({.dryRun = true}).evicted, 0);
+  const ExpireReport dry = site.expire({.dryRun = true, .budget = budget});
+  site.store().setBudget(budget);
+  const ExpireReport real = site.expire();
+  const auto counts = [](const ExpireReport& of) {
+    return std::tuple(of.expired, of.evicted, of.kept, of.keptLinks, of.held.articles, of.droppedEntries,
+                      of.freedBytes);
+  };
+  EXPECT_GT(real.evicted, 50);
+  EXPECT_EQ(counts(dry), counts(real));
+  EXPECT_EQ(site.expire().evicted, 0);
+}
+
+TEST(Budget, EvictionForDiskSpaceMovesNothingToAnArchiveOnThatDisk) {
+  ScratchSite site;
+  site.options.archive = "/store/archive";
+  site.setExplist("kept x 9 @\nall x 9 -");
+  offerMany(site, 1, 100, [](uint64_t n) { return n <= 50 ? "kept.g" : "other.g"; });
+  site.store().setBudget({.minFreeBytes = static_cast<uint64_t>(site.store().room().bytes) + (4 << 20), .evict = true});
+  const ExpireReport report = site.expireOn(1);
+  EXPECT_TRUE(report.archiveSharesDisk);
+  EXPECT_GT(report.evicted, 0);
+  EXPECT_EQ(std::tuple(report.archived, site.marks("kept.g")), std::tuple(0, "1-50 50"));
+}
+
 TEST(Budget, EvictionTakesTheOldestAndNeverOneInsideItsMin) {
   ScratchSite site;
   site.options.store.budget = {.maxSpoolBytes = 200'000, .evict = true};
