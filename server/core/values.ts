@@ -193,7 +193,7 @@ export interface Selection {
 }
 
 export type CoreLogPage = Omit<LogPage, 'lines'> & { lines: InMilliseconds<LogLine>[] };
-export type CoreStatus = Omit<Status, 'site' | 'version' | 'feeds' | 'links' | 'clock'> & {
+export type CoreStatus = Omit<Status, 'site' | 'version' | 'feeds' | 'links' | 'clock' | 'groupsInGrace'> & {
   highest: { group: string; number: number };
   /** The one of the problems that is a lack of room. */
   whyFull?: string;

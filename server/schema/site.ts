@@ -18,6 +18,7 @@ export const Status = Type.Object({
   treeBehind: Type.Optional(Type.Integer({ description: 'Articles that the spool tree has yet to reach' })),
   remembered: Type.Integer({ description: 'Message-IDs in history' }),
   groups: Count,
+  groupsInGrace: Type.Integer({ description: 'Removed groups whose articles wait for them to be put back' }),
   freeBytes: Count,
   sysRevision: Count,
   activeRevision: Count,

@@ -32,6 +32,7 @@ function countRuns(recorder: RunRecorder, registry: Registry): void {
   const judged = counter('articles', 'Articles offered, by verdict', 'verdict');
   const damaged = counter('damaged_places', 'Places in batches that could not be read');
   const expired = counter('expired_articles', 'Articles that left their last group');
+  const evicted = counter('evicted_articles', 'Articles removed before their time, to make room');
   const runs = counter('runs', 'Runs ended', 'kind', 'outcome');
   const time = counter('run_seconds', 'Real, user and system time of runs', 'kind', 'time');
   const verdicts = Verdict.enum.filter((verdict) => verdict !== 'damaged');
@@ -40,6 +41,7 @@ function countRuns(recorder: RunRecorder, registry: Registry): void {
     runs.inc({ kind, outcome: error ? 'error' : 'ok' });
     for (const name of ['real', 'user', 'sys'] as const) time.inc({ kind, time: name }, timing[name]);
     if (kind === 'expire') expired.inc(counts.expired ?? 0);
+    if (kind === 'expire') evicted.inc(counts.evicted ?? 0);
     if (kind !== 'ingest') return;
     offered.inc(articles);
     damaged.inc(counts.damaged ?? 0);
@@ -64,6 +66,11 @@ async function readings(parts: MetricsParts): Promise<Registry> {
 
   add('stored_articles', 'Articles in at least one group', status.articles);
   add('held_articles', 'Expired articles kept for a feed', status.held);
+  add(
+    'removed_groups_in_grace',
+    'Removed groups whose articles wait',
+    (await parts.core.ask('waitingGroups', 0)).count,
+  );
   add('remembered_ids', 'Message-IDs in history', status.remembered);
   add('spool_bytes', 'The size of the article log', status.spoolBytes);
   add('room_bytes', 'What new articles may still take', status.roomBytes);

@@ -46,6 +46,7 @@ export async function statusOf({
     ...totals,
     problems,
     clock: ofClock,
+    groupsInGrace: (await core.ask('waitingGroups', 0)).count,
     feeds: await deliveries.listFeeds(),
     links: await linksOf(neighbours),
   };

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { article, batchOf } from '../support/articles.js';
-import { eventually, startServer } from '../support/site.js';
+import { eventually, startServer, tidings } from '../support/site.js';
 
 const BOTH = 'a.kept 0 1 y\na.removed 0 1 y\n';
 const ONE = 'a.kept 0 1 y\n';
@@ -30,6 +30,8 @@ test('scheduled runs leave a removed group, which comes back with its numbers, u
   const { waiting } = await first.get('/expire');
   assert.deepEqual([waiting.count, waiting.groups[0].name, waiting.groups[0].articles], [1, 'a.removed', 3]);
   assert.equal(Math.round((Date.parse(waiting.groups[0].until) - Date.now()) / 3_600_000), 7 * 24);
+  assert.match((await tidings(['status', '--data', first.folder])).stdout, /articles wait in 1 removed group/);
+  assert.match((await first.ok('GET', '/metrics')).text, /^tidings_removed_groups_in_grace 1$/m);
   await first.stop();
 
   const server = await startServer(t, { folder: first.folder, flags });
@@ -51,6 +53,8 @@ test('a removal says what it costs, and a run that is asked for takes that at on
   assert.deepEqual((await server.setPolicy('active', ONE)).effect.loses, loses);
   const [group] = (await server.expire({ dryRun: true })).groups;
   assert.equal(group.graceEnds, (await server.get('/expire')).waiting.groups[0].until);
+  const { stdout } = await tidings(['expire', '--dry-run', '--data', server.folder]);
+  assert.match(stdout, /would end the grace of 1 removed group, whose 3 links[\s\S]*a\.removed/);
   const report = await server.expire();
   assert.deepEqual([report.expired, report.droppedEntries, await server.count()], [2, 4, 2]);
 });

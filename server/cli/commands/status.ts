@@ -47,6 +47,9 @@ function inWords(status: Status): string[] {
       (status.held > 0 ? `; ${number(status.held)} held for feeds` : ''),
     `the spool takes ${size(status.spoolBytes)}, with room for ${size(status.roomBytes)} more` +
       (status.treeBehind ? `; the spool tree is ${counted(status.treeBehind, 'article')} behind` : ''),
+    ...(status.groupsInGrace > 0
+      ? [`articles wait in ${counted(status.groupsInGrace, 'removed group')}; "tidings expire --dry-run" lists them`]
+      : []),
     '',
     ...(status.feeds.length > 0
       ? table(feeds, [1, 2, 3, 4])
