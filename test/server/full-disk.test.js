@@ -134,6 +134,7 @@ test('eviction during a backup removes no more than it would without one', needs
     return 1 - (await server.count()) / (50 * batches);
   }
   const [without, during] = [await evicted(false), await evicted(true)];
+  t.diagnostic(`the share evicted: ${without} without a backup, ${during} during one`);
   // The amount depends on how short the room is when a run begins, which can differ by a batch.
   assert.ok(without > 0.03 && during > 0.03 && during < without + 0.03, `${without} without, ${during} during`);
 });

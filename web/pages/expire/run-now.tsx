@@ -12,7 +12,7 @@ function Cost({ report }: { report: ExpireReport }) {
   const { expiredLinks, evicted, dropped, archived, kept } = report;
   const leaving = articlesLeaving(report);
   const notes = [
-    leaving > 0 && `This deletes ${counted(leaving, 'article')} for good, and keeps ${number(kept)}.`,
+    leaving > 0 && `This deletes ${counted(leaving, 'article')}, and keeps ${number(kept)}.`,
     leaving === 0 &&
       (expiredLinks > 0
         ? `This takes ${counted(expiredLinks, 'link')} of cross-posts, and no whole article.`
