@@ -127,7 +127,7 @@ Review Policy::reviewSys(std::string_view text, std::string_view site) {
     for (uint32_t id = 0; id < now.feeds.size(); ++id) {
       const Feed& feed = now.feeds[id];
       if (!feed.inSys || !assignment.sites[id].flag.empty() || feed.counts.queued == 0) continue;
-      diagnostics.warn(text, feed.name + " leaves sys with " + std::to_string(feed.counts.queued) +
+      diagnostics.warn(text, "the site " + feed.name + " leaves sys with " + std::to_string(feed.counts.queued) +
                                  " articles queued; they can still be pulled. To rename it, write newname/" +
                                  feed.name);
     }

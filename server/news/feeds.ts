@@ -25,6 +25,8 @@ export interface BatchReceiver {
   begin(batch: { cursor: string; articles: number; bytes: number }): void;
   /** The piece is reused once this resolves. */
   write(piece: Buffer): Promise<void>;
+  /** If it throws, the batch does not count as served. */
+  end?(): Promise<void>;
 }
 
 function noSuchSite(site: string): Failure {
@@ -89,12 +91,14 @@ export class Feeds {
         run.progress(piece.length);
         return receiver.write(piece);
       });
+      await receiver.end?.();
       return true;
     } catch (failure) {
       error = (failure as Error).message;
       throw failure;
     } finally {
-      run.finish({ articles, bytes, counts: { served: articles }, stages: batch.close(), error });
+      const served = error === undefined ? articles : 0;
+      run.finish({ articles: served, bytes, counts: { served }, stages: batch.close(), error });
     }
   }
 

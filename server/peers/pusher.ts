@@ -117,10 +117,14 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>, PusherParts
             batch = plan;
           },
           write: async (piece) => void pieces.push(Buffer.from(piece)),
+          end: () => this.deliver(Buffer.concat(pieces), batch.cursor),
         },
       ));
-    if (!made) return this.sleep(POLL_MS);
-    const receipt = await this.connected('outbound', () => this.receiptFor(Buffer.concat(pieces)));
+    if (!made) await this.sleep(POLL_MS);
+  }
+
+  private async deliver(batch: Buffer, cursor: string): Promise<void> {
+    const receipt = await this.connected('outbound', () => this.receiptFor(batch));
     const { offered, accepted, duplicate, rejected } = receipt;
     if (!Number.isInteger(offered) || offered !== accepted + duplicate + rejected)
       throw new Error('its answer is no receipt, so the batch stays queued');
@@ -129,7 +133,7 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>, PusherParts
       this.name,
       linesOf(receipt, (text) => withoutToken(this.setup, text)),
     );
-    await this.parts.feeds.acknowledge(this.name, batch.cursor);
+    await this.parts.feeds.acknowledge(this.name, cursor);
     this.counters.count('outbound', { counts: { taken: accepted, declined: duplicate, rejected } });
     this.madeProgress();
   }

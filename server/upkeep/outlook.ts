@@ -68,6 +68,13 @@ async function warningsOf(parts: OutlookParts, status: Status, daysLeft: number 
     const ofRoom = problem === whyFull;
     warn(ofRoom ? 'disk' : 'store', true, sentence, ofRoom ? makeRoom : 'Check the disk, and the log of the server.');
   }
+  if (status.problems.length > 10)
+    warn(
+      'store',
+      true,
+      `There are ${status.problems.length - 10} earlier problems.`,
+      '"tidings status" lists them all.',
+    );
   if (!status.full && daysLeft !== null && daysLeft < 14) {
     warn(
       'disk',
@@ -119,14 +126,16 @@ async function warningsOf(parts: OutlookParts, status: Status, daysLeft: number 
       'Newsreaders will not see articles beyond that; feeds are not affected. Give readers a new group, and make this one an alias of it.',
     );
   }
+  const ofLinks = new Set<string>();
   for (const { site, state, detail } of status.links) {
     // A deferral or two is routine, until the queue stops moving.
     const oldest = status.feeds.find((feed) => sameName(feed.site, site))?.oldest;
     const stuck = state === 'deferring' && oldest && Date.now() - Date.parse(oldest) > LONG_DEFERRAL_MS;
-    const message = `The link to ${site} is ${state}: ${detail}.`;
-    if ((state === 'failing' || stuck) && warnings.length < 20 && warnings.at(-1)?.message !== message)
-      warn('feeds', false, message, 'It is tried again by itself.');
+    if (state === 'failing' || stuck) ofLinks.add(`The link to ${site} is ${state}: ${detail}.`);
   }
+  for (const message of [...ofLinks].slice(0, 10)) warn('feeds', false, message, 'It is tried again by itself.');
+  if (ofLinks.size > 10)
+    warn('feeds', false, `${ofLinks.size - 10} more links are in trouble.`, 'Feeds lists them all.');
   return [...warnings, ...feedWarnings(status, parts.settings.holdDays)];
 }
 

@@ -84,6 +84,15 @@ test('the test of a link proves the right to push or to fetch, and a new URL sta
   assert.equal((await health(server, 'far')).state, 'untried');
 });
 
+test('a batch that a neighbour does not take is not counted as sent out', async (t) => {
+  const [server, far] = [await startServer(t), await startServer(t)];
+  await server.setPolicy('sys', 'ME:all\nfar:all/all');
+  await server.upload(batchOf([article(1)]));
+  await server.setPeer('far', { outbound: { url: far.url, password: await far.token({ role: 'read' }) } });
+  const run = await eventually(async () => (await server.get('/runs')).runs.find(({ kind }) => kind === 'batch'));
+  assert.deepEqual([run.articles, /403/.test(run.error)], [0, true]);
+});
+
 test('two sites need no user name, and one that expects the usual name still gets it', async (t) => {
   const [server, far] = [await startServer(t), await startNntp(t, { site: 'far' })];
   for (const username of [undefined, 'tidings']) {
