@@ -139,6 +139,27 @@ test('neither of two admins undoes the work of the other unawares', needs('chrom
     assert.deepEqual((await server.get('/filters')).filters, ['c', 'b'].map(filter));
   });
 
+  await t.test('a filter is saved beside those that came meanwhile', async () => {
+    await ada.page.reload();
+    await ada.press('Add a filter');
+    await ada.fill('Name', 'mine');
+    await bob.press('Edit b');
+    await bob.fill('Most bytes', '7');
+    await ada.make('Save');
+    await bob.make('Save');
+    const limits = async () => (await server.get('/filters')).filters.map(({ name, limit }) => `${name} ${limit}`);
+    assert.deepEqual(await limits(), ['c 9', 'b 7', 'mine 131072']);
+
+    await both((one) => one.press('Edit c'));
+    await ada.fill('Most bytes', '1');
+    await bob.fill('Most bytes', '2');
+    await ada.make('Save');
+    await bob.press('Save');
+    await bob.make('Save over their change');
+    bob.assertClean(412);
+    assert.deepEqual(await limits(), ['c 2', 'b 7', 'mine 131072']);
+  });
+
   await t.test("a neighbour's password outlasts a new host, and its other parts stay", async () => {
     const pull = { url: 'nntp://127.0.0.1:1', schedule: 'off', password: 'secret' };
     await server.setPeer('north', { pull, sys: { groups: 'all' } });

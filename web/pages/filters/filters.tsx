@@ -4,13 +4,19 @@ import { Page } from '../../components/page';
 import { ChangeButton, makeChange, type Proposal } from '../../components/review';
 import { Loaded, Problem, Tag } from '../../components/states';
 import { type Column, Table } from '../../components/table';
-import { mayChange } from '../../shell/api';
+import { get, mayChange } from '../../shell/api';
 import { number } from '../../shell/format';
 import { useAction, useGet } from '../../shell/hooks';
 import { FilterDialog } from './filter-dialog';
 import { kinds, modeNames } from './kinds';
 
 const tones = { off: 'plain', log: 'warn', refuse: 'good' } as const;
+
+/** With no `filter`, one is being added. */
+interface Editing {
+  base: FilterList;
+  filter?: Filter;
+}
 
 function proposalOf({ edition }: FilterList, body: FilterChange): Proposal {
   return {
@@ -24,10 +30,19 @@ function proposalOf({ edition }: FilterList, body: FilterChange): Proposal {
 
 export function Filters() {
   const list = useGet<FilterList>('/filters', {}, { every: 3000 });
-  const [editing, setEditing] = useState<{ base: FilterList; filter?: Filter }>();
+  const [editing, setEditing] = useState<Editing>();
   const moving = useAction();
   const save = (base: FilterList, change: FilterChange): Promise<void> =>
     makeChange(proposalOf(base, change)).finally(list.reload);
+  // What others did to other filters meanwhile is kept. Only a change to this one is a conflict.
+  const saveOne = async ({ base, filter }: Editing, edited: Filter): Promise<void> => {
+    const now = await get<FilterList>('/filters');
+    if (!filter) return save(now, { filters: [...now.filters, edited] });
+    const untouched = now.filters.some((one) => JSON.stringify(one) === JSON.stringify(filter));
+    const at = now.filters.findIndex(({ name }) => name === filter.name);
+    const filters = at < 0 ? [...now.filters, edited] : now.filters.with(at, edited);
+    return save(untouched ? now : base, { filters, renamed: { from: filter.name, to: edited.name } });
+  };
   const moveUp = (base: FilterList, at: number): Promise<void> =>
     save(base, { filters: base.filters.toSpliced(at - 1, 2, ...base.filters.slice(at - 1, at + 1).reverse()) });
   const controls = (base: FilterList): Column<Filter> => ({
@@ -108,12 +123,7 @@ export function Filters() {
         <FilterDialog
           filter={editing.filter}
           onClose={() => setEditing(undefined)}
-          onSave={(edited) => {
-            const { base, filter } = editing;
-            if (!filter) return save(base, { filters: [...base.filters, edited] });
-            const filters = base.filters.map((one) => (one === filter ? edited : one));
-            return save(base, { filters, renamed: { from: filter.name, to: edited.name } });
-          }}
+          onSave={(edited) => saveOne(editing, edited)}
         />
       )}
     </Page>
