@@ -36,6 +36,16 @@ test('forms act on what they show, and keep what was typed', needs('chromium'), 
     await fill('Name', 'one');
     await complaint('Name').waitFor({ state: 'detached' });
     await press('Cancel');
+    await open('settings/users');
+    await press('Add a user');
+    await fill('Name', '..');
+    await press('Add');
+    assert.match(await complaint('Name').textContent(), /not dots alone/);
+    await press('Cancel');
+    await open('feeds?form=open');
+    await fill('Name', '..');
+    await press('Save');
+    assert.match(await complaint('Name').textContent(), /the name that it puts in Path/);
     await open('articles');
     await press('Post an article');
     for (const label of ['From', 'Subject', 'Text']) await fill(label, 'ada@test.example');

@@ -26,6 +26,7 @@ function TextField({
   required?: boolean;
   readOnly?: boolean;
   pattern?: string;
+  title?: string;
 }) {
   return (
     <Field label={label} hint={hint}>
@@ -100,6 +101,8 @@ function SysFields({ peer }: { peer?: Peer }) {
           value={peer?.site}
           readOnly={!!peer}
           required
+          pattern={'(?![.\\s]*$).*'}
+          title="Give the name that it puts in Path, such as news.example.org."
           hint="As it appears in Path."
         />
         <TextField label="Aliases" name="aliases" value={peer?.sys?.aliases} hint="Its other names in Path." />

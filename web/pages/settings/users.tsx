@@ -106,8 +106,8 @@ function UserList() {
         <input
           name="name"
           required
-          pattern={'[\\w.@+\\-]{1,64}'}
-          title="Use up to 64 letters, digits and . _ @ + -"
+          pattern={'(?!\\.\\.?$)[\\w.@+\\-]{1,64}'}
+          title="Use up to 64 letters, digits and . _ @ + -, and not dots alone."
           autocomplete="off"
         />
       </Field>
