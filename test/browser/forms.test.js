@@ -147,8 +147,9 @@ test('nothing of one user outlasts the session', needs('chromium'), async (t) =>
   await fill('Name', 'brief');
   await press('Make');
   await sees(/^tdg_/);
-  await page.getByRole('row', { name: 'brief' }).getByRole('button').click();
+  await press('Revoke brief');
   await press('Revoke');
+  await sees('Revoked brief.');
   await page.getByText(/^tdg_/).waitFor({ state: 'detached' });
 
   const second = await page.context().newPage();

@@ -106,17 +106,19 @@ export function FormDialog({ verb, danger, disabled, onInput, onSubmit, children
   );
 }
 
-/** A button that opens a FormDialog. */
+/** A button that opens a FormDialog. `of` says which row it is for, to those who cannot see that. */
 export function DialogButton({
   label,
+  of,
   look,
   ...dialog
-}: Omit<FormDialogProps, 'onClose'> & { label: string; look?: string }) {
+}: Omit<FormDialogProps, 'onClose'> & { label: string; of?: string; look?: string }) {
   const [open, setOpen] = useState(false);
   return (
     <>
       <button type="button" class={`${look ?? ''} ${dialog.danger ? 'danger' : ''}`} onClick={() => setOpen(true)}>
         {label}
+        {of && <span class="unseen"> {of}</span>}
       </button>
       {open && <FormDialog {...dialog} onClose={() => setOpen(false)} />}
     </>

@@ -5,6 +5,7 @@ import { Copyable, Field, Option, type Values } from '../../components/forms';
 import { Card } from '../../components/page';
 import { Loaded, Tag } from '../../components/states';
 import { Table } from '../../components/table';
+import { toast } from '../../components/toast';
 import { send } from '../../shell/api';
 import { when } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
@@ -35,18 +36,20 @@ export function Tokens() {
   );
   const forget = (name: string): void => {
     if (made?.name === name) setMade(undefined);
+    toast(`Revoked ${name}.`);
     list.reload();
   };
   const revoke = ({ name }: Token) => (
     <DialogButton
       label="Revoke"
+      of={name}
       look="quiet"
       title={`Revoke ${name}?`}
       verb="Revoke"
       danger
       onSubmit={() => send('DELETE', '/tokens', { query: { name } }).then(() => forget(name))}
     >
-      <p>Whatever uses it is refused from now on.</p>
+      <p>Whatever uses it is refused from now on. This cannot be reverted.</p>
     </DialogButton>
   );
   return (
