@@ -2,7 +2,7 @@
 import type { ExpireState } from '../../../server/schema/expire';
 import { Card } from '../../components/page';
 import { Table } from '../../components/table';
-import { counted, fromNow, number, when } from '../../shell/format';
+import { fromNow, number, when } from '../../shell/format';
 
 export function WaitingGroups({ waiting: { count, groups } }: { waiting: ExpireState['waiting'] }) {
   if (count === 0) return null;
@@ -20,6 +20,7 @@ export function WaitingGroups({ waiting: { count, groups } }: { waiting: ExpireS
         label="Removed groups"
         rows={groups}
         first={10}
+        total={count}
         columns={[
           { head: 'Group', cell: (group) => group.name },
           { head: 'Articles', kind: 'number', cell: (group) => number(group.articles) },
@@ -33,9 +34,6 @@ export function WaitingGroups({ waiting: { count, groups } }: { waiting: ExpireS
           },
         ]}
       />
-      {count > groups.length && (
-        <small>And {counted(count - groups.length, 'more group')}, kept at least as long.</small>
-      )}
     </Card>
   );
 }
