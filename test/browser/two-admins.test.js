@@ -219,6 +219,16 @@ test('the console says what will be lost before it acts', needs('chromium'), asy
   await sees('This deletes 7 stored articles.');
   await press('Cancel');
 
+  await open('policy/active');
+  await page.getByLabel('Select sci.math').check();
+  await page.getByLabel('New flag').selectOption('remove');
+  await press('Review and save');
+  await sees('− sci.math y');
+  await server.upload(batchOf([article('late', { groups: 'sci.math' })]));
+  await press('Save');
+  await sees('This deletes 1 stored article.');
+  await press('Cancel');
+
   await server.setPolicy('explist', 'all x 30 -\n'); // the archive's own lets nothing be evicted
   await open('settings');
   await fill('Cap on the spool', '20');
@@ -231,7 +241,7 @@ test('the console says what will be lost before it acts', needs('chromium'), asy
   await sees(/This deletes \d+ stored articles/);
   await ada.assertAccessible('the review of a cap');
   await press('Cancel');
-  assert.deepEqual([await server.count(), await page.getByLabel('Cap on the spool').inputValue()], [301, '2M']);
+  assert.deepEqual([await server.count(), await page.getByLabel('Cap on the spool').inputValue()], [302, '2M']);
 
   writeFileSync(join(root, 'active'), 'rec.a 0 1 y\n');
   writeFileSync(join(root, 'explist'), 'rec.a x 0 -\nall x 30 -\n');

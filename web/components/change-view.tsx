@@ -27,7 +27,7 @@ function Losses({ loses: { articles, queueEntries } }: ChangeReport) {
   return (
     <Notice tone="bad">
       <strong>This deletes {lost.filter(Boolean).join(' and ')}.</strong>{' '}
-      {articles > 0 && 'Once expire has taken an article, reverting the change does not bring it back.'}
+      {articles > 0 && 'Once an article is expired or evicted, reverting the change does not bring it back.'}
     </Notice>
   );
 }

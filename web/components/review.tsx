@@ -4,7 +4,7 @@ import { useEffect, useState } from 'preact/hooks';
 import type { ChangeReport, Reported } from '../../server/schema/changes';
 import { sentence } from '../shell/format';
 import { Cancelled, useAction, useLoad, useWindowEvent } from '../shell/hooks';
-import { type ChangeRequest, commit, isDoneAlready, type Preview, preview } from '../shell/proposal';
+import { type ChangeRequest, commit, isDoneAlready, type Preview, preview, previewAgain } from '../shell/proposal';
 import { ChangeView, losesAnything } from './change-view';
 import { Dialog } from './dialog';
 import { Loaded, Notice, Problem } from './states';
@@ -39,6 +39,13 @@ async function carryOut<Reply>(proposal: Proposal<Reply>, seen: Preview): Promis
   return undefined;
 }
 
+/** Gives a new preview if one that cost nothing has a cost by now, or if someone came between. */
+async function outdated(request: ChangeRequest, seen: Preview): Promise<Preview | undefined> {
+  if (losesAnything(seen.change) || isDoneAlready(seen)) return undefined;
+  const now = await previewAgain(request, seen);
+  return losesAnything(now.change) || now.change.tags.join() !== seen.change.tags.join() ? now : undefined;
+}
+
 function ReviewDialog<Reply>({ proposal, first, end }: { proposal: Proposal<Reply>; first?: Preview; end: End }) {
   const { title, verb = 'Save', danger, intro, other } = proposal;
   const action = useAction();
@@ -48,7 +55,7 @@ function ReviewDialog<Reply>({ proposal, first, end }: { proposal: Proposal<Repl
   const [goBack] = useState(() => () => end(false));
   useWindowEvent('hashchange', goBack);
   const confirm = async (): Promise<void> => {
-    const next = seen && (await carryOut(proposal, seen));
+    const next = seen && ((await outdated(proposal, seen)) ?? (await carryOut(proposal, seen)));
     if (next) setLater(next);
     else end(true);
   };

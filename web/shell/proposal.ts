@@ -53,6 +53,18 @@ export function isDoneAlready({ conflict, change }: Preview): boolean {
   return conflict !== undefined && change.parts.every(({ diff }) => diff?.added === 0 && diff.removed === 0);
 }
 
+/** The preview once more. News arrives while a person reads, and alters the cost without altering any tag. */
+export async function previewAgain(request: ChangeRequest, { change, conflict }: Preview): Promise<Preview> {
+  try {
+    return {
+      conflict,
+      change: (await call<Reported>(conflict ? regardless(request) : request, change.tags, true)).change,
+    };
+  } catch (error) {
+    return againstTheirs(request, conflictIn(error, request));
+  }
+}
+
 /** Makes the change that was previewed. If someone came between, it gives a new preview instead. */
 export async function commit<Reply>(
   request: ChangeRequest,
