@@ -4,9 +4,9 @@ import { counted } from '../shell/format';
 export function DiffView({ diff: { added, removed, lines } }: { diff: Diff }) {
   if (added + removed === 0) return <p class="faint">No line differs.</p>;
   const drawn = lines.map(({ kind, text }) => {
-    if (kind === 'added') return <ins>+ {text}</ins>;
-    if (kind === 'removed') return <del>− {text}</del>;
-    return kind === 'gap' ? <small>… {text}</small> : <span>{`  ${text}`}</span>;
+    if (kind === 'added') return <ins>+&nbsp;{text}</ins>;
+    if (kind === 'removed') return <del>−&nbsp;{text}</del>;
+    return kind === 'gap' ? <small>… {text}</small> : <span>&nbsp;&nbsp;{text}</span>;
   });
   return (
     <div class="stack tight">

@@ -76,29 +76,31 @@ function ReviewDialog<Reply>({ proposal, first, end }: { proposal: Proposal<Repl
       )}
       {intro}
       <Loaded of={{ ...loaded, data: seen }}>{({ change }) => <ChangeView change={change} />}</Loaded>
-      <Problem error={action.error} />
-      <div class="row right">
-        <button type="button" onClick={goBack}>
-          Cancel
-        </button>
-        {other && (
-          <button
-            type="button"
-            disabled={action.busy}
-            onClick={() => action.run(() => other.run().then(() => end(true)))}
-          >
-            {other.verb}
+      <div class="stack tight decision">
+        <Problem error={action.error} />
+        <div class="row right">
+          <button type="button" onClick={goBack}>
+            Cancel
           </button>
-        )}
-        <button
-          key={seen?.conflict && seen.change.tags.join()}
-          type="button"
-          class={grave ? 'primary danger' : 'primary'}
-          disabled={action.busy || !seen}
-          onClick={() => action.run(confirm)}
-        >
-          {seen?.conflict ? `${verb} ${verb === 'Save' ? 'over' : 'despite'} their change` : verb}
-        </button>
+          {other && (
+            <button
+              type="button"
+              disabled={action.busy}
+              onClick={() => action.run(() => other.run().then(() => end(true)))}
+            >
+              {other.verb}
+            </button>
+          )}
+          <button
+            key={seen?.conflict && seen.change.tags.join()}
+            type="button"
+            class={grave ? 'primary danger' : 'primary'}
+            disabled={action.busy || !seen}
+            onClick={() => action.run(confirm)}
+          >
+            {seen?.conflict ? `${verb} ${verb === 'Save' ? 'over' : 'despite'} their change` : verb}
+          </button>
+        </div>
       </div>
     </Dialog>
   );
