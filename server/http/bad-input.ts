@@ -22,7 +22,7 @@ const kinds: Record<string, string> = {
   integer: 'a whole number',
   number: 'a number',
   string: 'text',
-  boolean: 'true or false',
+  boolean: 'a boolean, true or false',
   array: 'a list',
   object: 'a JSON object',
   null: 'null',

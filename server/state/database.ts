@@ -5,12 +5,12 @@ import { migrations } from './migrations.js';
 
 export type Database = Sqlite.Database;
 
-const HIGHEST_VERSION = 255;
-
 function versionOf(database: Database, path: string): number {
   const version = database.pragma('user_version', { simple: true }) as number;
   if (version >= 0 && version <= migrations.length) return version;
-  if (version < 0 || version > HIGHEST_VERSION)
+  const difference = version ^ migrations.length;
+  // No checksum covers the version. One that is far ahead, and only a bit away from ours, has rotted.
+  if (version < 0 || (difference >= 8 && (difference & (difference - 1)) === 0))
     throw Object.assign(new Error('its format version is one that no release has'), { code: 'SQLITE_CORRUPT' });
   const message = `${path} has format version ${version}, and this Tidings reads up to ${migrations.length}; run the later release that wrote it`;
   throw Object.assign(new Error(message), { code: 'BAD_DATA' });
