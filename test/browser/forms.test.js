@@ -73,6 +73,22 @@ test('forms act on what they show, and keep what was typed', needs('chromium'), 
     await press('Cancel');
   });
 
+  await t.test('distributions that are cleared become all, and those never given stay out', async () => {
+    await server.setPolicy('sys', 'west:sci,comp/na:f:\neast:world,comp:f:\n');
+    await open('policy/sys');
+    for (const [site, label, text] of [
+      ['west', 'Distributions', ''],
+      ['east', 'Flags', 'm'],
+    ]) {
+      await press(`Edit ${site}`);
+      await fill(label, text);
+      await press('Change');
+      await page.locator('dialog').waitFor({ state: 'detached' });
+    }
+    await save();
+    assert.equal((await server.ok('GET', '/policy/sys')).text, 'west:sci,comp/all:f:\neast:world,comp:m:\n');
+  });
+
   await t.test('a file that was cancelled is not used', async () => {
     await open('policy/active');
     await press('Load a list');

@@ -28,7 +28,8 @@ function EntryDialog({
 }) {
   const fresh = entry.lastLine < entry.line;
   const [fields, setFields] = useState<string[]>();
-  const fieldsOf = (values: Values): string[] => kind.fields.map(({ label }) => values[label]?.trim() ?? '');
+  const fieldsOf = (values: Values): string[] =>
+    kind.fields.map(({ label, cleared = '' }, i) => values[label]?.trim() || (entry.fields[i] ? cleared : ''));
   const textOf = (given: string[]): string =>
     replaceLines(draft.text, entry.line, entry.lastLine, [kind.lineOf(given)]);
   const typed = fields && textOf(fields);

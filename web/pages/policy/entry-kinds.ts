@@ -6,6 +6,8 @@ export interface EntryField {
   hint: string;
   fresh: string;
   required?: boolean;
+  /** What it becomes if someone empties it. One that was empty in the file stays so. */
+  cleared?: string;
   /** Characters that would end the field, so that the parser would blame the next one. */
   separators?: string;
   /** Left out of the list on a phone, or altogether. */
@@ -54,8 +56,9 @@ export const entryKinds: Record<'sys' | 'explist', EntryKind> = {
       {
         label: 'Distributions',
         separators: ':',
-        hint: 'Patterns for the Distribution header. Usually all, or all,!local.',
+        hint: 'Patterns for the Distribution header. Usually all, or all,!local. If you clear it, it is all.',
         fresh: 'all',
+        cleared: 'all',
         listed: 'wide',
       },
       {
