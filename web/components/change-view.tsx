@@ -1,7 +1,7 @@
 // What a change alters, and what it costs.
 import type { ChangePart, ChangeReport } from '../../server/schema/changes';
 import { counted, number, sentence } from '../shell/format';
-import { Diagnostics } from './diagnostics';
+import { Diagnostics, type Remark } from './diagnostics';
 import { DiffView } from './diff-view';
 import { PolicyEffect } from './policy-effect';
 import { Notice } from './states';
@@ -32,7 +32,14 @@ function Losses({ loses: { articles, queueEntries } }: ChangeReport) {
   );
 }
 
-function Part({ part: { subject, name, diff, effect, warnings = [] } }: { part: ChangePart }) {
+/** The server puts a warning about what has left sys or active at the file's first byte, for want of a place. */
+function warningsOf({ subject, warnings = [] }: ChangePart): Remark[] {
+  if (subject !== 'sys' && subject !== 'active') return warnings;
+  return warnings.map((one) => (one.line === 1 && one.column === 1 ? { message: one.message } : one));
+}
+
+function Part({ part }: { part: ChangePart }) {
+  const { subject, name, diff, effect } = part;
   return (
     <div class="stack tight">
       <h3>
@@ -41,7 +48,7 @@ function Part({ part: { subject, name, diff, effect, warnings = [] } }: { part: 
       {diff ? <DiffView diff={diff} /> : <small>Its revisions have been pruned.</small>}
       {effect && <h3>{subject === 'explist' ? 'If expire ran now' : 'The effect'}</h3>}
       {effect && <PolicyEffect effect={effect} />}
-      <Diagnostics errors={[]} warnings={warnings} />
+      <Diagnostics errors={[]} warnings={warningsOf(part)} />
     </div>
   );
 }

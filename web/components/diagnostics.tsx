@@ -4,7 +4,10 @@ import { Notice } from './states';
 
 const SHOWN = 8;
 
-export function Diagnostics({ errors, warnings }: { errors: Diagnostic[]; warnings: Diagnostic[] }) {
+/** One with no line is about the whole file. */
+export type Remark = Pick<Diagnostic, 'message'> & Partial<Diagnostic>;
+
+export function Diagnostics({ errors, warnings }: { errors: Remark[]; warnings: Remark[] }) {
   const all = [...errors.map((one) => ({ ...one, grave: true })), ...warnings.map((one) => ({ ...one, grave: false }))];
   if (all.length === 0) return null;
   return (
@@ -12,7 +15,8 @@ export function Diagnostics({ errors, warnings }: { errors: Diagnostic[]; warnin
       {all.slice(0, SHOWN).map(({ line, column, message, grave }) => (
         <Notice key={`${line} ${column} ${message}`} tone={grave ? 'bad' : 'warn'}>
           <strong>
-            {grave ? 'Error' : 'Warning'}, line {line}.
+            {grave ? 'Error' : 'Warning'}
+            {line && `, line ${line}`}.
           </strong>{' '}
           {sentence(message)}
         </Notice>
