@@ -1,6 +1,8 @@
 // The building blocks of a page.
+
 import { type ComponentChildren, Fragment } from 'preact';
 import { useEffect } from 'preact/hooks';
+import { breakable } from './breakable';
 
 interface Titled {
   title: string;
@@ -86,7 +88,7 @@ export function DetailList({ items }: { items: [label: string, value: ComponentC
           value && (
             <Fragment key={label}>
               <dt>{label}</dt>
-              <dd>{value}</dd>
+              <dd>{typeof value === 'string' ? breakable(value) : value}</dd>
             </Fragment>
           ),
       )}

@@ -2,6 +2,7 @@ import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import { number } from '../shell/format';
 import { hrefWith, type Query } from '../shell/route';
+import { breakable } from './breakable';
 import { Empty } from './states';
 
 export interface Column<Row> {
@@ -36,6 +37,11 @@ interface Props<Row> {
   keyOf?(row: Row): string | number;
 }
 
+function contentOf<Row>({ cell, kind = 'text' }: Column<Row>, row: Row): ComponentChildren {
+  const content = cell(row);
+  return typeof content === 'string' && (kind === 'text' || kind === 'code') ? breakable(content) : content;
+}
+
 export function Table<Row>({ label, rows, columns, empty, first, total, keyOf }: Props<Row>) {
   const [expanded, setExpanded] = useState(false);
   const shown = expanded ? rows : rows.slice(0, first);
@@ -59,7 +65,7 @@ export function Table<Row>({ label, rows, columns, empty, first, total, keyOf }:
             <tr key={keyOf?.(row) ?? index}>
               {columns.map((column) => (
                 <td key={column.head} class={classOf(column)}>
-                  {column.cell(row)}
+                  {contentOf(column, row)}
                 </td>
               ))}
             </tr>

@@ -1,3 +1,4 @@
+import { breakable } from '../../components/breakable';
 import { GroupPager, narrowSearch, SearchBox, useGroups } from '../../components/group-search';
 import { Page } from '../../components/page';
 import { Loaded } from '../../components/states';
@@ -45,7 +46,10 @@ function Groups() {
                   )
                 }
                 columns={[
-                  { head: 'Group', cell: ({ name }) => <a href={href(['articles', 'group', name])}>{name}</a> },
+                  {
+                    head: 'Group',
+                    cell: ({ name }) => <a href={href(['articles', 'group', name])}>{breakable(name)}</a>,
+                  },
                   { head: 'Description', wide: true, cell: (group) => <span class="faint">{group.description}</span> },
                   { head: 'Articles', kind: 'number', cell: (group) => number(group.count) },
                 ]}

@@ -1,5 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { ControlEffect, ControlMessage, ControlPage } from '../../../server/schema/controls';
+import { breakable } from '../../components/breakable';
 import { ChangeView } from '../../components/change-view';
 import { Dialog, DialogButton } from '../../components/dialog';
 import { Card, DetailList } from '../../components/page';
@@ -27,7 +28,7 @@ const columns: Column<ControlMessage>[] = [
     head: 'Request',
     cell: ({ id, command, reason }) => (
       <>
-        <a href={href(['articles', 'id', id])}>{command}</a>
+        <a href={href(['articles', 'id', id])}>{breakable(command)}</a>
         <div class="faint">{sentence(reason)}</div>
       </>
     ),

@@ -2,6 +2,7 @@
 
 import { useState } from 'preact/hooks';
 import type { ActiveEdit, Group, GroupChoice } from '../../../server/schema/groups';
+import { breakable } from '../../components/breakable';
 import { DialogButton } from '../../components/dialog';
 import { Field, Form, Option, type Values } from '../../components/forms';
 import { fetchGroupList, GroupListFields } from '../../components/group-list';
@@ -80,7 +81,7 @@ function Additions({ onSaved }: { onSaved(): void }) {
 }
 
 const facts: Column<Group>[] = [
-  { head: 'Group', cell: ({ name }) => <a href={href(['articles', 'group', name])}>{name}</a> },
+  { head: 'Group', cell: ({ name }) => <a href={href(['articles', 'group', name])}>{breakable(name)}</a> },
   { head: 'Description', wide: true, cell: (group) => <span class="faint">{group.description}</span> },
   {
     head: 'Flag',
