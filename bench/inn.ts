@@ -1,7 +1,7 @@
 // Debian's INN as a throw-away peer on loopback, through the inn-peer script.
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readdirSync, readFileSync, readSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
@@ -79,6 +79,20 @@ export class Inn {
     this.logged.bytes += whole.length;
     this.logged.taken += whole.match(/^.{19} [+j] /gm)?.length ?? 0;
     return this.logged.taken;
+  }
+
+  /** The process that serves the one newsreader. */
+  nnrpdPid(): number {
+    const isNnrpd = (pid: string): boolean => {
+      try {
+        return new RegExp(`^\\d+ \\(nnrpd\\) [^Z] ${this.pid} `).test(readFileSync(`/proc/${pid}/stat`, 'latin1'));
+      } catch {
+        return false; // not a process, or one that has just ended
+      }
+    };
+    const pid = readdirSync('/proc').find(isNnrpd);
+    if (!pid) throw new Error('INN has no nnrpd running');
+    return Number(pid);
   }
 
   async stop(): Promise<void> {

@@ -1,9 +1,8 @@
 // npm run bench: Tidings, INN and the disk's floor take turns on one workload. docs/performance.md has the method.
-import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, release, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { gunzipSync, gzipSync } from 'node:zlib';
+import { gunzipSync } from 'node:zlib';
 import { Command, Option } from 'commander';
 import { version } from '../server/base/version.js';
 import { bounded } from '../server/cli/arguments.js';
@@ -14,32 +13,33 @@ import { consoleRounds } from './console-jobs.js';
 import { deferralRound } from './deferral-jobs.js';
 import { evictionRound } from './eviction-jobs.js';
 import { halfDueRound, scanRounds, tradspoolRound, treeRound } from './expire-jobs.js';
-import { prepareFloor } from './floor.js';
+import { floorRound } from './floor.js';
 import { importRounds } from './import-jobs.js';
 import { Inn } from './inn.js';
 import { innRound } from './inn-jobs.js';
 import { hierarchies } from './likeness.js';
-import { chainRound, idleRound, innChainRound, innStreamRound, streamRound } from './nntp-jobs.js';
+import { chainRound, idleRound, innChainRound, innStreamRound, streamRound, tlsRound } from './nntp-jobs.js';
+import { readerRounds } from './reader-jobs.js';
 import { healthRound, policyRound, relayRound } from './relay-jobs.js';
 import { report } from './report.js';
 import { Results } from './results.js';
+import { rnewsRounds } from './rnews-jobs.js';
 import { scaleRounds } from './scale-jobs.js';
+import { smallRounds } from './small-jobs.js';
 import { stalledRound } from './stalled-jobs.js';
+import { type Turn, Turns } from './turns.js';
 import { variantRounds } from './variant-jobs.js';
 import { buildWorkload } from './workload.js';
 
+/** Names that stand for several jobs. */
+const SETS: Record<string, string[]> = {
+  relay: ['accept', 'reject', 'batch-out', 'small', 'health', 'policy'],
+  variants: ['filters', 'senders', 'wide', 'gzip'],
+  nntp: ['stream', 'tls', 'ihave', 'chain', 'idle'],
+};
 const JOBS = [
-  'relay',
-  'variants',
-  'nntp',
-  'deferral',
-  'stalled',
-  'eviction',
-  'scale',
-  'spool',
-  'scan',
-  'console',
-  'import',
+  ...Object.values(SETS).flat(),
+  ...['rnews', 'readers', 'deferral', 'stalled', 'eviction', 'scale', 'spool', 'scan', 'console', 'import'],
 ];
 
 const options = new Command('npm run bench --')
@@ -52,7 +52,9 @@ const options = new Command('npm run bench --')
   .option('--copies <count>', 'how many times over the corpus is sent', bounded(parseWhole, 1, 40), 10)
   .option('--scratch <folder>', 'a folder on the volume to measure', tmpdir())
   .option('--out <file>', 'where the JSON goes', 'bench/results.json')
-  .addOption(new Option('--jobs <names...>', 'which to run').choices(JOBS).default(JOBS))
+  .addOption(
+    new Option('--jobs <names...>', 'which to run').choices([...Object.keys(SETS), ...JOBS]).default(JOBS, 'all'),
+  )
   .option('--no-inn', 'leave INN out')
   .parse()
   .opts<{
@@ -87,72 +89,90 @@ const results = new Results();
 const scratch = mkdtempSync(join(options.scratch, 'tidings-bench-'));
 chmodSync(scratch, 0o755);
 
-/** Each job has a fresh folder, and starts with nothing waiting to be written. */
-async function inTurn(job: (folder: string) => unknown): Promise<void> {
-  const folder = join(scratch, 'turn');
-  mkdirSync(folder);
-  execFileSync('sync');
-  await job(folder);
-  rmSync(folder, { recursive: true });
+const jobs = options.jobs.flatMap((name) => SETS[name] ?? name);
+const turns = new Turns(scratch, !withoutInn);
+const inTurn = (turn: Turn): Promise<void> => turns.round([turn]);
+
+/** The turns, if any of those jobs was asked for. */
+function ifAsked(names: string | string[], ...some: Turn[]): Turn[] {
+  return [names].flat().some((name) => jobs.includes(name)) ? some : [];
 }
 
-async function inRounds(name: string, jobs: (false | ((folder: string) => unknown))[]): Promise<void> {
-  for (let round = 1; round <= options.rounds && options.jobs.includes(name); round++) {
+async function inRounds(name: string, ...lists: Turn[][]): Promise<void> {
+  for (let round = 1; round <= options.rounds && lists.flat().length > 0; round++) {
     say(`${name}: round ${round} of ${options.rounds}`);
-    for (const job of jobs) if (job) await inTurn(job);
+    await turns.round(lists.flat());
   }
 }
 
 try {
-  const floorRound = prepareFloor(scratch, workload);
-  await inRounds('relay', [
-    (folder) => relayRound(folder, workload, results),
-    !withoutInn && ((folder) => innRound(join(folder, 'inn'), workload, results)),
-    (folder) => floorRound(folder, results),
-    (folder) => healthRound(folder, workload, results),
-    (folder) => policyRound(folder, bigActive(), results),
-  ]);
-  let gzipped: Buffer | undefined;
+  const { main } = workload;
+  const after = { reject: jobs.includes('reject'), batchOut: jobs.includes('batch-out') };
+  const { small, ihave } = smallRounds(workload, results);
+  await inRounds(
+    'relay',
+    ifAsked(['accept', 'reject', 'batch-out'], (folder) => relayRound(folder, workload, after, results), {
+      inn: (folder) => innRound(join(folder, 'inn'), workload, after, results),
+    }),
+    ifAsked('accept', (folder) => floorRound(folder, 'Accept', [main.batch], main.articles, results)),
+    ifAsked('health', (folder) => healthRound(folder, workload, results)),
+    ifAsked('policy', (folder) => policyRound(folder, bigActive(), results)),
+  );
+  await inRounds('small', ifAsked('small', ...small));
+  await inRounds('rnews', ifAsked('rnews', ...rnewsRounds(workload, results)));
+  const { plain, ...variants } = variantRounds(workload, results);
   await inRounds(
     'variants',
-    variantRounds(workload, () => (gzipped ??= gzipSync(workload.main.batch)), results),
+    ifAsked(Object.keys(variants), ...plain),
+    ...Object.entries(variants).map(([name, some]) => ifAsked(name, ...some)),
   );
-  await inRounds('nntp', [
-    (folder) => streamRound(folder, workload, results),
-    !withoutInn && ((folder) => innStreamRound(join(folder, 'inn'), workload, results)),
-    (folder) => chainRound(folder, workload, results),
-    !withoutInn && ((folder) => innChainRound(folder, workload, results)),
-    (folder) => idleRound(folder, workload, results),
-  ]);
-  await inRounds('deferral', [(folder) => deferralRound(folder, workload, results)]);
-
-  await inRounds('eviction', [(folder) => evictionRound(folder, results)]);
-  await inRounds('stalled', [(folder) => stalledRound(folder, results)]);
+  await inRounds(
+    'nntp',
+    ifAsked(['stream', 'tls'], (folder) => streamRound(folder, workload, results)),
+    ifAsked('tls', (folder) => tlsRound(folder, workload, results)),
+    ifAsked('stream', { inn: (folder) => innStreamRound(join(folder, 'inn'), workload, results) }),
+    ifAsked('ihave', ...ihave),
+    ifAsked('chain', (folder) => chainRound(folder, workload, results), {
+      inn: (folder) => innChainRound(folder, workload, results),
+    }),
+    ifAsked('idle', (folder) => idleRound(folder, workload, results)),
+  );
+  await inRounds('readers', ifAsked('readers', ...readerRounds(workload, results)));
+  for (const [name, turn] of Object.entries<Turn>({
+    deferral: (folder) => deferralRound(folder, workload, results),
+    eviction: (folder) => evictionRound(folder, results),
+    stalled: (folder) => stalledRound(folder, results),
+  }))
+    await inRounds(name, ifAsked(name, turn));
   const plan = { entries: options.copies * 200_000, rounds: options.rounds, inn: !withoutInn };
-  if (options.jobs.includes('scale')) {
+  if (jobs.includes('scale')) {
     say(`scale: ${number(5 * plan.entries)} articles`);
     await inTurn((folder) => scaleRounds(folder, workload, { ...plan, entries: 5 * plan.entries }, results));
   }
-  if (options.jobs.includes('console')) {
+  if (jobs.includes('console')) {
     say(
       chromiumPath ? `console: ${number(plan.entries)} articles` : 'The console is left out: Chromium is not installed',
     );
     if (chromiumPath) await inTurn((folder) => consoleRounds(folder, workload, plan, results));
   }
-  if (options.jobs.includes('import')) {
+  if (jobs.includes('import')) {
     say(process.getuid?.() === 0 ? 'import' : 'Import is left out: a cold cache needs root');
     if (process.getuid?.() === 0) await inTurn((folder) => importRounds(folder, workload, options.rounds, results));
   }
-  if (options.jobs.includes('scan')) {
+  if (jobs.includes('scan')) {
     say(`scan: ${number(plan.entries)} entries`);
     await inTurn((folder) => scanRounds(folder, workload, plan, results));
   }
-  await inRounds('spool', [
-    (folder) => halfDueRound(folder, workload, results, false),
-    (folder) => halfDueRound(folder, workload, results, true),
-    (folder) => treeRound(folder, workload, results),
-    !withoutInn && ((folder) => tradspoolRound(join(folder, 'inn'), workload, results)),
-  ]);
+  await inRounds(
+    'spool',
+    ifAsked(
+      'spool',
+      (folder) => halfDueRound(folder, workload, results, false),
+      (folder) => halfDueRound(folder, workload, results, true),
+      (folder) => treeRound(folder, workload, results),
+      { inn: (folder) => tradspoolRound(join(folder, 'inn'), workload, results) },
+    ),
+  );
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

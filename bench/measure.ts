@@ -14,7 +14,7 @@ export type Sample = Cost & { articles: number };
 const TICKS_PER_SECOND = 100; // USER_HZ, which is the same on every Linux that Node.js runs on
 
 /** With `children`, that of the process's finished children instead. */
-function cpuOf(pid: number, children: boolean): [number, number] {
+export function cpuOf(pid: number, children = false): [number, number] {
   const fields = readFileSync(`/proc/${pid}/stat`, 'latin1')
     .replace(/^.*\) /s, '')
     .split(' ');
@@ -28,7 +28,7 @@ export async function measure(
   articles: number,
   job: () => Promise<unknown>,
 ): Promise<Sample> {
-  const cpu = (): [number, number] => (whose === 'children' ? cpuOf(process.pid, true) : cpuOf(whose, false));
+  const cpu = (): [number, number] => (whose === 'children' ? cpuOf(process.pid, true) : cpuOf(whose));
   const [before, start] = [cpu(), performance.now()];
   await job();
   const [real, after] = [(performance.now() - start) / 1000, cpu()];

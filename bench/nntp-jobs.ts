@@ -1,6 +1,7 @@
 // NNTP, with the same client on Tidings and on INN.
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -10,7 +11,7 @@ import { quantile } from '../server/trials/statistics.js';
 import { withInn } from './inn-jobs.js';
 import { Likeness } from './likeness.js';
 import { expect, measure, memoryBytes, type Sample } from './measure.js';
-import { withTidings } from './relay-jobs.js';
+import { timedAccept, withTidings } from './relay-jobs.js';
 import type { Results } from './results.js';
 import { openStreamer, type Streamer } from './streamer.js';
 import type { TidingsServer } from './tidings-server.js';
@@ -25,14 +26,26 @@ function checksOf({ stream }: Load): Buffer {
   return Buffer.from(commands.join(''), 'latin1');
 }
 
+/** A site that takes news from this machine. */
+export function withNntp(
+  folder: string,
+  workload: Workload,
+  flags: string[],
+  work: (server: TidingsServer) => Promise<void>,
+): Promise<void> {
+  mkdirSync(folder, { recursive: true });
+  return withTidings(folder, workload, ['--nntp-port', '0', ...flags], async (server) => {
+    await server.call('PUT', '/peers/client', JSON.stringify({ inbound: { addresses: ['127.0.0.1'] } }));
+    await work(server);
+  });
+}
+
 function withListener(
   folder: string,
   workload: Workload,
   work: (server: TidingsServer, client: Streamer) => Promise<void>,
 ): Promise<void> {
-  mkdirSync(folder, { recursive: true });
-  return withTidings(folder, workload, ['--nntp-port', '0'], async (server) => {
-    await server.call('PUT', '/peers/client', JSON.stringify({ inbound: { addresses: ['127.0.0.1'] } }));
+  return withNntp(folder, workload, [], async (server) => {
     const client = await openStreamer(server.nntpPort);
     await work(server, client).finally(client.close);
   });
@@ -50,15 +63,31 @@ async function checkRound(pid: number, client: Streamer, load: Load): Promise<Sa
   );
 }
 
+function timedStream(server: TidingsServer, client: Streamer, load: Load): Promise<Sample> {
+  return timedAccept(server, load.articles, async () =>
+    expect('taken by Tidings', await client.send(load.stream, load.articles), load.distinct),
+  );
+}
+
 export function streamRound(folder: string, workload: Workload, results: Results): Promise<void> {
   const { main } = workload;
   return withListener(folder, workload, async (server, client) => {
-    const accept = await measure(server.pid, main.articles, async () => {
-      expect('taken by Tidings', await client.send(main.stream, main.articles), main.distinct);
-      await server.call('POST', '/checkpoint');
-    });
-    results.add('Streaming in', 'Tidings', accept);
+    results.add('Streaming in', 'Tidings', await timedStream(server, client, main));
     results.add('CHECK of known IDs', 'Tidings', await checkRound(server.pid, client, main));
+  });
+}
+
+/** Only Tidings: innd has no TLS. */
+export function tlsRound(folder: string, workload: Workload, results: Results): Promise<void> {
+  const [cert, key] = [join(folder, 'cert'), join(folder, 'key')];
+  const request =
+    'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=bench -addext subjectAltName=IP:127.0.0.1';
+  execFileSync('openssl', [...request.split(' '), '-keyout', key, '-out', cert], { stdio: 'pipe' });
+  const flags = ['--nntps-port', '0', '--nntps-cert', cert, '--nntps-key', key];
+  return withNntp(join(folder, 'site'), workload, flags, async (server) => {
+    const client = await openStreamer(server.nntpsPort, readFileSync(cert));
+    const sample = await timedStream(server, client, workload.main).finally(client.close);
+    results.add('Streaming in', 'Tidings within TLS', sample);
   });
 }
 

@@ -15,7 +15,7 @@ const WHOLE_FEED = `batch?maxBytes=${Number.MAX_SAFE_INTEGER}`;
 
 export async function withTidings(
   folder: string,
-  workload: Workload,
+  workload: Pick<Workload, 'groups' | 'feeds'>,
   flags: string[],
   work: (server: TidingsServer) => Promise<void>,
 ): Promise<void> {
@@ -70,18 +70,27 @@ async function batchOut(server: TidingsServer, { distinct }: Load, results: Resu
   expect('left in the feed', (await server.call<Status>('GET', '/status')).feeds[0]?.queued ?? -1, 0);
 }
 
-export function relayRound(folder: string, workload: Workload, results: Results): Promise<void> {
-  const { main, small } = workload;
+/** Adds the cost of the checkpoint that a job has left owing. */
+export async function withCheckpoint(server: TidingsServer, job: Sample): Promise<Sample> {
+  const { real, user, sys } = await timedAccept(server, 0, async () => {});
+  return { articles: job.articles, real: job.real + real, user: job.user + user, sys: job.sys + sys };
+}
+
+/** Which jobs follow the accept. */
+export interface AfterAccept {
+  reject: boolean;
+  batchOut: boolean;
+}
+
+export function relayRound(folder: string, workload: Workload, after: AfterAccept, results: Results): Promise<void> {
+  const { main } = workload;
   return withTidings(folder, workload, [], async (server) => {
-    const timed = async (job: string, articles: number, work: () => Promise<void>): Promise<void> =>
-      results.add(job, 'Tidings', await timedAccept(server, articles, work));
-    await timed('Accept', main.articles, () => upload(server, main));
+    const timed = async (job: string, work: () => Promise<void>): Promise<void> =>
+      results.add(job, 'Tidings', await timedAccept(server, main.articles, work));
+    await timed('Accept', () => upload(server, main));
     results.note('Peak resident memory while accepting, MB', memoryBytes(server.pid, 'VmHWM') / 1e6);
-    await timed('Reject all', main.articles, () => upload(server, main, 0));
-    await batchOut(server, main, results);
-    await timed("The paper's batch", small.length * (small[0]?.articles ?? 0), async () => {
-      for (const load of small) await upload(server, load);
-    });
+    if (after.reject) await timed('Reject all', () => upload(server, main, 0));
+    if (after.batchOut) await batchOut(server, main, results);
   });
 }
 

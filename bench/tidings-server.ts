@@ -16,6 +16,7 @@ export class TidingsServer {
     readonly url: string,
     readonly token: string,
     readonly nntpPort: number,
+    readonly nntpsPort: number,
   ) {}
 
   static async start(folder: string, flags: string[] = []): Promise<TidingsServer> {
@@ -29,10 +30,10 @@ export class TidingsServer {
       messages += text;
     });
     for await (const line of createInterface(child.stdout)) {
-      const { msg, url, nntpPort } = JSON.parse(line);
+      const { msg, url, nntpPort, nntpsPort } = JSON.parse(line);
       if (msg !== 'ready') continue;
       setImmediate(() => child.stdout.resume());
-      return new TidingsServer(child, url, token, nntpPort);
+      return new TidingsServer(child, url, token, nntpPort, nntpsPort);
     }
     throw new Error(`Tidings did not start: ${messages}`);
   }

@@ -1,7 +1,7 @@
 // The accept job under other conditions, each beside a plain one of the same round.
 import { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { createGunzip } from 'node:zlib';
+import { createGunzip, gzipSync } from 'node:zlib';
 import type { Receipt } from '../server/schema/batches.js';
 import type { Filter } from '../server/schema/filters.js';
 import type { Status } from '../server/schema/site.js';
@@ -10,6 +10,7 @@ import { expect, measure } from './measure.js';
 import { timedAccept, upload, withTidings } from './relay-jobs.js';
 import type { Results } from './results.js';
 import type { TidingsServer } from './tidings-server.js';
+import type { Turn } from './turns.js';
 import { activeOf, type Workload } from './workload.js';
 
 const JOB = 'Accept, varied';
@@ -79,10 +80,11 @@ async function inflate(gzipped: Buffer, size: number): Promise<void> {
 
 export function variantRounds(
   workload: Workload,
-  gzipped: () => Buffer,
   results: Results,
-): ((folder: string) => Promise<void>)[] {
+): Record<'plain' | 'filters' | 'senders' | 'wide' | 'gzip', Turn[]> {
   const { main } = workload;
+  let compressed: Buffer | undefined;
+  const gzipped = (): Buffer => (compressed ??= gzipSync(main.batch));
   const variant =
     (
       name: string,
@@ -96,23 +98,27 @@ export function variantRounds(
       });
   const filters = FILTERS.map((filter) => ({ ...filter, name: filter.kind, mode: 'log' }));
   const batches = pieces(main.batch);
-  return [
-    variant('Tidings'),
-    variant('six filters on', (server) => server.call('PUT', '/filters', JSON.stringify({ filters }))),
-    variant(`${SENDERS} senders of ${EACH} articles`, undefined, (server) =>
-      sendTogether(server, batches, main.distinct),
-    ),
-    variant('1,000 feeds, 120,000 groups', (server) => widen(server, workload)),
-    variant(
-      'gzipped',
-      async () => gzipped(),
-      (server) => upload(server, { ...main, batch: gzipped() }),
-    ),
-    async () =>
-      results.add(
-        JOB,
-        'inflating alone',
-        await measure(process.pid, main.articles, () => inflate(gzipped(), main.batch.length)),
+  return {
+    plain: [variant('Tidings')],
+    filters: [variant('six filters on', (server) => server.call('PUT', '/filters', JSON.stringify({ filters })))],
+    senders: [
+      variant(`${SENDERS} senders of ${EACH} articles`, undefined, (server) =>
+        sendTogether(server, batches, main.distinct),
       ),
-  ];
+    ],
+    wide: [variant('1,000 feeds, 120,000 groups', (server) => widen(server, workload))],
+    gzip: [
+      variant(
+        'gzipped',
+        async () => gzipped(),
+        (server) => upload(server, { ...main, batch: gzipped() }),
+      ),
+      async () =>
+        results.add(
+          JOB,
+          'inflating alone',
+          await measure(process.pid, main.articles, () => inflate(gzipped(), main.batch.length)),
+        ),
+    ],
+  };
 }

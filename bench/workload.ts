@@ -19,13 +19,15 @@ export interface Workload {
   halfDue: Load & { due: number };
   /** Batches of the paper's shape. */
   small: Load[];
+  /** The corpus, with Message-IDs of that copy's own. */
+  copy(number: number): string[];
   groups: string[];
   feeds: { name: string; hierarchy?: string }[];
 }
 
-const PAPER = { articles: 171, bytes: 297_054, batches: 40 };
+const PAPER = { articles: 171, bytes: 297_054, batches: 700 };
 
-function header(article: string, name: string): string {
+export function header(article: string, name: string): string {
   return new RegExp(`^${name}:[ \\t]*(.*)$`, 'im').exec(article)?.[1]?.trim() ?? '';
 }
 
@@ -50,7 +52,7 @@ export function* unbatched(batch: Buffer): Generator<string> {
   }
 }
 
-function encode(copies: number, copy: (number: number) => string[]): Load {
+export function encode(copies: number, copy: (number: number) => string[]): Load {
   const [batch, stream, ids]: [Buffer[], Buffer[], Set<string>] = [[], [], new Set()];
   let articles = 0;
   for (let number = 0; number < copies; number++) {
@@ -73,7 +75,6 @@ function paperBatch(likeness: Likeness): string[] {
 export function buildWorkload(corpus: string | undefined, copies: number): Workload {
   const base = corpus ? [...unbatched(gunzipSync(readFileSync(corpus)))] : new Likeness(1).articles(19_997);
   const likeness = new Likeness(2);
-  const small = Array.from({ length: PAPER.batches }, () => paperBatch(likeness));
   const named = (articles: string[]): string[] => articles.flatMap((one) => header(one, 'Newsgroups').split(/[,\s]+/));
   const groups = [...new Set(named(base))].filter(Boolean).sort();
   // The small batches go to groups of the main load, under names padded to keep their size.
@@ -91,12 +92,21 @@ export function buildWorkload(corpus: string | undefined, copies: number): Workl
     due.add(Buffer.from(id).toString());
     return `Expires: Sat, 01 Jan 2000 00:00:00 GMT\n${plain}`;
   };
-  const halfDue = encode(Math.ceil(copies / 2), (copy) => fresh(copy).map(halfExpired));
+  let halfDue: Workload['halfDue'] | undefined;
+  let small: Load[] | undefined;
   return {
     source: corpus ? '20 Newsgroups' : 'a generated likeness of 20 Newsgroups',
     main: encode(copies, fresh),
-    halfDue: { ...halfDue, due: due.size },
-    small: small.map((articles) => encode(1, () => articles.map(regroup))),
+    // Made on first use, so that a run of one job starts soon.
+    get halfDue() {
+      halfDue ??= { ...encode(Math.ceil(copies / 2), (copy) => fresh(copy).map(halfExpired)), due: due.size };
+      return halfDue;
+    },
+    get small() {
+      small ??= Array.from({ length: PAPER.batches }, () => encode(1, () => paperBatch(likeness).map(regroup)));
+      return small;
+    },
+    copy: fresh,
     groups,
     feeds: [
       ...['full1', 'full2', 'full3'].map((name) => ({ name })),
@@ -112,6 +122,10 @@ export function tinyLoad({ groups }: Workload, first: number, count: number): Lo
   return encode(1, () => Array.from({ length: count }, tiny));
 }
 
-export function activeOf({ groups }: Workload): string {
+export function articlesIn(loads: Load[]): number {
+  return loads.reduce((sum, load) => sum + load.articles, 0);
+}
+
+export function activeOf({ groups }: Pick<Workload, 'groups'>): string {
   return groups.map((group) => `${group} 0000000000 0000000001 y\n`).join('');
 }
