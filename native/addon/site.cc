@@ -82,6 +82,13 @@ void bindSite(Functions& functions, SiteMethods& methods) {
     site.store.checkpoint();
     if (site.tree) site.tree->awaitComplete();
   });
+  methods.async("describeLog", [](RunningSite& site) {
+    return jsonObject([log = describeLog(site.store)](Json& json) {
+      json.values("losses", log.losses).objects("segments", log.sizes, [&json](const auto& segment) {
+        json.field("number", segment.first).field("bytes", segment.second);
+      });
+    });
+  });
   methods.async("snapshot", [](RunningSite& site, const std::string& folder) {
     return jsonObject([&identity = site.store.identity(), position = site.store.snapshot(folder)](Json& json) {
       json.field("store", std::to_string(identity.publicId())).field("epoch", std::to_string(identity.epoch));

@@ -1,6 +1,7 @@
 #include "query/lookup.h"
 
 #include "store/article_reader.h"
+#include "store/reclaim.h"
 
 namespace tidings {
 namespace {
@@ -67,6 +68,17 @@ SiteStatus describeSite(Store& store) {
   for (std::string& problem : store.problems()) status.problems.push_back(std::move(problem));
   if (status.room.full) status.problems.push_back(status.room.whyFull());
   return status;
+}
+
+LogInventory describeLog(Store& store) {
+  LogInventory log;
+  for (const Reclaimer::Segment& one : Reclaimer::survey(store).segments) log.sizes[one.number] = one.size;
+  store.read([&](const ReadView& view) { log.losses = view.problems(); });
+  // A checkpoint keeps its problems as words alone.
+  std::erase_if(log.losses, [](const std::string& problem) {
+    return problem.find(".log is missing") == std::string::npos && problem.find(" was cut short") == std::string::npos;
+  });
+  return log;
 }
 
 }  // namespace tidings

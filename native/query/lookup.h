@@ -1,6 +1,7 @@
 // Reading the site: articles, groups and totals. Only what is durable is ever returned.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -52,5 +53,13 @@ struct SiteStatus {
 };
 
 SiteStatus describeSite(Store& store);
+
+// What the files of the log should hold.
+struct LogInventory {
+  std::map<uint32_t, uint64_t> sizes;  // by segment
+  std::vector<std::string> losses;     // of segments that a start found missing or cut, until a repair
+};
+
+LogInventory describeLog(Store& store);
 
 }  // namespace tidings

@@ -57,6 +57,8 @@ export interface Queries {
   /** Looks for removed and cut files. Gives the sequence number before which history is durable. */
   inspectFiles(): number;
   snapshot(folder: string): { store: string; epoch: string; segment: number; offset: number };
+  /** What the log's files should hold. `losses` are the missing or cut segments that a start found, until a repair. */
+  describeLog(): { segments: { number: number; bytes: number }[]; losses: string[] };
   exportTree(selection: Selection, folder: string): number;
   configure(options: SiteOptions): void;
   /** As if this site had that name. */

@@ -17,6 +17,7 @@ import type { KeyValueStore } from '../state/key-value-store.js';
 import type { Revisions } from '../state/revisions.js';
 import { copyRange } from './copy.js';
 import { type KeptFile, lengthOf, MANIFEST, type Manifest, readManifest, writeManifest } from './manifest.js';
+import { requireNoShrinking, wholeSegmentsOf } from './whole-log.js';
 
 // A sealed file's head has its checksum and length.
 async function headOf(path: string): Promise<string> {
@@ -111,17 +112,18 @@ export class Backups {
     });
     const earlier = await readManifest(folder);
     await requireUsable(folder, earlier, store);
+    const logs = await wholeSegmentsOf(core, scratch, point.position);
+    if (earlier) requireNoShrinking(earlier, epoch, point.position, logs);
     await mkdir(join(folder, 'files'), { recursive: true });
 
     // Within one epoch a segment only ever grows, and any other file of the store is told by its head.
     const inside = async (part: string): Promise<string[]> =>
       (await readdir(join(scratch, part))).sort().map((name) => `${part}/${name}`);
-    const logs = await inside('store/log');
     const had = new Map(earlier?.files.map((file) => [file.name, file]));
     const files: KeptFile[] = [];
     let copiedBytes = 0;
     for (const path of [
-      ...logs,
+      ...logs.keys(),
       ...(await inside('store/history')),
       'store/checkpoint',
       'store/identity',
@@ -130,7 +132,7 @@ export class Backups {
       const source = join(scratch, path);
       const version = path.endsWith('.log') ? epoch : path === 'state.db' ? `${Date.now()}` : await headOf(source);
       const name = `${version}-${basename(path)}`;
-      const bytes = path === logs.at(-1) ? point.position.offset : (await stat(source)).size;
+      const bytes = logs.get(path) ?? (await stat(source)).size;
       const [before, target] = [had.get(name), join(folder, 'files', name)];
       const intact =
         before && lengthOf(before) <= Math.min(bytes, (await stat(target).catch(() => undefined))?.size ?? -1);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
@@ -88,6 +88,52 @@ test('a repeat copies only what is new, and a damaged backup restores nothing', 
   );
   const { status, stderr } = await tidings(['restore', dest, '--data', data]);
   assert.deepEqual([status, /fails its checksum/.test(stderr), existsSync(join(data, 'store'))], [1, true, false]);
+});
+
+test('a site that has lost part of its log does not replace its good backup', async (t) => {
+  const [dest, older] = [scratchFolder(t), scratchFolder(t)];
+  const flags = ['--segment-bytes', '64k', '--backup-folder', dest];
+  let server = await startServer(t, { flags });
+  const { folder } = server;
+  await server.upload(many(0, 200));
+  await server.stop();
+  cpSync(folder, older, { recursive: true });
+  server = await startServer(t, { folder, flags });
+  await server.upload(many(200, 10));
+  await server.ok('POST', '/backup', {});
+  const isRefused = async (cause) => {
+    const sums = () => execFileSync('sh', ['-c', 'cksum backup.json files/*'], { cwd: dest }).toString();
+    const before = sums();
+    const { status, json } = await server.call('POST', '/backup', {});
+    assert.deepEqual([status, (await server.get('/backup')).error, sums()], [409, json.detail, before]);
+    assert.match(json.detail, cause);
+  };
+
+  const segment = join(folder, 'store/log/0000000002.log');
+  const bytes = readFileSync(segment);
+  rmSync(segment);
+  await isRefused(/02.log is missing/);
+  writeFileSync(segment, bytes.subarray(0, 5000));
+  await isRefused(/02.log was cut short/);
+  writeFileSync(segment, bytes);
+  await server.ok('POST', '/backup', {});
+  assert.equal((await server.get('/backup')).error, null);
+
+  await server.stop();
+  server = await startServer(t, { folder: older, flags });
+  await isRefused(/holds more of store.log.\d+.log than the site does/);
+  await server.stop();
+
+  // A start gives up the articles of a cut segment, and expire then deletes it.
+  truncateSync(segment, 100);
+  server = await startServer(t, { folder, flags });
+  await server.expire();
+  assert.equal(existsSync(segment), false);
+  await isRefused(/02.log was cut short/);
+  await server.stop();
+  assert.equal((await json('restore', dest, '--data', join(scratchFolder(t), 'new'))).articles, 210);
+  await tidings(['check', '--repair', '--data', folder]);
+  await (await startServer(t, { folder, flags })).ok('POST', '/backup', {});
 });
 
 test('backups run on their schedule', async (t) => {
