@@ -15,6 +15,7 @@ import { requireCredentials } from './auth.js';
 import { validatorOptions } from './bad-input.js';
 import { ignoreContentTypes } from './bodies.js';
 import { consoleRoutes } from './console.js';
+import { guardDryRuns } from './dry-run-guard.js';
 import { limitIdleTime } from './idle-timeout.js';
 import { lazyCompilers } from './lazy-compilers.js';
 import { handleError, sendProblem } from './problems.js';
@@ -133,6 +134,7 @@ export async function buildApp(site: Site, logger: FastifyBaseLogger, https?: Tl
   await app.register(cookies);
   const cookie = new SessionCookie(site.accounts, site.stored);
   requireCredentials(app, site.tokenAuth, cookie);
+  guardDryRuns(app);
   keepAuditTrail(app, site.audit);
   limitIdleTime(app, site.settings.httpIdleSeconds);
   ignoreContentTypes(app);

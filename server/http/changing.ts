@@ -2,7 +2,6 @@
 
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import Type, { type TProperties } from 'typebox';
-import { Failure } from '../base/failure.js';
 import type { Intent } from '../changes/change.js';
 import { type ChangeReport, Reported } from '../schema/changes.js';
 
@@ -29,8 +28,6 @@ function tagsIn(ifMatch: string | undefined): string[] | undefined {
 }
 
 export function intentOf({ caller, headers, query }: FastifyRequest): Intent {
-  const misspelt = Object.keys(query as object).find((name) => name !== 'dryRun' && /^dry[-_]?run$/i.test(name));
-  if (misspelt) throw new Failure('BAD_REQUEST', `write dryRun, not ${misspelt}; nothing was changed`, misspelt);
   return {
     author: caller.label,
     dryRun: (query as { dryRun?: boolean }).dryRun,

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { article, batchOf } from '../support/articles.js';
 import { RequestGenerator } from '../support/generated-requests.js';
-import { ADMIN, PASSWORD, startServer } from '../support/site.js';
+import { ADMIN, eventually, PASSWORD, startServer } from '../support/site.js';
 
 const SEED = Number(process.env.SEED ?? 1);
 const REQUESTS = Number(process.env.REQUESTS ?? 20);
@@ -68,4 +68,45 @@ test('no value makes any route fail, or answer with a dump', async (t) => {
   assert.ok(succeeded.size > routes.length * 0.7, 'most requests are turned away before they reach their route');
   assert.deepEqual((await server.ok('POST', '/check')).json.flaws, []);
   assert.equal((await server.stop()).status, 0);
+});
+
+test('every route that acts either honours dryRun or refuses it', async (t) => {
+  const server = await startServer(t, { flags: ['--expire-schedule', 'off', '--hold-days', '0'] });
+  await server.setPolicy('sys', 'ME:all\nnorth:all/all:f:\n');
+  const newgroup = article(3, { headers: 'Control: newgroup new.group\nApproved: a@test.example\n' });
+  await server.upload(batchOf([article(1), article(2), newgroup]));
+  await server.setPolicy('explist', 'all x 0 -\n');
+  await server.setPeer('north', { inbound: { addresses: ['127.0.0.1'] } });
+  await server.ok('PUT', '/users/ann', { role: 'read', password: PASSWORD });
+  await eventually(async () => (await server.get('/controls')).waiting > 0, 'the control message');
+  const shown = ['/audit', '/changes', '/runs', '/tokens', '/users', '/peers', '/controls', '/policy/active'];
+  const state = async () => [
+    await server.count(),
+    (await server.feed('north')).queued,
+    ...(await Promise.all(shown.map(async (path) => (await server.ok('GET', path)).text))),
+  ];
+  const before = await state();
+  const generator = new RequestGenerator(SEED, server.url);
+  const honoured = new Set();
+  for (const [template, { get: _, ...methods }] of Object.entries((await server.get('/openapi.json')).paths)) {
+    for (const [method, operation] of Object.entries(methods)) {
+      const route = `${method.toUpperCase()} ${template.replace('/api/v1', '')}`;
+      const hasDryRun = operation.parameters?.some(({ name }) => name === 'dryRun');
+      const requests = [...generator.requests(template, operation, hasDryRun ? REQUESTS : 1)];
+      for (const [i, { path, body }] of requests.entries()) {
+        for (const spelling of i === 0 ? ['dry_run', 'dryRun'] : ['dryRun']) {
+          const url = `${path.replace(/(?<=[?&])dryRun=[^&]*/, '')}&${spelling}=true`;
+          const { status, json } = await server.call(method.toUpperCase(), url, body);
+          if (!hasDryRun || spelling !== 'dryRun') assert.deepEqual([status, json.field], [400, spelling], route);
+          if (status < 300) honoured.add(route);
+        }
+      }
+      assert.deepEqual(await state(), before, route);
+    }
+  }
+  for (const route of ['POST /expire', 'POST /imports', 'PUT /policy/{file}', 'POST /feeds/{site}/drop'])
+    assert.ok(honoured.has(route), route);
+  assert.equal((await server.ok('POST', '/expire?dryRun=false', { dryRun: true })).json.dryRun, true);
+  await server.ok('POST', '/checkpoint?dryRun=false');
+  assert.equal((await server.expire()).expired, 3);
 });
