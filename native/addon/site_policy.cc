@@ -64,6 +64,7 @@ void bindPolicyFiles(SiteMethods& methods) {
     Review review = site.policy.reviewExplist(text);
     ExpireRequest proposal;
     proposal.explist = text;
+    proposal.unattended = true;  // such a run cannot make room by taking the groups that are in their grace
     if (review.errors.empty()) review.loses = site.expirer.lossesFrom(std::move(proposal));
     return jsonOf(review, PolicyFile::explist);
   });

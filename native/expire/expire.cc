@@ -87,7 +87,6 @@ Losses Expirer::lossesFrom(ExpireRequest proposal) {
   asItIs.dryRun = true;
   asItIs.nowMs = proposal.nowMs;
   asItIs.unattended = proposal.unattended;
-  if (!proposal.budget) proposal.budget = asItIs.budget = Budget{};
 
   std::vector<uint64_t> heldAnyway;
   std::vector<uint64_t> goneAnyway;

@@ -112,8 +112,8 @@ class Expirer {
   ExpireReport run(const ExpireRequest& request, Stopwatch& watch, const OnDeparture& onDeparture = nullptr);
   ExpireProgress progress();
 
-  // What a run would take with the proposal in force, and would not take without it. Eviction counts only if the
-  // proposal has a budget. Throws TryLater if a dry run fails.
+  // What a run would take with the proposal in force, and would not take without it. Eviction counts too, by the
+  // budget in force unless the proposal has one. Throws TryLater if a dry run fails.
   Losses lossesFrom(ExpireRequest proposal);
   WaitingGroups waitingGroups(size_t limit);
 

@@ -31,7 +31,7 @@ async function holdingsOf(server) {
 class Walk {
   made = 0;
   /** How much the walk has met, so that a seed which meets nothing fails. */
-  met = { active: 0, explist: 0, settings: 0, queueEntries: 0, renumbered: 0, junked: 0 };
+  met = { active: 0, explist: 0, eviction: 0, settings: 0, queueEntries: 0, renumbered: 0, junked: 0 };
 
   constructor(server, seed) {
     Object.assign(this, { server, random: new SeededRandom(seed) });
@@ -112,6 +112,17 @@ class Walk {
     return this.change('explist', 'PUT', '/policy/explist', text);
   }
 
+  /** The site is over its cap, and only the min time of its explist keeps eviction off. */
+  async eviction() {
+    await this.server.setPolicy('explist', 'all x 30-30-never -\n');
+    const { spoolBytes } = await this.server.get('/status');
+    const cap = Math.max(Math.round(spoolBytes * 0.8), 65_536);
+    await this.server.ok('PATCH', '/settings', { maxSpoolBytes: `${cap}`, whenFull: 'evict' });
+    await this.server.expire();
+    await this.change('eviction', 'PUT', '/policy/explist', `all x ${this.any(['60', '2.5-60-90'])} -\n`);
+    await this.server.ok('PATCH', '/settings', { maxSpoolBytes: '0' });
+  }
+
   async settings() {
     await this.change('settings', 'PATCH', '/settings', { holdDays: this.any(['0', '4.5', '7.5', '14']) });
     const { spoolBytes } = await this.server.get('/status');
@@ -130,7 +141,9 @@ for (const seed of process.env.SEED ? [Number(process.env.SEED)] : [1, 2]) {
   test(`a dry run says what the real change says, and what then goes (seed ${seed})`, async (t) => {
     const walk = new Walk(await startServer(t, { flags: ['--expire-schedule', 'off'] }), seed);
     for (let round = 0; round < ROUNDS; round++) {
-      const steps = ['sys', 'active', 'explist', 'settings'].map((step) => [walk.random.fraction(), step]).sort();
+      const steps = ['sys', 'active', 'explist', 'eviction', 'settings']
+        .map((step) => [walk.random.fraction(), step])
+        .sort();
       for (const [i, [, step]] of steps.entries()) {
         if (i % 2 === 0) await walk.import();
         await walk[step]();
