@@ -4,7 +4,7 @@ import { Time } from './basics.js';
 export const ClockState = Type.Object({
   state: Type.Enum(['sound', 'ahead', 'behind', 'stopped', 'unset'], {
     description:
-      'stopped: the site last ran over a day ago by this clock. Unless it is sound, scheduled expire and forgetting wait',
+      'stopped: the site last ran over a day ago by this clock. After a leap, scheduled expire waits, and IDs are forgotten by the earlier time',
   }),
   now: Time,
   expected: Type.String({ format: 'date-time', description: 'The last believable time, moved on by the uptime' }),

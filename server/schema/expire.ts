@@ -54,6 +54,7 @@ export const ExpireReport = Type.Object({
   dryRun: Type.Boolean(),
   asOf: Time,
   archiveSharesDisk: Type.Boolean({ description: "The copies take room on the store's own disk" }),
+  clockWarning: Type.Optional(Type.String({ description: 'From POST /expire, if the clock was in doubt' })),
   run: Type.Optional(counted('Absent for a dry run')),
   groups: Type.Array(
     Type.Object({

@@ -202,7 +202,7 @@ export class Site {
           folder: join(folder, 'store'),
           expiresEarly: options.serving,
           filters: filtersInForce(stored),
-          ...clockOptions(stored, new DiskSamples(database)),
+          ...clockOptions(stored, new DiskSamples(database), new Runs(database)),
         },
         {
           saved: (file) => savedPolicy(revisions, file),

@@ -6,14 +6,25 @@ import type { ClockReading } from '../core/values.js';
 import type { ClockState } from '../schema/clock.js';
 import type { DiskSamples } from '../state/disk-samples.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
+import type { Runs } from '../state/runs.js';
 
 const SAVE_EVERY_MS = 30 * 60_000;
 const HOUR_SECONDS = 3600;
 const EARLIEST = '2024-01-01';
 
-/** For a site that has not saved a reading yet, its last hourly sample is one. */
-export function clockOptions(stored: KeyValueStore, samples: DiskSamples): { trustedMs: number; earliestMs: number } {
-  const trustedMs = stored.get('trustedTime') ?? (Date.parse(samples.list().at(-1)?.time ?? '') || 0);
+/** Only a server takes samples. A command leaves a run, as every arrival of news does. 0 if there is neither. */
+function lastActiveMs(samples: DiskSamples, runs: Runs): number {
+  const times = [samples.list().at(-1)?.time, runs.find(runs.lastId())?.started];
+  return Math.max(...times.map((time) => Date.parse(time ?? '') || 0));
+}
+
+/** A site that has not saved a reading yet goes by the last time at which it did something. */
+export function clockOptions(
+  stored: KeyValueStore,
+  samples: DiskSamples,
+  runs: Runs,
+): { trustedMs: number; earliestMs: number } {
+  const trustedMs = stored.get('trustedTime') ?? lastActiveMs(samples, runs);
   return { trustedMs, earliestMs: Date.parse(EARLIEST) };
 }
 
@@ -22,7 +33,7 @@ function stateOf({ nowMs, trustedMs, unset, sinceStart }: ClockReading): ClockSt
   const hours = Math.round(Math.abs(leapSeconds) / HOUR_SECONDS);
   const span = hours < 48 ? `${hours} hour${hours === 1 ? '' : 's'}` : `${Math.round(hours / 24)} days`;
   const [now, expected] = [new Date(nowMs).toISOString(), new Date(trustedMs).toISOString()];
-  const waits = 'so scheduled expire waits, and no Message-ID is forgotten';
+  const waits = 'so scheduled expire waits, and no Message-ID is forgotten early';
   const warnings = {
     sound: '',
     unset: `the clock says ${now.slice(0, 10)}, so it has not been set; later articles are told to try again`,

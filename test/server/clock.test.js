@@ -5,9 +5,10 @@ import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as delay } from 'node:timers/promises';
+import Sqlite from 'better-sqlite3';
 import { article, batchOf } from '../support/articles.js';
 import { needs } from '../support/needs.js';
-import { ADMIN, daysOn, eventually, SITE, scratchFolder, startServer, tidings } from '../support/site.js';
+import { ADMIN, daysOn, eventually, onTerminal, SITE, scratchFolder, startServer, tidings } from '../support/site.js';
 
 function wrongClock(t) {
   const file = join(scratchFolder(t), 'offset');
@@ -77,3 +78,28 @@ test(
     assert.match((await server.get('/audit')).entries[0].what, /confirmed that the clock is right/);
   },
 );
+
+test('an expire that is asked for says that the clock is in doubt', needs('faketime', 'script'), async (t) => {
+  const clock = wrongClock(t);
+  const server = await startServer(t, { env: clock.env });
+  await server.setPolicy('explist', 'all x 7 -\n');
+  await server.upload(fresh('first'));
+  assert.equal((await server.expire()).clockWarning, undefined);
+  clock.set(365);
+  const words = ['expire', '--data', server.folder];
+  assert.match((await onTerminal(words, 'n')).stdout, /leapt ahead by 365 days.*would expire 1 .*nothing was changed/s);
+  assert.equal(await server.count(), 1);
+  const { status, stderr } = await tidings(words);
+  assert.deepEqual([status, /^warning: the clock has leapt/.test(stderr), await server.count()], [0, true, 0]);
+});
+
+test('a site that never saved a reading goes by its latest run', needs('faketime'), async (t) => {
+  const [clock, folder] = [wrongClock(t), scratchFolder(t)];
+  await tidings(['rnews', '--data', folder], { input: fresh('first') });
+  const database = new Sqlite(join(folder, 'state.db'));
+  database.exec("DELETE FROM facts WHERE name = 'trustedTime'; DELETE FROM disk_samples");
+  database.close();
+  clock.set(365);
+  const { state, leapSeconds } = (await (await startServer(t, { folder, env: clock.env })).get('/status')).clock;
+  assert.deepEqual([state, Math.round(leapSeconds / 86_400)], ['stopped', 365]);
+});

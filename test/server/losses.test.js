@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { article, batchOf } from '../support/articles.js';
 import { needs } from '../support/needs.js';
 import { control } from '../support/signing.js';
-import { ADMIN, eventually, launch, scratchFolder, startServer, tidings } from '../support/site.js';
+import { ADMIN, eventually, onTerminal, scratchFolder, startServer, tidings } from '../support/site.js';
 
 const some = (count, groups, body) =>
   Array.from({ length: count }, (_, i) => article(`${groups}${i}`, { groups, body }));
@@ -101,26 +101,32 @@ test(
   async (t) => {
     const server = await siteWithNews(t);
     const folder = controlFolder(t, { active: 'comp.a 0 1 y\n', explist: 'comp x 0 -\nall x never -\n' });
-    const onTerminal = async (words, answer) => {
-      const wrapper = ['sh', '-c', 'exec script -qec "$*" /dev/null', 'sh'];
-      const running = launch([...words, '--data', server.folder], { wrapper });
-      await eventually(() => running.stdout.includes('[y/N]'), 'the question');
-      running.child.stdin.write(`${answer}\n`);
-      return running.ended;
-    };
     const setActive = ['policy', 'set', 'active', join(folder, 'active')];
     for (const [words, count] of [
       [setActive, 5],
       [['import', folder], 20],
     ]) {
-      const { status, stdout } = await onTerminal(words, 'n');
+      const { status, stdout } = await onTerminal([...words, '--data', server.folder], 'n');
       assert.deepEqual([status, stdout.includes(`this deletes ${count} stored articles`)], [1, true], stdout);
     }
     assert.deepEqual((await server.get('/changes')).changes, []);
-    assert.match((await onTerminal(setActive, 'y')).stdout, /saved as revision/);
+    assert.match((await onTerminal([...setActive, '--data', server.folder], 'y')).stdout, /saved as revision/);
     assert.match(
       (await tidings(['import', folder, '--data', server.folder])).stdout,
       /this deletes 20 stored articles/,
     );
   },
 );
+
+test('on a terminal, expire asks before it takes more than a scheduled run would', needs('script'), async (t) => {
+  const server = await siteWithNews(t);
+  await server.setPolicy('explist', 'all x 7 -\n');
+  const expire = (answer, ...flags) => onTerminal(['expire', '--data', server.folder, ...flags], answer);
+  assert.match((await expire('n')).stdout, /^expired 0 articles/);
+  assert.match((await expire('n', '--now', '2099-01-01')).stdout, /would expire 25 .*2099.*nothing was changed/s);
+  await server.setPolicy('active', 'comp.a 0 1 y\n');
+  assert.match((await expire('n')).stdout, /would end the grace of 1 removed group.*nothing was changed/s);
+  assert.equal(await server.count(), 25);
+  assert.match((await expire('y')).stdout, /expired 5 articles/);
+  assert.match((await expire('n', '--now', '2099-01-01', '--yes')).stdout, /^expired 20 articles/);
+});

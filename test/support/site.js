@@ -66,6 +66,17 @@ export function tidings(words, { input, ...options } = {}) {
   return running.ended;
 }
 
+/** Runs the command on a terminal, and gives `answer` if it asks. It needs `script`. */
+export function onTerminal(words, answer, options) {
+  const running = launch(words, { ...options, wrapper: ['sh', '-c', 'exec script -qec "$*" /dev/null', 'sh'] });
+  running.child.stdout.on('data', function reply() {
+    if (!running.stdout.includes('[y/N]')) return;
+    running.child.stdout.off('data', reply);
+    running.child.stdin.write(`${answer}\n`);
+  });
+  return running.ended;
+}
+
 async function answerOf(response) {
   const bytes = await buffer(response);
   const json = /json/.test(response.headers['content-type']) ? JSON.parse(bytes) : undefined;

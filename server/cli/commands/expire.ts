@@ -1,7 +1,10 @@
 import type { Command } from 'commander';
 import type { ExpireReport } from '../../schema/expire.js';
+import type { Status } from '../../schema/site.js';
 import { readNamedFile } from '../arguments.js';
-import { askSite, type ConnectionOptions, withSite } from '../connect.js';
+import type { Client } from '../client.js';
+import { mayAsk, requireAgreement, YES } from '../confirm.js';
+import { type ConnectionOptions, withSite } from '../connect.js';
 import { Exit } from '../exit.js';
 import { counted, number, say, show, size, table } from '../output.js';
 
@@ -10,6 +13,7 @@ interface Options extends ConnectionOptions {
   now?: string;
   explist?: string;
   groups?: boolean;
+  yes?: boolean;
 }
 
 const GROUPS_SHOWN = 10;
@@ -41,6 +45,8 @@ export function summaryOf(report: ExpireReport): string[] {
   ];
 }
 
+const asOf = (report: ExpireReport): string => `as of ${report.asOf.replace(/T(\d\d:\d\d).*/, ' $1 UTC')}`;
+
 function inWords(report: ExpireReport, everyGroup: boolean): string[] {
   const cells = (loss: ExpireReport['groups' | 'lines'][number]): string[] => [
     number(loss.links),
@@ -65,18 +71,33 @@ function inWords(report: ExpireReport, everyGroup: boolean): string[] {
   return [
     ...summaryOf(report),
     ...(report.dryRun
-      ? [`as of ${report.asOf.replace(/T(\d\d:\d\d).*/, ' $1 UTC')}`]
+      ? [asOf(report)]
       : [`the log shrank by ${size(report.reclaimedBytes)}, in ${report.timing.real.toFixed(3)} s`]),
     ...(report.dryRun || everyGroup ? details : []),
   ];
+}
+
+const warningsOf = ({ clockWarning }: ExpireReport): string[] =>
+  clockWarning ? [`warning: ${clockWarning}. A run that you ask for does not wait`] : [];
+
+/** Asks only about a run that may take more than a scheduled one would. */
+async function confirmRun(client: Client, now: string | undefined): Promise<void> {
+  const { clock, groupsInGrace } = await client.json<Partial<Status>>('/status');
+  if (now === undefined && !clock?.warning && !groupsInGrace) return;
+  const report = await client.json<ExpireReport>('/expire', { method: 'POST', body: { dryRun: true, now } });
+  await requireAgreement([...warningsOf(report), ...summaryOf(report), asOf(report)]);
 }
 
 async function expire(options: Options): Promise<void> {
   const { dryRun, now } = options;
   const explist = options.explist === undefined ? undefined : (await readNamedFile(options.explist)).toString();
   const body = { dryRun, now, explist };
-  const report = await askSite<ExpireReport>(options, 'refuse', '/expire', { method: 'POST', body });
+  const report = await withSite(options, 'refuse', async (client) => {
+    if (!dryRun && explist === undefined && mayAsk(options.yes)) await confirmRun(client, now);
+    return client.json<ExpireReport>('/expire', { method: 'POST', body });
+  });
   await show(options.json, report, () => inWords(report, options.groups === true));
+  for (const warning of warningsOf(report)) say(warning);
   if (report.lines.length === 0)
     say('explist has no lines, so nothing expires by age; "tidings policy set explist FILE" saves one');
   for (const error of report.errors) say(`tidings: ${error}`);
@@ -103,6 +124,7 @@ export function addExpireCommands(program: Command): void {
     .option('--now <date>', 'expire as of this time, in ISO 8601')
     .option('--explist <file>', 'with --dry-run, try this file instead of the saved one')
     .option('--groups', 'list every group that loses something')
+    .option(...YES)
     .action(expire);
   program
     .command('remove')
