@@ -73,7 +73,8 @@ class Recovery {
                        " are damaged, and the log no longer holds all that they did; restore the site from a backup");
     }
     result_.catalog = std::make_unique<Catalog>(segments_);
-    report("the checkpoint was damaged, so the indexes were rebuilt from the log");
+    report(std::string(loaded ? "a page of history" : "the checkpoint") +
+           " was damaged, so the indexes were rebuilt from the log");
   }
 
   // After a failed sync the cache may show bytes that the device lacks, so they are written again.

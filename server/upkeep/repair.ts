@@ -39,14 +39,36 @@ async function fillInRevisions(database: Database, store: StoreIdentity): Promis
   }
 }
 
+/** An older database's policy may have been given up just because it deletes too much. Returns what it did. */
+async function stopDeleting(database: Database): Promise<string[]> {
+  const [revisions, stored] = [new Revisions(database), new KeyValueStore(database)];
+  const [old, chosen] = [revisions.latest('explist'), stored.get('chosen')];
+  const done: string[] = [];
+  if ((await revisions.text('explist', old))?.length) {
+    await revisions.add('explist', 'repair', Buffer.alloc(0));
+    done.push(
+      `left explist empty, so that nothing expires by age; "tidings policy get explist --revision ${old}" prints the older one`,
+    );
+  }
+  if (chosen?.whenFull === 'evict') {
+    stored.set('chosen', { ...chosen, whenFull: 'wait' });
+    done.push('set when-full to wait, so that nothing is evicted under the older budget');
+  }
+  return done;
+}
+
 async function pairAgain(folder: string, { mismatch, store }: Findings): Promise<string[]> {
   if (!mismatch || (mismatch.kind !== 'older' && mismatch !== EMPTY_DATABASE)) return [];
   return withDatabase(folder, async (database) => {
     if (mismatch.file === 'state.db') {
       await fillInRevisions(database, store);
+      const stopped = await stopDeleting(database);
       forgetPairing(folder, database);
       return mismatch.kind === 'older'
-        ? ['accepted the older state.db; look at the policy, the users and the tokens before you start the server']
+        ? [
+            'accepted the older state.db; look at the policy, the settings, the users and the tokens before you start the server',
+            ...stopped,
+          ]
         : [
             'made a new state.db. The articles, groups and queues are kept; give the site its name, policy, users and neighbours again',
           ];

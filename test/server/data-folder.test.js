@@ -107,6 +107,26 @@ test('a missing, empty, older or foreign part stops the start, with the way out'
   });
 });
 
+test('a repair does not let an older database delete news', async (t) => {
+  const first = await siteWithFeed(t, ['--expire-schedule', 'off']);
+  const { revision } = await first.setPolicy('explist', 'all x 0 -\n');
+  await first.ok('PATCH', '/settings', { whenFull: 'evict' });
+  await first.stop();
+  const older = copyOf(t, first.folder);
+  const second = await startServer(t, { folder: first.folder, flags: ['--expire-schedule', 'off'] });
+  await second.setPolicy('explist', 'all x never -\n');
+  await second.setPolicy('sys', 'ME:all\n');
+  await second.stop();
+  replace(first.folder, 'state.db', older);
+  const data = ['--data', first.folder];
+  const { stdout } = await tidings(['check', '--repair', ...data]);
+  assert.match(stdout, new RegExp(`left explist empty.*--revision ${revision}".*\\n.*set when-full to wait`));
+  const server = await startServer(t, { folder: first.folder });
+  assert.deepEqual([(await server.expire()).expired, await server.count()], [0, 5]);
+  assert.equal((await server.get('/settings')).settings.find(({ name }) => name === 'whenFull').value, 'wait');
+  assert.equal((await tidings(['policy', 'get', 'explist', '--revision', revision, ...data])).stdout, 'all x 0 -\n');
+});
+
 test('a second server is refused even if the lock file is gone', async (t) => {
   const server = await siteWithFeed(t);
   rmSync(join(server.folder, 'lock'));
@@ -156,7 +176,10 @@ test('no bit of a page of history crashes a running server, or expires an articl
     await answer('POST', '/expire', {});
     assert.equal((await answer('GET', `/articles/${encodeURIComponent(idOf(1))}`)).status, 200);
   }
-  assert.match((await server.get('/status')).problems.join(), /rebuilt from the log/);
+  assert.match(
+    (await server.get('/status')).problems.join(),
+    /a page of history was damaged, so the indexes were rebuilt/,
+  );
 });
 
 test('a command that starts before the first server finds it', async (t) => {
