@@ -20,6 +20,13 @@ const dropNotes = {
   lost: 'the stored copy was found damaged before it was sent',
 };
 
+// Nothing says how the article was sent. The neighbour may have been set up otherwise at that time.
+const withoutReply: Outcome = {
+  outcome: 'acknowledged',
+  explanation:
+    'no reply is on record, so it may have taken the article or refused it; a fetched batch gets no reply, and old replies are not kept',
+};
+
 function dropped({ emptied }: CoreSiteTrace, { state }: CoreAcceptance): Outcome {
   const cause = emptied || !state || state === 'live' || state === 'held' ? 'emptied' : state;
   return { outcome: 'dropped', cause, explanation: dropNotes[cause] };
@@ -102,13 +109,8 @@ export class Deliveries {
   ): Promise<Outcome> {
     if (site.delivery === 'not-queued') return notQueued(site, acceptance, feed);
     if (site.delivery === 'dropped') return dropped(site, acceptance);
+    if (site.delivery === 'sent') return meaningOf(latest ?? '') ?? withoutReply;
     const neighbour = this.neighbours.find(site.site);
-    if (site.delivery === 'sent') {
-      const explanation = neighbour?.setup.outbound
-        ? 'its reply is no longer kept, so it may have taken the article or refused it'
-        : 'it acknowledged the article, but no reply says whether it took it; a fetched batch gets none';
-      return meaningOf(latest ?? '') ?? { outcome: 'acknowledged', explanation };
-    }
     if (!feed) return { outcome: 'waiting', cause: 'not-in-sys', explanation: 'it has left sys' };
     const { sequence } = acceptance;
     const standing = latest === '' ? undefined : await neighbour?.pusher?.queue.standingOf(sequence);

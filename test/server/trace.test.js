@@ -47,11 +47,12 @@ test('a trace gives each NNTP reply its meaning, and claims nothing once the rep
   assert.equal(await story(server, 'no', 'north'), 'sent acknowledged');
 
   await server.setPeer('north', toward(neighbour.port));
+  assert.match((await at(server, 'no', 'north')).explanation, /^no reply is on record.*a fetched batch gets no reply/);
   await server.stop();
   rmSync(join(server.folder, 'store/remarks'), { recursive: true });
   const { outcome, explanation } = await at(await startServer(t, { folder: server.folder }), 'yes', 'north');
   assert.equal(outcome, 'acknowledged');
-  assert.match(explanation, /no longer kept/);
+  assert.match(explanation, /^no reply is on record.*old replies are not kept/);
 });
 
 test('a push by HTTP records the verdict of each article, past the first hundred refusals', async (t) => {
