@@ -4,7 +4,15 @@ import { Failure } from '../base/failure.js';
 import type { Change } from '../changes/change.js';
 import { type Revertible, requireAsLeft, sameState } from '../changes/history.js';
 import { fieldLines } from '../changes/line-diff.js';
-import type { AddedKeys, ControlKey, ControlRule, ControlRules, SavedRules, Signature } from '../schema/controls.js';
+import {
+  type AddedKeys,
+  type ControlKey,
+  type ControlRule,
+  type ControlRules,
+  RULE_GROUPS,
+  type SavedRules,
+  type Signature,
+} from '../schema/controls.js';
 import type { RecordedPart } from '../state/change-records.js';
 import type { ControlKeys, StoredKey } from '../state/control-keys.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
@@ -12,6 +20,9 @@ import { nextEdition } from '../state/stored-values.js';
 import type { Message } from './message.js';
 import { type Requester, type Ruling, rulingsFor } from './rules.js';
 import { readKeys, signatureOf } from './signatures.js';
+
+// Only what a group's name may hold, and the signs of a pattern. Anything else would never match.
+const CAN_MATCH = /^[\s,|]*[\w+.*?!@-][\w+.*?!@,|\s-]*$/;
 
 export class Authority implements Revertible {
   private cachedRules: ControlRule[] | undefined;
@@ -23,6 +34,14 @@ export class Authority implements Revertible {
 
   rules(): SavedRules {
     return this.stored.get('controlRules') ?? { rules: [], edition: 0 };
+  }
+
+  /** Only new patterns are checked, so that a saved one never stands in the way of an edit to the list. */
+  planEdit(change: Change, edited: ControlRules): void {
+    const saved = new Set(this.rules().rules.map(({ groups }) => groups));
+    const at = edited.rules.findIndex(({ groups }) => !saved.has(groups) && !CAN_MATCH.test(groups));
+    if (at >= 0) throw new Failure('BAD_REQUEST', `groups must be ${RULE_GROUPS}`, `rules.${at}.groups`);
+    this.planRules(change, edited);
   }
 
   planRules(change: Change, { rules, edition: expected }: ControlRules): void {

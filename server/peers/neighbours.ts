@@ -79,6 +79,11 @@ export class Neighbours {
     return this.describe(entry && !this.find(name) ? this.fresh({ site: name }) : this.require(name), entry);
   }
 
+  /** One that is unknown is described as having nothing set up. */
+  async getOrBlank(name: string): Promise<Peer> {
+    return this.describe(this.find(name) ?? this.fresh({ site: name }), (await entriesOf(this.parts)).named(name));
+  }
+
   /** Puts a saved setup in force. */
   adopt(setup: PeerSetup): Promise<void> {
     return this.changes.run(async () => {

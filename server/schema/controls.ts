@@ -4,19 +4,14 @@ import { reported } from './changes.js';
 import { controlActions, controlVerbs } from './names.js';
 import { Diff } from './policy.js';
 
-// Only what a group's name may hold, and the signs of a pattern. Anything else would never match.
-const RULE_GROUPS = '^[\\s,|]*[\\w+.*?!@-][\\w+.*?!@,|\\s-]*$';
+export const RULE_GROUPS = 'names of groups with commas between, in which * and ? are wild, such as de.*,!de.alt.*';
 
 export const ControlRule = Closed({
   verbs: Type.Array(Type.Enum([...controlVerbs]), { minItems: 1, maxItems: 3 }),
-  groups: Matching(
-    RULE_GROUPS,
-    'names of groups with commas between, in which * and ? are wild, such as de.*,!de.alt.*',
-    {
-      maxLength: 2000,
-      description: 'Patterns as in sys, which may hold * and ? too',
-    },
-  ),
+  groups: Matching('\\S', RULE_GROUPS, {
+    maxLength: 2000,
+    description: 'Patterns as in sys, which may hold * and ? too',
+  }),
   sender: Matching('\\S', 'one or more addresses, or * for anyone', {
     maxLength: 2000,
     description: 'Addresses with * and ?, with commas between',

@@ -27,7 +27,7 @@ export const controlRuleRoutes: Routes<'controls' | 'changes'> = async (api, { c
       response: { 200: Type.Object({ ...SavedRules.properties, ...reported }) },
     },
     handler: async (request) => {
-      const { change } = await changes.make(intentOf(request), (one) => authority.planRules(one, request.body));
+      const { change } = await changes.make(intentOf(request), (one) => authority.planEdit(one, request.body));
       return { ...authority.rules(), change };
     },
   });

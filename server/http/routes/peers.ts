@@ -14,14 +14,17 @@ const done = { 204: Type.Null({ description: 'Done' }) };
 const text = { produces: ['text/plain'], response: { 200: Bytes } };
 
 const saved = {
-  200: Type.Object({ ...Type.Partial(Peer).properties, ...reported }, { description: 'A dry run has only `change`' }),
+  200: Type.Object(
+    { ...Peer.properties, ...reported },
+    { description: 'After a dry run, the neighbour as it still is' },
+  ),
 };
 
 export const peerRoutes: Routes<'neighbours' | 'neighbourEditor' | 'changes' | 'core'> = async (api, parts) => {
   const { neighbours, neighbourEditor, changes, core } = parts;
   const save = async (request: FastifyRequest, site: string, plan: (change: Change) => Promise<void>) => {
     const { change } = await changes.make(intentOf(request), plan);
-    return change.dryRun ? { change } : { ...(await neighbours.get(site)), change };
+    return { ...(await neighbours.getOrBlank(site)), change };
   };
 
   api.get('/peers', {
