@@ -59,5 +59,13 @@ test('the console can be read on a phone', needs('chromium'), async (t) => {
     await press('Review and save');
     assert.match(await page.getByText('removes groups that hold articles').innerText(), /^Warning\. This removes/);
   });
-  browser.assertClean();
+
+  await t.test('a conflict comes into view in a review that was read to its end', async () => {
+    await page.setViewportSize({ width: 390, height: 400 });
+    await page.locator('dialog').evaluate((dialog) => dialog.scrollTo(0, dialog.scrollHeight));
+    await server.ok('PATCH', '/policy/active', { names: [GROUP], flag: 'm' });
+    await press('Save');
+    assert.ok((await page.getByText('since you began').boundingBox()).y > 0);
+  });
+  browser.assertClean(412);
 });

@@ -1,6 +1,6 @@
 // The one dialog that comes between a person and a change: it says what will be lost, and shows a conflict.
 import { type ComponentChildren, render } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { ChangeReport, Reported } from '../../server/schema/changes';
 import { sentence } from '../shell/format';
 import { Cancelled, useAction, useLoad, useWindowEvent } from '../shell/hooks';
@@ -63,6 +63,11 @@ function ReviewDialog<Reply>({ proposal, first, end }: { proposal: Proposal<Repl
   useEffect(() => {
     if (doneAlready) action.run(confirm);
   }, [doneAlready]);
+  // A conflict or a new loss is told at the top, which the person may have scrolled past.
+  const decision = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (later) decision.current?.closest('dialog')?.scrollTo(0, 0);
+  }, [later]);
   const grave = danger || seen?.conflict || (seen && losesAnything(seen.change));
   return (
     <Dialog title={title} wide onClose={goBack}>
@@ -76,7 +81,7 @@ function ReviewDialog<Reply>({ proposal, first, end }: { proposal: Proposal<Repl
       )}
       {intro}
       <Loaded of={{ ...loaded, data: seen }}>{({ change }) => <ChangeView change={change} />}</Loaded>
-      <div class="stack tight decision">
+      <div ref={decision} class="stack tight decision">
         <Problem error={action.error} />
         <div class="row right">
           <button type="button" onClick={goBack}>
