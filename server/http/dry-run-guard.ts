@@ -10,7 +10,7 @@ export function guardDryRuns(app: FastifyInstance): void {
     const hasDryRun = 'dryRun' in (schema?.properties ?? {});
     for (const [name, value] of Object.entries(request.query as object)) {
       if (!/^dry[-_]?run$/i.test(name) || (name === 'dryRun' && (hasDryRun || value === 'false'))) continue;
-      const cause = hasDryRun ? `write dryRun, not ${name}` : 'this route has no dry run';
+      const cause = hasDryRun ? `there is no field "${name}", so write dryRun` : 'this route has no dry run';
       throw new Failure('BAD_REQUEST', `${cause}; nothing was changed`, name);
     }
   });

@@ -42,7 +42,7 @@ test('a mistaken request never becomes a real run', async (t) => {
   for (const [query, body, cause] of [
     ['', { dryrun: true }, /no field "dryrun"; the fields are dryRun/],
     ['?dry-run=true', {}, /no field "dry-run"/],
-    ['', { dryRun: 'yes' }, /dryRun must be true or false/],
+    ['', { dryRun: 'yes' }, /dryRun must be a boolean, true or false/],
     ['', { now: '05/06/2030' }, /ISO 8601/],
     ['', { now: '2030-02-31' }, /ISO 8601/],
     ['', { explist: 'all x 1 -' }, /only have a dry run/],
