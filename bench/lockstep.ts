@@ -1,4 +1,4 @@
-// Drives lockstep.cc, the client of the jobs that send one request at a time. Node.js would cost more than a server does.
+// Drives the C++ client of the jobs that send one request at a time. Node.js would cost more than a server does.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { compiled } from './compile.js';

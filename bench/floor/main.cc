@@ -15,7 +15,7 @@
 #include <thread>
 #include <vector>
 
-#include "system_calls.h"
+#include "../system_calls.h"
 
 namespace {
 

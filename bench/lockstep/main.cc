@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "system_calls.h"
+#include "../system_calls.h"
 
 namespace {
 
