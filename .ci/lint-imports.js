@@ -10,7 +10,7 @@ const ORDER = {
     ...['system', 'article', 'batch', 'policy', 'wire'],
     ...['log', 'catalog', 'store', 'site'],
     ...['intake', 'feed', 'query', 'expire', 'tree', 'transfer', 'trial'],
-    ...['nntp', 'addon'],
+    ...['nntp', 'addon', 'rnews'],
   ],
   server: [
     ...['base', 'net', 'config', 'schema', 'core', 'state', 'changes'],

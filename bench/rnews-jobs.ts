@@ -15,7 +15,7 @@ import { articlesIn, type Load, type Workload } from './workload.js';
 
 const JOB = 'The rnews command';
 const [WARM_UP, TIMED] = [20, 50];
-const MAIN = fileURLToPath(new URL('../server/cli/main.js', import.meta.url));
+const LAUNCHER = fileURLToPath(new URL('../../bin/tidings-rnews', import.meta.url));
 
 /** Runs a shell script, and returns its output. */
 type Shell = (script: string) => Promise<Buffer | string>;
@@ -46,7 +46,7 @@ export function rnewsRounds(workload: Workload, results: Results): Turn[] {
     withTidings(join(folder, 'site'), workload, [], async (server) => {
       const env = { PATH: process.env.PATH, TIDINGS_DATA: join(folder, 'site') };
       const shell: Shell = async (script) => (await promisify(execFile)('bash', ['-c', script], { env })).stdout;
-      const sample = await afterWarmUp(folder, server.pid, `'${process.execPath}' '${MAIN}' rnews`, shell);
+      const sample = await afterWarmUp(folder, server.pid, `'${LAUNCHER}'`, shell);
       results.add(JOB, 'Tidings', await withCheckpoint(server, sample));
       expect('stored by Tidings', (await server.call<Status>('GET', '/status')).articles, articlesIn(loads()));
     });

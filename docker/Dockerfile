@@ -10,8 +10,8 @@ RUN npm run build:packages
 COPY . .
 RUN npm run build:native && npm run build:code && npm prune --omit=dev --ignore-scripts
 RUN sqlite=node_modules/better-sqlite3 && mkdir /out \
- && strip native/build/Release/tidings.node $sqlite/build/Release/better_sqlite3.node \
- && cp --parents native/build/Release/tidings.node $sqlite/build/Release/better_sqlite3.node /out \
+ && built="native/build/Release/tidings.node native/build/Release/tidings-rnews $sqlite/build/Release/better_sqlite3.node" \
+ && strip $built && cp --parents $built /out \
  && rm -r $sqlite/build $sqlite/deps $sqlite/src \
  && find node_modules \( -name '*.d.ts' -o -name '*.d.mts' -o -name '*.map' \) -delete \
  && cp -r --parents package.json LICENSE node_modules dist/server dist/web /out
@@ -20,7 +20,8 @@ FROM ${NODE_IMAGE}
 COPY --from=build /out /opt/tidings
 # A new volume takes the mode of /data, so that any uid can use it.
 RUN ln -s /opt/tidings/dist/server/cli/main.js /usr/local/bin/tidings \
- && ln -s /opt/tidings/dist/server/cli/main.js /usr/local/bin/rnews \
+ && ln -s /opt/tidings/native/build/Release/tidings-rnews /usr/local/bin/tidings-rnews \
+ && ln -s tidings-rnews /usr/local/bin/rnews \
  && mkdir -m 777 /data
 ENV NODE_ENV=production TIDINGS_DATA=/data TIDINGS_HOST=0.0.0.0
 USER 1000:1000

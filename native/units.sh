@@ -4,7 +4,7 @@
 set -eu
 mkdir -p build/units
 for folder in */; do
-  [ "$folder" != build/ ] || continue
+  case $folder in build/ | rnews/) continue ;; esac
   unit=build/units/${folder%/}.cc
   text=$(printf '#include "%s"\n' "$folder"*.cc)
   [ "$text" = "$(cat "$unit" 2>/dev/null)" ] || echo "$text" >"$unit"

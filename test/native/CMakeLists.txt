@@ -27,7 +27,7 @@ endfunction()
 get_filename_component(root ../.. ABSOLUTE)
 
 add_library(core OBJECT)
-add_sources_by_folder(core ${root}/native "addon|build")
+add_sources_by_folder(core ${root}/native "addon|build|rnews")
 target_include_directories(core PUBLIC ${root}/native)
 target_compile_definitions(core PUBLIC _GLIBCXX_ASSERTIONS)
 target_compile_options(core PUBLIC -g1 -Wall -Wextra -Wno-missing-field-initializers PRIVATE -O1 -Wconversion)

@@ -59,6 +59,8 @@ test('the container keeps its news, expires on schedule, is healthy and stops cl
     input: batchOf([article(2, { groups: 'drop.g' })]),
     stdio: 'pipe',
   });
+  const again = { input: batchOf([article(2, { groups: 'drop.g' })]), encoding: 'utf8' };
+  assert.match(execFileSync(engine, ['exec', '-i', first.id, 'tidings-rnews', '--json'], again), /"duplicate":1/);
   await first.server.setPolicy('explist', 'drop x 0 -\nall x 9 -');
   assert.match(await (await fetch(first.server.url)).text(), /<title>Tidings/);
   assert.notEqual(attempt('exec', first.id, 'sh', '-c', 'command -v cc || command -v g++ || touch /opt/x').status, 0);

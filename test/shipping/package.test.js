@@ -31,6 +31,11 @@ for (const [name, source] of Object.entries(sources)) {
     const server = await startServer(t, { main });
     assert.equal((await tidings(['rnews', '--data', server.folder], { main, input: batchOf([article(1)]) })).status, 0);
     assert.equal((await server.article(idOf(1))).status, 200);
+    execFileSync(join(prefix, 'bin/tidings-rnews'), {
+      input: batchOf([article(2)]),
+      env: { TIDINGS_DATA: server.folder, PATH: '/nowhere' }, // so it can start neither node nor readlink
+    });
+    assert.equal((await server.article(idOf(2))).status, 200);
     const script = /src="\.(\/assets\/[^"]+)"/.exec(await (await fetch(server.url)).text())[1];
     assert.match(await (await fetch(server.url + script)).text(), /Trace a Message-ID/);
   });
