@@ -89,6 +89,15 @@ test('forms act on what they show, and keep what was typed', needs('chromium'), 
     assert.equal((await server.ok('GET', '/policy/sys')).text, 'west:sci,comp/all:f:\neast:world,comp:m:\n');
   });
 
+  await t.test('an export says that it would be empty, until its dates change', async () => {
+    await open('batches/export');
+    await fill('Dated from', '2099-01-01');
+    await press('Download');
+    await sees('No article is in those groups');
+    await fill('Dated from', '2000-01-01');
+    await page.getByRole('alert').waitFor({ state: 'detached' });
+  });
+
   await t.test('a file that was cancelled is not used', async () => {
     await open('policy/active');
     await press('Load a list');

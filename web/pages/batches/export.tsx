@@ -20,6 +20,11 @@ async function download(query: Values): Promise<void> {
 export function Export() {
   const action = useAction();
   const [values, setValues] = useState<Values>({});
+  const [tried, setTried] = useState<Values>();
+  const submit = (given: Values): void => {
+    setTried(values);
+    action.run(() => download(given));
+  };
   const groups = useGet<{ total: number }>(
     '/groups',
     { patterns: values.groups, withArticles: true, limit: 1 },
@@ -28,7 +33,7 @@ export function Export() {
   const matches = groups.data ? `They match ${counted(groups.data.total, 'group')} with articles.` : '';
   return (
     <Card title="Take news out" note="For a spool tree, run tidings export --format tree on the server.">
-      <Form class="stack narrow" onInput={setValues} onSubmit={(given) => action.run(() => download(given))}>
+      <Form class="stack narrow" onInput={setValues} onSubmit={submit}>
         <Field label="Groups" hint={`Patterns as in sys. ${matches}`}>
           <input name="groups" class="mono" defaultValue="all" />
         </Field>
@@ -47,7 +52,10 @@ export function Export() {
             </select>
           </Field>
         </div>
-        <Problem error={groups.error ?? action.error} field={groups.error && 'groups'} />
+        <Problem
+          error={groups.error ?? (tried === values ? action.error : undefined)}
+          field={groups.error && 'groups'}
+        />
         <div class="row">
           <button type="submit" class="primary" disabled={action.busy || Boolean(groups.error)}>
             Download
