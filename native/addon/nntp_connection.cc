@@ -1,4 +1,4 @@
-// The classes NntpConnection and SharedFeedQueue.
+// The classes NntpConnection, TlsContext and SharedFeedQueue.
 #include <fcntl.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -19,6 +19,15 @@ namespace tidings {
 
 static void convert(const Napi::Value& value, GroupForm& form) {
   convertName(value, form, {"active", "counts", "times"});
+}
+
+static void convert(const Napi::Value& value, TlsOptions& options) {
+  Fields given(value);
+  given.read("cert", options.cert)
+      .read("key", options.key)
+      .read("ciphers", options.ciphers)
+      .read("suites", options.suites);
+  given.read("oldestVersion", options.oldestVersion).read("newestVersion", options.newestVersion);
 }
 
 namespace {
@@ -124,6 +133,9 @@ Json jsonOfIntake(const WorkSlice& slice) {
 void bindLines(Methods<NntpConnection>& methods) {
   methods.sync("farEnd", [](NntpConnection& connection) { return connection.farEnd; });
   methods.sync("silentMs", [](NntpConnection& connection) { return connection.wire.silence().count(); });
+  methods.async("startTls", [](NntpConnection& connection, const std::shared_ptr<TlsContext>& context, uint32_t ms) {
+    connection.wire.startTls(*context, Wire::Duration(ms));
+  });
   methods.async("readLine", [](NntpConnection& connection, bool take) {
     std::string text(connection.wire.awaitLine());
     if (take) connection.wire.in.dropLine();
@@ -207,6 +219,9 @@ void bindNntpConnection(Napi::Env env, Functions& functions) {
   bindTransit(methods);
   functions.sync("readerCommands",
                  [] { return jsonObject([](Json& json) { json.values("verbs", kReaderCommands); }); });
+
+  functions.sync("openTlsContext", [](const TlsOptions& options) { return std::make_shared<TlsContext>(options); });
+  const Methods<TlsContext> ofContext(env, "TlsContext");
 
   functions.sync("openFeedQueue", [](const std::string& site) { return std::make_shared<SharedFeedQueue>(site); });
   Methods<SharedFeedQueue> ofQueue(env, "SharedFeedQueue");

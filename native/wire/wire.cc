@@ -8,8 +8,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <cerrno>
-#include <system_error>
 #include <utility>
 
 namespace tidings {
@@ -22,19 +20,30 @@ constexpr Wire::Duration kIdleAfter{1000};
 
 int64_t steadyMs() { return std::chrono::duration_cast<Wire::Duration>(Steady::now().time_since_epoch()).count(); }
 
-bool wouldBlock() { return errno == EAGAIN || errno == EINTR; }
-
-[[noreturn]] void broke() { throw Hangup("the connection broke: " + std::generic_category().message(errno)); }
-
 std::string inSeconds(Wire::Duration time) { return std::to_string(time.count() / 1000) + " seconds"; }
 
 }  // namespace
 
-Wire::Wire(int socket, Duration patience) : socket_(socket), patience_(patience) {
+Wire::Wire(int socket, Duration patience)
+    : socket_(socket), patience_(patience), transport_(std::make_unique<SocketTransport>(socket)) {
   fcntl(socket_, F_SETFL, fcntl(socket_, F_GETFL) | O_NONBLOCK);
 }
 
 Wire::~Wire() { ::close(socket_); }
+
+void Wire::startTls(const TlsContext& context, Duration within) {
+  const auto deadline = Steady::now() + within;
+  send(0);
+  in = Inbox();
+  auto made = std::make_unique<TlsTransport>(transport_, context);
+  TlsTransport& tls = *made;
+  transport_ = std::move(made);
+  while (!tls.shakeHands()) {
+    const auto left = std::chrono::ceil<Duration>(deadline - Steady::now());
+    if (left.count() <= 0 || !ready(true, left)) throw Hangup("the TLS handshake took more than " + inSeconds(within));
+  }
+  waitingSinceMs_ = 0;
+}
 
 Wire::Duration Wire::silence() const {
   const int64_t since = waitingSinceMs_;
@@ -42,31 +51,32 @@ Wire::Duration Wire::silence() const {
 }
 
 bool Wire::ready(bool reading, Duration wait) const {
+  if (reading && transport_->holdsInput()) return true;
   if (waitingSinceMs_ == 0) waitingSinceMs_ = steadyMs();
   pollfd watched{socket_, static_cast<int16_t>((reading ? POLLIN : 0) | (unsent() > 0 ? POLLOUT : 0)), 0};
   return poll(&watched, 1, static_cast<int>(std::max<int64_t>(wait.count(), 0))) != 0;
 }
 
 bool Wire::sendSome() {
-  if (unsent() == 0) return false;
-  const ssize_t count = ::send(socket_, out.data() + sent_, unsent(), MSG_NOSIGNAL);
-  if (count < 0 && !wouldBlock()) broke();
-  if (count <= 0) return false;
+  bool moved = transport_->flush();
+  while (sent_ < out.size()) {
+    const size_t count = transport_->write(std::string_view(out).substr(sent_));
+    if (count == 0) break;
+    sent_ += count;
+    moved = true;
+  }
+  if (!moved) return false;
   waitingSinceMs_ = 0;
-  sent_ += static_cast<size_t>(count);
-  if (sent_ >= unsent()) out.erase(0, std::exchange(sent_, 0));
+  if (sent_ >= out.size() - sent_) out.erase(0, std::exchange(sent_, 0));
   return true;
 }
 
 bool Wire::receive() {
   if (stopped_) throw Hangup("the server is stopping", Hangup::Cause::stopping);
-  const std::span<char> room = in.room();
-  const ssize_t count = recv(socket_, room.data(), room.size(), 0);
-  if (count == 0) throw Hangup("the other side closed the connection", Hangup::Cause::closed);
-  if (count < 0 && !wouldBlock()) broke();
-  if (count < 0) return false;
+  const size_t count = transport_->read(in.room());
+  if (count == 0) return false;
   waitingSinceMs_ = 0;
-  in.added(static_cast<size_t>(count));
+  in.added(count);
   return true;
 }
 
@@ -79,6 +89,8 @@ bool Wire::fill(Duration wait) {
     if (left.count() <= 0 || !ready(true, left)) return false;
   }
 }
+
+bool Wire::awaitMore(Duration wait) { return ready(true, wait) && receive(); }
 
 void Wire::need() {
 #ifdef TCP_QUICKACK
@@ -115,7 +127,13 @@ void Wire::finish() {
   const auto deadline = Steady::now() + kLastWords;
   const auto left = [deadline] { return std::chrono::ceil<Duration>(deadline - Steady::now()); };
   std::array<char, 4096> unwanted{};
-  while (unsent() > 0 && left().count() > 0 && ready(false, left())) sendSome();
+  const auto sendRest = [&] {
+    while (unsent() > 0 && left().count() > 0 && ready(false, left())) sendSome();
+  };
+  sendRest();
+  if (unsent() == 0) transport_->endOutput();
+  sendRest();
+  transport_ = std::make_unique<SocketTransport>(socket_);
   shutdown(socket_, SHUT_WR);
   while (unsent() == 0 && left().count() > 0 && ready(true, left())) {
     if (recv(socket_, unwanted.data(), unwanted.size(), 0) <= 0) break;

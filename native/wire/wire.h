@@ -4,25 +4,11 @@
 
 #include <atomic>
 #include <chrono>
-#include <stdexcept>
 
 #include "wire/framing.h"
+#include "wire/tls.h"
 
 namespace tidings {
-
-// The connection is of no more use.
-struct Hangup : std::runtime_error {
-  enum class Cause : uint8_t {
-    failed,
-    closed,          // by the other side
-    stopping,        // this server is
-    unknownCommand,  // the other side answered 500
-  };
-
-  explicit Hangup(const std::string& message, Cause why = Cause::failed) : runtime_error(message), cause(why) {}
-
-  Cause cause;
-};
 
 class Wire {
  public:
@@ -34,15 +20,21 @@ class Wire {
   Wire& operator=(const Wire&) = delete;
   ~Wire();
 
+  // From now on it speaks within TLS, as the server. What has come and has not been taken is dropped, since anyone
+  // could have sent it. Throws Hangup unless the handshake is over `within` that time.
+  void startTls(const TlsContext& context, Duration within);
+
   // Returns whether more came within `wait`. Views of the inbox are no longer good. Throws Hangup at the end.
   bool fill(Duration wait);
+  // The same when nothing can have come yet, as after a reply. It saves a read that would find nothing.
+  bool awaitMore(Duration wait);
   void need();
   std::string_view awaitLine();  // not yet dropped
   Inbox::Block awaitBlock(size_t limit);
 
   // Sends what it can of `out` at once, and waits only while more than `mostLeft` bytes are unsent.
   void send(size_t mostLeft);
-  [[nodiscard]] size_t unsent() const { return out.size() - sent_; }
+  [[nodiscard]] size_t unsent() const { return out.size() - sent_ + transport_->heldOutput(); }
   // Sends the rest, and reads on for a moment: closing with unread input would reset the connection and lose it.
   void finish();
 
@@ -64,6 +56,7 @@ class Wire {
 
   const int socket_;
   const Duration patience_;
+  std::unique_ptr<Transport> transport_;
   size_t sent_ = 0;
   mutable std::atomic<int64_t> waitingSinceMs_ = 0;  // 0 once a byte has moved
   std::atomic<bool> stopped_ = false;

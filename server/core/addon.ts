@@ -167,11 +167,14 @@ export interface ExportHandle extends Handle {
   read(form: string): Promise<Buffer>;
 }
 
+export type TlsHandle = Handle;
+
 export interface ConnectionHandle extends Handle {
   /** The other one of its pair of sockets, or -1. */
   farEnd(): number;
   /** How long it has waited for the other side without a byte moving. */
   silentMs(): number;
+  startTls(context: TlsHandle, withinMs: number): Promise<void>;
   readLine(take: boolean): Promise<Buffer>;
   /** Null if it passes the limit. */
   readBlock(limit: number): Promise<Buffer | null>;
@@ -201,6 +204,14 @@ interface Addon {
   openSite(options: SiteOptions): Promise<SiteHandle>;
   /** With -1 for the descriptor, it makes a pair of sockets. */
   openConnection(descriptor: number, patienceMs: number): ConnectionHandle;
+  openTlsContext(options: {
+    cert: string;
+    key: string;
+    ciphers: string;
+    suites: string;
+    oldestVersion: number;
+    newestVersion: number;
+  }): TlsHandle;
   openFeedQueue(site: string): FeedQueueHandle;
   readerCommands(): { verbs: string[] };
   stopLongWork(): void;

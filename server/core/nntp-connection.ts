@@ -2,6 +2,7 @@
 import { Socket } from 'node:net';
 import { addon, type ConnectionHandle, type FeedQueueHandle, type SiteHandle } from './addon.js';
 import { descriptorOf } from './descriptor.js';
+import type { TlsContext } from './tls-context.js';
 import type { FeedBacklog, GroupForm, Origin, Standing, WorkSlice } from './values.js';
 
 const LINGER_MS = 2000;
@@ -41,6 +42,11 @@ export class NntpConnection {
     } finally {
       if (!this.release) socket.destroy();
     }
+  }
+
+  /** As the server. Throws unless the handshake is over in time. */
+  async startTls(context: TlsContext, withinMs: number): Promise<void> {
+    await this.handle.startTls(context.handle, withinMs);
   }
 
   async read(): Promise<string> {

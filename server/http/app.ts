@@ -125,7 +125,8 @@ export async function buildApp(site: Site, logger: FastifyBaseLogger, https?: Tl
     ajv: validatorOptions,
     schemaController: lazyCompilers,
   }).withTypeProvider<TypeBoxTypeProvider>();
-  if (https) reloadWhenRenewed(app.server as unknown as Server, site.settings, https, logger);
+  const secure = app.server as unknown as Server;
+  if (https) reloadWhenRenewed(secure, site.settings, https, logger, (renewed) => secure.setSecureContext(renewed));
   app.setErrorHandler(handleError);
   app.setNotFoundHandler((request, reply) =>
     sendProblem(reply, 404, `there is no ${request.method} route here; /api/v1/openapi.json lists them all`),

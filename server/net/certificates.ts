@@ -1,6 +1,7 @@
 // TLS from certificate files, which are read again when they change.
 import { readFileSync } from 'node:fs';
-import { createSecureContext, type Server } from 'node:tls';
+import type { Server } from 'node:net';
+import { createSecureContext } from 'node:tls';
 import { causeOf } from '../base/causes.js';
 import { Failure } from '../base/failure.js';
 import type { Logger } from '../base/logger.js';
@@ -38,6 +39,7 @@ export function reloadWhenRenewed(
   settings: CertificateFiles,
   first: TlsCredentials,
   logger: Logger,
+  use: (renewed: TlsCredentials) => void,
 ): void {
   let [tried, lastCause] = [first, ''];
   const poll = (): void => {
@@ -46,7 +48,7 @@ export function reloadWhenRenewed(
       if (now.cert === tried.cert && now.key === tried.key) return;
       tried = now;
       createSecureContext(now);
-      server.setSecureContext(now);
+      use(now);
       lastCause = '';
       logger.info({}, 'the certificate was reloaded');
     } catch (error) {

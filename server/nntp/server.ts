@@ -1,13 +1,14 @@
 // Listens for NNTP, plain and within TLS, and keeps the number of connections in bounds.
 import { createServer, type Server, type Socket } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
-import { createServer as createTlsServer } from 'node:tls';
 import { Failure } from '../base/failure.js';
 import type { Logger } from '../base/logger.js';
 import { flagOf } from '../config/settings.js';
 import { NntpConnection } from '../core/nntp-connection.js';
+import { TlsContext } from '../core/tls-context.js';
 import { credentialsOf, reloadWhenRenewed } from '../net/certificates.js';
 import { listenOn } from '../net/listen.js';
+import type { Site } from '../site/site.js';
 import { Admission, type AdmissionParts, NntpCaller } from './admission.js';
 import { Session, type SessionParts } from './session.js';
 
@@ -17,6 +18,8 @@ const HANDSHAKE_MS = 20_000;
 export class NntpServer {
   private readonly servers: Server[] = [];
   private readonly sessions = new Map<Session, Promise<void>>();
+  /** Those on the TLS port that have no session yet. */
+  private readonly handshakes = new Map<NntpConnection, Promise<void>>();
   private readonly admission: Admission;
   private closing = false;
 
@@ -53,7 +56,8 @@ export class NntpServer {
     this.admission.close();
     for (const server of this.servers) server.close();
     for (const { connection } of this.sessions.keys()) connection.interrupt(false);
-    const ended = Promise.all(this.sessions.values());
+    for (const connection of this.handshakes.keys()) connection.interrupt(true);
+    const ended = Promise.all([...this.sessions.values(), ...this.handshakes.values()]);
     await Promise.race([ended, delay(GRACE_MS, undefined, { ref: false })]);
     for (const { connection } of this.sessions.keys()) connection.interrupt(true);
     await ended;
@@ -64,13 +68,10 @@ export class NntpServer {
     const files = settings.nntpsCert ? { tlsCert: settings.nntpsCert, tlsKey: settings.nntpsKey } : settings;
     const credentials = credentialsOf(files);
     if (!credentials) throw new Failure('BAD_REQUEST', '--nntps-port needs --nntps-cert or --tls-cert');
-    const server = createTlsServer({ ...credentials, handshakeTimeout: HANDSHAKE_MS, allowHalfOpen: true }, (socket) =>
-      this.admit(socket),
-    );
-    reloadWhenRenewed(server, files, credentials, this.logger);
-    return server
-      .on('connection', (socket) => socket.unref())
-      .on('tlsClientError', (_error, socket) => socket.destroy());
+    const context = new TlsContext(credentials);
+    const server = createServer({ pauseOnConnect: true }, (socket) => this.admit(socket, context));
+    reloadWhenRenewed(server, files, credentials, this.logger, (renewed) => context.renew(renewed));
+    return server;
   }
 
   // Unknown callers may take only half of the connections, so that they cannot keep the neighbours out.
@@ -84,29 +85,57 @@ export class NntpServer {
       : undefined;
   }
 
-  private admit(socket: Socket): void {
+  private admit(socket: Socket, tls?: TlsContext): void {
     socket.on('error', () => {});
     try {
-      const caller = new NntpCaller(
-        this.parts,
-        this.admission,
-        socket.remoteAddress?.replace(/^::ffff:(?=\d+\.)/, '') ?? '',
-      );
-      const refusal = this.refusalFor(caller);
-      if (refusal) {
-        this.admission.logRefusal(caller.address, refusal);
-        socket.resume().end(`${refusal}\r\n`);
-        setTimeout(() => socket.destroy(), 1000).unref();
-        return;
-      }
-      const session = new Session(this.parts, new NntpConnection(socket, this.parts.settings.nntpIdleSeconds), caller);
-      this.sessions.set(
-        session,
-        session.run().finally(() => this.sessions.delete(session)),
-      );
+      const address = socket.remoteAddress?.replace(/^::ffff:(?=\d+\.)/, '') ?? '';
+      const caller = new NntpCaller(this.parts, this.admission, address);
+      if (tls) this.admitSecure(socket, caller, tls);
+      else this.admitPlain(socket, caller);
     } catch (error) {
       socket.destroy();
       this.logger.warn({ cause: (error as Error).message }, 'a connection was lost');
     }
+  }
+
+  private admitPlain(socket: Socket, caller: NntpCaller): void {
+    const refusal = this.refusalFor(caller);
+    if (refusal) {
+      this.admission.logRefusal(caller.address, refusal);
+      socket.resume().end(`${refusal}\r\n`);
+      setTimeout(() => socket.destroy(), 1000).unref();
+    } else {
+      this.startSession(new NntpConnection(socket, this.parts.settings.nntpIdleSeconds), caller);
+    }
+  }
+
+  // Even a refusal needs a handshake, so those have a bound of their own. Unknown callers may take only half of it.
+  private admitSecure(socket: Socket, caller: NntpCaller, tls: TlsContext): void {
+    const { maxNntpConnections, nntpIdleSeconds } = this.parts.settings;
+    if (this.handshakes.size >= (caller.known ? 2 : 1) * maxNntpConnections) {
+      this.admission.logRefusal(caller.address, 'Too many TLS handshakes (max-nntp-connections)');
+      socket.destroy();
+      return;
+    }
+    const connection = new NntpConnection(socket, nntpIdleSeconds);
+    const secured = async (): Promise<void> => {
+      const refusal = this.refusalFor(caller);
+      if (!refusal) return this.startSession(connection, caller);
+      this.admission.logRefusal(caller.address, refusal);
+      await connection.close(`${refusal}\r\n`);
+    };
+    const handshake = connection.startTls(tls, HANDSHAKE_MS).then(secured, () => connection.close(''));
+    this.handshakes.set(
+      connection,
+      handshake.finally(() => this.handshakes.delete(connection)),
+    );
+  }
+
+  private startSession(connection: NntpConnection, caller: NntpCaller): void {
+    const session = new Session(this.parts, connection, caller);
+    this.sessions.set(
+      session,
+      session.run().finally(() => this.sessions.delete(session)),
+    );
   }
 }
