@@ -1,7 +1,7 @@
 // The class OutgoingBatch. JavaScript makes one call on it at a time.
 #include "addon/binding.h"
 #include "addon/running_site.h"
-#include "feed/batch_writer.h"
+#include "feed/batch_sender.h"
 
 namespace tidings {
 
@@ -12,6 +12,7 @@ struct OutgoingBatch {
   std::shared_ptr<RunningSite> site;
   Stopwatch watch;
   BatchWriter writer;
+  std::optional<BatchSender> sender;
 };
 
 static void convert(const Napi::Value& value, Packing& packing) {
@@ -34,6 +35,15 @@ void bindOutgoingBatch(Napi::Env env, SiteMethods& site) {
     });
   });
   methods.async("read", [](OutgoingBatch& batch, std::span<char> into) { return batch.writer.read(into); });
+  methods.sync("attach", [](OutgoingBatch& batch, int descriptor, bool chunked) {
+    batch.sender.emplace(batch.writer, descriptor, chunked);
+  });
+  methods.async("send", [](OutgoingBatch& batch) {
+    if (!batch.sender) throw std::logic_error("the batch has no socket");
+    const BatchSender::Turn turn = batch.sender->takeTurn();
+    return WithBytes{jsonObject([&turn](Json& json) { json.field("bytes", turn.bytes).field("ended", turn.ended); }),
+                     "unsent", std::string(turn.unsent)};
+  });
   methods.sync("timing", [](OutgoingBatch& batch) {
     batch.watch.enter(Stage::write);
     return jsonObject([&batch](Json& json) {

@@ -153,6 +153,9 @@ export interface BatchHandle extends Handle {
   plan(): { cursor: string; articles: number; bytes: number; first: number; last: number };
   /** Gives the count of bytes. */
   read(into: Buffer): Promise<number>;
+  attach(descriptor: number, chunked: boolean): void;
+  /** Sends to the attached socket for a moment. `unsent` must follow before the next call. */
+  send(): Promise<{ bytes: number; ended: boolean; unsent: Buffer }>;
   timing(): { stages: Timing['stages'] };
 }
 

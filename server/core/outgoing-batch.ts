@@ -4,6 +4,15 @@ import type { BatchHandle } from './addon.js';
 
 const PIECE_BYTES = 1 << 20;
 
+/** A way past the response, to the socket behind it. The response's head has been sent. */
+export interface BareSocket {
+  /** Asked for at the moment of use, since the number may be given to another file once the socket has closed. */
+  descriptor(): number;
+  chunked: boolean;
+  /** Sends the bytes as they are, after all before them. Throws once the connection has closed, even for none. */
+  write(bytes: Buffer): Promise<void>;
+}
+
 export class OutgoingBatch {
   readonly plan: ReturnType<BatchHandle['plan']>;
 
@@ -24,6 +33,19 @@ export class OutgoingBatch {
       if (count > 0) writing = write(filling.subarray(0, count));
     }
     await writing;
+  }
+
+  /** The core sends it, but for what a slow receiver does not take at once. */
+  async sendTo(socket: BareSocket, progress: (bytes: number) => void): Promise<void> {
+    const descriptor = socket.descriptor();
+    if (descriptor < 0) throw new Error('the connection closed before the batch was sent');
+    this.handle.attach(descriptor, socket.chunked);
+    for (;;) {
+      const { bytes, ended, unsent } = await this.handle.send();
+      progress(bytes);
+      if (!ended || unsent.length > 0) await socket.write(unsent);
+      if (ended) return;
+    }
   }
 
   close(): Timing['stages'] {

@@ -6,7 +6,7 @@ import { blaming, Failure } from '../base/failure.js';
 import type { Change } from '../changes/change.js';
 import type { Core } from '../core/core.js';
 import { requirePatterns } from '../core/formats.js';
-import type { OutgoingBatch } from '../core/outgoing-batch.js';
+import type { BareSocket, OutgoingBatch } from '../core/outgoing-batch.js';
 import type { RunRecorder } from '../runs/run-recorder.js';
 import type { Compression, Feed, Requeue } from '../schema/feeds.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
@@ -25,6 +25,8 @@ export interface BatchReceiver {
   begin(batch: { cursor: string; articles: number; bytes: number }): void;
   /** The piece is reused once this resolves. */
   write(piece: Buffer): Promise<void>;
+  /** Called after `begin`. If it gives a socket, that gets the batch in place of `write`. */
+  bareSocket?(): Promise<BareSocket | undefined>;
   /** If it throws, the batch does not count as served. */
   end?(): Promise<void>;
 }
@@ -87,10 +89,13 @@ export class Feeds {
     let error: string | undefined;
     try {
       receiver.begin(batch.plan);
-      await batch.writeTo((piece) => {
-        run.progress(piece.length);
-        return receiver.write(piece);
-      });
+      const socket = await receiver.bareSocket?.();
+      if (socket) await batch.sendTo(socket, (count) => run.progress(count));
+      else
+        await batch.writeTo((piece) => {
+          run.progress(piece.length);
+          return receiver.write(piece);
+        });
       await receiver.end?.();
       return true;
     } catch (failure) {

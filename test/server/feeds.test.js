@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { get } from 'node:http';
+import { connect } from 'node:net';
+import { buffer } from 'node:stream/consumers';
 import { test } from 'node:test';
+import { setTimeout as delay } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import { article, batchOf, idIn, idOf, unbatched } from '../support/articles.js';
 import { ADMIN, eventually, startServer } from '../support/site.js';
@@ -66,6 +69,38 @@ test('a pull that is cut off before its acknowledgement comes again', async (t) 
   assert.equal([...unbatched(whole.bytes)].length, 40);
   assert.ok((await server.peek('north')).bytes.equals(whole.bytes));
   assert.equal((await server.acknowledge('north', whole)).json.acknowledged, 40);
+});
+
+test('a batch is the same for a slow receiver, by HTTP/1.0, and behind another on its connection', async (t) => {
+  const server = await startServer(t);
+  await server.setPolicy('sys', 'ME:all\nnorth:all/all:f:\n');
+  await server.upload(batchOf(Array.from({ length: 300 }, (_, i) => article(i, { body: `${i}\n`.repeat(i * 150) }))));
+  const stored = [];
+  for (let i = 0; i < 300; i++) stored.push((await server.article(idOf(i))).text);
+  const whole = Buffer.from(batchOf(stored), 'latin1');
+  assert.ok((await server.peek('north')).bytes.equals(whole));
+
+  const path = '/api/v1/feeds/north/batch?maxBytes=99999999';
+  const [slow] = await once(get(server.url + path, { headers: { authorization: `Bearer ${ADMIN}` } }), 'response');
+  const pieces = [];
+  for await (const piece of slow) if (pieces.push(piece) % 40 === 1) await delay(30);
+  assert.ok(Buffer.concat(pieces).equals(whole));
+
+  const request = (version, more = '') =>
+    `GET ${path} HTTP/${version}\r\nHost: a\r\nAuthorization: Bearer ${ADMIN}\r\n${more}\r\n`;
+  const ask = (requests) => {
+    const socket = connect(new URL(server.url).port, '127.0.0.1');
+    socket.write(requests);
+    return buffer(socket);
+  };
+  const old = await ask(request('1.0'));
+  assert.ok(old.subarray(old.indexOf('\r\n\r\n') + 4).equals(whole));
+  const both = (await ask(request('1.1') + request('1.1', 'Connection: close\r\n'))).toString('latin1');
+  const bodies = both.split(/HTTP\/1\.1 200 OK.*?\r\n\r\n/s).slice(1);
+  assert.deepEqual(
+    bodies.map((body) => body.replace(/(^|\r\n)[0-9a-f]+\r\n(\r\n$)?/g, '') === whole.toString('latin1')),
+    [true, true],
+  );
 });
 
 test('a paused feed queues but hands out nothing, across a restart', async (t) => {

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { memoryBytes } from '../../dist/bench/measure.js';
 import { addon } from '../../dist/server/core/addon.js';
-import { article, batchOf, idOf } from '../support/articles.js';
+import { article, batchOf, idOf, unbatched } from '../support/articles.js';
 import { dial, startNntp } from '../support/nntp.js';
 import { ADMIN, atEnd, eventually, PASSWORD, scratchFolder, startServer } from '../support/site.js';
 
@@ -71,6 +71,21 @@ test('readers who stall in large replies cost little memory, and hold nothing up
   await Promise.all(many(5, () => stall(t, server.nntpPort, `GROUP misc.test\r\n${search.repeat(20)}`, '211 ')));
   assert.equal((await server.get('/readyz')).status, 'ok');
   assert.equal((await server.stop()).status, 0);
+});
+
+test('neighbours who stall in a batch cost little memory, lose nothing, and do not hold up a stop', async (t) => {
+  const first = await startServer(t);
+  await first.setPolicy('sys', 'ME:all\nnorth:all/all:f:\n');
+  await first.upload(batchOf(many(4000, (i) => article(i, { body: 'A line.\n'.repeat(1200) }))));
+  const { pid } = first.running.child;
+  const before = memoryBytes(pid, 'RssAnon');
+  const get = `GET /api/v1/feeds/north/batch?maxBytes=99999999 HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer ${ADMIN}\r\n\r\n`;
+  await Promise.all(many(20, () => stall(t, new URL(first.url).port, get, '#! rnews')));
+  assert.equal([...unbatched((await first.peek('north')).bytes)].length, 4000);
+  const grown = (memoryBytes(pid, 'RssAnon') - before) / MiB;
+  assert.ok(grown < 100, `it grew by ${grown} MiB`);
+  assert.equal((await first.stop()).status, 0);
+  assert.equal((await (await startServer(t, { folder: first.folder })).feed('north')).queued, 4000);
 });
 
 test('ten wrong passwords a minute are tried, and the console does not wait behind them', async (t) => {

@@ -1,6 +1,8 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import type { Writable } from 'node:stream';
 import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
+import { descriptorOf } from '../../core/descriptor.js';
 import type { BatchReceiver } from '../../news/feeds.js';
 import { Bytes, Count } from '../../schema/basics.js';
 import { Compression, Feed } from '../../schema/feeds.js';
@@ -11,7 +13,16 @@ const params = Type.Object({ site: Type.String() });
 
 function receiverFor(reply: FastifyReply): BatchReceiver {
   const response = reply.raw;
-  const gone = (): Error => new Error('the connection closed before the batch was sent');
+  const writeTo = (stream: Writable, piece: Buffer): Promise<void> =>
+    new Promise((resolve, reject) => {
+      const closed = (): void => reject(new Error('the connection closed before the batch was sent'));
+      if (response.destroyed || response.socket?.destroyed) return closed();
+      response.once('close', closed);
+      stream.write(piece, (error) => {
+        response.off('close', closed);
+        return error ? closed() : resolve();
+      });
+    });
   return {
     begin({ cursor, articles, bytes }) {
       reply.hijack();
@@ -23,15 +34,19 @@ function receiverFor(reply: FastifyReply): BatchReceiver {
         'Tidings-Bytes': bytes,
       });
     },
-    write: (piece) =>
-      new Promise((resolve, reject) => {
-        const closed = (): void => reject(gone());
-        if (response.destroyed || response.socket?.destroyed) return closed();
-        response.once('close', closed).write(piece, (error) => {
-          response.off('close', closed);
-          return error ? closed() : resolve();
-        });
-      }),
+    write: (piece) => writeTo(response, piece),
+    // A response has no socket while an earlier one on its connection is still being sent.
+    async bareSocket() {
+      const { socket } = response;
+      if (!socket || descriptorOf(socket) < 0 || reply.request.method === 'HEAD') return undefined;
+      response.flushHeaders();
+      await writeTo(socket, Buffer.alloc(0));
+      return {
+        descriptor: () => descriptorOf(socket),
+        chunked: response.chunkedEncoding,
+        write: (bytes) => writeTo(socket, bytes),
+      };
+    },
   };
 }
 

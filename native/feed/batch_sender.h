@@ -1,0 +1,36 @@
+// Sends a batch straight to the socket of an HTTP response whose head has gone. It works in short turns, and never
+// waits long for the receiver: what the socket does not take soon is handed back, to be sent as any other response
+// would be.
+#pragma once
+
+#include "feed/batch_writer.h"
+
+namespace tidings {
+
+class BatchSender {
+ public:
+  struct Turn {
+    uint64_t bytes = 0;       // of the batch, those in `unsent` too
+    std::string_view unsent;  // already framed; it must reach the socket before the next turn
+    bool ended = false;       // the last chunk, which is empty, is left to the caller
+  };
+
+  // Works on a copy of the descriptor, which must not block.
+  BatchSender(BatchWriter& writer, int socket, bool chunked);
+  BatchSender(const BatchSender&) = delete;
+  BatchSender& operator=(const BatchSender&) = delete;
+  ~BatchSender();
+
+  Turn takeTurn();
+
+ private:
+  std::string_view nextPiece(Turn& turn);
+  void sendWhileTaken(std::string_view& bytes, SteadyTime end) const;
+
+  BatchWriter& writer_;
+  const bool chunked_;
+  Buffer buffer_;
+  const int socket_;
+};
+
+}  // namespace tidings
