@@ -68,6 +68,7 @@ class NntpConnection {
   const int farEnd;  // of a pair of sockets, for JavaScript to own; or -1
   const uint32_t number = ++lastNumber;
   ReaderPlace place;
+  std::atomic<bool> recalled = false;
   std::weak_ptr<RunningSite> claimsAt;  // set by a task that may have claimed IDs there
 
  private:
@@ -163,8 +164,9 @@ void bindReading(Methods<NntpConnection>& methods) {
   using SiteHandle = const std::shared_ptr<RunningSite>&;
   using Text = const std::string&;
   methods.async("serveReader", [](NntpConnection& connection, SiteHandle site) {
-    serveReader(site->store, connection.wire, connection.place);
+    serveReader(site->store, site->overviews, connection.wire, connection.place, connection.recalled);
   });
+  methods.sync("recall", [](NntpConnection& connection) { connection.recalled = true; });
   methods.async("sendActive", [](NntpConnection& connection, SiteHandle site, Text status, Text wildmat, GroupForm form,
                                  int64_t since) {
     ReaderReply::send(connection.wire, [&](ReaderReply& reply) {

@@ -4,6 +4,7 @@
 #include "expire/expire.h"
 #include "intake/intake.h"
 #include "query/lookup.h"
+#include "query/overview_cache.h"
 #include "site/site.h"
 #include "tree/spool_tree.h"
 
@@ -41,6 +42,7 @@ struct RunningSite : Site, std::enable_shared_from_this<RunningSite> {
     }
   }
 
+  OverviewCache overviews{settings.overviewCacheBytes};
   Intake intake{store, settings, policy, events};
   std::unique_ptr<SpoolTree> tree;  // null if there is none
   Expirer expirer;

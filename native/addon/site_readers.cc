@@ -1,4 +1,4 @@
-// Site's methods for the list of groups as newsreaders get it, and for posts.
+// Site's methods for the list of groups as newsreaders get it, for their cache, and for posts.
 #include "addon/binding.h"
 #include "addon/running_site.h"
 #include "nntp/listing.h"
@@ -11,6 +11,11 @@ void bindSiteReaders(SiteMethods& methods) {
     ListPage page = listActive(site.store, "*", GroupForm::active, 0, from);
     return WithBytes{jsonObject([&page](Json& json) { json.field("next", page.next); }), "lines",
                      std::move(page.lines)};
+  });
+  methods.sync("overviewCache", [](RunningSite& site) {
+    return jsonObject([cache = site.overviews.statistics()](Json& json) {
+      json.field("hits", cache.hits).field("misses", cache.misses).field("bytes", cache.bytes);
+    });
   });
   methods.async("post", [](RunningSite& site, const Origin& origin, Text poster, bool trusted, Text text) {
     Stopwatch watch(Stage::parse);

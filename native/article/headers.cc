@@ -164,6 +164,21 @@ std::string_view findHeader(std::string_view article, std::string_view name) {
   return {};
 }
 
+std::string_view findHeaders(std::string_view article, std::span<const std::string_view> names,
+                             std::span<std::string_view> values) {
+  while (!atBodySeparator(article)) {
+    const std::string_view header = firstHeader(article);
+    article.remove_prefix(header.size());
+    const std::string_view name = nameIn(header);
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (values[i].data() == nullptr && equalsIgnoringCase(name, names[i]))
+        values[i] = trim(header.substr(name.size() + 1));
+    }
+  }
+  takeUntil(article, '\n');
+  return article;
+}
+
 std::vector<std::pair<std::string_view, std::string_view>> listHeaders(std::string_view article) {
   std::vector<std::pair<std::string_view, std::string_view>> headers;
   while (!atBodySeparator(article)) {

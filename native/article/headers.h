@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -71,6 +72,10 @@ class Headers {
 
 // The trimmed, still folded value of the first header of that name; its data() is null if there is none.
 std::string_view findHeader(std::string_view article, std::string_view name);
+
+// The same for several names in one pass, into `values`, which start out empty. Returns the body.
+std::string_view findHeaders(std::string_view article, std::span<const std::string_view> names,
+                             std::span<std::string_view> values);
 
 // The name and the trimmed, still folded value of every header, in order.
 std::vector<std::pair<std::string_view, std::string_view>> listHeaders(std::string_view article);

@@ -11,43 +11,6 @@ namespace {
 
 constexpr uint32_t kGroupsAtOnce = 1000;
 
-// Unfolded, with a space for each byte that a line of a list cannot hold.
-void appendValue(std::string& line, std::string_view value) {
-  for (size_t i = 0; i < value.size(); ++i) {
-    const char c = value[i];
-    if (c == '\n' || value.substr(i).starts_with("\r\n")) continue;
-    line.push_back(c == '\t' || c == '\r' || c == '\0' ? ' ' : c);
-  }
-}
-
-size_t linesIn(std::string_view text) {
-  return static_cast<size_t>(std::ranges::count(text, '\n')) + (text.empty() || text.ends_with('\n') ? 0 : 1);
-}
-
-void appendField(std::string& line, std::string_view article, std::string_view field) {
-  if (equalsIgnoringCase(field, ":bytes")) {
-    line += std::to_string(article.size() + linesIn(article) + (article.ends_with('\n') ? 0 : 1));
-  } else if (equalsIgnoringCase(field, ":lines")) {
-    line += std::to_string(linesIn(splitArticle(article).second));
-  } else {
-    appendValue(line, findHeader(article, field));
-  }
-}
-
-std::string lineWith(uint64_t number, std::string_view article, std::string_view field, const Wildmat* filter) {
-  std::string line = std::to_string(number);
-  if (field == ":overview") {
-    for (const char* name : {"Subject", "From", "Date", "Message-ID", "References", ":bytes", ":lines"})
-      appendField(line += '\t', article, name);
-    appendField(line += "\tXref: ", article, "Xref");
-  } else {
-    const size_t start = line.size() + 1;
-    appendField(line += ' ', article, field);
-    if (filter != nullptr && !filter->matches(std::string_view(line).substr(start))) return {};
-  }
-  return line + "\r\n";
-}
-
 // Copied out of the store, since a reader's patterns may be too slow to match under its lock.
 struct ListedGroup {
   uint32_t id;
@@ -79,19 +42,6 @@ std::string activeLine(const ListedGroup& group, GroupForm form) {
   line += std::to_string(high) + " " + std::to_string(low) + " ";
   if (form == GroupForm::counts) line += std::to_string(count) + " ";
   return line + group.status.flag;
-}
-
-std::optional<uint32_t> activeGroup(Store& store, std::string_view name) {
-  return store.readAhead([name](const ReadView& view) { return view.groups().findActive(name); });
-}
-
-Cursor cursorOver(Store& store, uint32_t group, NumberRange range) {
-  return Cursor::ofGroup(store, group, range.from, std::min(range.to, kHighestOnWire) + 1);
-}
-
-void forEachArticle(Cursor cursor, const auto& choose, const auto& visit) {
-  for (auto records = cursor.nextArticles(choose); !records.empty(); records = cursor.nextArticles(choose))
-    std::ranges::for_each(records, std::cref(visit));
 }
 
 }  // namespace
@@ -129,15 +79,10 @@ void sendDescriptions(ReaderReply& reply, std::string_view newsgroups, std::stri
   }
 }
 
-std::string lineOf(uint64_t number, std::string_view article, const Column& column) {
-  const Wildmat filter(column.wildmat);
-  return lineWith(number, article, column.field, column.wildmat.empty() ? nullptr : &filter);
-}
-
 void sendNumbers(ReaderReply& reply, Store& store, std::string_view group, NumberRange range) {
-  const auto id = activeGroup(store, group);
+  const auto id = store.readAhead([group](const ReadView& view) { return view.groups().findActive(group); });
   if (!id) return;
-  for (Cursor cursor = cursorOver(store, *id, range); !cursor.done();) {
+  for (auto cursor = Cursor::ofGroup(store, *id, range.from, std::min(range.to, kHighestOnWire) + 1); !cursor.done();) {
     std::string lines;
     cursor.step([&](const ReadView& /*view*/, const Found& /*found*/) {
       lines.append(std::to_string(cursor.position())).append("\r\n");
@@ -145,17 +90,6 @@ void sendNumbers(ReaderReply& reply, Store& store, std::string_view group, Numbe
     });
     reply.addLines(lines);
   }
-}
-
-void sendColumn(ReaderReply& reply, Store& store, std::string_view group, NumberRange range, const Column& column) {
-  const auto id = activeGroup(store, group);
-  if (!id) return;
-  const Wildmat wildmat(column.wildmat);
-  const Wildmat* filter = column.wildmat.empty() ? nullptr : &wildmat;
-  const auto all = [](const ReadView& /*view*/, const Found& /*found*/) { return true; };
-  forEachArticle(cursorOver(store, *id, range), all, [&](const ArticleRecord& record) {
-    reply.addLines(lineWith(numberIn(record.links, *id), record.article, column.field, filter));
-  });
 }
 
 void sendNewIds(ReaderReply& reply, Store& store, std::string_view wildmat, int64_t since) {
@@ -175,9 +109,9 @@ void sendNewIds(ReaderReply& reply, Store& store, std::string_view wildmat, int6
     return found->arrival >= since &&
            found.inAny([&fits](uint32_t group) { return group < fits.size() && fits[group]; });
   };
-  forEachArticle(std::move(cursor), isNew, [&reply](const ArticleRecord& record) {
-    reply.addLines(std::string(findMessageId(record.article)) + "\r\n");
-  });
+  for (auto records = cursor.nextArticles(isNew); !records.empty(); records = cursor.nextArticles(isNew)) {
+    for (const ArticleRecord& record : records) reply.addLines(std::string(findMessageId(record.article)) + "\r\n");
+  }
 }
 
 }  // namespace tidings

@@ -1,5 +1,4 @@
-// The lists that a newsreader asks for (RFC 3977), as stuffed lines. Overviews are made from the articles when they
-// are asked for, so a site without readers pays nothing.
+// The lists of groups, numbers and IDs that a newsreader asks for (RFC 3977), as stuffed lines.
 #pragma once
 
 #include "nntp/reader_reply.h"
@@ -32,25 +31,14 @@ void sendActive(ReaderReply& reply, Store& store, std::string_view wildmat, Grou
 
 void sendDescriptions(ReaderReply& reply, std::string_view newsgroups, std::string_view wildmat);
 
-// What a line of a list says of an article after its number: its overview for ":overview", or else that header or
-// metadata item. With a pattern, only lines where that fits are given.
-struct Column {
-  std::string field;
-  std::string wildmat;
-};
-
 struct NumberRange {
   uint64_t from;
   uint64_t to;  // included
 };
 
 void sendNumbers(ReaderReply& reply, Store& store, std::string_view group, NumberRange range);
-void sendColumn(ReaderReply& reply, Store& store, std::string_view group, NumberRange range, const Column& column);
 
 // The Message-IDs that arrived from `since` on.
 void sendNewIds(ReaderReply& reply, Store& store, std::string_view wildmat, int64_t since);
-
-// Empty if the pattern does not fit.
-std::string lineOf(uint64_t number, std::string_view article, const Column& column);
 
 }  // namespace tidings

@@ -2,7 +2,7 @@
 
 #include "article/ascii.h"
 #include "article/headers.h"
-#include "nntp/listing.h"
+#include "nntp/column.h"
 #include "nntp/work_slice.h"
 #include "query/lookup.h"
 #include "store/article_stream.h"
@@ -71,7 +71,8 @@ std::string startOf(ArticleStream& article) {
 
 class ReaderCommand {
  public:
-  ReaderCommand(Store& store, ReaderPlace& place, ReaderReply& reply) : store_(store), place_(place), reply_(reply) {}
+  ReaderCommand(Store& store, OverviewCache& cache, ReaderPlace& place, ReaderReply& reply)
+      : store_(store), cache_(cache), place_(place), reply_(reply) {}
 
   void obey(ReaderVerb verb, Words words) {
     using enum ReaderVerb;
@@ -196,31 +197,49 @@ class ReaderCommand {
     }
     const NumberRange range = words.empty() ? NumberRange{place_.number, place_.number} : rangeOf(words[0]);
     refuseIf(place_.group.empty(), kNoGroup);
-    sendColumn(reply_, store_, place_.group, range, column);
+    sendColumn(reply_, store_, cache_, place_.group, range, column);
     refuseIf(reply_.empty() && words.empty(), kNoCurrent);
     refuseIf(reply_.empty() && !old, kNoNumber);
   }
 
   Store& store_;
+  OverviewCache& cache_;
   ReaderPlace& place_;
   ReaderReply& reply_;
 };
 
+// Returns whether a whole line has come before `end`. Replies to commands that came together go out together.
+bool awaitCommand(Wire& wire, SteadyTime end) {
+  for (;;) {
+    const bool here = wire.in.peekLine().has_value();
+    if (!here) wire.send(0);
+    const auto left = std::chrono::ceil<Wire::Duration>(end - steadyNow());
+    if (left.count() <= 0) return false;
+    if (here) return true;
+    if (!wire.awaitMore(left)) return false;
+  }
+}
+
 }  // namespace
 
-void serveReader(Store& store, Wire& wire, ReaderPlace& place) {
+void serveReader(Store& store, OverviewCache& cache, Wire& wire, ReaderPlace& place, std::atomic<bool>& recalled) {
   const SteadyTime end = steadyNow() + kLongestSlice;
-  do {
-    const std::string line(wire.in.peekLine().value_or(""));
+  std::vector<std::string_view> words;
+  std::string line;
+  while (!recalled.exchange(false)) {
+    line = wire.in.peekLine().value_or("");
     std::string_view rest = line;
     const auto* named = std::ranges::find_if(kReaderCommands, std::bind_front(equalsIgnoringCase, takeWord(rest)));
-    if (named == kReaderCommands.end()) return;
+    if (named == kReaderCommands.end()) break;
     wire.in.dropLine();
-    std::vector<std::string_view> words;
+    words.clear();
     for (std::string_view word; !(word = takeWord(rest)).empty();) words.push_back(word);
     const auto verb = static_cast<ReaderVerb>(named - kReaderCommands.begin());
-    ReaderReply::send(wire, [&](ReaderReply& reply) { ReaderCommand(store, place, reply).obey(verb, words); });
-  } while (steadyNow() < end);
+    if (verb == ReaderVerb::listGroup || verb >= ReaderVerb::over) wire.send(0);  // a list may take long
+    ReaderReply::add(wire, [&](ReaderReply& reply) { ReaderCommand(store, cache, place, reply).obey(verb, words); });
+    if (!awaitCommand(wire, end) || !store.failure().empty()) break;
+  }
+  wire.send(0);
 }
 
 }  // namespace tidings

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "query/overview_cache.h"
 #include "store/store.h"
 #include "wire/wire.h"
 
@@ -16,7 +17,8 @@ struct ReaderPlace {
   uint64_t number = 0;  // 0 if there is no current article
 };
 
-// Answers the commands that have come already. Returns at any other command, which is left unread, or after a slice.
-void serveReader(Store& store, Wire& wire, ReaderPlace& place);
+// Answers commands as they come. It returns after a slice, at any other command, or at the first one after `recalled`
+// has been set, which it clears. That command is left unread.
+void serveReader(Store& store, OverviewCache& cache, Wire& wire, ReaderPlace& place, std::atomic<bool>& recalled);
 
 }  // namespace tidings

@@ -9,7 +9,11 @@ constexpr size_t kReplyPieceBytes = size_t{64} << 10;
 constexpr size_t kLongestStatus = 510;  // RFC 3977 section 3.1
 
 void ReaderReply::send(Wire& wire, const std::function<void(ReaderReply&)>& make) {
+  add(wire, make);
   wire.send(0);
+}
+
+void ReaderReply::add(Wire& wire, const std::function<void(ReaderReply&)>& make) {
   ReaderReply reply(wire);
   const auto fail = [&reply](const std::string& code, const std::exception& error) {
     if (reply.partlySent_) throw Hangup(error.what());
@@ -25,11 +29,11 @@ void ReaderReply::send(Wire& wire, const std::function<void(ReaderReply&)>& make
     fail("403 ", error);
   }
   if (reply.hasBlock_) wire.out += ".\r\n";
-  wire.send(0);
+  if (wire.unsent() >= kReplyPieceBytes) wire.send(0);
 }
 
 void ReaderReply::line(std::string_view status) {
-  wire_.out.clear();
+  wire_.out.resize(start_);
   for (const char c : status.substr(0, kLongestStatus)) wire_.out += isControl(c) ? ' ' : c;
   wire_.out += "\r\n";
   hasBlock_ = false;
@@ -66,8 +70,9 @@ void ReaderReply::endText() {
 
 void ReaderReply::sendIfFull() {
   checkWanted();
-  if (wire_.unsent() < kReplyPieceBytes) return;
+  if (wire_.out.size() - start_ < kReplyPieceBytes) return;
   partlySent_ = true;
+  start_ = 0;
   wire_.send(0);
 }
 

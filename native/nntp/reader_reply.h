@@ -11,6 +11,8 @@ class ReaderReply {
  public:
   // Sends what `make` makes. If that fails before any of it has gone, the failure is the reply. Later it throws.
   static void send(Wire& wire, const std::function<void(ReaderReply&)>& make);
+  // The same, but its end may be left for the caller to send.
+  static void add(Wire& wire, const std::function<void(ReaderReply&)>& make);
 
   // The whole reply, in place of whatever was added before. Nothing may have been sent.
   void line(std::string_view status);
@@ -27,11 +29,12 @@ class ReaderReply {
   void checkWanted() const { wire_.checkNotAborted(); }
 
  private:
-  explicit ReaderReply(Wire& wire) : wire_(wire) {}
+  explicit ReaderReply(Wire& wire) : wire_(wire), start_(wire.out.size()) {}
 
   void sendIfFull();
 
   Wire& wire_;
+  size_t start_;  // in the wire's output, which may still hold earlier replies
   bool hasBlock_ = false;
   bool empty_ = true;
   bool partlySent_ = false;

@@ -15,17 +15,28 @@ Fetched fetch(Store& store, std::optional<uint64_t> sequence) {
   return record == nullptr ? Fetched{Status::gone, {}} : Fetched{Status::found, std::string(record->article)};
 }
 
+// An article that is on the disk may be shown at once. Any other answer may rest on a change that is not there yet.
+std::optional<uint64_t> findDurably(Store& store, const auto& find) {
+  const auto [sequence, settled] = store.readAhead([&](const ReadView& view) {
+    const std::optional<uint64_t> answer = find(view);
+    const Found found = answer.value_or(0) == 0 ? Found{} : view.at(*answer);
+    return std::pair(answer, found && found->position < store.durable());
+  });
+  if (!settled) store.awaitDurable();
+  return sequence;
+}
+
 }  // namespace
 
 std::optional<uint64_t> findArticle(Store& store, std::string_view id) {
-  return store.read([hash = store.hashOf(id)](const ReadView& view) {
+  return findDurably(store, [hash = store.hashOf(id)](const ReadView& view) {
     const Found found = view.find(hash);
     return found ? std::optional(found->state == State::live ? found.sequence() : 0) : std::nullopt;
   });
 }
 
 std::optional<uint64_t> findArticle(Store& store, std::string_view group, uint64_t number) {
-  return store.read([&](const ReadView& view) -> std::optional<uint64_t> {
+  return findDurably(store, [&](const ReadView& view) -> std::optional<uint64_t> {
     const auto id = view.groups().findActive(group);
     if (!id || number == 0 || number > view.groups()[*id].high) return std::nullopt;
     return view.groups()[*id].articles.find(number).value_or(0);

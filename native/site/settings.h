@@ -19,6 +19,7 @@ struct FixedSettings {
   std::string spoolTree;      // empty for none
   bool expiresEarly = false;  // someone watches the room and runs expire, so with eviction an upload may wait for it
   Limits limits;
+  size_t overviewCacheBytes = size_t{32} << 20;
   Clock clock = systemClock;  // for what only records the time; decisions ask the guard
   ClockOptions clockOptions;
 };

@@ -18,6 +18,9 @@ class ArticleReader {
   // About half a megabyte's worth, good until the next call; empty at the end. Articles that have gone are left out.
   std::span<const ArticleRecord> next();
 
+  // How many of them next() has yet to come to.
+  [[nodiscard]] size_t unread() const { return unread_.size(); }
+
   void forEach(std::span<const uint64_t> sequences, const auto& visit) {
     start(sequences);
     for (auto records = next(); !records.empty(); records = next()) std::ranges::for_each(records, std::ref(visit));

@@ -17,6 +17,7 @@ export interface Outcome<Result> {
 
 export class Changes {
   private readonly queue = new SerialQueue();
+  private readonly watchers: (() => void)[] = [];
 
   constructor(
     private readonly core: Core,
@@ -36,6 +37,11 @@ export class Changes {
       const id = dryRun || steps.length === 0 ? undefined : await this.commit(change);
       return { result, change: { dryRun, id, parts: steps.flatMap(({ part }) => part ?? []), loses, notes, tags } };
     });
+  }
+
+  /** `watcher` is called as each step of a change comes into force. */
+  watch(watcher: () => void): void {
+    this.watchers.push(watcher);
   }
 
   /** Nothing changes until the work is done. */
@@ -70,6 +76,7 @@ export class Changes {
       } catch (error) {
         failures.push(error as Error);
       }
+      for (const watcher of this.watchers) watcher();
     }
     const [failure] = failures;
     if (!failure) return;

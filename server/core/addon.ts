@@ -113,6 +113,7 @@ export interface Queries {
   articleByNumber(group: string, number: bigint): Fetched;
   /** `next` is where to go on, or 0 at the end. */
   listActive(from: number): { lines: Buffer; next: number };
+  overviewCache(): { hits: number; misses: number; bytes: number };
   /** Null if there is no such site. */
   openBatch(site: string, maxBytes: number, compression: Compression): BatchHandle | null;
   openExport(selection: Selection): ExportHandle;
@@ -186,6 +187,7 @@ export interface ConnectionHandle extends Handle {
   interrupt(writingToo: boolean): void;
 
   serveReader(site: SiteHandle): Promise<void>;
+  recall(): void;
   sendActive(site: SiteHandle, status: string, wildmat: string, form: GroupForm, since: number): Promise<void>;
   sendNewIds(site: SiteHandle, status: string, wildmat: string, since: number): Promise<void>;
   /** The caller keeps `newsgroups` alive until the end. */

@@ -67,9 +67,14 @@ export class NntpConnection {
     await this.handle.write(bytes);
   }
 
-  /** Answers the reader's commands that have come, and leaves the first of any other kind unread. */
+  /** Answers the reader's commands for up to a second, and leaves the first of any other kind unread. */
   async serveReader(site: SiteHandle): Promise<void> {
     await this.handle.serveReader(site);
+  }
+
+  /** Makes `serveReader` return before it answers another command. */
+  recall(): void {
+    if (!this.closed) this.handle.recall();
   }
 
   /** This and the next two send a whole reply, which is `status` and a list, or else says what went wrong. */

@@ -27,6 +27,7 @@ export interface SiteOptions {
   maxGroups: number;
   maxSites: number;
   segmentBytes: number;
+  overviewCacheBytes: number;
   archive: string;
   spoolTree: string;
   holdDays: number;

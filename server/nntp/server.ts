@@ -24,10 +24,14 @@ export class NntpServer {
   private closing = false;
 
   constructor(
-    private readonly parts: AdmissionParts & SessionParts,
+    private readonly parts: AdmissionParts & SessionParts & Pick<Site, 'changes'>,
     private readonly logger: Logger,
   ) {
     this.admission = new Admission(parts, logger);
+    // The core answers a reader without asking, so it must hand back whenever someone's access may have changed.
+    parts.changes.watch(() => {
+      for (const { connection } of this.sessions.keys()) connection.recall();
+    });
   }
 
   /** Returns the ports in use, which become the settings too. */

@@ -100,6 +100,64 @@ test('a reader gets the answers of RFC 3977', async (t) => {
   assert.equal(await talk.code('DATE'), 400);
 });
 
+test('a reader in the midst of reading loses access with the change that takes it away', async (t) => {
+  const server = await startNntp(t);
+  await server.upload(batchOf([article(1)]));
+  const stat = `STAT ${idOf(1)}`;
+  for (const revoke of [
+    () => server.ok('DELETE', '/users/rita'),
+    () => server.ok('PUT', '/users/rita', { password: `new ${PASSWORD}`, role: 'news' }),
+  ]) {
+    const talk = await signedIn(t, server, 'rita');
+    assert.equal(await talk.code(stat), 223);
+    await revoke();
+    assert.equal(await talk.code(stat), 400);
+  }
+  await server.setPeer('north', { inbound: { addresses: ['127.0.0.1'], read: true } });
+  const talk = await dial(t, server.nntpPort);
+  assert.equal(await talk.code(stat), 223);
+  await server.setPeer('south', { inbound: { addresses: ['127.0.0.9'] } });
+  assert.equal(await talk.code(stat), 223);
+  await server.setPeer('north', { inbound: { addresses: ['127.0.0.1'], read: false } });
+  assert.ok((await talk.code(stat)) >= 400);
+});
+
+test('commands that come together, or in parts, are answered in order', async (t) => {
+  const server = await startNntp(t);
+  await server.upload(batchOf([article(1), article(2)]));
+  const talk = await signedIn(t, server, 'rita');
+  talk.send('GROUP misc.test\r\nOVER 9-\r\nSTAT 2\r\nDATE\r\nXHDR Subject 1\r\nOVER x\r\nST');
+  const starts = async (count) => (await talk.lines(count)).map((line) => line.slice(0, 3));
+  assert.deepEqual(await starts(8), ['211', '423', '223', '111', '221', '1 t', '.', '501']);
+  talk.socket.end('AT 1\r\nNEXT\r\n');
+  assert.deepEqual(await talk.lines(2), [`223 1 ${idOf(1)}`, `223 2 ${idOf(2)}`]);
+});
+
+test('overviews are kept once they are asked for, and never outlast their articles', async (t) => {
+  const server = await startNntp(t);
+  const cache = async () => {
+    const { text } = await server.ok('GET', '/metrics');
+    const reading = (name) => Number(new RegExp(`^tidings_overview_cache_${name} (.*)`, 'm').exec(text)[1]);
+    return { hits: reading('hits_total'), misses: reading('misses_total'), used: reading('bytes') > 0 };
+  };
+  await server.upload(batchOf([1, 2, 3].map((name) => article(name, { groups: 'misc.test,misc.other' }))));
+  assert.deepEqual(await cache(), { hits: 0, misses: 0, used: false });
+  const talk = await signedIn(t, server, 'rita');
+  await talk.ask('GROUP misc.test');
+  const first = await talk.list('OVER 1-');
+  assert.deepEqual(await talk.list('OVER 1-'), first);
+  assert.deepEqual(await cache(), { hits: 3, misses: 3, used: true });
+
+  await server.ok('DELETE', `/articles/${encodeURIComponent(idOf(2))}`);
+  assert.deepEqual(await talk.list('OVER 1-'), [first[0], first[2]]);
+  await server.setPolicy('explist', 'misc.test x 0 -\nall x never -\n');
+  await server.expire({ now: new Date(Date.now() + 60_000).toISOString() });
+  assert.deepEqual(await talk.list('XOVER 1-'), []);
+  await talk.ask('GROUP misc.other');
+  assert.deepEqual(await talk.list('XHDR Message-ID 1-'), [`1 ${idOf(1)}`, `3 ${idOf(3)}`]);
+  assert.deepEqual(await cache(), { hits: 7, misses: 3, used: true });
+});
+
 test('a post is injected as RFC 5537 says, or refused with its cause', async (t) => {
   const server = await startNntp(t);
   await server.setPolicy('active', 'misc.test 0 1 y\nmod.g 0 1 m\nno.g 0 1 n\n');

@@ -1,0 +1,150 @@
+#include "nntp/column.h"
+
+#include "article/ascii.h"
+#include "article/headers.h"
+#include "policy/glob.h"
+#include "query/overview.h"
+#include "store/article_reader.h"
+
+namespace tidings {
+namespace {
+
+constexpr size_t kArticlesAtOnce = 256;
+constexpr size_t kOverviewBytesAtOnce = size_t{64} << 10;
+
+// Makes the lines of one column.
+class ColumnLines {
+ public:
+  explicit ColumnLines(const Column& column)
+      : field_(column.field), whole_(field_ == ":overview"), place_(overviewPlaceOf(field_)) {
+    if (!column.wildmat.empty()) filter_.emplace(column.wildmat);
+  }
+
+  [[nodiscard]] bool isInOverview() const { return whole_ || place_; }
+
+  void addFromOverview(uint64_t number, std::string_view overview) {
+    add(number, place_ ? overviewField(overview, *place_) : overview);
+  }
+
+  // Returns what it was made from until the next call: the overview, if the column is in that.
+  std::string_view addFromArticle(uint64_t number, std::string_view article) {
+    made_.clear();
+    if (isInOverview()) {
+      appendOverview(made_, article);
+      addFromOverview(number, made_);
+    } else {
+      appendUnfolded(made_, findHeader(article, field_));
+      add(number, made_);
+    }
+    return made_;
+  }
+
+  std::string lines;
+
+ private:
+  void add(uint64_t number, std::string_view value) {
+    if (filter_ && !filter_->matches(value)) return;
+    std::array<char, 24> start{};
+    char* end = std::to_chars(start.data(), &start.back(), number).ptr;
+    lines.append(std::string_view(start.data(), put(end, whole_ ? "\t" : " "))).append(value).append("\r\n", 2);
+  }
+
+  const std::string_view field_;
+  const bool whole_;
+  const std::optional<size_t> place_;
+  std::optional<Wildmat> filter_;
+  std::string made_;
+};
+
+// Sends a column for a group, in steps. Each step asks the catalog which articles there are, and ends once it has
+// made enough to wait for the reader. So the cache cannot bring back an article that has gone.
+class ColumnSender {
+ public:
+  ColumnSender(ReaderReply& reply, Store& store, OverviewCache& cache, uint32_t group, const Column& column)
+      : reply_(reply), store_(store), cache_(cache), group_(group), column_(column), reader_(store) {}
+
+  void send(NumberRange range) {
+    while (lookUp(range)) {
+      size_t done = 0;
+      for (made_ = 0; done < numbers_.size() && made_ < kOverviewBytesAtOnce;) {
+        const size_t cached = column_.isInOverview() ? sendCached(done) : 0;
+        done += cached > 0 ? cached : sendFromLog(done);
+      }
+      range.from = numbers_[done - 1] + 1;
+    }
+  }
+
+ private:
+  // Returns whether there are any.
+  bool lookUp(NumberRange range) {
+    if (range.from > range.to) return false;
+    sequences_.clear();
+    store_.readAhead([&](const ReadView& view) {
+      const Group& group = view.groups()[group_];
+      numbers_ = group.articles.from(range.from, std::min<uint64_t>(range.to - range.from + 1, kArticlesAtOnce));
+      numbers_.erase(group.active() ? std::ranges::upper_bound(numbers_, range.to) : numbers_.begin(), numbers_.end());
+      for (const uint64_t number : numbers_) sequences_.push_back(group.articles.find(number).value_or(0));
+    });
+    return !numbers_.empty();
+  }
+
+  // These two start at that place in the step, and return how many articles they have dealt with.
+  size_t sendCached(size_t first) {
+    overviews_.clear();
+    const size_t count = cache_.copy(std::span(sequences_).subspan(first), overviews_, kOverviewBytesAtOnce - made_);
+    std::string_view rest = overviews_;
+    for (const uint64_t number : std::span(numbers_).subspan(first, count))
+      column_.addFromOverview(number, takeUntil(rest, '\n'));
+    passOn();
+    return count;
+  }
+
+  size_t sendFromLog(size_t first) {
+    std::span<const uint64_t> wanted = std::span(sequences_).subspan(first);
+    if (column_.isInOverview()) wanted = wanted.first(cache_.countMissing(wanted));
+    reader_.start(wanted);
+    for (const ArticleRecord& record : reader_.next()) {
+      const std::string_view made = column_.addFromArticle(numberIn(record.links, group_), record.article);
+      if (column_.isInOverview()) cache_.add(record.head.sequence, made);
+      passOn();
+    }
+    return wanted.size() - reader_.unread();
+  }
+
+  void passOn() {
+    made_ += column_.lines.size();
+    reply_.addLines(column_.lines);
+    column_.lines.clear();
+  }
+
+  ReaderReply& reply_;
+  Store& store_;
+  OverviewCache& cache_;
+  const uint32_t group_;
+  ColumnLines column_;
+  ArticleReader reader_;
+  std::vector<uint64_t> numbers_;
+  std::vector<uint64_t> sequences_;
+  std::string overviews_;
+  size_t made_ = 0;  // bytes of lines in this step
+};
+
+}  // namespace
+
+void sendColumn(ReaderReply& reply, Store& store, OverviewCache& cache, std::string_view group, NumberRange range,
+                const Column& column) {
+  const std::optional<uint32_t> id = store.read([&](const ReadView& view) {
+    const auto found = view.groups().findActive(group);
+    if (found) range.to = std::min({range.to, kHighestOnWire, view.groups()[*found].high});
+    return found;
+  });
+  if (id) ColumnSender(reply, store, cache, *id, column).send(range);
+}
+
+std::string lineOf(uint64_t number, std::string_view article, const Column& column) {
+  ColumnLines one(column);
+  one.addFromArticle(number, article);
+  return one.lines;
+}
+
+}  // namespace tidings
