@@ -45,7 +45,8 @@ export function rnewsRounds(workload: Workload, results: Results): Turn[] {
   const onTidings = (folder: string): Promise<void> =>
     withTidings(join(folder, 'site'), workload, [], async (server) => {
       const env = { PATH: process.env.PATH, TIDINGS_DATA: join(folder, 'site') };
-      const shell: Shell = async (script) => (await promisify(execFile)('bash', ['-c', script], { env })).stdout;
+      const shell: Shell = async (script) =>
+        (await promisify(execFile)('bash', ['--norc', '-c', script], { env })).stdout;
       const sample = await afterWarmUp(folder, server.pid, `'${LAUNCHER}'`, shell);
       results.add(JOB, 'Tidings', await withCheckpoint(server, sample));
       expect('stored by Tidings', (await server.call<Status>('GET', '/status')).articles, articlesIn(loads()));
