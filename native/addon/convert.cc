@@ -45,7 +45,7 @@ void convert(const Napi::Value& value, Origin& origin) {
   std::optional<std::string> groups;
   Fields given(value);
   given.read("run", origin.run).read("source", origin.source).read("peer", origin.peer).read("admin", origin.admin);
-  given.read("groups", groups).read("ownDates", origin.ownDates);
+  given.read("groups", groups);
   if (groups) origin.groups = requirePatterns(*groups);
 }
 

@@ -7,6 +7,7 @@ namespace tidings {
 
 // Only where expire is bound to make room is it worth keeping the sender waiting.
 constexpr std::chrono::milliseconds kLongestWaitForRoom = std::chrono::seconds(10);
+constexpr int64_t kPutOffMs = 120'000;
 
 ArticleBatcher::ArticleBatcher(Intake& intake, const Origin& origin, Stopwatch& watch, OnVerdict onVerdict)
     : intake_(intake),
@@ -36,13 +37,21 @@ bool ArticleBatcher::flush() {
   for (size_t done = 0; done < count;) {
     const Filer::Need need = commit(done, count);
     if (need == Filer::Need::target) readTarget(done);
-    if (need == Filer::Need::clock)
-      throw TryLater("this site's clock may be wrong, so it cannot judge an article's date");
+    if (need == Filer::Need::clock) putOff(candidates_[done++]);
     if (need != Filer::Need::room) continue;
     const bool evicts = intake_.settings_.expiresEarly && store_.budget().evict;
     store_.awaitSpace(candidates_[done].logBytes(), evicts ? kLongestWaitForRoom : std::chrono::milliseconds(0));
   }
   return true;
+}
+
+// A stream has no way to put off an article that has been sent, so its connection ends. When the neighbour comes back
+// and offers that article first, it hears "try later", and goes on to the rest.
+void ArticleBatcher::putOff(const Candidate& candidate) {
+  intake_.claims_.defer(candidate.hash, kPutOffMs);
+  const TryLater why("this site's clock may be wrong, so it cannot judge an article's date");
+  if (!onPutOff) throw TryLater(why);
+  onPutOff(why);
 }
 
 // Goes on from `done` until all have their verdicts, or one needs something that a transaction cannot wait for.

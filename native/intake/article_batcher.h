@@ -25,11 +25,15 @@ class ArticleBatcher {
   // that has leapt.
   bool flush();
 
+  // With this, an article whose verdict hangs on the clock is passed over, and the rest are filed.
+  std::function<void(const TryLater&)> onPutOff;
+
  private:
   static constexpr size_t kMostArticles = 256;
 
   Filer::Need commit(size_t& done, size_t count);
   void readTarget(size_t at);
+  void putOff(const Candidate& candidate);
 
   Intake& intake_;
   Store& store_;

@@ -29,7 +29,6 @@ struct Origin {
   // That a peer may send; empty for any.
   Patterns groups{};               // NOLINT(readability-redundant-member-init): so that it may be left out of a list
   Rehearsal* rehearsal = nullptr;  // with one, it is a dry run, and the store is left as it is
-  bool ownDates = false;  // its articles were dated by this site's clock, so they say nothing of whether that is right
 };
 
 // Reused from one article to the next, so that its lists keep their memory.

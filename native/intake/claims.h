@@ -25,6 +25,12 @@ class Claims {
     return true;
   }
 
+  // No connection may claim it for so long.
+  void defer(const Hash128& id, int64_t forMs) {
+    release(id);
+    claim(id, kNobody, forMs);
+  }
+
   void release(const Hash128& id) {
     const std::scoped_lock lock(mutex_);
     if (!slots_.empty() && slots_[id.high % kSlots].id == id.low) slots_[id.high % kSlots] = {};
@@ -39,6 +45,7 @@ class Claims {
 
  private:
   static constexpr size_t kSlots = 65536;
+  static constexpr uint32_t kNobody = UINT32_MAX;
   struct Slot {
     uint64_t id = 0;
     uint32_t connection = 0;

@@ -35,8 +35,9 @@ Filer::Need Filer::take(Transaction& transaction, Candidate& candidate, const Cl
   const int64_t nowMs = clock.laterMs();
   if (!isNew(transaction, candidate, nowMs)) return Need::nothing;
   if ((clock.leapt() || clock.unset) && candidate.date) {
-    if (!importing_ && !origin_.ownDates && rehearsal_ == nullptr) clockGuard_.witness(clock, *candidate.date * 1000);
-    if (dependsOnClock(transaction, *candidate.date, clock)) return Need::clock;
+    // Anything but a neighbour's article may have been dated by this very clock.
+    if (!origin_.peer.empty() && rehearsal_ == nullptr) clockGuard_.witness(clock, *candidate.date * 1000);
+    if (clock.neverSet || dependsOnClock(transaction, *candidate.date, clock)) return Need::clock;
   }
   if (!isTimely(transaction, candidate, clock.nowMs / 1000)) return Need::nothing;
 

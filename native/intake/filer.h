@@ -25,7 +25,7 @@ class Filer {
   enum class Need : uint8_t {
     nothing,
     room,
-    clock,   // its date would be refused, but the clock may be at fault
+    clock,   // its verdict or its age would rest on a clock that may be wrong
     target,  // the locks of the article at targetToRead() must be read
   };
 

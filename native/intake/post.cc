@@ -160,7 +160,6 @@ Objection toGroups(const Groups& groups, const Headers& headers) {
 }  // namespace
 
 Posted Intake::post(Origin origin, const Poster& poster, std::string_view text, Stopwatch& watch) {
-  origin.ownDates = true;
   std::string proto = cleaned(text);
   addApproval(store_, poster, proto);
   const std::string article = completed(store_.identity().key, settings_, poster, proto);

@@ -12,7 +12,9 @@ class UploadSink final : public BatchSink {
   UploadSink(Intake& intake, const Policy& policy, const Origin& origin, const Listener& listener, Stopwatch& watch)
       : policy_(policy),
         listener_(listener),
-        batcher_(intake, origin, watch, std::bind_front(&UploadSink::count, this)) {}
+        batcher_(intake, origin, watch, std::bind_front(&UploadSink::count, this)) {
+    batcher_.onPutOff = [this](const TryLater& why) { putOff = why.what(); };
+  }
 
   void article(std::string_view bytes, bool salvaged) override { next().read(bytes, salvaged); }
 
@@ -28,6 +30,7 @@ class UploadSink final : public BatchSink {
   }
 
   Receipt receipt;
+  std::string putOff;  // why the batch must be sent again, if it must
 
  private:
   Candidate& next() {
@@ -84,6 +87,7 @@ Receipt Intake::upload(Source& source, const Origin& origin, const Listener& lis
   TimedSource timed(source, watch);
   try {
     sink.receipt.bytes = unbatch(timed, sink, store_.scratch(), settings_.limits, watch);
+    if (!sink.putOff.empty()) throw TryLater(sink.putOff);
   } catch (const TryLater& error) {
     store_.awaitDurable();
     throw StoppedPartWay(error, std::move(sink.receipt));

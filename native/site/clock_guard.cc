@@ -22,7 +22,8 @@ ClockReading ClockGuard::read() {
     sinceStart_ = false;
     witnesses_ = 0;
   }
-  return {nowMs, trustedMs_, nowMs < options_.earliestMs, sinceStart_};
+  return {nowMs, trustedMs_, nowMs < options_.earliestMs, std::max(nowMs, trustedMs_) < options_.earliestMs,
+          sinceStart_};
 }
 
 void ClockGuard::confirm() {

@@ -20,6 +20,7 @@ struct ClockReading {
   int64_t nowMs = 0;
   int64_t trustedMs = 0;  // the same, unless the clock has leapt
   bool unset = false;
+  bool neverSet = false;    // nor is there a trusted time, so an article could not be given its time of arrival
   bool sinceStart = false;  // no reading has been believed since the start, so the site may just have been stopped
 
   [[nodiscard]] bool leapt() const { return nowMs != trustedMs; }

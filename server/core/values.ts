@@ -48,8 +48,6 @@ export interface Origin {
   source: string;
   peer: string;
   admin: boolean;
-  /** Its articles were dated by this site's clock. */
-  ownDates?: boolean;
   /** Patterns for the groups that a peer may send. */
   groups?: string;
 }

@@ -23,8 +23,6 @@ export interface UploadRequest {
   caller: Caller;
   label: string;
   everyArticle: boolean;
-  /** The articles were made up here, and dated by this site's clock. */
-  ownDates?: boolean;
   parts: AsyncIterable<UploadPart> | Iterable<UploadPart>;
 }
 
@@ -133,13 +131,12 @@ export class Intake {
     if (this.stopping.signal.aborted) throw new Failure('TRY_LATER', 'the server is stopping; send the batch again');
   }
 
-  private async run({ caller, everyArticle, ownDates, parts }: UploadRequest, run: ActiveRun): Promise<UploadResult> {
+  private async run({ caller, everyArticle, parts }: UploadRequest, run: ActiveRun): Promise<UploadResult> {
     const peer = caller.site ?? '';
     const origin = {
       run: run.id,
       source: caller.label,
       peer,
-      ownDates,
       admin: caller.role === 'admin',
       groups: this.groupsOf(peer),
     };

@@ -68,7 +68,6 @@ export async function uploadSampleNews(parts: SampleNewsParts, caller: Caller): 
       caller,
       label,
       everyArticle: false,
-      ownDates: true,
       parts: [{ bytes: Readable.from([batchOf([...articles])]) }],
     });
     result.release();

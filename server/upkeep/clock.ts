@@ -36,7 +36,7 @@ function stateOf({ nowMs, trustedMs, unset, sinceStart }: ClockReading): ClockSt
   const waits = 'so scheduled expire waits, and no Message-ID is forgotten early';
   const warnings = {
     sound: '',
-    unset: `the clock says ${now.slice(0, 10)}, so it has not been set; later articles are told to try again`,
+    unset: `the clock says ${now.slice(0, 10)}, so it has not been set; new articles are told to try later`,
     behind: `the clock has gone back by ${span}, ${waits}`,
     ahead: `the clock has leapt ahead by ${span}, ${waits}`,
     stopped: `by the clock, the site was stopped for ${span}. That may be a wrong clock, ${waits}`,

@@ -86,19 +86,29 @@ TEST_F(WrongClock, OneThatWasNeverSetSaysTryLater) {
   site.closeCleanly();
   leap(-18'000);
   EXPECT_THROW(site.offer(dated(2, 0)), TryLater);
+  EXPECT_THROW(site.offer(dated(3, -18'000)), TryLater);  // it would be decades old once the clock is set
+}
+
+TEST_F(WrongClock, AnArticleThatIsPutOffHoldsUpNoOther) {
+  restartOn(10);
+  EXPECT_THROW(site.upload(batchOf({dated(2, 9), dated(3, -5), dated(4, 9)})), TryLater);
+  EXPECT_TRUE(site.offer(dated(2, 9)).starts_with("duplicate"));
+  EXPECT_TRUE(site.offer(dated(4, 9)).starts_with("duplicate"));
+  EXPECT_FALSE(site.running().intake.claims().claim(site.running().store.hashOf(idOf(3)), 1, 1000));
 }
 
 TEST_F(WrongClock, AShortStopIsBelievedAndALongOneOnceFreshNewsAgrees) {
+  const Origin neighbour{.peer = "north"};
   restartOn(0.9);
   EXPECT_FALSE(leapt());
   restartOn(30);
   EXPECT_EQ(expireUnattended().expired, 0U);
-  for (uint64_t number = 10; number < 19; ++number) site.offer(dated(number, 29.9));
-  site.offer(dated(19, 20));
-  for (uint64_t number = 20; number < 40; ++number) site.offer(dated(number, 30), {.admin = true, .ownDates = true});
-  for (uint64_t number = 40; number < 49; ++number) site.offer(dated(number, 29.9));
+  for (uint64_t number = 10; number < 19; ++number) site.offer(dated(number, 29.9), neighbour);
+  site.offer(dated(19, 20), neighbour);
+  for (uint64_t number = 20; number < 40; ++number) site.offer(dated(number, 30));
+  for (uint64_t number = 40; number < 49; ++number) site.offer(dated(number, 29.9), neighbour);
   EXPECT_TRUE(leapt());
-  site.offer(dated(49, 29.9));
+  site.offer(dated(49, 29.9), neighbour);
   EXPECT_FALSE(leapt());
   EXPECT_EQ(expireUnattended().expired, 1U);
 }
