@@ -7,35 +7,26 @@
 namespace tidings {
 namespace {
 
-// Writes end on multiples of this, so the kernel can use large pages and never writes one page twice.
 constexpr size_t kChunkBytes = size_t{1} << 20;
 constexpr size_t kBufferBytes = kChunkBytes + (size_t{128} << 10);
-// Together these bound what a small upload's sync has to wait for.
 constexpr size_t kMostQueued = size_t{4} << 20;
-constexpr size_t kMostUnsynced = size_t{16} << 20;
-constexpr size_t kSyncsPerSegment = 16;
+constexpr size_t kMostSpare = 8;
 
 }  // namespace
 
 LogWriter::LogWriter(Segments& segments, LogEndFile endFile, LogEnd end, uint32_t segmentBytes)
     : segments_(segments),
+      tail_(segments, end.position),
       endFile_(std::move(endFile)),
       segmentBytes_(segmentBytes),
-      current_{Buffer(kBufferBytes), end.position, 0, {}, {}},
+      current_(tail_.lastBlock(takeBuffer(0))),
       salt_(segments.saltOf(end.position.segment)),
       next_(end.position),
       end_(next_),
       nextSequence_(end.nextSequence),
-      wanted_(next_),
-      flushed_(next_),
-      due_(end),
-      committed_(next_),
+      requested_(next_),
       durable_(next_),
-      file_(segments.open(next_.segment)),
-      fileNumber_(next_.segment),
-      started_(next_.offset / kChunkBytes * kChunkBytes),
-      writer_([this] { guard(&LogWriter::keepWriting); }),
-      syncer_([this] { guard(&LogWriter::keepSyncing); }) {}
+      background_([this] { workInBackground(); }) {}
 
 void LogWriter::check() const {
   if (!failure_.empty()) throw TryLater(failure_);
@@ -52,12 +43,14 @@ char* LogWriter::reserve(size_t size) {
 }
 
 void LogWriter::startSegment(size_t room) {
-  handOver(current_.used, room);
-  current_.start = next_ = {next_.segment + 1, kFirstRecordOffset};
+  next_ = {next_.segment + 1, kFirstRecordOffset};
+  enqueue(std::exchange(current_, {takeBuffer(room), {next_.segment, 0}, kFirstRecordOffset}));
+  put(current_.buffer.data(), segments_.headOf(next_.segment));
   salt_ = segments_.saltOf(next_.segment);
   appended_ += kFirstRecordOffset;
 }
 
+// A marker rides on the next commit. It is how recovery tells rot in what was synced from a torn tail.
 void LogWriter::appendMarker(Position synced) {
   char* record = reserve(recordSize(sizeof synced));
   put(record + sizeof(RecordHead), bytesOf(synced));
@@ -84,32 +77,35 @@ Position LogWriter::seal(char* record, RecordType type, size_t payloadBytes) {
   current_.used += recordSize(payloadBytes);
   appended_.store(appended() + recordSize(payloadBytes), std::memory_order_relaxed);
   next_.offset += static_cast<uint32_t>(recordSize(payloadBytes));
-  const size_t boundary = next_.offset / kChunkBytes * kChunkBytes;
-  if (boundary > current_.start.offset) handOver(boundary - current_.start.offset, 0);
+  if (current_.used >= kChunkBytes) handOver(blockStart(current_.used), 0);
   // The buffer is cold, and the next record's place can be fetched while its article is being routed.
   for (size_t at = current_.used; at < std::min(current_.used + 2048, current_.buffer.size()); at += 64)
     __builtin_prefetch(current_.buffer.data() + at, 1, 2);
   return position;
 }
 
-// Queues the first `bytes` of the current chunk; the rest starts the next one.
+// `room` is for a record, after the part of a block that is carried over.
+Buffer LogWriter::takeBuffer(size_t room) {
+  if (spare_.empty() || room + kBlockBytes > kBufferBytes)
+    return Buffer::ofBlocks(std::max(room + kBlockBytes, kBufferBytes));
+  Buffer buffer = std::move(spare_.back());
+  spare_.pop_back();
+  return buffer;
+}
+
+// Queues the first `bytes` of the current chunk. The next one starts with the block that they end in.
 void LogWriter::handOver(size_t bytes, size_t nextRoom) {
-  Chunk next{{},
-             {current_.start.segment, current_.start.offset + static_cast<uint32_t>(bytes)},
-             current_.used - bytes,
-             {},
-             {}};
-  if (!spare_.empty() && nextRoom <= kBufferBytes) {
-    next.buffer = std::move(spare_.back());
-    spare_.pop_back();
-  } else {
-    next.buffer = Buffer(std::max(nextRoom, kBufferBytes));
-  }
-  put(next.buffer.data(), {current_.buffer.data() + bytes, next.used});
+  const auto whole = static_cast<uint32_t>(blockStart(bytes));
+  LogChunk next{takeBuffer(nextRoom), {current_.start.segment, current_.start.offset + whole}, current_.used - whole};
+  put(next.buffer.data(), {current_.buffer.data() + whole, next.used});
   current_.used = bytes;
-  queuedBytes_ += bytes;
-  queue_.push_back(std::exchange(current_, std::move(next)));
-  work_.notify_one();
+  enqueue(std::exchange(current_, std::move(next)));
+}
+
+void LogWriter::enqueue(LogChunk chunk) {
+  queuedBytes_ += chunk.used;
+  queue_.push_back(std::move(chunk));
+  if (!inTurn_) work_.notify_one();
 }
 
 Position LogWriter::end() {
@@ -135,9 +131,8 @@ void LogWriter::awaitRoom() {
 
 void LogWriter::requestDurable(Position position) {
   const std::scoped_lock lock(mutex_);
-  if (position <= wanted_) return;
-  wanted_ = position;
-  work_.notify_one();
+  requested_ = std::max(requested_, position);
+  if (hasBackgroundWork()) work_.notify_one();
 }
 
 void LogWriter::awaitProgress(Position seen, bool& woken, std::chrono::milliseconds longest) {
@@ -152,10 +147,12 @@ void LogWriter::wake(bool& woken) {
 }
 
 void LogWriter::awaitDurable(Position position) {
-  requestDurable(position);
-  std::unique_lock lock(mutex_);
-  progress_.wait(lock, [&] { return durable_ >= position || !failure_.empty(); });
-  if (durable_ < position) check();
+  Lock lock(mutex_);
+  while (durable_ < position) {
+    check();
+    requested_ = std::max(requested_, position);  // in case the background thread has the next turn
+    inTurn_ ? progress_.wait(lock) : takeTurn(lock, true);
+  }
 }
 
 std::string LogWriter::failure() {
@@ -166,7 +163,6 @@ std::string LogWriter::failure() {
 void LogWriter::fail(std::string cause) {
   if (failure_.empty()) failure_ = std::move(cause);
   work_.notify_one();
-  syncWork_.notify_one();
   progress_.notify_all();
 }
 
@@ -175,108 +171,63 @@ void LogWriter::abandon(std::string cause) {
   fail(std::move(cause));
 }
 
-void LogWriter::stop() {
-  abandon("the store is closed");
-  if (writer_.joinable()) writer_.join();
-  if (syncer_.joinable()) syncer_.join();
+void LogWriter::stop(bool trim) {
+  Lock lock(mutex_);
+  const bool sound = failure_.empty();
+  fail("the store is closed");
+  progress_.wait(lock, [this] { return !inTurn_; });
+  lock.unlock();
+  if (background_.joinable()) background_.join();
+  try {
+    if (trim && sound) tail_.trim();
+  } catch (const TryLater&) {  // NOLINT(bugprone-empty-catch): the next start cuts them off
+  }
 }
 
-void LogWriter::guard(void (LogWriter::*loop)(std::unique_lock<std::mutex>&)) {
-  std::unique_lock lock(mutex_);
+void LogWriter::workInBackground() {
+  for (Lock lock(mutex_);;) {
+    work_.wait(lock, [this] { return hasBackgroundWork() || !failure_.empty(); });
+    if (!failure_.empty()) return;
+    takeTurn(lock, requested_ > durable_);
+  }
+}
+
+// Only one thread is at the disk at a time, since the kernel tells a failure to just one caller.
+void LogWriter::takeTurn(Lock& lock, bool committing) {
+  inTurn_ = true;
   try {
-    (this->*loop)(lock);
+    committing ? commit(lock) : writeNext(lock);
   } catch (const std::exception& error) {
     if (!lock.owns_lock()) lock.lock();
     fail(error.what());
   }
+  inTurn_ = false;
+  progress_.notify_all();
+  if (hasBackgroundWork()) work_.notify_one();
 }
 
-// Queues all that has been appended.
-void LogWriter::flush(std::optional<Position> publishes) {
-  if (wanted_ > flushed_) current_.commits = {flushed_ = next_, nextSequence_};
-  current_.publishes = publishes;
-  handOver(current_.used, 0);
-}
-
-// Those who come while a commit is under way are flushed together, with its marker.
-void LogWriter::keepWriting(std::unique_lock<std::mutex>& lock) {
-  const auto flushIsDue = [this] { return wanted_ > flushed_ && flushed_ == committed_; };
-  for (;;) {
-    work_.wait(lock, [&] { return !queue_.empty() || flushIsDue() || !failure_.empty(); });
-    check();
-    if (flushIsDue()) flush(std::nullopt);
-    Chunk chunk = std::move(queue_.front());
-    queue_.pop_front();
-    if (chunk.used > 0) write(chunk, lock);
-    const bool madeRoom = std::exchange(queuedBytes_, queuedBytes_ - chunk.used) > kMostQueued;
-    due_ = chunk.commits.value_or(due_);
-    durable_ = chunk.publishes.value_or(durable_);
-    if (syncIsDue()) syncWork_.notify_one();
-    if (madeRoom || chunk.publishes) progress_.notify_all();
-    if (chunk.buffer.size() == kBufferBytes && spare_.size() < 8) spare_.push_back(std::move(chunk.buffer));
-  }
-}
-
-void LogWriter::write(const Chunk& chunk, std::unique_lock<std::mutex>& lock) {
-  if (chunk.start.segment != fileNumber_) {
-    awaitSynced(written_, lock);  // only the last segment may ever be torn
-    lock.unlock();
-    std::shared_ptr<File> next = segments_.create(fileNumber_ = chunk.start.segment);
-    lock.lock();
-    file_ = std::move(next);
-    started_ = 0;
-    written_ += kFirstRecordOffset;
-  }
-  awaitSynced(written_ - std::min<uint64_t>(written_, kMostUnsynced), lock);
-  lock.unlock();
-  file_->write(chunk.start.offset, {chunk.buffer.data(), chunk.used});
-  segments_.resized(fileNumber_, chunk.start.offset + chunk.used);
-  const uint64_t whole = (chunk.start.offset + chunk.used) / kChunkBytes * kChunkBytes;
-  if (whole > started_) file_->startWriteback(started_, whole - started_);
-  started_ = std::max(started_, whole);
-  lock.lock();
-  written_ += chunk.used;
-}
-
-void LogWriter::awaitSynced(uint64_t bytes, std::unique_lock<std::mutex>& lock) {
-  if (syncedBytes_ >= bytes) return;
-  neededBytes_ = bytes;
-  syncWork_.notify_one();
-  work_.wait(lock, [&] { return syncedBytes_ >= bytes || !failure_.empty(); });
+void LogWriter::writeNext(Lock& lock) {
   check();
+  LogChunk chunk = std::move(queue_.front());
+  queue_.pop_front();
+  const uint32_t segmentBytes = segmentBytes_;
+  lock.unlock();
+  tail_.write(chunk, segmentBytes);
+  lock.lock();
+  if (std::exchange(queuedBytes_, queuedBytes_ - chunk.used) > kMostQueued) progress_.notify_all();
+  if (chunk.buffer.size() == kBufferBytes && spare_.size() < kMostSpare) spare_.push_back(std::move(chunk.buffer));
 }
 
-// A long upload is synced as it goes, so that the device works alongside it and little is left for the end.
-bool LogWriter::syncIsDue() const {
-  return due_.position > committed_ || neededBytes_ > syncedBytes_ ||
-         written_ - syncedBytes_ >= segmentBytes_ / kSyncsPerSegment;
-}
-
-// Only this thread syncs, since the kernel tells a failure to just one caller. The marker is written before anyone
-// is told, but rides on the next sync. It is how recovery tells rot in what was synced from a torn tail.
-void LogWriter::keepSyncing(std::unique_lock<std::mutex>& lock) {
-  for (;;) {
-    syncWork_.wait(lock, [this] { return syncIsDue() || !failure_.empty(); });
-    check();
-    const LogEnd covered = due_;
-    const bool commits = covered.position > committed_;
-    const uint64_t bytes = written_;
-    const std::shared_ptr<File> file = file_;
-    lock.unlock();
-    const auto start = std::chrono::steady_clock::now();
-    file->sync();
-    syncNanoseconds_ += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
-    ++syncs_;
-    if (!file->stillNamed()) throw TryLater("the newest segment of the article log was removed while it was in use");
-    if (commits) endFile_.write(covered);
-    lock.lock();
-    syncedBytes_ = bytes;
-    work_.notify_one();
-    if (!commits) continue;
-    committed_ = covered.position;
-    appendMarker(committed_);
-    flush(committed_);
-  }
+void LogWriter::commit(Lock& lock) {
+  const LogEnd covered{next_, nextSequence_};
+  handOver(current_.used, 0);
+  for (size_t left = queue_.size(); left > 0; --left) writeNext(lock);
+  lock.unlock();
+  tail_.sync();
+  endFile_.write(covered);
+  lock.lock();
+  durable_ = covered.position;
+  appendMarker(durable_);
 }
 
 }  // namespace tidings

@@ -1,5 +1,6 @@
-// Appends to the article log. Records gather in memory; one thread writes them out, and another syncs meanwhile.
-// One sync serves everyone who is waiting. After any failed write or sync, every call throws TryLater.
+// Appends to the article log. Records gather in memory, and threads take turns at the disk. Whoever needs a sync does
+// it unless one is under way, so a lone commit changes no threads, and one sync serves all who were waiting. A thread
+// of its own writes what nobody waits for. After any failed write or sync, every call throws TryLater.
 #pragma once
 
 #include <atomic>
@@ -10,9 +11,8 @@
 #include <vector>
 
 #include "log/log_end.h"
+#include "log/log_tail.h"
 #include "log/records.h"
-#include "log/segments.h"
-#include "system/bytes.h"
 
 namespace tidings {
 
@@ -46,9 +46,9 @@ class LogWriter {
   Position durable();
   // Bytes since the log was opened.
   [[nodiscard]] uint64_t appended() const { return appended_.load(std::memory_order_relaxed); }
-  [[nodiscard]] uint64_t written() const { return written_; }
-  [[nodiscard]] uint64_t syncs() const { return syncs_; }
-  [[nodiscard]] double syncSeconds() const { return static_cast<double>(syncNanoseconds_) / 1e9; }
+  [[nodiscard]] uint64_t written() const { return tail_.written(); }
+  [[nodiscard]] uint64_t syncs() const { return tail_.syncs(); }
+  [[nodiscard]] double syncSeconds() const { return tail_.syncSeconds(); }
   // Of the buffers kept for reuse, whose number depends on how far the disk has ever lagged.
   size_t spareBytes();
 
@@ -64,69 +64,50 @@ class LogWriter {
   std::string failure();
   // Makes it fail, for a cause that was found elsewhere.
   void abandon(std::string cause);
-  // Drops what has not been written.
-  void stop();
+  // Drops what has not been written. With `trim`, a sound log's last file is left without its zeros.
+  void stop(bool trim = false);
 
  private:
-  struct Chunk {
-    Buffer buffer;
-    Position start;
-    size_t used = 0;
-    std::optional<LogEnd> commits;      // once it is written, a sync is owed up to there
-    std::optional<Position> publishes;  // it has the marker for that position
-  };
+  using Lock = std::unique_lock<std::mutex>;
 
   char* reserve(size_t size);
   Position seal(char* record, RecordType type, size_t payloadBytes);
   void startSegment(size_t room);
   void appendMarker(Position synced);
+  Buffer takeBuffer(size_t room);
   void handOver(size_t bytes, size_t nextRoom);
-  void flush(std::optional<Position> publishes);
-  void guard(void (LogWriter::*loop)(std::unique_lock<std::mutex>&));
-  void keepWriting(std::unique_lock<std::mutex>& lock);
-  void write(const Chunk& chunk, std::unique_lock<std::mutex>& lock);
-  void awaitSynced(uint64_t bytes, std::unique_lock<std::mutex>& lock);
-  void keepSyncing(std::unique_lock<std::mutex>& lock);
-  [[nodiscard]] bool syncIsDue() const;
+  void enqueue(LogChunk chunk);
+  void takeTurn(Lock& lock, bool committing);
+  void writeNext(Lock& lock);
+  void commit(Lock& lock);
+  void workInBackground();
+  [[nodiscard]] bool hasBackgroundWork() const { return !inTurn_ && (!queue_.empty() || requested_ > durable_); }
   void fail(std::string cause);
   void check() const;
 
   Segments& segments_;
-  LogEndFile endFile_;  // the syncing thread's own
   std::atomic<uint64_t> appended_ = 0;
-  std::atomic<uint64_t> written_ = 0;
-  std::atomic<uint64_t> syncs_ = 0;
-  std::atomic<int64_t> syncNanoseconds_ = 0;
+  // These two belong to whoever has the turn.
+  LogTail tail_;
+  LogEndFile endFile_;
 
   std::mutex mutex_;
   uint32_t segmentBytes_;
   std::condition_variable work_;
-  std::condition_variable syncWork_;
   std::condition_variable progress_;
-  Chunk current_;
-  std::deque<Chunk> queue_;
   std::vector<Buffer> spare_;
+  LogChunk current_;
+  std::deque<LogChunk> queue_;
   size_t queuedBytes_ = 0;
   uint32_t salt_;
   Position next_;  // where the next record goes; past end_ by any commit markers
   Position end_;
   uint64_t nextSequence_;
-  // A wish for durability passes these in turn.
-  Position wanted_;
-  Position flushed_;          // queued
-  LogEnd due_;                // written
-  Position committed_;        // synced
-  Position durable_;          // and its marker written
-  uint64_t syncedBytes_ = 0;  // of written_
-  uint64_t neededBytes_ = 0;  // the writing thread waits for this many to be synced
+  Position requested_;
+  Position durable_;
+  bool inTurn_ = false;
   std::string failure_;
-  std::shared_ptr<File> file_;
-
-  // The writing thread's own.
-  uint32_t fileNumber_;
-  uint64_t started_;  // write-back has been started up to here
-  std::thread writer_;
-  std::thread syncer_;
+  std::thread background_;
 };
 
 }  // namespace tidings

@@ -13,13 +13,17 @@ namespace tidings {
 
 class SegmentScan {
  public:
-  // Throws BadData if a later version wrote it.
-  SegmentScan(FileSystem& disk, const Segments& segments, uint32_t number)
-      : mapping_(disk.map(segments.pathOf(number))), number_(number), salt_(segments.saltOf(number)) {
+  // Throws BadData if a later version wrote it. A segment that is still being written needs `mostBytes`, since its
+  // zeros may be cut off at any time.
+  SegmentScan(FileSystem& disk, const Segments& segments, uint32_t number, uint32_t mostBytes = UINT32_MAX)
+      : mapping_(disk.map(segments.pathOf(number))),
+        mostBytes_(mostBytes),
+        number_(number),
+        salt_(segments.saltOf(number)) {
     soundHead_ = unseal(kSegmentMagic, bytes(), segments.pathOf(number)).has_value();
   }
 
-  [[nodiscard]] std::string_view bytes() const { return mapping_->bytes(); }
+  [[nodiscard]] std::string_view bytes() const { return mapping_->bytes().substr(0, mostBytes_); }
   [[nodiscard]] uint32_t size() const { return static_cast<uint32_t>(bytes().size()); }
   [[nodiscard]] bool soundHead() const { return soundHead_; }
 
@@ -60,6 +64,7 @@ class SegmentScan {
   }
 
   std::unique_ptr<Mapping> mapping_;
+  uint32_t mostBytes_;
   uint32_t number_;
   uint32_t salt_;
   bool soundHead_ = false;

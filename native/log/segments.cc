@@ -46,6 +46,12 @@ std::shared_ptr<File> Segments::open(uint32_t number) {
   return open_.front().second;
 }
 
+std::unique_ptr<File> Segments::openPastCache(uint32_t number) const {
+  std::unique_ptr<File> file = disk_.open(pathOf(number));
+  file->bypassCache();
+  return file;
+}
+
 void Segments::remove(uint32_t number) {
   {
     const std::scoped_lock lock(mutex_);

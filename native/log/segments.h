@@ -31,6 +31,8 @@ class Segments {
   // Makes a segment that holds only its head. Its name is durable; its contents are not yet.
   std::shared_ptr<File> create(uint32_t number);
   std::shared_ptr<File> open(uint32_t number);
+  // For the caller alone, and for whole blocks: see File::bypassCache().
+  [[nodiscard]] std::unique_ptr<File> openPastCache(uint32_t number) const;
   // A reader that has it open can still read it.
   void remove(uint32_t number);
   void syncFolder() { disk_.syncFolder(folder_); }

@@ -14,8 +14,10 @@ std::span<const ArticleRecord> ArticleReader::next() {
     std::span<char> room = buffer_.atLeast(total <= kReadBytes / 8 ? total : std::max(total, 2 * kReadBytes));
     std::span<const Wanted> wanted = wanted_;
     for (const Extent& extent : extents_) {
-      const size_t count = extent.file->read(extent.position.offset, room.first(extent.bytes));
-      decode(extent, {room.data(), count}, wanted.first(extent.records));
+      if (!fetch(extent, room, wanted.first(extent.records), false)) {
+        extent.file->uncache();  // the flaw may be in the cache alone
+        fetch(extent, room, wanted.first(extent.records), true);
+      }
       room = room.subspan(extent.bytes);
       wanted = wanted.subspan(extent.records);
     }
@@ -59,17 +61,24 @@ size_t ArticleReader::plan(const ReadView& view) {
   return total;
 }
 
-void ArticleReader::decode(const Extent& extent, std::string_view bytes, std::span<const Wanted> wanted) {
+// Unless it is the last try, one damaged record makes it give none, and return false.
+bool ArticleReader::fetch(const Extent& extent, std::span<char> room, std::span<const Wanted> wanted, bool lastTry) {
+  const std::string_view bytes(room.data(), extent.file->read(extent.position.offset, room.first(extent.bytes)));
+  const size_t before = records_.size();
   const uint32_t salt = store_.segments_.saltOf(extent.position.segment);
   for (const Wanted& one : wanted) {
     const size_t start = std::min<size_t>(one.position.offset - extent.position.offset, bytes.size());
     const auto record = readRecord(bytes.substr(start, one.bytes), salt, one.position.offset);
     if (record && record->payload.starts_with(bytesOf(one.sequence))) {
       records_.push_back(ArticleRecord::decode(record->payload));
-    } else {
+    } else if (lastTry) {
       markLost(one);
+    } else {
+      records_.resize(before);
+      return false;
     }
   }
+  return true;
 }
 
 void ArticleReader::markLost(const Wanted& wanted) {

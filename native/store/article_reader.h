@@ -44,7 +44,7 @@ class ArticleReader {
   };
 
   size_t plan(const ReadView& view);
-  void decode(const Extent& extent, std::string_view bytes, std::span<const Wanted> wanted);
+  bool fetch(const Extent& extent, std::span<char> room, std::span<const Wanted> wanted, bool lastTry);
   void markLost(const Wanted& wanted);
 
   Store& store_;

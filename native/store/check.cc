@@ -73,7 +73,8 @@ class Checker {
 
   void checkSegment(uint32_t number) {
     throwIfStopping();
-    const SegmentScan scan(disk_, segments_, number);
+    const bool growing = snapshot_ && number == checkpoint_.segment && checkpoint_ != Position{};
+    const SegmentScan scan(disk_, segments_, number, growing ? checkpoint_.offset : UINT32_MAX);
     const uint32_t synced = syncedIn(scan, number);
     if (!scan.soundHead() && synced > kFirstRecordOffset) {
       report_.flaws.push_back(

@@ -169,18 +169,18 @@ void Store::close() {
     const std::scoped_lock lock(background_);
     checkpointFailure_ = error.what();
   }
-  stop();
+  stop(true);
 }
 
 // Once this returns, no thread is touching the files, so they may be opened afresh.
-void Store::stop() {
+void Store::stop(bool tidily) {
   {
     const std::scoped_lock lock(background_);
     stopping_ = true;
   }
   wake_.notify_one();
   if (thread_.joinable()) thread_.join();
-  log_.stop();
+  log_.stop(tidily);
   const std::scoped_lock idle(deleting_, checkpointing_, mutex_);
   ownership_.reset();
 }

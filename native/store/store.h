@@ -43,7 +43,7 @@ class Store {
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
   // Leaves the files as a crash would.
-  ~Store() { stop(); }
+  ~Store() { stop(false); }
 
   // Returns `look(view)`, once all that it could have seen is durable.
   template <typename Look>
@@ -172,7 +172,7 @@ class Store {
   void checkpointInBackground();
   void inspectSegments();
   void rewriteLostFiles();
-  void stop();
+  void stop(bool tidily);
 
   FileSystem& disk_;
   const std::string folder_;

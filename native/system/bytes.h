@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <span>
@@ -37,13 +38,27 @@ inline char* put(char* to, std::string_view bytes) {
   return to + bytes.size();
 }
 
+// The unit of reads and writes that go past the cache.
+constexpr size_t kBlockBytes = 4096;
+constexpr size_t blockStart(size_t offset) { return offset / kBlockBytes * kBlockBytes; }
+constexpr size_t blockEnd(size_t offset) { return blockStart(offset + kBlockBytes - 1); }
+
 // Pages of a Buffer that are never written cost no memory.
 class Buffer {
  public:
   Buffer() = default;
   explicit Buffer(size_t size) : bytes_(new char[size]), size_(size) {}
 
-  [[nodiscard]] char* data() const { return bytes_.get(); }
+  // At least so many bytes, in whole blocks that start at a multiple of their size in memory.
+  static Buffer ofBlocks(size_t size) {
+    Buffer buffer(blockEnd(size) + kBlockBytes);
+    const auto address = reinterpret_cast<uintptr_t>(buffer.data());
+    buffer.skipped_ = blockEnd(address) - address;
+    buffer.size_ = blockEnd(size);
+    return buffer;
+  }
+
+  [[nodiscard]] char* data() const { return bytes_.get() + skipped_; }
   [[nodiscard]] size_t size() const { return size_; }
   [[nodiscard]] std::span<char> span() const { return {data(), size_}; }
 
@@ -55,6 +70,7 @@ class Buffer {
 
  private:
   std::unique_ptr<char[]> bytes_;
+  size_t skipped_ = 0;
   size_t size_ = 0;
 };
 

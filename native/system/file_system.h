@@ -27,6 +27,9 @@ class File {
   virtual void truncate(uint64_t length) = 0;
   // A hint that the cache may forget what has been synced, so that the next read comes from the device.
   virtual void uncache() = 0;
+  // From now on its reads and writes go past the cache, if the volume allows. The caller keeps each to whole blocks, in
+  // the file and in memory (see Buffer::ofBlocks). Such a write is no more durable than any other.
+  virtual void bypassCache() = 0;
   // Lengthens the file with zeros that really take up room.
   virtual void allocate(uint64_t length) = 0;
   virtual uint64_t size() = 0;

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -12,6 +13,7 @@
 #include <system_error>
 #include <utility>
 
+#include "system/bytes.h"
 #include "system/file_system.h"
 #include "system/posix_calls.h"
 
@@ -38,18 +40,18 @@ class PosixFile final : public File, public FileLock {
   size_t read(uint64_t offset, std::span<char> into) override {
     size_t done = 0;
     while (done < into.size()) {
-      const ssize_t count = checked("read", path_, [&] {
+      const ssize_t count = transfer("read", [&] {
         return ::pread(fd_, into.data() + done, into.size() - done, static_cast<off_t>(offset + done));
       });
-      if (count == 0) break;
       done += static_cast<size_t>(count);
+      if (count == 0 || (direct_ && done % kBlockBytes != 0)) break;
     }
     return done;
   }
 
   void write(uint64_t offset, std::string_view bytes) override {
     for (size_t done = 0; done < bytes.size();) {
-      done += static_cast<size_t>(checked("write", path_, [&] {
+      done += static_cast<size_t>(transfer("write", [&] {
         return ::pwrite(fd_, bytes.data() + done, bytes.size() - done, static_cast<off_t>(offset + done));
       }));
     }
@@ -57,17 +59,20 @@ class PosixFile final : public File, public FileLock {
 
 #ifdef __linux__
   void startWriteback(uint64_t offset, uint64_t length) override {
+    if (direct_) return;
     if (::sync_file_range(fd_, static_cast<off_t>(offset), static_cast<off_t>(length), SYNC_FILE_RANGE_WRITE) == 0)
       return;
     if (errno != ENOSYS && errno != EINTR && errno != ESPIPE) fail("write back", path_);
   }
   void uncache() override { ::posix_fadvise(fd_, 0, 0, POSIX_FADV_DONTNEED); }
+  void bypassCache() override { direct_ = ::fcntl(fd_, F_SETFL, O_DIRECT) == 0; }
   void sync() override {
     checked("sync", path_, [&] { return ::fdatasync(fd_); });
   }
 #else
   void startWriteback(uint64_t /*offset*/, uint64_t /*length*/) override {}
   void uncache() override { ::fcntl(fd_, F_NOCACHE, 1); }
+  void bypassCache() override { uncache(); }
   void sync() override { syncAll(); }
 #endif
 
@@ -108,6 +113,19 @@ class PosixFile final : public File, public FileLock {
   }
 
  private:
+  // A volume may allow direct I/O and then want larger blocks than ours. It gets ordinary calls instead.
+  ssize_t transfer(const char* verb, const auto& call) {
+    return checked(verb, path_, [&] {
+      const bool direct = direct_;
+      const ssize_t count = call();
+      if (count >= 0 || errno != EINVAL || !direct) return count;
+      ::fcntl(fd_, F_SETFL, 0);
+      direct_ = false;
+      return call();
+    });
+  }
+
+  std::atomic<bool> direct_ = false;
   std::optional<struct stat> identity_;
   int fd_;
   std::string path_;

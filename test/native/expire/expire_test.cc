@@ -206,8 +206,9 @@ TEST(Budget, AFullSpoolMeansTryLaterUntilExpireMakesRoom) {
   site.options.store.budget.maxSpoolBytes = 200'000;
   site.setExplist("all x 1 -");
   EXPECT_THROW(offerMany(site, 1, 150, [](uint64_t) { return "a.b"; }), TryLater);
-  EXPECT_LE(site.logBytes(), 200'000);
   EXPECT_TRUE(site.running().status().room.full);
+  site.closeCleanly();
+  EXPECT_LE(site.logBytes(), 200'000);
   EXPECT_EQ(site.offer(article(1)), "duplicate");
   EXPECT_EQ(site.expire().evicted, 0);
   site.expireOn(2);

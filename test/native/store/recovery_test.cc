@@ -22,6 +22,12 @@ class Recovery : public testing::Test {
     site.disk.overwrite(path, bytes);
   }
 
+  // Without the zeros that were written ahead.
+  static std::string recordsOf(ScratchSite& site) {
+    const std::string bytes = site.disk.contents(kLog);
+    return bytes.substr(0, recordSize(bytes.find_last_not_of('\0') + 1 - sizeof(RecordHead)));
+  }
+
   std::string problems() {
     std::string all;
     for (const std::string& problem : site.running().status().problems) all += problem + "\n";
@@ -36,19 +42,19 @@ class Recovery : public testing::Test {
 
 TEST_F(Recovery, ATornTailIsDroppedQuietly) {
   kill();
-  const std::string sound = site.disk.contents(kLog);
+  const std::string sound = recordsOf(site);
   site.disk.overwrite(kLog, sound + sound.substr(48, 333));
   EXPECT_EQ(problems(), "");
-  EXPECT_EQ(site.disk.contents(kLog), sound);
+  EXPECT_TRUE(recordsOf(site) == sound);
   EXPECT_EQ(site.offer(article(4)), "accepted misc.test:4 > north");
 }
 
 TEST_F(Recovery, RotInWhatWasSyncedIsReportedAndNeverTruncated) {
   kill();
   flipByteOf(kLog, idOf(2));
-  const std::string rotten = site.disk.contents(kLog);
+  const std::string rotten = recordsOf(site);
   EXPECT_TRUE(mentions(problems(), "is damaged from byte"));
-  EXPECT_EQ(site.disk.contents(kLog), rotten);
+  EXPECT_TRUE(site.disk.contents(kLog).starts_with(rotten));
   EXPECT_EQ(site.fetch(2), "unknown");
   EXPECT_EQ(site.fetch(3), stored(article(3), "misc.test:3"));
   EXPECT_TRUE(site.offer(article(2)).starts_with("accepted"));
@@ -84,11 +90,24 @@ TEST_F(Recovery, RotFoundByAReaderIsNeverServedAndIsCounted) {
   EXPECT_EQ(site.offer(article(2)), "duplicate");
 }
 
+TEST_F(Recovery, AnArticleIsNotGivenUpForAFlawThatIsOnlyInTheCache) {
+  site.disk.spoilCache(kLog, site.disk.contents(kLog).find(idOf(2)));
+  EXPECT_EQ(site.fetch(2), stored(article(2), "misc.test:2"));
+  EXPECT_EQ(problems(), "");
+}
+
+TEST_F(Recovery, AStoppedSiteKeepsNoZerosAhead) {
+  const size_t running = site.disk.contents(kLog).size();
+  EXPECT_GT(running, recordsOf(site).size() + kBlockBytes);
+  site.closeCleanly();
+  EXPECT_LT(site.disk.contents(kLog).size(), kBlockBytes);
+}
+
 TEST_F(Recovery, AnArticleThatQuotesARecordIsNotOne) {
   ScratchSite other;
   other.offer(article(9));
   std::string quotations;
-  for (int shift = 0; shift < 8; ++shift) quotations += " " + other.disk.contents(kLog) + site.disk.contents(kLog);
+  for (int shift = 0; shift < 8; ++shift) quotations += " " + recordsOf(other) + recordsOf(site);
   site.offer(article(4, "misc.test", "", "rot here\n" + quotations));
   site.offer(article(5));
   kill();

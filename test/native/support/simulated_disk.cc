@@ -1,5 +1,9 @@
 #include "support/simulated_disk.h"
 
+#include <iostream>
+#include <utility>
+
+#include "system/bytes.h"
 #include "system/errors.h"
 
 namespace tidings {
@@ -31,11 +35,13 @@ class SimulatedDisk::OpenFile final : public File {
       : disk_(disk), path_(std::move(path)), inode_(std::move(inode)) {}
 
   size_t read(uint64_t offset, std::span<char> into) override {
+    checkBlocks(offset, {into.data(), into.size()});
     const std::scoped_lock lock(disk_.mutex_);
     return offset >= inode_->cached.size() ? 0 : inode_->cached.copy(into.data(), into.size(), offset);
   }
 
   void write(uint64_t offset, std::string_view bytes) override {
+    checkBlocks(offset, bytes);
     const std::scoped_lock lock(disk_.mutex_);
     const bool fails = disk_.nextStepFails(offset + bytes.size() > inode_->cached.size());
     if (fails) bytes = bytes.substr(0, disk_.steps_ > disk_.cutAt_ ? 0 : bytes.size() / 2);
@@ -68,7 +74,13 @@ class SimulatedDisk::OpenFile final : public File {
     inode_->cached.resize(length);
   }
 
-  void uncache() override {}
+  void uncache() override {
+    const std::scoped_lock lock(disk_.mutex_);
+    if (const auto offset = std::exchange(inode_->spoilt, std::nullopt)) inode_->cached.at(*offset) ^= 1;
+  }
+
+  // The device has a cache of its own, so such writes too are lost or torn until they are synced.
+  void bypassCache() override { direct_ = true; }
   void allocate(uint64_t length) override { truncate(length); }
 
   uint64_t size() override {
@@ -83,6 +95,14 @@ class SimulatedDisk::OpenFile final : public File {
   }
 
  private:
+  void checkBlocks(uint64_t offset, std::string_view bytes) const {
+    if (direct_ && (offset | bytes.size() | reinterpret_cast<uintptr_t>(bytes.data())) % kBlockBytes != 0) {
+      std::cerr << "simulated: a call past the cache is not in whole blocks: " << path_ << '\n';
+      std::abort();  // the core would take an exception for a failing disk, and cope
+    }
+  }
+
+  bool direct_ = false;
   SimulatedDisk& disk_;
   std::string path_;
   std::shared_ptr<Inode> inode_;
@@ -168,6 +188,12 @@ std::string SimulatedDisk::contents(const std::string& path) {
 void SimulatedDisk::overwrite(const std::string& path, const std::string& bytes) {
   const std::scoped_lock lock(mutex_);
   find(path)->durable = find(path)->cached = bytes;
+}
+
+void SimulatedDisk::spoilCache(const std::string& path, size_t offset) {
+  const std::scoped_lock lock(mutex_);
+  find(path)->cached.at(offset) ^= 1;
+  find(path)->spoilt = offset;
 }
 
 void SimulatedDisk::lose(const std::string& path) {

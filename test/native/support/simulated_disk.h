@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <random>
 #include <set>
 
@@ -29,6 +30,9 @@ class SimulatedDisk final : public FileSystem {
   // Turns the power on again. No file may be open.
   void restart(Loss loss, unsigned seed = 0);
   uint64_t steps();
+
+  // Reads get this byte wrong, until the file's cache is dropped.
+  void spoilCache(const std::string& path, size_t offset);
 
   // These act on the device itself, as rot does.
   std::string contents(const std::string& path);
@@ -60,6 +64,7 @@ class SimulatedDisk final : public FileSystem {
     std::string cached;
     std::string durable;
     std::set<size_t> dirty;  // sectors
+    std::optional<size_t> spoilt;
     bool folder = false;
   };
   using Names = std::map<std::string, std::shared_ptr<Inode>>;
