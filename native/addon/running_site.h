@@ -4,7 +4,7 @@
 #include "expire/expire.h"
 #include "intake/intake.h"
 #include "query/lookup.h"
-#include "query/overview_cache.h"
+#include "query/overview_follower.h"
 #include "site/site.h"
 #include "tree/spool_tree.h"
 
@@ -34,6 +34,7 @@ struct RunningSite : Site, std::enable_shared_from_this<RunningSite> {
   // Ends any expire at its next step, and closes the store.
   void close() {
     if (tree) tree->stop();
+    overviewFollower.stop();
     expirer.stop();
     store.close();
     try {
@@ -43,6 +44,7 @@ struct RunningSite : Site, std::enable_shared_from_this<RunningSite> {
   }
 
   OverviewCache overviews{settings.overviewCacheBytes};
+  OverviewFollower overviewFollower{store, overviews};
   Intake intake{store, settings, policy, events};
   std::unique_ptr<SpoolTree> tree;  // null if there is none
   Expirer expirer;

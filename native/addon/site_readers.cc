@@ -12,6 +12,8 @@ void bindSiteReaders(SiteMethods& methods) {
     return WithBytes{jsonObject([&page](Json& json) { json.field("next", page.next); }), "lines",
                      std::move(page.lines)};
   });
+  methods.sync("expectReaders",
+               [](RunningSite& site, bool expected) { site.overviewFollower.expectReaders(expected); });
   methods.sync("overviewCache", [](RunningSite& site) {
     return jsonObject([cache = site.overviews.statistics()](Json& json) {
       json.field("hits", cache.hits).field("misses", cache.misses).field("bytes", cache.bytes);

@@ -103,7 +103,9 @@ class ColumnSender {
     std::span<const uint64_t> wanted = std::span(sequences_).subspan(first);
     if (column_.isInOverview()) wanted = wanted.first(cache_.countMissing(wanted));
     reader_.start(wanted);
-    for (const ArticleRecord& record : reader_.next()) {
+    const std::span<const ArticleRecord> records = reader_.next();
+    if (column_.isInOverview()) cache_.noteMisses(records.size());
+    for (const ArticleRecord& record : records) {
       const std::string_view made = column_.addFromArticle(numberIn(record.links, group_), record.article);
       if (column_.isInOverview()) cache_.add(record.head.sequence, made);
       passOn();

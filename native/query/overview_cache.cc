@@ -4,7 +4,8 @@
 
 namespace tidings {
 
-// An overview is some 300 bytes, so buckets are under half full and seldom overflow.
+constexpr size_t kUsualOverviewBytes = 300;
+// So buckets are under half full, and seldom overflow.
 constexpr size_t kCacheBytesPerBucket = 512;
 using OverviewSize = uint16_t;  // comes before each in the ring
 
@@ -42,7 +43,6 @@ size_t OverviewCache::countMissing(std::span<const uint64_t> sequences) {
 
 void OverviewCache::add(uint64_t sequence, std::string_view overview) {
   const std::scoped_lock lock(mutex_);
-  ++statistics_.misses;
   const size_t bytes = sizeof(OverviewSize) + overview.size();
   if (overview.size() > kLongestOverview || bytes > ringBytes_ || find(sequence) != nullptr) return;
   if (!table_) {
@@ -58,6 +58,13 @@ void OverviewCache::add(uint64_t sequence, std::string_view overview) {
   written_ += bytes;
   statistics_.bytes = std::min<uint64_t>(written_, ringBytes_) + (buckets_ * sizeof(Bucket));
 }
+
+void OverviewCache::noteMisses(size_t count) {
+  const std::scoped_lock lock(mutex_);
+  statistics_.misses += count;
+}
+
+uint64_t OverviewCache::usualCapacity() const { return ringBytes_ / kUsualOverviewBytes; }
 
 OverviewCache::Statistics OverviewCache::statistics() {
   const std::scoped_lock lock(mutex_);

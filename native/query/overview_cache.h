@@ -1,4 +1,4 @@
-// The overviews that readers have asked for lately, by sequence number. An article's overview never changes, so nothing
+// The overviews that were made lately, by sequence number. An article's overview never changes, so nothing
 // here goes stale. Whether the article is still in a group is for the catalog to say. Thread-safe.
 //
 // It is one ring of text, in which the newest overwrites the oldest, and a table of places in that ring. Neither takes
@@ -33,8 +33,12 @@ class OverviewCache {
   size_t copy(std::span<const uint64_t> sequences, std::string& to, size_t enough);
   // How many of the first of these are not here.
   size_t countMissing(std::span<const uint64_t> sequences);
-  // Counts as a miss.
   void add(uint64_t sequence, std::string_view overview);
+  // Of overviews that a reader had to wait for.
+  void noteMisses(size_t count);
+
+  // How many overviews of the usual size it holds.
+  [[nodiscard]] uint64_t usualCapacity() const;
 
   Statistics statistics();
 

@@ -154,7 +154,7 @@ const siteSettings = {
   httpIdleSeconds: whole(60, 1, 86400, 'how long an HTTP connection may stay silent'),
   maxNntpConnections: whole(500, 1, 10_000, 'the most NNTP connections that others may have open'),
   nntpIdleSeconds: whole(600, 1, 86400, 'how long an NNTP connection may stay silent'),
-  overviewCacheBytes: size(32 * MiB, 0, 64 * GiB, 'the most memory for overviews that newsreaders have asked for'),
+  overviewCacheBytes: size(32 * MiB, 0, 64 * GiB, "the most memory for newsreaders' overviews"),
   segmentBytes: size(64 * MiB, 64 * KiB, GiB, 'the size of each file of the article log'),
 };
 

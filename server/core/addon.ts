@@ -134,6 +134,7 @@ export interface SiteHandle extends Handle, QueryCalls {
   failure(): string;
   readClock(): ClockReading;
   confirmClock(): void;
+  expectReaders(expected: boolean): void;
   openUpload(origin: Origin, everyArticle: boolean): UploadHandle;
   /** With a rehearsal, it is a dry run. */
   openImport(request: CoreImportRequest, rehearsal?: Handle): ImportHandle;

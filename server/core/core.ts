@@ -79,6 +79,7 @@ export class Core {
   private reopenedAt = Number.NEGATIVE_INFINITY;
   private trouble = '';
   private closed = false;
+  private readersExpected = false;
   private sysWatcher: (() => Promise<void>) | undefined;
 
   private constructor(
@@ -134,6 +135,12 @@ export class Core {
   /** Only the settings that can change while the site runs take effect before the store is next opened. */
   async configure(changes: Partial<SiteOptions>): Promise<void> {
     await this.ask('configure', Object.assign(this.options, changes));
+  }
+
+  /** While they are, the overviews of new articles are made ahead of need. */
+  expectReaders(expected: boolean): void {
+    this.readersExpected = expected;
+    this.site?.expectReaders(expected);
   }
 
   /** The active groups as NNTP lists them, a page at a time. */
@@ -206,6 +213,7 @@ export class Core {
       if (sys) await site.applySys(await sys.text(), sys.revision);
       const explist = this.hooks.saved('explist');
       if (explist) await site.applyExplist(await explist.text(), explist.revision);
+      site.expectReaders(this.readersExpected);
     } catch (error) {
       await closeSite(site);
       throw error;

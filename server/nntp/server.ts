@@ -31,6 +31,7 @@ export class NntpServer {
     // The core answers a reader without asking, so it must hand back whenever someone's access may have changed.
     parts.changes.watch(() => {
       for (const { connection } of this.sessions.keys()) connection.recall();
+      this.noteReaders();
     });
   }
 
@@ -51,6 +52,7 @@ export class NntpServer {
         server.on('error', (error) => this.logger.warn({ cause: error.message }, 'a connection was lost')),
       );
     }
+    this.noteReaders();
     return ports;
   }
 
@@ -76,6 +78,18 @@ export class NntpServer {
     const server = createServer({ pauseOnConnect: true }, (socket) => this.admit(socket, context));
     reloadWhenRenewed(server, files, credentials, this.logger, (renewed) => context.renew(renewed));
     return server;
+  }
+
+  // Nearly every site has an admin, so the users of the console are no sign of readers, though they may read.
+  private noteReaders(): void {
+    if (this.servers.length === 0) return;
+    const { core, accounts, neighbours } = this.parts;
+    try {
+      const mayRead = neighbours.all().some(({ setup }) => setup.inbound?.read);
+      core.expectReaders(mayRead || accounts.list().some(({ role }) => role === 'news'));
+    } catch (error) {
+      this.logger.warn({ cause: (error as Error).message }, 'overviews are made only when a reader asks');
+    }
   }
 
   // Unknown callers may take only half of the connections, so that they cannot keep the neighbours out.

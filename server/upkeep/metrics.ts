@@ -87,7 +87,7 @@ async function readings(parts: MetricsParts): Promise<Registry> {
   const overviews = await parts.core.ask('overviewCache');
   add('overview_cache_bytes', 'Memory that holds overviews for newsreaders', overviews.bytes);
   add('overview_cache_hits_total', 'Overviews that were found there', overviews.hits);
-  add('overview_cache_misses_total', 'Overviews that were made from the article log', overviews.misses);
+  add('overview_cache_misses_total', 'Overviews that were made while a reader waited', overviews.misses);
   addByFeed('feed_queued_articles', 'Articles waiting', (feed) => feed.queued);
   addByFeed('feed_queued_bytes', 'Their size', (feed) => feed.queuedBytes);
   addByFeed('feed_backlog_age_seconds', 'How long the oldest has been here', (feed) =>

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { article, batchOf, idOf } from '../support/articles.js';
 import { dial, startNntp } from '../support/nntp.js';
-import { PASSWORD, SITE } from '../support/site.js';
+import { eventually, PASSWORD, SITE } from '../support/site.js';
 
 async function signedIn(t, server, name, user) {
   await server.ok('PUT', `/users/${name}`, { password: PASSWORD, role: 'news', ...user });
@@ -133,16 +133,38 @@ test('commands that come together, or in parts, are answered in order', async (t
   assert.deepEqual(await talk.lines(2), [`223 1 ${idOf(1)}`, `223 2 ${idOf(2)}`]);
 });
 
-test('overviews are kept once they are asked for, and never outlast their articles', async (t) => {
+async function overviewCacheOf(server) {
+  const { text } = await server.ok('GET', '/metrics');
+  const reading = (name) => Number(new RegExp(`^tidings_overview_cache_${name} (.*)`, 'm').exec(text)[1]);
+  return { hits: reading('hits_total'), misses: reading('misses_total'), used: reading('bytes') > 0 };
+}
+
+test('a site that has readers makes overviews before they ask, after a restart too', async (t) => {
+  for (const addReader of [
+    (server) => server.ok('PUT', '/users/rita', { password: PASSWORD, role: 'news' }),
+    (server) => server.setPeer('north', { inbound: { addresses: ['127.0.0.1'], read: true } }),
+  ]) {
+    const first = await startNntp(t);
+    await addReader(first);
+    await first.upload(batchOf([article(1)]));
+    await eventually(async () => (await overviewCacheOf(first)).used);
+    await first.stop();
+    const server = await startNntp(t, { folder: first.folder });
+    await eventually(async () => (await overviewCacheOf(server)).used);
+    const talk = await signedIn(t, server, 'ann', { role: 'admin' });
+    await talk.ask('GROUP misc.test');
+    assert.deepEqual(await talk.list('XHDR Message-ID 1-'), [`1 ${idOf(1)}`]);
+    assert.deepEqual(await overviewCacheOf(server), { hits: 1, misses: 0, used: true });
+  }
+});
+
+test('any other keeps them once they are asked for, and they never outlast their articles', async (t) => {
   const server = await startNntp(t);
-  const cache = async () => {
-    const { text } = await server.ok('GET', '/metrics');
-    const reading = (name) => Number(new RegExp(`^tidings_overview_cache_${name} (.*)`, 'm').exec(text)[1]);
-    return { hits: reading('hits_total'), misses: reading('misses_total'), used: reading('bytes') > 0 };
-  };
+  const cache = () => overviewCacheOf(server);
+  await server.setPeer('north', { inbound: { addresses: ['127.0.0.9'] } });
   await server.upload(batchOf([1, 2, 3].map((name) => article(name, { groups: 'misc.test,misc.other' }))));
+  const talk = await signedIn(t, server, 'ann', { role: 'admin' });
   assert.deepEqual(await cache(), { hits: 0, misses: 0, used: false });
-  const talk = await signedIn(t, server, 'rita');
   await talk.ask('GROUP misc.test');
   const first = await talk.list('OVER 1-');
   assert.deepEqual(await talk.list('OVER 1-'), first);

@@ -67,7 +67,6 @@ TEST(OverviewCache, GivesBackOnlyWhatWasPutInAndStaysWithinItsLimit) {
       ASSERT_TRUE(found.empty() || found == textOf(sequence) + "\n") << limit << " " << step;
     }
     EXPECT_LE(cache.statistics().bytes, limit);
-    EXPECT_EQ(cache.statistics().hits + cache.statistics().misses, 20'000);
     EXPECT_EQ(cache.statistics().hits > 0, limit > 0);
   }
 }
@@ -104,6 +103,36 @@ TEST(Newsreader, ListsAreTheSameWhateverIsCachedAndWhoeverElseAsks) {
     for (auto& reader : readers) EXPECT_TRUE(reader.get()) << limit;
     EXPECT_TRUE(compare("OVER", ":overview", 1, kCount));
   }
+}
+
+bool isKept(ScratchSite& site, uint64_t number) {
+  const uint64_t sequence = findArticle(site.store(), idOf(number)).value_or(0);
+  return site.running().overviews.countMissing({&sequence, 1}) == 0;
+}
+
+void awaitKept(ScratchSite& site, uint64_t number) {
+  const SteadyTime end = steadyNow() + std::chrono::minutes(1);
+  while (!isKept(site, number) && steadyNow() < end) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  ASSERT_TRUE(isKept(site, number)) << number;
+}
+
+TEST(OverviewFollower, MakesThoseOfTheNewestShortArticlesWhileReadersAreExpected) {
+  ScratchSite site;
+  site.options.overviewCacheBytes = 200'000;
+  fill(site, 1000);
+  EXPECT_EQ(site.running().overviews.statistics().bytes, 0);
+  site.running().overviewFollower.expectReaders(true);
+  awaitKept(site, 2000);
+  EXPECT_FALSE(isKept(site, 1));
+  const std::string large(OverviewFollower::kLongestArticle, 'x');
+  site.upload(batchOf({article(3001, "a.g", "", large), article(3002, "a.g")}));
+  awaitKept(site, 3002);
+  EXPECT_FALSE(isKept(site, 3001));
+  const std::string wanted =
+      lineOf(1001, site.fetch(3001), {":overview", ""}) + lineOf(1002, site.fetch(3002), {":overview", ""}) + ".\n";
+  EXPECT_EQ(listIn(ask(site.running(), "GROUP a.g\r\nOVER 1001-\r\n")), replaced(wanted, "\r", ""));
+  EXPECT_EQ(site.running().overviews.statistics().misses, 1);
+  site.closeCleanly();
 }
 
 TEST(Newsreader, ACachedOverviewGoesWithItsArticle) {
