@@ -5,7 +5,7 @@
 namespace tidings {
 
 BatchWriter::BatchWriter(Store& store, BatchPlan plan, Packing packing, Stopwatch& watch)
-    : plan_(std::move(plan)), watch_(watch), reader_(store) {
+    : plan_(std::move(plan)), watch_(watch), reader_(store, ArticleReader::Use::bulk) {
   reader_.start(plan_.sequences);
   if (packing != Packing::none) encoder_ = packing == Packing::cunbatch ? lzwEncoder() : gzipEncoder();
   if (packing == Packing::gunbatch) encoded_ = "#! gunbatch\n";

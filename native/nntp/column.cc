@@ -61,7 +61,12 @@ class ColumnLines {
 class ColumnSender {
  public:
   ColumnSender(ReaderReply& reply, Store& store, OverviewCache& cache, uint32_t group, const Column& column)
-      : reply_(reply), store_(store), cache_(cache), group_(group), column_(column), reader_(store) {}
+      : reply_(reply),
+        store_(store),
+        cache_(cache),
+        group_(group),
+        column_(column),
+        reader_(store, ArticleReader::Use::bulk) {}
 
   void send(NumberRange range) {
     while (lookUp(range)) {

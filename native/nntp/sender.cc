@@ -50,7 +50,7 @@ class Sender {
         offers_(offers),
         streaming_(streaming),
         slice_(slice),
-        reader_(store) {}
+        reader_(store, ArticleReader::Use::bulk) {}
 
   void run() {
     try {

@@ -46,7 +46,7 @@ void OverviewFollower::run() {
 }
 
 void OverviewFollower::catchUp() {
-  ArticleReader reader(store_);
+  ArticleReader reader(store_, ArticleReader::Use::bulk);
   std::vector<uint64_t> sequences;
   std::string overview;
   for (bool more = true; more && wanted_;) {

@@ -32,19 +32,21 @@ const ArticleRecord* ArticleReader::read(uint64_t sequence) {
 }
 
 // Files are opened under the lock, so that they stay readable wherever their articles move to.
-// A plan ends before an article that has just been moved and is not yet on the disk.
+// A plan ends before an article that has just been moved and is not yet on the disk. In bulk, several records must
+// share a stretch, since reading the next one would give up their memory.
 size_t ArticleReader::plan(const ReadView& view) {
   wanted_.clear();
   extents_.clear();
   size_t total = 0;
   size_t files = 0;
-  const Position durable = store_.durable();
+  durable_ = store_.durable();
   for (; !unread_.empty() && total < kReadBytes; unread_ = unread_.subspan(1)) {
     const Found found = view.at(unread_.front());
     if (!found || !found->stored()) continue;
     const Position at = found->position;
-    if (at >= durable && at >= store_.end()) throw BadData("history was damaged while it was in use");
-    if (at >= durable) break;
+    if (at >= durable_ && at >= store_.end()) throw BadData("history was damaged while it was in use");
+    if (at >= durable_) break;
+    if (ahead_ && !wanted_.empty() && !ReadAhead::inOneStretch(wanted_.front().position, at, found->recordBytes)) break;
     Extent* last = extents_.empty() ? nullptr : &extents_.back();
     const bool sameFile = last != nullptr && last->position.segment == at.segment;
     if (!sameFile && ++files > kMostFiles) break;
@@ -63,7 +65,10 @@ size_t ArticleReader::plan(const ReadView& view) {
 
 // Unless it is the last try, one damaged record makes it give none, and return false.
 bool ArticleReader::fetch(const Extent& extent, std::span<char> room, std::span<const Wanted> wanted, bool lastTry) {
-  const std::string_view bytes(room.data(), extent.file->read(extent.position.offset, room.first(extent.bytes)));
+  room = room.first(extent.bytes);
+  const std::string_view bytes = ahead_ && !lastTry
+                                     ? ahead_->read(*extent.file, extent.position, room, durable_)
+                                     : std::string_view(room.data(), extent.file->read(extent.position.offset, room));
   const size_t before = records_.size();
   const uint32_t salt = store_.segments_.saltOf(extent.position.segment);
   for (const Wanted& one : wanted) {

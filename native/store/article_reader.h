@@ -5,13 +5,18 @@
 #include <span>
 #include <vector>
 
+#include "log/read_ahead.h"
 #include "store/store.h"
 
 namespace tidings {
 
 class ArticleReader {
  public:
-  explicit ArticleReader(Store& store) : store_(store) {}
+  // `bulk` is for one that may go through many megabytes in order. It then holds some megabytes until it is destroyed.
+  enum class Use : uint8_t { few, bulk };
+
+  explicit ArticleReader(Store& store, Use use = Use::few)
+      : store_(store), ahead_(use == Use::bulk ? std::make_unique<ReadAhead>(store.segments_) : nullptr) {}
 
   // Sets out to read these, in this order. The caller keeps them.
   void start(std::span<const uint64_t> sequences) { unread_ = sequences; }
@@ -48,6 +53,8 @@ class ArticleReader {
   void markLost(const Wanted& wanted);
 
   Store& store_;
+  std::unique_ptr<ReadAhead> ahead_;  // null unless it reads in bulk
+  Position durable_;                  // when the plan was made
   std::span<const uint64_t> unread_;
   Buffer buffer_;
   std::vector<Wanted> wanted_;

@@ -27,6 +27,8 @@ class File {
   virtual void truncate(uint64_t length) = 0;
   // A hint that the cache may forget what has been synced, so that the next read comes from the device.
   virtual void uncache() = 0;
+  // Whether the cache holds at least half of a range, or of its part before the file's end. It may be a guess.
+  virtual bool isMostlyCached(uint64_t offset, size_t length) = 0;
   // From now on its reads and writes go past the cache, if the volume allows. The caller keeps each to whole blocks, in
   // the file and in memory (see Buffer::ofBlocks). Such a write is no more durable than any other.
   virtual void bypassCache() = 0;

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
@@ -26,6 +27,12 @@ using posix::fail;
 int openPath(const std::string& path, int flags) {
   return checked("open", path, [&] { return ::open(path.c_str(), flags | O_CLOEXEC, 0666); });
 }
+
+#ifdef __linux__
+using PageState = unsigned char;
+#else
+using PageState = char;
+#endif
 
 class PosixFile final : public File, public FileLock {
  public:
@@ -55,6 +62,17 @@ class PosixFile final : public File, public FileLock {
         return ::pwrite(fd_, bytes.data() + done, bytes.size() - done, static_cast<off_t>(offset + done));
       }));
     }
+  }
+
+  bool isMostlyCached(uint64_t offset, size_t length) override {
+    const uint64_t end = std::min(offset + length, size());
+    if (end <= offset) return true;
+    void* const start = ::mmap(nullptr, end - offset, PROT_READ, MAP_SHARED, fd_, static_cast<off_t>(offset));
+    if (start == MAP_FAILED) return true;
+    std::vector<PageState> pages(((end - offset - 1) / static_cast<size_t>(::getpagesize())) + 1);
+    const bool known = ::mincore(start, end - offset, pages.data()) == 0;
+    ::munmap(start, end - offset);
+    return !known || 2 * std::ranges::count_if(pages, [](PageState page) { return page & 1; }) >= std::ssize(pages);
   }
 
 #ifdef __linux__

@@ -37,7 +37,10 @@ class SimulatedDisk::OpenFile final : public File {
   size_t read(uint64_t offset, std::span<char> into) override {
     checkBlocks(offset, {into.data(), into.size()});
     const std::scoped_lock lock(disk_.mutex_);
-    return offset >= inode_->cached.size() ? 0 : inode_->cached.copy(into.data(), into.size(), offset);
+    if (direct_ && disk_.failsReadsPastCache) throw TryLater("simulated: cannot read " + path_);
+    const size_t count = offset >= inode_->cached.size() ? 0 : inode_->cached.copy(into.data(), into.size(), offset);
+    (direct_ ? disk_.bytesReadPastCache : disk_.bytesReadThroughCache) += count;
+    return count;
   }
 
   void write(uint64_t offset, std::string_view bytes) override {
@@ -78,6 +81,8 @@ class SimulatedDisk::OpenFile final : public File {
     const std::scoped_lock lock(disk_.mutex_);
     if (const auto offset = std::exchange(inode_->spoilt, std::nullopt)) inode_->cached.at(*offset) ^= 1;
   }
+
+  bool isMostlyCached(uint64_t /*offset*/, size_t /*length*/) override { return disk_.seemsCached; }
 
   // The device has a cache of its own, so such writes too are lost or torn until they are synced.
   void bypassCache() override { direct_ = true; }

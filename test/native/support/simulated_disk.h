@@ -1,6 +1,7 @@
 // A disk in memory that knows what has been synced, so that a test can cut its power or fail any call.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <map>
 #include <mutex>
@@ -56,6 +57,11 @@ class SimulatedDisk final : public FileSystem {
   void remove(const std::string& path) override;
   // Each folder at the top is a volume of its own.
   std::unique_ptr<Folder> openFolder(const std::string& path) override;
+
+  std::atomic<bool> seemsCached = false;
+  std::atomic<bool> failsReadsPastCache = false;
+  std::atomic<uint64_t> bytesReadPastCache = 0;
+  std::atomic<uint64_t> bytesReadThroughCache = 0;
 
  private:
   class OpenFile;
