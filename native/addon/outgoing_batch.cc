@@ -40,9 +40,9 @@ void bindOutgoingBatch(Napi::Env env, SiteMethods& site) {
   });
   methods.async("send", [](OutgoingBatch& batch) {
     if (!batch.sender) throw std::logic_error("the batch has no socket");
-    const BatchSender::Turn turn = batch.sender->takeTurn();
+    BatchSender::Turn turn = batch.sender->takeTurn();
     return WithBytes{jsonObject([&turn](Json& json) { json.field("bytes", turn.bytes).field("ended", turn.ended); }),
-                     "unsent", std::string(turn.unsent)};
+                     "unsent", std::move(turn.unsent)};
   });
   methods.sync("timing", [](OutgoingBatch& batch) {
     batch.watch.enter(Stage::write);

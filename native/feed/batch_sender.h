@@ -10,9 +10,9 @@ namespace tidings {
 class BatchSender {
  public:
   struct Turn {
-    uint64_t bytes = 0;       // of the batch, those in `unsent` too
-    std::string_view unsent;  // already framed; it must reach the socket before the next turn
-    bool ended = false;       // the last chunk, which is empty, is left to the caller
+    uint64_t bytes = 0;  // of the batch, those in `unsent` too
+    std::string unsent;  // already framed; it must reach the socket before the next turn
+    bool ended = false;  // the last chunk, which is empty, is left to the caller
   };
 
   // Works on a copy of the descriptor, which must not block.
@@ -24,13 +24,16 @@ class BatchSender {
   Turn takeTurn();
 
  private:
-  std::string_view nextPiece(Turn& turn);
-  void sendWhileTaken(std::string_view& bytes, SteadyTime end) const;
+  // Returns how many bytes of the batch it has.
+  size_t nextPiece();
+  // Returns what is left of the piece.
+  std::span<const std::string_view> sendWhileTaken(SteadyTime end);
 
   BatchWriter& writer_;
   const bool chunked_;
-  Buffer buffer_;
   const int socket_;
+  std::array<char, 24> chunkHead_{};
+  std::vector<std::string_view> piece_;
 };
 
 }  // namespace tidings

@@ -18,22 +18,24 @@ class BatchWriter {
 
   // Fills `into` unless the batch ends first; returns the count.
   size_t read(std::span<char> into);
+  // The same without copying: adds up to `most` bytes to `parts`, good until the next call. Returns 0 only at the end.
+  size_t gather(std::vector<std::string_view>& parts, size_t most);
   [[nodiscard]] const BatchPlan& plan() const { return plan_; }
 
  private:
   size_t readPlain(std::span<char> into);
-  bool nextPart();
+  bool readParts();
+  std::string_view takePart(size_t most);
 
   BatchPlan plan_;
   Stopwatch& watch_;
   ArticleReader reader_;
-  std::span<const ArticleRecord> records_;
-  std::array<char, 32> line_{};
-  std::string_view part_;  // what is left of a batch line or an article
-  bool articleIsNext_ = false;
+  Buffer lines_;
+  std::vector<std::string_view> parts_;  // batch lines and articles that have been read and not yet given; last first
 
   std::unique_ptr<Encoder> encoder_;
   std::string encoded_;
+  Buffer packed_;  // what gather() gave
   bool finished_ = false;
 };
 
