@@ -21,17 +21,14 @@ class ColumnLines {
   }
 
   [[nodiscard]] bool isInOverview() const { return whole_ || place_; }
-
-  void addFromOverview(uint64_t number, std::string_view overview) {
-    add(number, place_ ? overviewField(overview, *place_) : overview);
-  }
+  [[nodiscard]] std::optional<size_t> place() const { return place_; }
 
   // Returns what it was made from until the next call: the overview, if the column is in that.
   std::string_view addFromArticle(uint64_t number, std::string_view article) {
     made_.clear();
     if (isInOverview()) {
       appendOverview(made_, article);
-      addFromOverview(number, made_);
+      add(number, place_ ? overviewField(made_, *place_) : made_);
     } else {
       appendUnfolded(made_, findHeader(article, field_));
       add(number, made_);
@@ -39,9 +36,6 @@ class ColumnLines {
     return made_;
   }
 
-  std::string lines;
-
- private:
   void add(uint64_t number, std::string_view value) {
     if (filter_ && !filter_->matches(value)) return;
     std::array<char, 24> start{};
@@ -49,6 +43,9 @@ class ColumnLines {
     lines.append(std::string_view(start.data(), put(end, whole_ ? "\t" : " "))).append(value).append("\r\n", 2);
   }
 
+  std::string lines;
+
+ private:
   const std::string_view field_;
   const bool whole_;
   const std::optional<size_t> place_;
@@ -95,11 +92,11 @@ class ColumnSender {
 
   // These two start at that place in the step, and return how many articles they have dealt with.
   size_t sendCached(size_t first) {
-    overviews_.clear();
-    const size_t count = cache_.copy(std::span(sequences_).subspan(first), overviews_, kOverviewBytesAtOnce - made_);
-    std::string_view rest = overviews_;
-    for (const uint64_t number : std::span(numbers_).subspan(first, count))
-      column_.addFromOverview(number, takeUntil(rest, '\n'));
+    values_.clear();
+    const size_t count =
+        cache_.copy(std::span(sequences_).subspan(first), column_.place(), values_, kOverviewBytesAtOnce - made_);
+    std::string_view rest = values_;
+    for (const uint64_t number : std::span(numbers_).subspan(first, count)) column_.add(number, takeUntil(rest, '\n'));
     passOn();
     return count;
   }
@@ -132,7 +129,7 @@ class ColumnSender {
   ArticleReader reader_;
   std::vector<uint64_t> numbers_;
   std::vector<uint64_t> sequences_;
-  std::string overviews_;
+  std::string values_;
   size_t made_ = 0;  // bytes of lines in this step
 };
 

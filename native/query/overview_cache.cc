@@ -2,11 +2,15 @@
 
 #include <algorithm>
 
+#include "query/overview.h"
+
 namespace tidings {
 
 constexpr size_t kUsualOverviewBytes = 300;
 // So buckets are under half full, and seldom overflow.
 constexpr size_t kCacheBytesPerBucket = 512;
+constexpr size_t kPrefetchedAhead = 6;
+constexpr size_t kCacheLineBytes = 64;
 using OverviewSize = uint16_t;  // comes before each in the ring
 
 // An odd number of buckets spreads a group whose articles came at regular steps.
@@ -23,13 +27,30 @@ const char* OverviewCache::find(uint64_t sequence) const {
   return nullptr;
 }
 
-size_t OverviewCache::copy(std::span<const uint64_t> sequences, std::string& to, size_t enough) {
+// A group's overviews lie far apart, so without this most of a list's time goes in waiting for memory.
+void OverviewCache::prefetch(std::span<const uint64_t> coming, size_t bytes) const {
+  if (coming.size() <= 2 * kPrefetchedAhead) return;
+  const Bucket& bucket = table_[coming[2 * kPrefetchedAhead] % buckets_];
+  __builtin_prefetch(&bucket.front());
+  __builtin_prefetch(&bucket.back().start);
+  const char* soon = find(coming[kPrefetchedAhead]);
+  if (soon == nullptr) return;
+  bytes = std::min(bytes, static_cast<size_t>(ring_.data() + ringBytes_ - soon));
+  for (size_t at = 0; at < bytes; at += kCacheLineBytes) __builtin_prefetch(soon + at);
+}
+
+size_t OverviewCache::copy(std::span<const uint64_t> sequences, std::optional<size_t> place, std::string& to,
+                           size_t enough) {
+  const size_t likelyBytes =
+      place ? std::min((*place + 2) * kCacheLineBytes, kUsualOverviewBytes) : kUsualOverviewBytes;
   const std::scoped_lock lock(mutex_);
   size_t count = 0;
   for (; count < sequences.size() && to.size() < enough; ++count) {
     const char* kept = find(sequences[count]);
     if (kept == nullptr) break;
-    to.append(kept + sizeof(OverviewSize), load<OverviewSize>(kept)) += '\n';
+    prefetch(sequences.subspan(count), likelyBytes);
+    const std::string_view overview(kept + sizeof(OverviewSize), load<OverviewSize>(kept));
+    to.append(place ? overviewField(overview, *place) : overview) += '\n';
   }
   statistics_.hits += count;
   return count;

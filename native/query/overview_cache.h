@@ -8,6 +8,7 @@
 #include <array>
 #include <cstdlib>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "system/bytes.h"
@@ -28,9 +29,9 @@ class OverviewCache {
   // The limit covers the ring and the table.
   explicit OverviewCache(size_t mostBytes);
 
-  // Appends the overviews of the first of these, each with an LF. It stops at one that is not here, or once `to` has
-  // `enough` bytes. Returns how many it gave.
-  size_t copy(std::span<const uint64_t> sequences, std::string& to, size_t enough);
+  // Appends the overviews of the first of these, or only the field at `place`, each with an LF. It stops at one that is
+  // not here, or once `to` has `enough` bytes. Returns how many it gave.
+  size_t copy(std::span<const uint64_t> sequences, std::optional<size_t> place, std::string& to, size_t enough);
   // How many of the first of these are not here.
   size_t countMissing(std::span<const uint64_t> sequences);
   void add(uint64_t sequence, std::string_view overview);
@@ -54,6 +55,7 @@ class OverviewCache {
 
   // Null if it is not here.
   [[nodiscard]] const char* find(uint64_t sequence) const;
+  void prefetch(std::span<const uint64_t> coming, size_t bytes) const;
 
   const size_t buckets_;
   const size_t ringBytes_;

@@ -63,7 +63,7 @@ TEST(OverviewCache, GivesBackOnlyWhatWasPutInAndStaysWithinItsLimit) {
     for (int step = 0; step < 20'000; ++step) {
       const uint64_t sequence = 1 + (random() % 400);
       std::string found;
-      if (cache.copy({&sequence, 1}, found, SIZE_MAX) == 0) cache.add(sequence, textOf(sequence));
+      if (cache.copy({&sequence, 1}, std::nullopt, found, SIZE_MAX) == 0) cache.add(sequence, textOf(sequence));
       ASSERT_TRUE(found.empty() || found == textOf(sequence) + "\n") << limit << " " << step;
     }
     EXPECT_LE(cache.statistics().bytes, limit);
