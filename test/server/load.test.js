@@ -64,7 +64,7 @@ test('readers who stall in large replies cost little memory, and hold nothing up
   ]);
   assert.equal((await server.get('/readyz')).status, 'ok');
   const grown = (memoryBytes(pid, 'RssAnon') - before) / MiB;
-  assert.ok(grown < 70, `it grew by ${grown} MiB`);
+  assert.ok(grown < 70 + 12, `it grew by ${grown} MiB`); // they share 12 MiB for reading ahead
 
   // Each of these searches is minutes of work. The server can only end by interrupting them.
   const search = `XPAT References 1- ${many(400, () => '*x').join()}\r\n`;
