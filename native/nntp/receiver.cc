@@ -13,7 +13,8 @@ constexpr size_t kMostSteps = 512;
 constexpr size_t kMostUnreadReplies = size_t{4} << 20;
 constexpr int64_t kWantedMs = 10'000;
 constexpr int64_t kInFlightMs = 60'000;
-constexpr auto kSyncEvery = 20ms;  // while the neighbour never pauses
+constexpr auto kSyncEvery = 20ms;     // while the neighbour never pauses
+constexpr auto kLongestPause = 10ms;  // that is waited out here, which saves a trip through JavaScript
 
 enum class Verb : uint8_t { check, takethis, ihave, other };
 enum class Wish : uint8_t { send, later, never };
@@ -85,7 +86,7 @@ class Receiver {
     const During waiting(slice_.watch, Stage::input);
     if (wire_.fill(wait)) return true;
     releaseAll();
-    return wire_.fill(1ms);
+    return wire_.awaitMore(kLongestPause);
   }
 
   bool obey(std::string_view line) {

@@ -1,10 +1,15 @@
 #include "wire/framing.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <utility>
 
 #include "system/errors.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 namespace tidings {
 namespace {
@@ -28,7 +33,7 @@ std::span<char> Inbox::room() {
   const size_t held = decoded + (end_ - read_);
   const size_t wanted = std::max({kSmallestInbox, 2 * held, filled_ ? std::min(4 * buffer_.size(), kFullRead) : 0});
   const bool grow = wanted > buffer_.size();
-  if (grow || start_ > 0 || buffer_.size() - end_ < buffer_.size() / 4) {
+  if (grow || start_ > 0 || (decoded == 0 && read_ > 0) || buffer_.size() - end_ < buffer_.size() / 4) {
     Buffer larger = grow ? Buffer(std::max(wanted, 2 * buffer_.size())) : Buffer();
     char* to = grow ? larger.data() : buffer_.data();
     if (decoded > 0) std::memmove(to, buffer_.data() + start_, decoded);
@@ -47,7 +52,7 @@ void Inbox::added(size_t count) {
 }
 
 void Inbox::shrink() {
-  if (start_ != end_) return;
+  if (start_ != written_ || !empty()) return;
   buffer_ = Buffer();
   start_ = written_ = read_ = end_ = 0;
   filled_ = false;
@@ -65,7 +70,7 @@ std::optional<std::string_view> Inbox::peekLine() const {
 void Inbox::dropLine() {
   read_ += peekLine().value_or("").size();
   bareEnds_ = buffer_.data()[read_] == '\n';
-  start_ = written_ = read_ += bareEnds_ ? 1 : 2;
+  read_ += bareEnds_ ? 1 : 2;
 }
 
 // Takes a stuffed dot too, once it is known to be one.
@@ -98,9 +103,35 @@ bool Inbox::decodeLine() {
   return true;
 }
 
+// Nearly every line is short and ends in CRLF. Searching and copying the same number of bytes for each takes no branch
+// on its length, which would be mispredicted. The copy overshoots, so it needs a gap before what is still to be read.
+void Inbox::decodeShortLines() {
+#ifdef __SSE2__
+  constexpr size_t kSpan = 96;
+  if (!atLineStart_ || read_ - written_ < kSpan) return;
+  const char* from = buffer_.data() + read_;
+  char* to = buffer_.data() + written_;
+  const auto feedsAt = [&from](size_t at) -> uint64_t {
+    return static_cast<uint32_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(load<__m128i>(from + at), _mm_set1_epi8('\n'))));
+  };
+  for (const char* const end = buffer_.data() + end_; static_cast<size_t>(end - from) >= kSpan && *from != '.';) {
+    const int near = std::countr_zero(feedsAt(0) | (feedsAt(16) << 16) | (feedsAt(32) << 32) | (uint64_t{1} << 48));
+    const int far = std::countr_zero(feedsAt(48) | (feedsAt(64) << 16) | (feedsAt(80) << 32) | (uint64_t{1} << 48));
+    const auto feed = static_cast<size_t>(near + (far & -static_cast<int>(near == 48)));
+    if (feed == 0 || feed == kSpan || from[feed - 1] != '\r') break;
+    std::memcpy(to, from, kSpan);
+    to[feed - 1] = '\n';
+    to += feed;
+    from += feed + 1;
+  }
+  read_ = static_cast<size_t>(from - buffer_.data());
+  written_ = static_cast<size_t>(to - buffer_.data());
+#endif
+}
+
 std::optional<Inbox::Block> Inbox::takeBlock(size_t limit) {
   bool ended = false;
-  while (read_ < end_) {
+  for (decodeShortLines(); read_ < end_; decodeShortLines()) {
     if (atLineStart_ && buffer_.data()[read_] == '.') {
       ended = atLastLine();
       if (atLineStart_) break;
@@ -111,7 +142,7 @@ std::optional<Inbox::Block> Inbox::takeBlock(size_t limit) {
   if (dropped_ + (written_ - start_) > limit) dropped_ += std::exchange(written_, start_) - start_;
   if (!ended) return std::nullopt;
   const Block block{{buffer_.data() + start_, written_ - start_}, std::exchange(dropped_, 0) + (written_ - start_)};
-  start_ = written_ = read_;
+  start_ = written_;
   return block;
 }
 

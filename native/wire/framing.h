@@ -42,12 +42,14 @@ class Inbox {
   [[nodiscard]] std::optional<std::string_view> peekLine() const;
   // Takes that line.
   void dropLine();
-  // Decodes, in place, as much of a block as is here, and returns it once it has ended.
+  // Decodes, in place, as much of a block as is here, and returns it once it has ended. Views of earlier blocks
+  // stay good, but not those of lines.
   std::optional<Block> takeBlock(size_t limit);
 
  private:
   bool atLastLine();
   bool decodeLine();
+  void decodeShortLines();
 
   Buffer buffer_;
   size_t start_ = 0;  // [start_, written_) is the decoded part of the present block

@@ -52,6 +52,29 @@ TEST(WireFraming, GivesBackWhatWasStuffedHoweverItIsCut) {
   }
 }
 
+TEST(WireFraming, KeepsLinesOfEveryLengthAndAnyStrayEnds) {
+  for (unsigned seed = 1; seed <= 100; ++seed) {
+    std::mt19937 random(seed);
+    std::string wire;
+    std::vector<std::string> expected;
+    for (int block = 0; block < 20; ++block) {
+      std::string text;
+      wire += "GO\r\n";
+      for (size_t lines = random() % 60; lines > 0; --lines) {
+        std::string line(random() % 130, static_cast<char>('a' + (lines % 26)));
+        if (line.size() > 1 && random() % 8 == 0)
+          line[random() % 2 == 0 ? 0 : random() % line.size()] = ".\r\n"[random() % 3];
+        wire += (line.starts_with('.') ? "." : "") + line + "\r\n";
+        text += line + "\n";
+      }
+      wire += ".\r\n";
+      expected.insert(expected.end(), {"GO", text});
+    }
+    for (const size_t piece : {1UL, 1500UL, 100'000UL})
+      ASSERT_EQ(decodedInPieces(wire, piece, 30'000), expected) << seed;
+  }
+}
+
 TEST(WireFraming, TakesBareLineEndsOnlyFromSomeoneWhoTypesThem) {
   using Texts = std::vector<std::string>;
   EXPECT_EQ(decodedInPieces("GO\n..a\n.\n", 1, 99), (Texts{"GO", ".a\n"}));
