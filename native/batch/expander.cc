@@ -28,15 +28,12 @@ bool startsMember(std::string_view bytes) {
 
 size_t Expander::read(std::span<char> into) {
   const During decompressing(watch_, Stage::decompress);
-  while (served_ == staged_.size() && !stopped_) stageNext();
-  const size_t count = staged_.read(served_, into);
-  served_ += count;
-  return count;
+  while (staged_.empty() && !stopped_) stageNext();
+  return staged_.read(into);
 }
 
 void Expander::stageNext() {
   staged_.clear();
-  served_ = 0;
   skipPadding();
   input_.release(input_.released() + wrapperLineLength(input_.at(input_.released(), kSniffBytes)));
   const std::string place = " at byte " + std::to_string(input_.released());
@@ -69,13 +66,14 @@ Expander::Outcome Expander::decode(Decoder& decoder) {
   for (;;) {
     const std::string_view offered = input_.at(input_.released(), 1);
     std::string_view in = offered;
-    std::span<char> out = piece_.span();
+    const std::span<char> room = staged_.room();
+    std::span<char> out = room;
     const Decoder::Step step = decoder.run(in, out);
     input_.release(input_.released() + offered.size() - in.size());
-    const size_t made = piece_.size() - out.size();
+    const size_t made = room.size() - out.size();
     expanded_ += made;
     if (!withinLimits()) return Outcome::overLimit;
-    staged_.append({piece_.data(), made});
+    staged_.added(made);
     if (step != Decoder::Step::more) return step == Decoder::Step::end ? Outcome::whole : Outcome::corrupt;
     if (offered.empty() && made == 0) return decoder.mayEndHere() ? Outcome::whole : Outcome::cut;
   }

@@ -5,6 +5,7 @@
 #include "article/limits.h"
 #include "batch/codec.h"
 #include "batch/source.h"
+#include "batch/staging.h"
 #include "batch/window.h"
 #include "system/stopwatch.h"
 
@@ -34,9 +35,7 @@ class Expander final : public Source {
   const Window& upload_;
   const Limits& limits_;
   Stopwatch& watch_;
-  Spill staged_;
-  Buffer piece_{size_t{128} << 10};
-  uint64_t served_ = 0;    // of staged_
+  Staging staged_;
   uint64_t expanded_ = 0;  // of all members
   Ending ending_;
   bool stopped_ = false;
