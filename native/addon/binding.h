@@ -22,7 +22,9 @@ Napi::Value runOn(Where where, Napi::Env env, std::function<Answer()> work);
 
 struct AddonState {
   std::map<const void*, Napi::FunctionReference> constructors;  // of handles, by an address that only that class has
-  std::shared_ptr<Workers> workers = std::make_shared<Workers>();
+  std::shared_ptr<Workers> workers = std::make_shared<Workers>(32);
+  // An upload waits for its sender, so it must not wait for a thread. The setting max-uploads bounds these.
+  std::shared_ptr<Workers> uploaders = std::make_shared<Workers>(SIZE_MAX);
 };
 
 // The JavaScript object that holds a T. It lets go at release(), since collection may be long in coming.

@@ -31,13 +31,6 @@ void ChunkQueue::end(Ending ending) {
   ready_.notify_one();
 }
 
-void ChunkQueue::goOnWith(Source& rest) {
-  const std::scoped_lock lock(mutex_);
-  ended_ = true;
-  rest_ = &rest;
-  ready_.notify_one();
-}
-
 uint64_t ChunkQueue::chunksRead() {
   const std::scoped_lock lock(mutex_);
   return chunksRead_;
@@ -50,10 +43,6 @@ size_t ChunkQueue::read(std::span<char> into) {
   ready_.wait_for(lock, kLinger, ready);
   wakeAt_ = 1;
   ready_.wait(lock, ready);
-  if (chunks_.empty() && rest_ != nullptr) {
-    lock.unlock();
-    return rest_->read(into);
-  }
 
   size_t done = 0;
   while (done < into.size() && !chunks_.empty()) {

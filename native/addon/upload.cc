@@ -1,13 +1,12 @@
 // The class Upload: JavaScript pushes chunks, and a thread of its own takes them in.
-#include <thread>
-
 #include "addon/binding.h"
 #include "addon/chunk_queue.h"
 #include "addon/running_site.h"
-#include "addon/socket_source.h"
 
 namespace tidings {
 namespace {
+
+constexpr uint64_t kVerdictBytesInReceipt = uint64_t{64} << 10;
 
 void writeOutcome(Json& json, const Outcome& outcome) {
   json.object([&] {
@@ -42,53 +41,54 @@ class Upload : public std::enable_shared_from_this<Upload> {
 
   // Gives a promise of the receipt.
   Napi::Value start(const Napi::Function& onDrain) {
-    const Napi::Env env = onDrain.Env();
-    const auto task = std::make_shared<Task>(Task{Napi::Promise::Deferred(env), [this] { return take(); }});
-    notify_ = Napi::ThreadSafeFunction::New(env, onDrain, "upload", 0, 1, [self = shared_from_this(), task](Napi::Env) {
-      if (self->thread_.joinable()) self->thread_.join();
-      self->finished_ = true;
-      self->held_.clear();
-      task->finish();
+    onDrain_ = Napi::Persistent(onDrain);
+    threads_ = onDrain.Env().GetInstanceData<AddonState>()->uploaders;
+    // What it holds of JavaScript's may be let go only on the event loop.
+    return threads_->run(onDrain.Env(), [self = shared_from_this()]() -> Answer {
+      return [self, receipt = self->tryTaking()](Napi::Env env) {
+        self->finished_ = true;
+        while (!self->held_.empty()) self->releaseChunk();
+        self->onDrain_.Reset();
+        return receipt(env);
+      };
     });
-    try {
-      thread_ = std::thread([this, task] {
-        task->run();
-        notify_.Release();
-      });
-    } catch (const std::system_error& error) {
-      task->failure = std::make_exception_ptr(TryLater(std::string("cannot start a thread: ") + error.what()));
-      notify_.Release();
-    }
-    return task->deferred.Promise();
   }
 
-  bool push(const Napi::Buffer<char>& chunk) {
+  bool push(const Napi::Buffer<char>& chunk, bool disposable) {
+    disposable_ = disposable;
     if (finished_ || chunk.Length() == 0) return true;
-    for (const uint64_t read = input_.chunksRead(); released_ < read; ++released_) held_.pop_front();
+    for (const uint64_t read = input_.chunksRead(); released_ < read; ++released_) releaseChunk();
     held_.push_back(Napi::Persistent(chunk));
     return input_.push({chunk.Data(), chunk.Length()});
   }
 
-  void readFromSocket(int descriptor, uint64_t bytes, uint32_t idleSeconds) {
-    socket_ = std::make_unique<SocketSource>(descriptor, bytes, std::chrono::seconds(idleSeconds));
-    input_.goOnWith(*socket_);
-  }
-
-  [[nodiscard]] uint64_t unreadFromSocket() const { return socket_->left(); }
-
   // With a fault, the input is known to be cut.
-  void end(const std::string& fault) {
-    input_.end({fault, !fault.empty()});
-    if (socket_) socket_->stop();
-  }
+  void end(const std::string& fault) { input_.end({fault, !fault.empty()}); }
 
-  std::string readVerdicts(uint64_t offset) {
-    std::string piece(std::min<uint64_t>(verdicts_.size() - offset, size_t{1} << 20), '\0');
+  std::string readVerdicts(uint64_t offset, size_t most) {
+    std::string piece(std::min<uint64_t>(verdicts_.size() - offset, most), '\0');
     piece.resize(verdicts_.read(offset, piece));
     return piece;
   }
 
  private:
+  // Left to the garbage collector, every few megabytes of chunks would cost a collection of the whole heap.
+  void releaseChunk() {
+    const Napi::Buffer<char> chunk = held_.front().Value();
+    held_.pop_front();
+    if (Napi::ArrayBuffer memory = chunk.ArrayBuffer(); disposable_ && memory.ByteLength() == chunk.Length())
+      memory.Detach();
+  }
+
+  Answer tryTaking() {
+    try {
+      return take();
+    } catch (...) {
+      return
+          [failure = std::current_exception()](Napi::Env /*env*/) -> Napi::Value { std::rethrow_exception(failure); };
+    }
+  }
+
   Answer take() {
     Stopwatch watch(Stage::input);
     Json shown;
@@ -99,22 +99,23 @@ class Upload : public std::enable_shared_from_this<Upload> {
                             }};
     try {
       const Receipt receipt = std::exchange(site_, nullptr)->intake.upload(input_, origin_, listener, watch);
-      return answerOf(jsonOf(receipt, watch, verdicts_.size(), ""));
+      return answerOf(WithBytes{jsonOf(receipt, watch, verdicts_.size(), ""), "firstVerdicts",
+                                readVerdicts(0, kVerdictBytesInReceipt)});
     } catch (const StoppedPartWay<Receipt>& stop) {
-      return answerOf(jsonOf(*stop.done, watch, 0, stop.what()));
+      return answerOf(WithBytes{jsonOf(*stop.done, watch, 0, stop.what()), "firstVerdicts", ""});
     }
   }
 
   std::shared_ptr<RunningSite> site_;
   const Origin origin_;
   const bool everyArticle_;
-  Napi::ThreadSafeFunction notify_;
-  ChunkQueue input_{[this] { notify_.NonBlockingCall(); }};
-  std::unique_ptr<SocketSource> socket_;
-  std::thread thread_;
+  Napi::FunctionReference onDrain_;
+  std::shared_ptr<Workers> threads_;
+  ChunkQueue input_{[this] { threads_->tellLoop([this] { onDrain_.Call({}); }); }};
   Spill verdicts_;  // the items of a JSON array, which may be too long for memory
   std::deque<Napi::Reference<Napi::Buffer<char>>> held_;
   uint64_t released_ = 0;
+  bool disposable_ = false;
   bool finished_ = false;
 };
 
@@ -129,13 +130,12 @@ void bindUpload(Napi::Env env, SiteMethods& site) {
   methods.sync("start", [](Upload& upload, Napi::Value onDrain) -> Answer {
     return [receipt = upload.start(onDrain.As<Napi::Function>())](Napi::Env /*env*/) { return receipt; };
   });
-  methods.sync("push", [](Upload& upload, Napi::Value chunk) { return upload.push(chunk.As<Napi::Buffer<char>>()); });
-  methods.sync("readFromSocket", [](Upload& upload, int descriptor, uint64_t bytes, uint32_t idleSeconds) {
-    upload.readFromSocket(descriptor, bytes, idleSeconds);
+  methods.sync("push", [](Upload& upload, Napi::Value chunk, bool disposable) {
+    return upload.push(chunk.As<Napi::Buffer<char>>(), disposable);
   });
-  methods.sync("unreadFromSocket", [](Upload& upload) { return upload.unreadFromSocket(); });
   methods.sync("end", [](Upload& upload, const std::string& fault) { upload.end(fault); });
-  methods.async("readVerdicts", [](Upload& upload, uint64_t offset) { return upload.readVerdicts(offset); });
+  methods.async("readVerdicts",
+                [](Upload& upload, uint64_t offset) { return upload.readVerdicts(offset, size_t{1} << 20); });
 }
 
 }  // namespace tidings

@@ -7,7 +7,6 @@
 
 namespace tidings {
 
-constexpr size_t kMostWorkers = 32;
 constexpr std::chrono::seconds kWorkerIdleTime{10};
 
 void Task::run() {
@@ -39,7 +38,7 @@ Napi::Value Workers::run(Napi::Env env, std::function<Answer()> work) {
         });
     loop_->Unref(env);
   }
-  if (idle_ <= tasks_.size() && threads_ < kMostWorkers) {
+  if (idle_ <= tasks_.size() && threads_ < mostThreads_) {
     try {
       std::thread([self = shared_from_this()] { self->work(); }).detach();
       ++threads_;
@@ -53,6 +52,14 @@ Napi::Value Workers::run(Napi::Env env, std::function<Answer()> work) {
   lock.unlock();
   queued_.notify_one();
   return task->deferred.Promise();
+}
+
+void Workers::tellLoop(std::function<void()> call) {
+  const std::scoped_lock lock(mutex_);
+  if (!loop_) return;
+  loop_->NonBlockingCall([call = std::move(call)](Napi::Env env, Napi::Function /*none*/) {
+    if (env != nullptr) call();
+  });
 }
 
 void Workers::work() {

@@ -24,13 +24,18 @@ struct Task {
 
 class Workers : public std::enable_shared_from_this<Workers> {
  public:
+  explicit Workers(size_t mostThreads) : mostThreads_(mostThreads) {}
+
   // On the event loop. The process stays alive until the promise is settled.
   Napi::Value run(Napi::Env env, std::function<Answer()> work);
+  // From within such work: has the event loop call this, before it settles the promise.
+  void tellLoop(std::function<void()> call);
 
  private:
   void work();
   void finish(Napi::Env env, Task& task);
 
+  const size_t mostThreads_;
   size_t unfinished_ = 0;  // for the event loop alone
   std::mutex mutex_;
   std::condition_variable queued_;

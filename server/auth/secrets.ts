@@ -1,6 +1,6 @@
 // Tokens, cookies and one-time keys are 256 random bits, so a plain hash of one cannot be searched.
 // Passwords are not, and get scrypt.
-import { createHash, randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
+import { hash, randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
 import { Failure } from '../base/failure.js';
 import { SerialQueue } from '../base/serial-queue.js';
 
@@ -16,7 +16,7 @@ export function newSecret(): string {
 }
 
 export function hashOf(secret: string): Buffer {
-  return createHash('sha256').update(secret).digest();
+  return hash('sha256', secret, 'buffer');
 }
 
 export function sameSecret(a: string, b: string): boolean {

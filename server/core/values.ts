@@ -59,6 +59,8 @@ export interface CoreReceipt {
   salvaged: number;
   bytes: number;
   verdictBytes: number;
+  /** All of them, unless they are many. */
+  firstVerdicts: Buffer;
   damage: Damage[];
   stages: Timing['stages'];
 }

@@ -8,7 +8,7 @@ import { addCounts, totalOf, withoutZeros } from '../base/counts.js';
 import { Failure, stoppedAfter } from '../base/failure.js';
 import type { Settings } from '../config/settings.js';
 import type { Core } from '../core/core.js';
-import type { Shortcut, Upload } from '../core/upload.js';
+import type { Upload } from '../core/upload.js';
 import type { CoreReceipt } from '../core/values.js';
 import type { ActiveRun, RunRecorder, RunResult } from '../runs/run-recorder.js';
 import type { Receipt } from '../schema/batches.js';
@@ -16,7 +16,6 @@ import type { Receipt } from '../schema/batches.js';
 export interface UploadPart {
   name?: string;
   bytes: Readable;
-  shortcut?: Shortcut;
 }
 
 export interface UploadRequest {
@@ -28,8 +27,8 @@ export interface UploadRequest {
 
 export interface UploadResult {
   summary: Omit<Receipt, 'verdicts'>;
-  /** The receipt's `verdicts` as JSON text. */
-  verdicts(): AsyncGenerator<Buffer | string>;
+  /** The receipt's `verdicts` as JSON text, in pieces if it may be long. */
+  verdicts(): string | AsyncGenerator<Buffer | string>;
   release(): void;
 }
 
@@ -93,6 +92,12 @@ async function* firstRejections(uploads: Upload[]): AsyncGenerator<string> {
   yield JSON.stringify(verdicts.slice(0, REJECTIONS_LISTED));
 }
 
+function verdictsOf(uploads: Upload[], everyArticle: boolean): ReturnType<UploadResult['verdicts']> {
+  if (uploads.length > 1) return everyArticle ? joinVerdicts(uploads) : firstRejections(uploads);
+  const few = uploads[0]?.fewVerdicts();
+  return few ? `[${few}]` : joinVerdicts(uploads);
+}
+
 export class Intake {
   private readonly underWay = new Set<Promise<unknown>>();
   private readonly stopping = new AbortController();
@@ -149,7 +154,7 @@ export class Intake {
       for await (const part of parts) {
         const upload = await this.core.startUpload(origin, everyArticle);
         uploads.push(upload);
-        const receipt = await upload.take(part.bytes, this.stopping.signal, run.progress, part.shortcut);
+        const receipt = await upload.take(part.bytes, this.stopping.signal, run.progress);
         totals.add(receipt, part.name);
         if (receipt.stopped) throw stoppedAfter(receipt.stopped, totals.summary().accepted);
         this.refuseIfStopping();
@@ -161,7 +166,7 @@ export class Intake {
     }
     return {
       summary: { run: run.id, ...totals.summary(), timing: run.finish(totals.result()) },
-      verdicts: () => (everyArticle || uploads.length < 2 ? joinVerdicts(uploads) : firstRejections(uploads)),
+      verdicts: () => verdictsOf(uploads, everyArticle),
       release,
     };
   }

@@ -106,13 +106,10 @@ export class RunRecorder {
   /** Never throws. */
   record(run: Run): void {
     const { id, kind, label, source, counts, error } = run;
-    this.logger.info({ run: id, label, source, ...counts, real: run.timing.real, error }, kind);
+    // A receipt need not wait for this.
+    setImmediate(() => this.logger.info({ run: id, label, source, ...counts, real: run.timing.real, error }, kind));
     this.rollups.add(run);
     for (const listener of this.listeners) listener(run);
-    try {
-      this.runs.add(run);
-    } catch (failure) {
-      this.logger.warn({ run: id, cause: (failure as Error).message }, 'the run could not be recorded');
-    }
+    this.runs.add(run);
   }
 }

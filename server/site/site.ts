@@ -108,7 +108,7 @@ export class Site {
     const { logger, given, serving } = options;
     const { database } = folderGuard;
     this.stored = new KeyValueStore(database);
-    this.runs = new Runs(database);
+    this.runs = new Runs(database, logger);
     this.rollups = new Rollups(database);
     this.revisions = new Revisions(database);
     this.diskSamples = new DiskSamples(database);
@@ -172,7 +172,7 @@ export class Site {
       ...{ filters: this.filters, rules: authority, key: authority },
     });
     this.imports = new Imports({ settings, core, stored, recorder, changes, policy, settingsEditor, authority });
-    this.backups = new Backups({ settings, core, database, stored, revisions, changes });
+    this.backups = new Backups({ settings, core, database, stored, revisions, runs, changes });
     this.trials = new Trials(settings, core, stored, recorder);
     this.clock = new Clock(core, stored, logger);
     this.lastCheck = new LastCheck(stored);
@@ -250,6 +250,7 @@ export class Site {
     try {
       this.neighbours.saveTotals(true);
     } catch {} // on a full disk, only the last second's counts are lost
+    this.runs.flush();
     this.rollups.flush();
     await this.folderGuard.update(status?.nextSequence);
     await this.folderGuard.close();

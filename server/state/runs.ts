@@ -1,10 +1,12 @@
 // The timing of each run. Only the latest are kept, and those with a note; rollups.ts has the sums of all.
 import type { Statement } from 'better-sqlite3';
+import type { Logger } from '../base/logger.js';
 import type { Run, RunKind, Timing } from '../schema/runs.js';
 import { type Database, durably } from './database.js';
 
 const KEPT = 100_000;
 const PAGE = 500;
+const GATHERED_MS = 250;
 
 type Row = Omit<Run, 'counts' | 'timing' | 'error' | 'note'> &
   Pick<Timing, 'real' | 'user' | 'sys'> & {
@@ -22,16 +24,40 @@ function fromRow({ counts, real, user, sys, estimated, stages, error, note, ...r
 
 export class Runs {
   private readonly insert: Statement<[Row]>;
+  private readonly waiting: Run[] = [];
 
-  constructor(private readonly database: Database) {
+  constructor(
+    private readonly database: Database,
+    private readonly logger?: Logger,
+  ) {
     this.insert = database.prepare(`INSERT INTO runs VALUES (@id, @kind, @label, @source, @started, @articles,
       @bytes, @counts, @real, @user, @sys, @estimated, @stages, @error, @note)
       ON CONFLICT DO UPDATE SET articles = @articles, bytes = @bytes, counts = @counts, real = @real, user = @user,
         sys = @sys, estimated = @estimated, stages = @stages`);
   }
 
-  /** A run that is still going on may be added again. */
-  add({ counts, timing, error, note, ...rest }: Run): void {
+  /** A run that is still going on may be added again. Uploads come thick and fast, so theirs are saved together. */
+  add(run: Run): void {
+    this.waiting.push(run);
+    if (run.kind !== 'ingest') this.flush();
+    else if (this.waiting.length === 1) setTimeout(() => this.flush(), GATHERED_MS).unref();
+  }
+
+  /** Never throws: a run that cannot be recorded has still happened. */
+  flush(): void {
+    const runs = this.waiting.splice(0);
+    if (runs.length === 0) return;
+    try {
+      this.database.transaction(() => {
+        for (const run of runs) this.save(run);
+      })();
+    } catch (failure) {
+      for (const { id } of runs)
+        this.logger?.warn({ run: id, cause: (failure as Error).message }, 'the run could not be recorded');
+    }
+  }
+
+  private save({ counts, timing, error, note, ...rest }: Run): void {
     this.insert.run({
       ...rest,
       ...timing,
@@ -50,15 +76,18 @@ export class Runs {
   }
 
   find(id: number): Run | undefined {
+    this.flush();
     const row = this.database.prepare<[number], Row>('SELECT * FROM runs WHERE id = ?').get(id);
     return row && fromRow(row);
   }
 
   setNote(id: number, note: string): void {
+    this.flush();
     durably(this.database, () => this.database.prepare('UPDATE runs SET note = ? WHERE id = ?').run(note || null, id));
   }
 
   lastId(): number {
+    this.flush();
     return this.database.prepare<[], number | null>('SELECT max(id) FROM runs').pluck().get() ?? 0;
   }
 
@@ -79,6 +108,7 @@ export class Runs {
 
   /** Newest first. */
   list(query: { kind?: RunKind; before: number; limit: number }): Run[] {
+    this.flush();
     const sql = `SELECT * FROM runs WHERE id < @before ${query.kind ? 'AND kind = @kind' : ''} ORDER BY id DESC LIMIT @limit`;
     return this.database.prepare<[typeof query], Row>(sql).all(query).map(fromRow);
   }

@@ -15,6 +15,7 @@ import type { BackupReport, BackupState } from '../schema/upkeep.js';
 import type { Database } from '../state/database.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
 import type { Revisions } from '../state/revisions.js';
+import type { Runs } from '../state/runs.js';
 import { copyRange } from './copy.js';
 import { type KeptFile, lengthOf, MANIFEST, type Manifest, readManifest, writeManifest } from './manifest.js';
 import { requireNoShrinking, wholeSegmentsOf } from './whole-log.js';
@@ -44,6 +45,7 @@ interface BackupsParts {
   database: Database;
   stored: KeyValueStore;
   revisions: Revisions;
+  runs: Runs;
   changes: Changes;
 }
 
@@ -104,6 +106,7 @@ export class Backups {
     const { core, database, changes, revisions, settings } = this.parts;
     const { store, epoch, point } = await changes.without(async () => {
       const taken = new Date().toISOString();
+      this.parts.runs.flush();
       // The database goes first: its pull marks and positions may be behind the store's articles, but never ahead.
       await database.backup(join(scratch, 'state.db'));
       const { segment, offset, ...identity } = await core.ask('snapshot', join(scratch, 'store'));

@@ -18,6 +18,15 @@ test('a cell that starts like a formula is harmless in the CSV', async (t) => {
   assert.match(text, /,"'@cmd\n\+1",\r\n$/);
 });
 
+test('the run of an upload outlasts a stop that follows its receipt at once', async (t) => {
+  const folder = scratchFolder(t);
+  const first = await startServer(t, { folder });
+  const { run } = await first.upload(batchOf([article(1)]));
+  await first.stop();
+  const { json } = await (await startServer(t, { folder })).ok('GET', `/runs?ids=${run}`);
+  assert.equal(json.runs[0].articles, 1);
+});
+
 test('the CSV has every run, and a column for a stage that only the oldest has', async (t) => {
   const folder = scratchFolder(t);
   await (await startServer(t, { folder })).stop();

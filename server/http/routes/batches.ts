@@ -9,7 +9,6 @@ import { Bytes, Problem } from '../../schema/basics.js';
 import { Receipt } from '../../schema/batches.js';
 import type { Routes } from '../api.js';
 import { isMultipart, streamBodies } from '../bodies.js';
-import { shortcutFor } from '../body-shortcut.js';
 import { PROBLEM_TYPE, problem } from '../problems.js';
 
 const MOST_PARTS = 1000;
@@ -43,13 +42,24 @@ function damageProblem({ damaged, damage, accepted }: UploadResult['summary']): 
   return problem(422, `at byte ${damage[0]?.offset}${places}: ${damage[0]?.cause}. Articles accepted: ${accepted}`);
 }
 
-async function* receiptText(fields: object, result: UploadResult): AsyncGenerator<Buffer | string> {
-  yield `${JSON.stringify(fields).slice(0, -1)},"verdicts":`;
-  yield* result.verdicts();
-  yield '}\n';
+async function* between(
+  start: string,
+  pieces: AsyncIterable<Buffer | string>,
+  end: string,
+): AsyncGenerator<Buffer | string> {
+  yield start;
+  yield* pieces;
+  yield end;
 }
 
-export const batchRoutes: Routes<'settings' | 'intake'> = async (api, { settings, intake }) => {
+function receiptText(fields: object, result: UploadResult): string | Readable {
+  const [start, verdicts, end] = [`${JSON.stringify(fields).slice(0, -1)},"verdicts":`, result.verdicts(), '}\n'];
+  if (typeof verdicts !== 'string') return Readable.from(between(start, verdicts, end)).once('close', result.release);
+  result.release();
+  return start + verdicts + end;
+}
+
+export const batchRoutes: Routes<'intake'> = async (api, { intake }) => {
   streamBodies(api);
   await api.register(multipart);
 
@@ -76,10 +86,7 @@ export const batchRoutes: Routes<'settings' | 'intake'> = async (api, { settings
     },
     handler: async (request, reply) => {
       const url = request.query.url === undefined ? undefined : parseUrl(request.query.url);
-      const sent = (): UploadRequest['parts'] =>
-        isMultipart(request)
-          ? partsOf(request)
-          : [{ bytes: request.raw, shortcut: shortcutFor(request.raw, reply.raw, settings.httpIdleSeconds) }];
+      const sent = (): UploadRequest['parts'] => (isMultipart(request) ? partsOf(request) : [{ bytes: request.raw }]);
       const result = await intake.take({
         caller: request.caller,
         label: request.query.label ?? (url ? nameOfUrl(url).slice(0, 200) : ''),
@@ -92,9 +99,9 @@ export const batchRoutes: Routes<'settings' | 'intake'> = async (api, { settings
       }
       const { summary } = result;
       const sound = summary.damaged === 0;
-      const text = Readable.from(receiptText(sound ? summary : { ...damageProblem(summary), ...summary }, result));
+      const text = receiptText(sound ? summary : { ...damageProblem(summary), ...summary }, result);
       reply.code(sound ? 200 : 422).type(sound ? 'application/json; charset=utf-8' : PROBLEM_TYPE);
-      return reply.send(text.once('close', result.release) as never);
+      return reply.send(text as never);
     },
   });
 };
