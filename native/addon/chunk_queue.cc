@@ -9,6 +9,8 @@ namespace tidings {
 
 constexpr size_t kFullAt = size_t{2} << 20;
 // Waking the reader for every chunk costs more than parsing the chunk, so it lingers for a fuller read.
+// It does not at first, since a small batch's sender is waiting.
+constexpr uint64_t kLingerFromChunk = 16;
 constexpr auto kLinger = std::chrono::milliseconds(2);
 
 bool ChunkQueue::push(std::string_view chunk) {
@@ -31,6 +33,13 @@ void ChunkQueue::end(Ending ending) {
   ready_.notify_one();
 }
 
+void ChunkQueue::goOnWith(Source& rest) {
+  const std::scoped_lock lock(mutex_);
+  ended_ = true;
+  rest_ = &rest;
+  ready_.notify_one();
+}
+
 uint64_t ChunkQueue::chunksRead() {
   const std::scoped_lock lock(mutex_);
   return chunksRead_;
@@ -40,9 +49,13 @@ size_t ChunkQueue::read(std::span<char> into) {
   std::unique_lock lock(mutex_);
   const auto ready = [this] { return ended_ || queuedBytes_ >= wakeAt_; };
   wakeAt_ = into.size();
-  ready_.wait_for(lock, kLinger, ready);
+  if (chunksRead_ >= kLingerFromChunk) ready_.wait_for(lock, kLinger, ready);
   wakeAt_ = 1;
   ready_.wait(lock, ready);
+  if (chunks_.empty() && rest_ != nullptr) {
+    lock.unlock();
+    return rest_->read(into);
+  }
 
   size_t done = 0;
   while (done < into.size() && !chunks_.empty()) {

@@ -20,10 +20,12 @@ class ChunkQueue final : public Source {
   // The chunk must stay good until chunksRead() has passed it. Returns whether there is room for more.
   bool push(std::string_view chunk);
   void end(Ending ending);
+  // Ends the chunks; once they have been read, `rest` is.
+  void goOnWith(Source& rest);
   uint64_t chunksRead();
 
   size_t read(std::span<char> into) override;
-  [[nodiscard]] Ending ending() const override { return ending_; }
+  [[nodiscard]] Ending ending() const override { return rest_ == nullptr ? ending_ : rest_->ending(); }
 
  private:
   std::function<void()> drained_;
@@ -36,6 +38,7 @@ class ChunkQueue final : public Source {
   bool full_ = false;
   bool ended_ = false;
   Ending ending_;
+  Source* rest_ = nullptr;
 };
 
 }  // namespace tidings

@@ -2,6 +2,7 @@
 #include "addon/binding.h"
 #include "addon/chunk_queue.h"
 #include "addon/running_site.h"
+#include "addon/socket_source.h"
 
 namespace tidings {
 namespace {
@@ -62,8 +63,18 @@ class Upload : public std::enable_shared_from_this<Upload> {
     return input_.push({chunk.Data(), chunk.Length()});
   }
 
+  void readFromSocket(int descriptor, uint64_t bytes, uint32_t idleSeconds) {
+    socket_ = std::make_unique<SocketSource>(descriptor, bytes, std::chrono::seconds(idleSeconds));
+    input_.goOnWith(*socket_);
+  }
+
+  [[nodiscard]] uint64_t unreadFromSocket() const { return socket_->left(); }
+
   // With a fault, the input is known to be cut.
-  void end(const std::string& fault) { input_.end({fault, !fault.empty()}); }
+  void end(const std::string& fault) {
+    input_.end({fault, !fault.empty()});
+    if (socket_) socket_->stop();
+  }
 
   std::string readVerdicts(uint64_t offset, size_t most) {
     std::string piece(std::min<uint64_t>(verdicts_.size() - offset, most), '\0');
@@ -112,6 +123,7 @@ class Upload : public std::enable_shared_from_this<Upload> {
   Napi::FunctionReference onDrain_;
   std::shared_ptr<Workers> threads_;
   ChunkQueue input_{[this] { threads_->tellLoop([this] { onDrain_.Call({}); }); }};
+  std::unique_ptr<SocketSource> socket_;
   Spill verdicts_;  // the items of a JSON array, which may be too long for memory
   std::deque<Napi::Reference<Napi::Buffer<char>>> held_;
   uint64_t released_ = 0;
@@ -133,6 +145,10 @@ void bindUpload(Napi::Env env, SiteMethods& site) {
   methods.sync("push", [](Upload& upload, Napi::Value chunk, bool disposable) {
     return upload.push(chunk.As<Napi::Buffer<char>>(), disposable);
   });
+  methods.sync("readFromSocket", [](Upload& upload, int descriptor, uint64_t bytes, uint32_t idleSeconds) {
+    upload.readFromSocket(descriptor, bytes, idleSeconds);
+  });
+  methods.sync("unreadFromSocket", [](Upload& upload) { return upload.unreadFromSocket(); });
   methods.sync("end", [](Upload& upload, const std::string& fault) { upload.end(fault); });
   methods.async("readVerdicts",
                 [](Upload& upload, uint64_t offset) { return upload.readVerdicts(offset, size_t{1} << 20); });

@@ -144,6 +144,9 @@ export interface UploadHandle extends Handle {
   start(onDrain: () => void): Promise<CoreReceipt>;
   /** Returns false when the caller should wait for onDrain. A disposable chunk is emptied once it has been read. */
   push(chunk: Buffer, disposable: boolean): boolean;
+  /** In place of further chunks. */
+  readFromSocket(descriptor: number, bytes: number, idleSeconds: number): void;
+  unreadFromSocket(): number;
   end(fault: string): void;
   readVerdicts(offset: number): Promise<Buffer>;
 }

@@ -8,7 +8,7 @@ import { addCounts, totalOf, withoutZeros } from '../base/counts.js';
 import { Failure, stoppedAfter } from '../base/failure.js';
 import type { Settings } from '../config/settings.js';
 import type { Core } from '../core/core.js';
-import type { Upload } from '../core/upload.js';
+import type { Shortcut, Upload } from '../core/upload.js';
 import type { CoreReceipt } from '../core/values.js';
 import type { ActiveRun, RunRecorder, RunResult } from '../runs/run-recorder.js';
 import type { Receipt } from '../schema/batches.js';
@@ -16,6 +16,7 @@ import type { Receipt } from '../schema/batches.js';
 export interface UploadPart {
   name?: string;
   bytes: Readable;
+  shortcut?: Shortcut;
 }
 
 export interface UploadRequest {
@@ -154,7 +155,7 @@ export class Intake {
       for await (const part of parts) {
         const upload = await this.core.startUpload(origin, everyArticle);
         uploads.push(upload);
-        const receipt = await upload.take(part.bytes, this.stopping.signal, run.progress);
+        const receipt = await upload.take(part.bytes, this.stopping.signal, run.progress, part.shortcut);
         totals.add(receipt, part.name);
         if (receipt.stopped) throw stoppedAfter(receipt.stopped, totals.summary().accepted);
         this.refuseIfStopping();

@@ -1,4 +1,4 @@
-// Bodies of many megabytes, whose senders pause, stop or are turned away.
+// Bodies long enough that the core reads them from the socket itself.
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { test } from 'node:test';
@@ -25,8 +25,8 @@ test('every byte arrives, however the sender pauses', async (t) => {
     await delay(400);
     sending.write(batch.subarray(at, at + 2 ** 21));
   }
-  const { json } = await answer;
-  assert.deepEqual([json.accepted, json.bytes], [300, batch.length]);
+  const { json, headers } = await answer;
+  assert.deepEqual([json.accepted, json.bytes, headers.connection], [300, batch.length, 'close']);
   assert.equal((await server.upload(gzipSync(batchOf(texts('b')), { level: 0 }))).accepted, 300);
   const expected = [...texts('a'), ...texts('b')].map((text, i) => asStored(text, SITE, [`misc.test:${i + 1}`]));
   assert.ok([...unbatched((await server.peek('copy')).bytes)].join() === expected.join());

@@ -9,6 +9,7 @@ import { Bytes, Problem } from '../../schema/basics.js';
 import { Receipt } from '../../schema/batches.js';
 import type { Routes } from '../api.js';
 import { isMultipart, streamBodies } from '../bodies.js';
+import { shortcutFor } from '../body-shortcut.js';
 import { PROBLEM_TYPE, problem } from '../problems.js';
 
 const MOST_PARTS = 1000;
@@ -59,7 +60,7 @@ function receiptText(fields: object, result: UploadResult): string | Readable {
   return start + verdicts + end;
 }
 
-export const batchRoutes: Routes<'intake'> = async (api, { intake }) => {
+export const batchRoutes: Routes<'settings' | 'intake'> = async (api, { settings, intake }) => {
   streamBodies(api);
   await api.register(multipart);
 
@@ -86,7 +87,10 @@ export const batchRoutes: Routes<'intake'> = async (api, { intake }) => {
     },
     handler: async (request, reply) => {
       const url = request.query.url === undefined ? undefined : parseUrl(request.query.url);
-      const sent = (): UploadRequest['parts'] => (isMultipart(request) ? partsOf(request) : [{ bytes: request.raw }]);
+      const sent = (): UploadRequest['parts'] =>
+        isMultipart(request)
+          ? partsOf(request)
+          : [{ bytes: request.raw, shortcut: shortcutFor(request.raw, reply.raw, settings.httpIdleSeconds) }];
       const result = await intake.take({
         caller: request.caller,
         label: request.query.label ?? (url ? nameOfUrl(url).slice(0, 200) : ''),
