@@ -48,7 +48,7 @@ std::string_view ReadAhead::bytesFrom(File& segment, Position at, Position durab
   for (; !stretches_.empty() && stretches_.front().start != start; stretches_.pop_front()) {
     Stretch& passed = stretches_.front();
     if (passed.reading.valid()) passed.reading.wait();
-    if (passed.buffer.size() > 0) spare_.push_back(std::move(passed.buffer));
+    if (passed.buffer) spare_.push_back(std::move(passed.buffer));
   }
   while (std::ssize(stretches_) < credit_ / kCreditPerStretch) {
     const uint32_t next = start.offset + (static_cast<uint32_t>(stretches_.size()) * kStretchBytes);
@@ -59,7 +59,7 @@ std::string_view ReadAhead::bytesFrom(File& segment, Position at, Position durab
   Stretch& stretch = stretches_.front();
   if (stretch.reading.valid()) stretch.bytes = stretch.reading.get();
   if (at.offset - start.offset >= stretch.bytes) return {};
-  return std::string_view(stretch.buffer.data(), stretch.bytes).substr(at.offset - start.offset);
+  return std::string_view(stretch.buffer->span().data(), stretch.bytes).substr(at.offset - start.offset);
 }
 
 // A failure here, such as of a segment that has just been deleted, leaves the stretch to the usual read.
@@ -68,9 +68,9 @@ void ReadAhead::begin(File& segment, Position start) {
   stretch.start = start;
   if (segment.isMostlyCached(start.offset, kStretchBytes)) return;
   stretch.buffer = takeBuffer();
-  if (stretch.buffer.size() == 0) return;
+  if (!stretch.buffer) return;
   try {
-    stretch.reading = std::async(std::launch::async, [this, start, into = stretch.buffer.span()]() -> size_t {
+    stretch.reading = std::async(std::launch::async, [this, start, into = stretch.buffer->span()]() -> size_t {
       try {
         return segments_.openPastCache(start.segment)->read(start.offset, into);
       } catch (const TryLater&) {
@@ -81,9 +81,9 @@ void ReadAhead::begin(File& segment, Position start) {
   }
 }
 
-// Empty if there is none to be had.
-Buffer ReadAhead::takeBuffer() {
-  Buffer buffer;
+// Null if there is none to be had.
+std::unique_ptr<HugePage> ReadAhead::takeBuffer() {
+  std::unique_ptr<HugePage> buffer;
   if (!spare_.empty()) {
     buffer = std::move(spare_.back());
     spare_.pop_back();
@@ -91,7 +91,7 @@ Buffer ReadAhead::takeBuffer() {
     --stretchBuffers;
   } else {
     ++buffers_;
-    buffer = Buffer::ofBlocks(kStretchBytes);
+    buffer = HugePage::make();
   }
   return buffer;
 }

@@ -7,13 +7,13 @@
 #include <future>
 
 #include "log/segments.h"
-#include "system/bytes.h"
+#include "system/huge_page.h"
 
 namespace tidings {
 
 class ReadAhead {
  public:
-  static constexpr uint32_t kStretchBytes = uint32_t{2} << 20;
+  static constexpr uint32_t kStretchBytes = HugePage::kBytes;
 
   explicit ReadAhead(const Segments& segments) : segments_(segments) {}
   ReadAhead(const ReadAhead&) = delete;
@@ -33,7 +33,7 @@ class ReadAhead {
  private:
   struct Stretch {
     Position start;
-    Buffer buffer;
+    std::unique_ptr<HugePage> buffer;
     std::future<size_t> reading;  // after the buffer, since its destructor waits for the read
     size_t bytes = 0;
   };
@@ -43,13 +43,13 @@ class ReadAhead {
   void weigh(Position at, size_t bytes);
   std::string_view bytesFrom(File& segment, Position at, Position durable);
   void begin(File& segment, Position start);
-  Buffer takeBuffer();
+  std::unique_ptr<HugePage> takeBuffer();
 
   const Segments& segments_;
   Position end_;        // of the last read
   int64_t credit_ = 0;  // grows with what is read, and shrinks with what is skipped
   int buffers_ = 0;
-  std::vector<Buffer> spare_;
+  std::vector<std::unique_ptr<HugePage>> spare_;
   std::deque<Stretch> stretches_;  // neighbours, in one segment
 };
 
