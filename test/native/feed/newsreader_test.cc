@@ -18,7 +18,7 @@ namespace {
 std::string ask(RunningSite& site, const std::string& commands) {
   std::array<int, 2> ends{};
   socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data());
-  const auto serving = std::async(std::launch::async, [&] {
+  auto serving = std::async(std::launch::async, [&] {
     Wire near(ends[0], std::chrono::minutes(1));
     ReaderPlace place;
     std::atomic<bool> recalled = false;
@@ -31,6 +31,7 @@ std::string ask(RunningSite& site, const std::string& commands) {
   for (ssize_t count = 0; (count = recv(ends[1], piece.data(), piece.size(), 0)) > 0;)
     replies.append(piece.data(), static_cast<size_t>(count));
   close(ends[1]);
+  serving.get();
   std::erase(replies, '\r');
   return replies;
 }
