@@ -8,7 +8,7 @@ import { expect, type Sample } from './measure.js';
 import { withNntp } from './nntp-jobs.js';
 import { withCheckpoint, withTidings } from './relay-jobs.js';
 import type { Results } from './results.js';
-import type { TidingsServer } from './tidings-server.js';
+import { type TidingsServer, uploadHead } from './tidings-server.js';
 import type { Turn } from './turns.js';
 import { articlesIn, type Load, takethis, unbatched, type Workload } from './workload.js';
 
@@ -25,12 +25,9 @@ interface Protocol {
 }
 
 function http(token: string): Protocol {
-  const head = `POST /api/v1/batches HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer ${token}\r\n`;
   return {
     opening: [],
-    steps: ({ batch }) => [
-      [Buffer.concat([Buffer.from(`${head}Content-Length: ${batch.length}\r\n\r\n`), batch]), 'http'],
-    ],
+    steps: ({ batch }) => [[Buffer.concat([Buffer.from(uploadHead(token, batch)), batch]), 'http']],
     taken: (replies) => [...replies.matchAll(/"accepted":(\d+)/g)].reduce((sum, [, count]) => sum + Number(count), 0),
   };
 }

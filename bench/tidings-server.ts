@@ -8,6 +8,12 @@ import { fileURLToPath } from 'node:url';
 
 const MAIN = fileURLToPath(new URL('../server/cli/main.js', import.meta.url));
 
+/** What goes before a batch on a plain socket. */
+export function uploadHead(token: string, batch: Buffer): string {
+  const headers = `Host: 127.0.0.1\r\nAuthorization: Bearer ${token}\r\nContent-Length: ${batch.length}`;
+  return `POST /api/v1/batches HTTP/1.1\r\n${headers}\r\n\r\n`;
+}
+
 export class TidingsServer {
   private readonly agent = new Agent({ keepAlive: true });
 

@@ -1,4 +1,6 @@
 // The accept job under other conditions, each beside a plain one of the same round.
+import { connect } from 'node:net';
+import { createInterface } from 'node:readline';
 import { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, gzipSync } from 'node:zlib';
@@ -9,7 +11,7 @@ import { hierarchies } from './likeness.js';
 import { expect, measure } from './measure.js';
 import { timedAccept, upload, withTidings } from './relay-jobs.js';
 import type { Results } from './results.js';
-import type { TidingsServer } from './tidings-server.js';
+import { type TidingsServer, uploadHead } from './tidings-server.js';
 import type { Turn } from './turns.js';
 import { activeOf, type Workload } from './workload.js';
 
@@ -39,14 +41,23 @@ function pieces(batch: Buffer): Buffer[] {
   return cut;
 }
 
+/** On plain sockets, since Node's HTTP client would take much of the two cores from the server. */
 async function sendTogether(server: TidingsServer, batches: Buffer[], distinct: number): Promise<void> {
   let accepted = 0;
   const unsent = batches.values();
   const sender = async (): Promise<void> => {
+    const socket = connect(Number(new URL(server.url).port), '127.0.0.1').setNoDelay();
+    const lines: AsyncIterator<string> = createInterface(socket)[Symbol.asyncIterator]();
     for (const batch of unsent) {
-      const receipt = await server.call<Receipt>('POST', '/batches', batch);
-      accepted += receipt.accepted;
+      socket.cork();
+      socket.write(uploadHead(server.token, batch));
+      socket.write(batch);
+      socket.uncork();
+      let line = await lines.next();
+      while (!line.done && !line.value.startsWith('{')) line = await lines.next();
+      accepted += (JSON.parse(line.value) as Receipt).accepted;
     }
+    socket.destroy();
   };
   await Promise.all(Array.from({ length: SENDERS }, sender));
   expect('accepted from all senders', accepted, distinct);
