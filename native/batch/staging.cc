@@ -4,7 +4,7 @@
 
 namespace tidings {
 
-constexpr size_t kPieceBytes = size_t{2} << 20;
+constexpr size_t kPieceBytes = size_t{768} << 10;
 
 std::span<char> Staging::room() {
   if (used_ == kPieceBytes) {

@@ -1,5 +1,5 @@
-// Bytes that are written once, and then read once in the same order. Two megabytes of them stay in memory. The rest go
-// to a scratch file, past the cache, and another thread moves one piece while the caller works on the next.
+// Bytes that are written once, and then read once in the same order. All but the last piece go to a scratch file,
+// past the cache. Another thread moves one piece while the caller works on the next, so up to three are in memory.
 #pragma once
 
 #include <future>

@@ -29,7 +29,7 @@ std::string unstage(Staging& staging) {
 }
 
 TEST(Staging, GivesBackWhatItWasGivenOnEitherSideOfEachPiece) {
-  constexpr size_t kPiece = size_t{2} << 20;
+  constexpr size_t kPiece = size_t{768} << 10;
   SimulatedDisk disk;
   Staging staging({&disk, "/"});
   std::string bytes((3 * kPiece) + 1, '\0');
