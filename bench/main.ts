@@ -183,7 +183,7 @@ const setting = {
   date: new Date().toISOString(),
   machine: `${cpus().length} cores of ${cpus()[0]?.model}, Linux ${release()}, Node.js ${process.versions.node}`,
   workload: `${source}: ${number(main.articles)} articles, ${number(main.batch.length)} bytes, ${groups.length} groups, ${feeds.length} feeds`,
-  cache: 'warm: input is sent from memory, and batches are read back from the page cache',
+  cache: 'input is sent from memory; what a system has just stored is in the page cache only if it put it there',
   rounds: options.rounds,
 };
 const json = { format: 1, ...setting, rows: results.rows(), notes: results.notes(), samples: results.samples };

@@ -32,7 +32,7 @@ class Intake {
   // An upload may throw StoppedPartWay<Receipt>.
   Receipt upload(Source& source, const Origin& origin, const Listener& listener, Stopwatch& watch);
   // Completes a proto-article, and files it.
-  Posted post(Origin origin, const Poster& poster, std::string_view text, Stopwatch& watch);
+  Posted post(const Origin& origin, const Poster& poster, std::string_view text, Stopwatch& watch);
 
   [[nodiscard]] const Limits& limits() const { return settings_.limits; }
   Claims& claims() { return claims_; }

@@ -71,7 +71,7 @@ bool ArticleReader::fetch(const Extent& extent, std::span<char> room, std::span<
                                      : std::string_view(room.data(), extent.file->read(extent.position.offset, room));
   const size_t before = records_.size();
   const uint32_t salt = store_.segments_.saltOf(extent.position.segment);
-  for (const Wanted& one : wanted) {
+  for (const Wanted& one : wanted) {  // NOLINT(readability-use-anyofallof): it collects the records
     const size_t start = std::min<size_t>(one.position.offset - extent.position.offset, bytes.size());
     const auto record = readRecord(bytes.substr(start, one.bytes), salt, one.position.offset);
     if (record && record->payload.starts_with(bytesOf(one.sequence))) {

@@ -126,8 +126,8 @@ class PosixFile final : public File, public FileLock {
   bool stillNamed() override {
     struct stat named{};
     if (::stat(path_.c_str(), &named) != 0 && errno != ENOENT && errno != ENOTDIR) fail("look for", path_);
-    if (!identity_) checked("stat", path_, [&] { return ::fstat(fd_, &identity_.emplace()); });
-    return named.st_ino == identity_->st_ino && named.st_dev == identity_->st_dev;
+    if (identity_.st_mode == 0) checked("stat", path_, [&] { return ::fstat(fd_, &identity_); });
+    return named.st_ino == identity_.st_ino && named.st_dev == identity_.st_dev;
   }
 
  private:
@@ -144,7 +144,7 @@ class PosixFile final : public File, public FileLock {
   }
 
   std::atomic<bool> direct_ = false;
-  std::optional<struct stat> identity_;
+  struct stat identity_{};  // once it has been asked for
   int fd_;
   std::string path_;
 };

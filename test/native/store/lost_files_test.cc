@@ -172,7 +172,8 @@ TEST_F(LostFiles, AFlippedBitInAVersionIsRotAndNoLaterRelease) {
         std::array{segment(1), std::string("/store/checkpoint"), std::string("/store/identity")}.at(
             static_cast<size_t>(bit % 3));
     std::string bytes = site->disk.contents(path);
-    bytes.at(8 + (bit / 8)) ^= static_cast<char>(1 << (bit % 8));
+    char& byte = bytes.at(8 + (bit / 8));
+    byte = static_cast<char>(byte ^ (1 << (bit % 8)));
     site->disk.overwrite(path, bytes);
     EXPECT_FALSE(checkStore(site->disk, "/store", false).flaws.empty()) << path;
     repairStore(site->disk, "/store");

@@ -22,7 +22,8 @@ class Backlog : public testing::Test {
     std::vector<std::string> texts;
     for (uint64_t number = 1; number <= kArticles; ++number) {
       const size_t size = number % 1400 == 0 ? ReadAhead::kStretchBytes + 999 : number * 7919 % 13'000;
-      const char* group = number % 100 == 1 ? "b.g" : number % 3 == 0 ? "c.g" : "a.g";
+      const char* common = number % 3 == 0 ? "c.g" : "a.g";
+      const char* group = number % 100 == 1 ? "b.g" : common;
       texts.push_back(article(number, group, "", std::string(size, static_cast<char>('a' + (number % 26))) + "\n"));
     }
     site.upload(batchOf(texts));
@@ -34,7 +35,7 @@ class Backlog : public testing::Test {
     return site.pull(feed).first;
   }
 
-  std::string batchFor(const std::string& group) const {
+  [[nodiscard]] std::string batchFor(const std::string& group) const {
     std::string batch;
     for (const std::string& text : kept) batch += mentions(text, "Newsgroups: " + group) ? framed(text) : "";
     return batch;
