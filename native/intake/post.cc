@@ -3,6 +3,7 @@
 
 #include "article/cancel_lock.h"
 #include "article/date.h"
+#include "article/post_syntax.h"
 #include "intake/article_batcher.h"
 #include "site/naming.h"
 #include "site/stored_routing.h"
@@ -104,19 +105,37 @@ void addApproval(Store& store, const Poster& poster, std::string& proto) {
 
 using Objection = std::optional<std::pair<Verdict, std::string>>;
 
-Objection toHeaders(std::string_view proto, const Candidate& candidate, const Poster& poster, int64_t now) {
+bool wasPosted(std::string_view path) {
+  while (!path.empty()) {
+    if (lowered(trim(takeUntil(path, '!'))).append(".").starts_with(".posted.")) return true;
+  }
+  return false;
+}
+
+// Not every server looks at Injection-Date, so Date must be timely too.
+Objection toDates(std::string_view proto, const ClockReading& clock) {
+  for (const std::string name : {"Date", "Injection-Date"}) {
+    const std::optional<int64_t> date = parseDate(findHeader(proto, name));
+    if (date && *date < (clock.earlierMs() / 1000) - kOldestPost)
+      return {{Verdict::tooOld, "its " + name + " is over a week ago"}};
+    if (date && *date > (clock.nowMs / 1000) + kSecondsPerDay && !clock.mayBeBehind())
+      return {{Verdict::badDate, "its " + name + " is more than 24 hours ahead"}};
+  }
+  return std::nullopt;
+}
+
+Objection toHeaders(std::string_view proto, const Candidate& candidate, const Poster& poster) {
   for (const char* name : {"Injection-Info", "Xref"}) {
     if (hasHeader(proto, name))
       return {{Verdict::malformed, std::string("it has an ") + name + " header, so it has been posted before"}};
   }
-  if (lowered(findHeader(proto, "Path")).find(".posted") != std::string::npos)
+  if (wasPosted(findHeader(proto, "Path")))
     return {{Verdict::malformed, "its Path says that it has been posted before"}};
   const Headers& headers = candidate.headers;
-  if (headers[Field::subject].empty()) return {{Verdict::malformed, "its Subject header is empty"}};
   if (headers[Field::from].find('@') == std::string_view::npos)
     return {{Verdict::malformed, "its From header has no mail address"}};
   if (proto.find('\0') != std::string_view::npos) return {{Verdict::malformed, "it holds a NUL byte"}};
-  if (candidate.date && *candidate.date < now - kOldestPost) return {{Verdict::tooOld, "its date is over a week ago"}};
+  if (std::string flaw = syntaxFlawIn(proto); !flaw.empty()) return {{Verdict::malformed, std::move(flaw)}};
   if (poster.trusted) return std::nullopt;
   if (headers.has(Field::approved)) return {{Verdict::unapproved, "only an admin may add an Approved header"}};
   std::string_view control = headers[Field::control];
@@ -142,6 +161,9 @@ Objection toCancel(Store& store, const Candidate& candidate, const Poster& poste
 Objection toGroups(const Groups& groups, const Headers& headers) {
   bool known = headers.has(Field::control);
   for (const std::string_view name : headers.groups()) {
+    const bool special = name == "junk" || name == "control" || name.starts_with("control.");
+    if (name == "poster" || (special && !headers.has(Field::control)))
+      return {{Verdict::unwanted, "nobody may post to " + quoted(name) + ", since that name is reserved"}};
     const auto id = groups.findActive(name);
     if (!id) continue;
     known = true;
@@ -159,7 +181,7 @@ Objection toGroups(const Groups& groups, const Headers& headers) {
 
 }  // namespace
 
-Posted Intake::post(Origin origin, const Poster& poster, std::string_view text, Stopwatch& watch) {
+Posted Intake::post(const Origin& origin, const Poster& poster, std::string_view text, Stopwatch& watch) {
   std::string proto = cleaned(text);
   addApproval(store_, poster, proto);
   const std::string article = completed(store_.identity().key, settings_, poster, proto);
@@ -174,7 +196,8 @@ Posted Intake::post(Origin origin, const Poster& poster, std::string_view text, 
   if (article.size() > settings_.limits.articleBytes)
     candidate.refuseForSize(std::string(candidate.id()), article.size());
   if (candidate.verdict == Verdict::accepted) {
-    Objection objection = toHeaders(proto, candidate, poster, settings_.clockGuard().read().earlierMs() / 1000);
+    Objection objection = toHeaders(proto, candidate, poster);
+    if (!objection) objection = toDates(proto, settings_.clockGuard().read());
     if (!objection)
       objection = store_.readAhead([&](const ReadView& view) { return toGroups(view.groups(), candidate.headers); });
     if (!objection) objection = toCancel(store_, candidate, poster);
