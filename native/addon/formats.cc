@@ -24,6 +24,8 @@ Answer partsOf(const std::string& article) {
       const Napi::Object header = Napi::Object::New(env);
       header.Set("name", copy(name));
       header.Set("value", copy(value));
+      const char* afterColon = name.data() + name.size() + 1;
+      header.Set("lead", copy({afterColon, value.empty() ? afterColon : value.data()}));
       headers.Set(headers.Length(), header);
     }
     Napi::Object parts = Napi::Object::New(env);

@@ -32,7 +32,8 @@ const Pattern* decider(const Patterns& patterns, std::string_view name) {
 }  // namespace
 
 bool Pattern::covers(std::string_view name) const {
-  if (!globs.empty()) return std::ranges::any_of(globs, [name](const Glob& glob) { return glob.matches(name); });
+  if (!globs.empty() && text.find_first_of("*?") != std::string::npos)
+    return std::ranges::any_of(globs, [name](const Glob& glob) { return glob.matches(name); });
   return std::ranges::all_of(words, [&name](const std::string& word) {
     if (name.empty()) return false;
     return takeUntil(name, '.') == word || word == "all";

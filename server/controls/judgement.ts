@@ -28,8 +28,10 @@ export function allowedChanges({ changes, rulingFor }: Proposal): GroupChange[] 
 
 /** RFC 5537 section 5.2.3. */
 export function staleness({ request: { scope, serial }, signed }: Proposal, inbox: ControlInbox): string | undefined {
-  const last = scope.length > 0 ? inbox.serial(scope.join(' '), signed) : undefined;
-  if (last === undefined || (serial !== undefined && BigInt(serial) >= last)) return undefined;
+  const last = scope
+    .flatMap((name) => (name.startsWith('!') ? [] : (inbox.serial(name, signed) ?? [])))
+    .find((obeyed) => serial === undefined || BigInt(serial) < obeyed);
+  if (last === undefined) return undefined;
   return `it has ${serial === undefined ? 'no serial number' : `the serial number ${serial}`}, and ${last} has been obeyed`;
 }
 

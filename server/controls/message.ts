@@ -21,16 +21,20 @@ export interface Request {
 }
 
 const MOST_SCOPES = 100;
+const LONGEST_DESCRIPTION = 500;
+const MODERATED = '(Moderated)';
 
 /** Its headers are Latin-1, so a character is a byte. */
 export class Message {
   readonly body: Buffer;
   private readonly headers = new Map<string, string[]>();
+  private readonly leads = new Map<string, string>();
 
   constructor(readonly article: Buffer) {
     const { headers, body } = formats.splitArticle(article);
     this.body = body;
-    for (const { name, value } of headers) {
+    for (const { name, value, lead } of headers) {
+      this.leads.set(name.toString('latin1').toLowerCase(), lead.toString('latin1'));
       const values = this.all(name.toString('latin1'));
       values.push(value.toString('latin1'));
       this.headers.set(name.toString('latin1').toLowerCase(), values);
@@ -43,6 +47,11 @@ export class Message {
 
   header(name: string): string {
     return this.all(name)[0] ?? '';
+  }
+
+  /** As pgpverify takes it, which drops only the first blank after the colon. */
+  signedValue(name: string): string {
+    return (this.leads.get(name.toLowerCase())?.replace(/^[ \t]/, '') ?? '') + this.header(name);
   }
 
   /** The bare address of Sender, or else of From, as INN takes it. */
@@ -58,10 +67,12 @@ function listedIn(list: Buffer): ListedGroup[] {
     .toString('latin1')
     .split('\n')
     .flatMap((line) => {
-      const [, name = '', gap = '', rest = ''] = /^([\w+.-]+)(?:([ \t]+)(.*))?$/s.exec(line.slice(0, 500)) ?? [];
+      const [, name = '', gap = '', rest = ''] = /^([\w+.-]{1,500})(?:([ \t]+)(.*))?$/s.exec(line) ?? [];
       if (!(name.includes('.') || gap.includes('\t')) || !formats.isControllableName(name)) return [];
-      const description = rest.replace(/[^ -~\x80-\xff]/g, ' ').replace(/ +$/, '');
-      return [{ name, moderated: description.endsWith('(Moderated)'), description: description || undefined }];
+      const whole = rest.replace(/[^ -~\x80-\xff]/g, ' ').replace(/(?<! ) +$/, '');
+      const moderated = whole.endsWith(MODERATED);
+      const shortened = `${whole.slice(0, LONGEST_DESCRIPTION).replace(/ [^ ]*$/, '')}${moderated ? ` ${MODERATED}` : ''}`;
+      return [{ name, moderated, description: (whole.length > LONGEST_DESCRIPTION ? shortened : whole) || undefined }];
     });
 }
 
@@ -73,7 +84,9 @@ async function groupsListedBy(message: Message, verb: Verb): Promise<ListedGroup
   const type = verb === 'checkgroups' ? 'application/news-checkgroups' : 'application/news-groupinfo';
   const part = multipart ? await partOf(message.article, type) : undefined;
   if (multipart && !part && verb === 'checkgroups') throw new Error(`it has no part of the type ${type}`);
-  const groups = listedIn(part ? Buffer.from(part) : message.body);
+  const text = part ? Buffer.from(part) : message.body;
+  const heading = verb === 'newgroup' ? text.toString('latin1').search(/^For your newsgroups file:/im) : 0;
+  const groups = listedIn(text.subarray(Math.max(heading, 0)));
 
   const others = groups.filter(({ description = '' }) => !isUtf8(Buffer.from(description, 'latin1')));
   const start = part ? Math.max(0, message.body.indexOf(type)) : 0; // the library does not give a part's charset
@@ -88,7 +101,7 @@ async function groupsListedBy(message: Message, verb: Verb): Promise<ListedGroup
 }
 
 async function readCheckgroups(words: string[], message: Message): Promise<Request> {
-  const serial = /^#(\d{1,40})$/.exec(words.at(-1) ?? '')?.[1];
+  const serial = /^#(\d+)$/.exec(words.at(-1) ?? '')?.[1];
   const given = serial === undefined ? words : words.slice(0, -1);
   if (given.some((word) => !formats.isControllableName(word.replace(/^!/, ''))))
     throw new Error('its scope cannot be read');
@@ -98,8 +111,10 @@ async function readCheckgroups(words: string[], message: Message): Promise<Reque
   const hierarchies = given.some((word) => !word.startsWith('!'))
     ? []
     : listed.map(({ name }) => name.replace(/\..*/, ''));
-  const scope = [...new Set([...given, ...hierarchies])].sort();
-  if (scope.length > MOST_SCOPES) throw new Error(`it spans more than ${MOST_SCOPES} hierarchies`);
+  const named = [...new Set([...given, ...hierarchies])].sort();
+  if (named.length > MOST_SCOPES) throw new Error(`it spans more than ${MOST_SCOPES} hierarchies`);
+  // An exclusion wins even over a longer name, as it would not among patterns.
+  const scope = named.filter((name) => !named.some((other) => `!${name}.`.startsWith(`${other}.`)));
   const places = await firstCovering(
     [scope.join(',')],
     listed.map(({ name }) => name),

@@ -51,7 +51,7 @@ export async function readKeys(file: Buffer): Promise<{ keys: StoredKey[]; refus
 }
 
 function signedText(message: Message, list: string): Buffer {
-  const headers = list.split(',').map((name) => `${name}: ${message.header(name)}\n`);
+  const headers = list.split(',').map((name) => `${name}: ${message.signedValue(name)}\n`);
   const text = `X-Signed-Headers: ${list}\n${headers.join('')}\n${message.body.toString('latin1')}`;
   return Buffer.from(text.replaceAll('\r\n', '\n').replace(/(?<![ \t])[ \t]+\n/g, '\n'), 'latin1');
 }

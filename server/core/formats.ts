@@ -17,7 +17,7 @@ export interface ParsedGroupLists extends Handle {
 
 interface Formats {
   /** Values are trimmed, and otherwise byte for byte. */
-  splitArticle(article: Buffer): { headers: { name: Buffer; value: Buffer }[]; body: Buffer };
+  splitArticle(article: Buffer): { headers: { name: Buffer; lead: Buffer; value: Buffer }[]; body: Buffer };
   /** Whether a control message may make or remove a group of that name. */
   isControllableName(name: string): boolean;
   fitsSenders(list: string, address: string): boolean;

@@ -102,11 +102,11 @@ export class ControlInbox {
     return this.database.prepare(sql).get(time) as { messages: number; removals: number };
   }
 
-  /** The highest that was honoured. An unsigned message cannot stand in the way of a signed one. */
-  serial(scope: string, signed: boolean): bigint | undefined {
-    const sql =
-      'SELECT serial FROM control_serials WHERE scope = ? AND signed >= ? ORDER BY length(serial) DESC, serial DESC';
-    const serial = this.database.prepare<unknown[], string>(sql).pluck().get(scope, Number(signed));
+  /** The highest that was honoured in any scope that names it. An unsigned message cannot stand in a signed one's way. */
+  serial(hierarchy: string, signed: boolean): bigint | undefined {
+    const sql = `SELECT serial FROM control_serials WHERE instr(' ' || scope || ' ', ?) AND signed >= ?
+      ORDER BY length(serial) DESC, serial DESC`;
+    const serial = this.database.prepare<unknown[], string>(sql).pluck().get(` ${hierarchy} `, Number(signed));
     return serial === undefined ? undefined : BigInt(serial);
   }
 

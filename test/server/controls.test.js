@@ -256,6 +256,8 @@ test('a signature covers the very bytes of its headers', needs('gpg'), async (t)
   const signed = (name) =>
     ours.sign(control(name, `newgroup de.${name}`).replace(/^Subject: .*/m, 'Subject: \xff voil\xc3\xa0'));
   assert.match(await server.send(signed('a')), /was applied/);
+  const indented = control('c', 'newgroup de.c').replace('Subject: ', 'Subject:  ');
+  assert.match(await server.send(ours.sign(indented)), /was applied/);
   assert.match(await server.send(signed('b').replace('Subject: \xff', 'Subject: \xfe')), /does not fit its text/);
 });
 
@@ -268,4 +270,29 @@ test('a rule may have wildcards within words, which sys refuses', async (t) => {
   assert.match(await server.send(control(2, 'newgroup 200')), /ignored: rule 1/);
   assert.match(await server.send(control(3, 'newgroup de.alt.bin')), /applied: rule 2/);
   assert.equal((await server.call('PUT', '/policy/sys', 'ME:de.*bin?r*\n')).status, 422);
+});
+
+test('all in a rule is one word', async (t) => {
+  const server = await startSite(t, [rule('ignore', { groups: 'de.all.test' }), rule('apply')]);
+  assert.match(await server.send(control(1, 'newgroup de.a.test')), /ignored: rule 1/);
+  assert.match(await server.send(control(2, 'newgroup de.a.b.test')), /applied: rule 2/);
+});
+
+test('prose is no description, an exclusion wins, and serial numbers go by hierarchy', async (t) => {
+  const server = await startSite(t, [rule('apply')], 'de.alt.keep.old 0 1 y\n');
+  const prose = 'de.x passed its vote.\n\nFor your newsgroups file:\nde.x\tAbout x.\n';
+  await server.send(control(1, 'newgroup de.x', { body: prose }));
+  assert.equal((await server.get('/groups/de.x')).description, 'About x.');
+
+  const body = `de.x\t${'Long. '.repeat(100)}(Moderated)\nde.alt.keep.new\tNew.\n`;
+  await server.send(control(2, 'checkgroups de !de.alt de.alt.keep #20', { body }));
+  assert.deepEqual(await server.groups(), ['de.alt.keep.old y', 'de.x m']);
+  assert.match((await server.get('/groups/de.x')).description, /Long\. \(Moderated\)$/);
+
+  assert.match(await server.send(control(3, 'checkgroups de #10', { body })), /20 has been obeyed/);
+  assert.match(await server.send(control(4, 'checkgroups de.alt #5', { body })), /was applied/);
+  assert.match(
+    await server.send(control(5, `checkgroups de #${'1'.repeat(41)}`, { body: 'de.y\tY.\n' })),
+    /was applied/,
+  );
 });
