@@ -17,7 +17,7 @@ class ColumnLines {
  public:
   explicit ColumnLines(const Column& column)
       : field_(column.field), whole_(field_ == ":overview"), place_(overviewPlaceOf(field_)) {
-    if (!column.wildmat.empty()) filter_.emplace(column.wildmat);
+    if (!column.wildmat.empty()) filter_.emplace(column.wildmat, false, Dialect::search);
   }
 
   [[nodiscard]] bool isInOverview() const { return whole_ || place_; }
@@ -49,7 +49,7 @@ class ColumnLines {
   const std::string_view field_;
   const bool whole_;
   const std::optional<size_t> place_;
-  std::optional<Wildmat> filter_;
+  std::optional<Glob> filter_;
   std::string made_;
 };
 

@@ -1,6 +1,7 @@
 #include "policy/glob.h"
 
 #include <algorithm>
+#include <bitset>
 
 #include "article/ascii.h"
 #include "system/bits.h"
@@ -13,6 +14,12 @@ constexpr size_t kGlobWords = 8;
 constexpr size_t kRuleGlobWords = 128;  // a rule has up to 2,000 characters of four bytes
 
 constexpr bool continuesCharacter(unsigned byte) { return (byte & 0xC0) == 0x80; }
+
+// Where the set that opens at `at` closes, if one does. A bracket that comes first in it is a member.
+size_t endOfSet(std::string_view pattern, size_t at) {
+  if (pattern[at] != '[') return std::string_view::npos;
+  return pattern.find(']', at + (pattern.substr(at).starts_with("[^") ? 3 : 2));
+}
 
 }  // namespace
 
@@ -27,19 +34,37 @@ Glob::Glob(std::string_view pattern, bool anyCase, Dialect dialect)
     }
     ++places_;
     if (pattern[i] == '?') {
-      for (unsigned byte = 0; byte < 256; ++byte) {
-        if (!continuesCharacter(byte)) allow(places_, static_cast<uint8_t>(byte));
-      }
-      setBit(singles_, places_);
+      allowSet("", true);
       continue;
     }
-    if (pattern[i] == '\\' && i + 1 < pattern.size() && dialect == Dialect::standard) ++i;
+    if (const size_t end = dialect == Dialect::search ? endOfSet(pattern, i) : 0; end > i && end < pattern.size()) {
+      const bool negated = pattern[i + 1] == '^';
+      allowSet(pattern.substr(0, end).substr(i + (negated ? 2 : 1)), negated);
+      i = end;
+      continue;
+    }
+    if (pattern[i] == '\\' && i + 1 < pattern.size() && dialect != Dialect::controlRule) ++i;
     allow(places_, static_cast<uint8_t>(pattern[i]));
     if (anyCase && isLetter(pattern[i])) allow(places_, static_cast<uint8_t>(pattern[i] ^ 32));
   }
 }
 
 void Glob::allow(size_t place, uint8_t byte) { setBit(Bits(advance_).subspan(byte * words_, words_), place); }
+
+void Glob::allowSet(std::string_view members, bool negated) {
+  if (std::ranges::any_of(members, [](char c) { return static_cast<uint8_t>(c) > 127; }))
+    throw BadRequest("a set in brackets may list only ASCII characters");
+  std::bitset<256> listed;
+  for (size_t i = 0; i < members.size(); ++i) {
+    const auto first = static_cast<uint8_t>(members[i]);
+    if (i + 2 < members.size() && members[i + 1] == '-') i += 2;
+    for (unsigned byte = first; byte <= static_cast<uint8_t>(members[i]); ++byte) listed.set(byte);
+  }
+  for (unsigned byte = 0; byte < 256; ++byte) {
+    if (listed[byte] != negated && !continuesCharacter(byte)) allow(places_, static_cast<uint8_t>(byte));
+  }
+  if (negated) setBit(singles_, places_);
+}
 
 bool Glob::matches(std::string_view text) const {
   if (words_ == 1) return matchesIn<1>(text);

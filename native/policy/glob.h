@@ -9,12 +9,13 @@
 namespace tidings {
 
 // Control rules are taken from INN's control.ctl as well as from C News, so their patterns have a dialect of their own.
-enum class Dialect : uint8_t { standard, controlRule };
+// XPAT's has sets in brackets, as in RFC 2980 section 3.3.
+enum class Dialect : uint8_t { standard, controlRule, search };
 
 class Glob {
  public:
-  // `?` is one UTF-8 character. A backslash makes the next byte plain, except in a control rule, which may be longer
-  // too.
+  // `?` is one UTF-8 character. A backslash makes the next byte plain, except in a control rule. Only a standard
+  // pattern must be short. A set may list only ASCII.
   Glob(std::string_view pattern, bool anyCase, Dialect dialect = Dialect::standard);
 
   // The whole of `text` must fit.
@@ -24,6 +25,7 @@ class Glob {
   template <size_t kWords>
   [[nodiscard]] bool matchesIn(std::string_view text) const;
   void allow(size_t place, uint8_t byte);
+  void allowSet(std::string_view members, bool negated);
 
   size_t words_;
   size_t places_ = 0;
