@@ -41,7 +41,7 @@ function lineOf(site: string, form: PeerEntry, before: Entry | undefined): strin
   const [aliases, groups, distributions] = Object.entries({
     aliases: form.aliases ?? '',
     groups: form.groups,
-    distributions: form.distributions?.replace(/^[\s,]+/, '') || 'all',
+    distributions: (form.distributions ?? 'all,!local').replace(/^[\s,]+/, '') || 'all',
   }).map(([field, list]) => {
     if (/[:/\\]/.test(list))
       throw new Failure('BAD_REQUEST', `"${list}" cannot hold a colon or a slash`, `sys.${field}`);

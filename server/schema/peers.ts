@@ -35,7 +35,7 @@ const pull = {
 export const PeerEntry = Closed({
   aliases: text('Its other names in Path, with commas between'),
   groups: Type.String({ minLength: 1, maxLength: 100_000, description: 'Patterns for what it is sent' }),
-  distributions: text('By default, all'),
+  distributions: text('By default all,!local, which keeps local articles here. Empty for all'),
   maxBytes: Type.Optional(Count),
   maxGroups: Type.Optional(Count),
 });

@@ -159,7 +159,7 @@ test('the form changes only its own entry of sys, and says what is wrong', async
   await server.setPeer('north', { sys: { aliases: 'n.example', groups: 'all, !alt', maxBytes: 400, maxGroups: 2 } });
   await server.setPeer('east', { sys: { groups: 'all', maxBytes: 400, maxGroups: 2 } });
   const text =
-    '# caf\xe9\r\nME:all\r\nnorth/n.example:all,!alt/all:mL2<400G2:kept\r\nsouth:all/all\r\neast:all/all:f<400G2:\r\n';
+    '# caf\xe9\r\nME:all\r\nnorth/n.example:all,!alt/all,!local:mL2<400G2:kept\r\nsouth:all/all\r\neast:all/all,!local:f<400G2:\r\n';
   assert.equal((await server.ok('GET', '/policy/sys')).text, text);
   const { verdicts } = await server.upload(
     batchOf([article(1), article(2, { body: 'x'.repeat(300) }), article(3, { groups: 'a.a,b.b,c.c' })]),
