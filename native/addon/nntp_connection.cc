@@ -112,29 +112,37 @@ std::shared_ptr<NntpConnection> openConnection(Napi::Env env, int descriptor, Wi
   }
 }
 
-Json jsonOf(const WorkSlice& slice, std::initializer_list<Stage> stages) {
+void writeSlice(Json& json, const WorkSlice& slice, std::initializer_list<Stage> stages) {
   constexpr std::array<std::string_view, 4> kCauses = {"failed", "closed", "stopping", "unknown-command"};
-  return jsonObject([&](Json& json) {
-    json.key("counts").object([&] {
-      writeVerdicts(json, slice.verdicts);
-      json.field("taken", slice.taken).field("rejected", slice.rejected);
-      json.field("declined", slice.declined).field("deferred", slice.deferred);
-    });
-    writeStages(json.field("bytes", slice.bytes).field("pathName", slice.pathName), slice.watch, stages);
-    if (slice.ended.empty()) return;
-    json.key("ended").object(
-        [&] { json.field("code", kCauses.at(static_cast<size_t>(slice.cause))).field("message", slice.ended); });
+  json.key("counts").object([&] {
+    writeVerdicts(json, slice.verdicts);
+    json.field("taken", slice.taken).field("rejected", slice.rejected);
+    json.field("declined", slice.declined).field("deferred", slice.deferred);
   });
+  writeStages(json.field("bytes", slice.bytes).field("pathName", slice.pathName), slice.watch, stages);
+  if (slice.ended.empty()) return;
+  json.key("ended").object(
+      [&] { json.field("code", kCauses.at(static_cast<size_t>(slice.cause))).field("message", slice.ended); });
 }
 
-Json jsonOfIntake(const WorkSlice& slice) {
-  return jsonOf(slice, {Stage::input, Stage::parse, Stage::route, Stage::write, Stage::sync});
+void writeIntake(Json& json, const WorkSlice& slice) {
+  writeSlice(json, slice, {Stage::input, Stage::parse, Stage::route, Stage::write, Stage::sync});
+}
+
+Json jsonOf(const PullSlice& slice) {
+  return jsonObject([&](Json& json) {
+    writeIntake(json, slice);
+    json.field("lastFetched", slice.lastFetched).field("brokeAt", slice.brokeAt);
+    json.objects("passedOver", slice.passedOver,
+                 [&json](const auto& one) { json.field("number", one.number).field("reply", one.reply); });
+  });
 }
 
 void bindLines(Methods<NntpConnection>& methods) {
   methods.sync("farEnd", [](NntpConnection& connection) { return connection.farEnd; });
   methods.sync("silentMs", [](NntpConnection& connection) { return connection.wire.silence().count(); });
   methods.async("startTls", [](NntpConnection& connection, const std::shared_ptr<TlsContext>& context, uint32_t ms) {
+    connection.place = {};
     connection.wire.startTls(*context, Wire::Duration(ms));
   });
   methods.async("readLine", [](NntpConnection& connection, bool take) {
@@ -142,7 +150,9 @@ void bindLines(Methods<NntpConnection>& methods) {
     if (take) connection.wire.in.dropLine();
     return text;
   });
-  methods.async("readBlock", [](NntpConnection& connection, uint64_t limit) {
+  methods.async("skipLine", [](NntpConnection& connection) { return connection.wire.skipLine(); });
+  methods.async("readBlock", [](NntpConnection& connection, uint64_t limit, bool bareEnds) {
+    if (bareEnds) connection.wire.in.allowBareEnds();
     const Inbox::Block block = connection.wire.awaitBlock(limit);
     return block.size > block.bytes.size() ? std::nullopt : std::optional(std::string(block.bytes));
   });
@@ -194,15 +204,16 @@ void bindTransit(Methods<NntpConnection>& methods) {
   using QueueHandle = const std::shared_ptr<SharedFeedQueue>&;
   methods.async("receive", [](NntpConnection& connection, SiteHandle site, const Origin& origin) {
     connection.claimsAt = site;
-    return jsonOfIntake(receive(site->store, site->intake, connection.wire, origin, connection.number));
+    const WorkSlice slice = receive(site->store, site->intake, connection.wire, origin, connection.number);
+    return jsonObject([&](Json& json) { writeIntake(json, slice); });
   });
   methods.async("fetchListed",
                 [](NntpConnection& connection, SiteHandle site, const Origin& origin, const std::string& listing) {
-                  return jsonOfIntake(fetchListed(site->store, site->intake, connection.wire, origin, listing));
+                  return jsonOf(fetchListed(site->store, site->intake, connection.wire, origin, listing));
                 });
   methods.async("push", [](NntpConnection& connection, SiteHandle site, QueueHandle queue, bool streaming) {
-    return jsonOf(push(site->store, site->events.remarks, connection.wire, *queue, streaming),
-                  {Stage::route, Stage::read, Stage::write});
+    const WorkSlice slice = push(site->store, site->events.remarks, connection.wire, *queue, streaming);
+    return jsonObject([&](Json& json) { writeSlice(json, slice, {Stage::route, Stage::read, Stage::write}); });
   });
   methods.async("awaitOffers", [](NntpConnection& connection, SiteHandle site, QueueHandle queue) {
     return awaitOffers(site->store, connection.wire, *queue);

@@ -18,7 +18,7 @@ constexpr std::chrono::milliseconds kFirstRetry{500};
 constexpr std::chrono::milliseconds kLongestRetry = std::chrono::minutes(1);
 constexpr std::chrono::milliseconds kParkedRetry = std::chrono::hours(1);
 
-bool isFinal(const Reply& reply) { return reply.kind <= Reply::Kind::rejected; }
+bool isFinal(const Reply& reply) { return reply.kind <= Reply::Kind::withheld; }
 
 std::chrono::milliseconds pauseAfter(uint32_t tries) {
   return std::min(kFirstRetry * (1 << std::min(tries - 1, 10U)), kLongestRetry);
@@ -189,7 +189,7 @@ void SharedFeedQueue::record(Store& store, EventLog& remarks, std::vector<Reply>
 void SharedFeedQueue::note(const Transaction& transaction, EventLog& remarks, const Reply& reply) const {
   // A flood of repeated deferrals would push every other reply out.
   if (reply.kind == Reply::Kind::deferred && reply.offer.deferrals > 1 && later_.size() > kMostRepeatsNoted) return;
-  const bool routine = reply.kind != Reply::Kind::rejected && reply.kind <= Reply::Kind::deferred;
+  const bool routine = reply.kind <= Reply::Kind::declined || reply.kind == Reply::Kind::deferred;
   remarks.note(transaction, routine ? Verdict::accepted : Verdict::unwanted, reply.hash, reply.id, reply.text);
 }
 

@@ -25,7 +25,8 @@ struct Offer {
 
 // What a neighbour said of an article.
 struct Reply {
-  enum class Kind : uint8_t { taken, declined, rejected, deferred, unreadable, broke };
+  // One that is withheld was never offered.
+  enum class Kind : uint8_t { taken, declined, rejected, withheld, deferred, unreadable, broke };
 
   Kind kind = Kind::taken;
   Offer offer;

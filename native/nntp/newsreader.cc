@@ -45,7 +45,8 @@ void refuseIf(bool condition, std::string_view status) {
 }
 
 bool looksLikeId(Words words) {
-  return !words.empty() && words[0].size() > 2 && words[0].starts_with('<') && words[0].ends_with('>');
+  return !words.empty() && words[0].size() > 2 && words[0].starts_with('<') &&
+         words[0].find('>') == words[0].size() - 1;
 }
 
 uint64_t articleNumberOf(std::string_view word) {
@@ -150,6 +151,10 @@ class ReaderCommand {
   void sendArticle(ReaderVerb verb, uint64_t sequence, uint64_t number, std::string_view ifMissing) {
     ArticleStream article(store_, sequence);
     refuseIf(!article.found(), ifMissing);
+    if (verb != ReaderVerb::stat && article.holdsNul()) {
+      reply_.line(std::string(ifMissing.substr(0, 4)) + "That article holds a NUL byte, which NNTP cannot carry");
+      return;
+    }
     if (number != 0) place_.number = number;
     const std::string start = startOf(article);
     const int code = 220 + static_cast<int>(verb) - static_cast<int>(ReaderVerb::article);
@@ -211,6 +216,7 @@ class ReaderCommand {
 // Returns whether a whole line has come before `end`. Replies to commands that came together go out together.
 bool awaitCommand(Wire& wire, SteadyTime end) {
   for (;;) {
+    if (wire.in.atLongLine()) return false;
     const bool here = wire.in.peekLine().has_value();
     if (!here) wire.send(0);
     const auto left = std::chrono::ceil<Wire::Duration>(end - steadyNow());

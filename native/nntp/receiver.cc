@@ -69,8 +69,11 @@ class Receiver {
 
   void serve() {
     for (const SteadyTime end = steadyNow() + kLongestSlice;;) {
-      while (const auto line = wire_.in.peekLine()) {
-        if (!obey(*line)) {
+      for (bool more = true; more;) {
+        const bool tooLong = wire_.in.atLongLine();
+        const auto line = tooLong ? std::nullopt : wire_.in.peekLine();
+        more = line.has_value();
+        if (tooLong || (line && !obey(*line))) {
           answerAll();
           return;
         }

@@ -125,6 +125,12 @@ class Sender {
   void offer(const ArticleRecord& record, bool blind) {
     Flight flight{
         Asked::takethis, {{}, unread_.back(), record.head.id, std::string(findMessageId(record.article)), {}}, {}};
+    if (record.article.find('\0') != std::string_view::npos) {
+      flight.reply.kind = Reply::Kind::withheld;
+      flight.reply.text = "withheld";
+      conclude(std::move(flight.reply));
+      return;
+    }
     if (blind) {
       command("TAKETHIS ", flight);
       appendBlock(wire_.out, record.article);

@@ -31,8 +31,12 @@ bool ArticleStream::verify(uint64_t sequence, uint32_t offset, uint32_t recordBy
     return false;
   const uint64_t end = payload + record.length;
   uint32_t checksum = 0;
-  for (uint64_t at = payload; at < end; at += kPieceBytes) checksum = crc32c(readFile(at, end), checksum);
   start_ = end - article.size;
+  for (uint64_t at = payload; at < end; at += kPieceBytes) {
+    const std::string_view piece = readFile(at, end);
+    checksum = crc32c(piece, checksum);
+    holdsNul_ = holdsNul_ || piece.find('\0', std::max(start_, at) - at) != std::string_view::npos;
+  }
   size_ = article.size;
   return checksum == record.payloadChecksum;
 }

@@ -14,6 +14,7 @@ class ArticleStream {
   // False if its bytes have gone, or are damaged.
   [[nodiscard]] bool found() const { return size_ > 0; }
   [[nodiscard]] uint64_t size() const { return size_; }
+  [[nodiscard]] bool holdsNul() const { return file_ ? holdsNul_ : whole_.find('\0') != std::string_view::npos; }
   // What follows `offset`, up to kPieceBytes; empty at the end. It is good until the next call.
   std::string_view read(uint64_t offset);
 
@@ -26,6 +27,7 @@ class ArticleStream {
   std::shared_ptr<File> file_;  // of a long one; it stays readable if its segment is deleted
   uint64_t start_ = 0;
   uint64_t size_ = 0;
+  bool holdsNul_ = false;
   Buffer buffer_;
 };
 

@@ -58,6 +58,10 @@ void Inbox::shrink() {
   filled_ = false;
 }
 
+bool Inbox::atLongLine() const {
+  return end_ - read_ >= kLongestLine && std::memchr(buffer_.data() + read_, '\n', kLongestLine) == nullptr;
+}
+
 std::optional<std::string_view> Inbox::peekLine() const {
   const std::string_view rest(buffer_.data() + read_, std::min(end_ - read_, kLongestLine));
   const size_t length = rest.find('\n');
@@ -71,6 +75,13 @@ void Inbox::dropLine() {
   read_ += peekLine().value_or("").size();
   bareEnds_ = buffer_.data()[read_] == '\n';
   read_ += bareEnds_ ? 1 : 2;
+}
+
+std::string_view Inbox::takeLinePart() {
+  const std::string_view rest(buffer_.data() + read_, end_ - read_);
+  const std::string_view part = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
+  read_ += part.size();
+  return part;
 }
 
 // Takes a stuffed dot too, once it is known to be one.
@@ -117,7 +128,7 @@ void Inbox::decodeShortLines() {
   for (const char* const end = buffer_.data() + end_; static_cast<size_t>(end - from) >= kSpan && *from != '.';) {
     const int near = std::countr_zero(feedsAt(0) | (feedsAt(16) << 16) | (feedsAt(32) << 32) | (uint64_t{1} << 48));
     const int far = std::countr_zero(feedsAt(48) | (feedsAt(64) << 16) | (feedsAt(80) << 32) | (uint64_t{1} << 48));
-    const auto feed = static_cast<size_t>(near + (far & -static_cast<int>(near == 48)));
+    const size_t feed = static_cast<size_t>(near) + static_cast<size_t>(far & -static_cast<int>(near == 48));
     if (feed == 0 || feed == kSpan || from[feed - 1] != '\r') break;
     std::memcpy(to, from, kSpan);
     to[feed - 1] = '\n';

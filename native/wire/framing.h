@@ -38,10 +38,15 @@ class Inbox {
   // Gives its memory back if it is empty.
   void shrink();
 
+  [[nodiscard]] bool atLongLine() const;
   // The next line without its end, if it is all here. Throws BadRequest if it is too long.
   [[nodiscard]] std::optional<std::string_view> peekLine() const;
   // Takes that line.
   void dropLine();
+  // Takes what is here of the next line, however long, and its end if that is here too.
+  std::string_view takeLinePart();
+  // Until the next line is dropped, a bare LF ends a line of a block too.
+  void allowBareEnds() { bareEnds_ = true; }
   // Decodes, in place, as much of a block as is here, and returns it once it has ended. Views of earlier blocks
   // stay good, but not those of lines.
   std::optional<Block> takeBlock(size_t limit);

@@ -17,6 +17,7 @@ using Steady = std::chrono::steady_clock;
 
 constexpr Wire::Duration kLastWords{2000};
 constexpr Wire::Duration kIdleAfter{1000};
+constexpr size_t kLongestSkipped = size_t{64} << 10;
 
 int64_t steadyMs() { return std::chrono::duration_cast<Wire::Duration>(Steady::now().time_since_epoch()).count(); }
 
@@ -109,6 +110,17 @@ std::string_view Wire::awaitLine() {
   for (;; need()) {
     if (const auto line = in.peekLine()) return *line;
   }
+}
+
+std::string Wire::skipLine() {
+  std::string_view part = in.takeLinePart();
+  std::string start(part.substr(0, kLongestLine));
+  for (size_t skipped = part.size(); skipped <= kLongestSkipped; skipped += part.size()) {
+    if (part.ends_with('\n')) return start;
+    need();
+    part = in.takeLinePart();
+  }
+  throw Hangup("a line is far over the limit of " + std::to_string(kLongestLine) + " bytes");
 }
 
 Inbox::Block Wire::awaitBlock(size_t limit) {

@@ -30,6 +30,7 @@ class Wire {
   bool awaitMore(Duration wait);
   void need();
   std::string_view awaitLine();  // not yet dropped
+  std::string skipLine();        // one that is too long; returns its start
   Inbox::Block awaitBlock(size_t limit);
 
   // Sends what it can of `out` at once, and waits only while more than `mostLeft` bytes are unsent.

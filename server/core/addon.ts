@@ -26,6 +26,7 @@ import type {
   GroupControls,
   GroupForm,
   Origin,
+  PullSlice,
   ReceiptLine,
   Selection,
   SiteOptions,
@@ -181,8 +182,9 @@ export interface ConnectionHandle extends Handle {
   silentMs(): number;
   startTls(context: TlsHandle, withinMs: number): Promise<void>;
   readLine(take: boolean): Promise<Buffer>;
+  skipLine(): Promise<Buffer>;
   /** Null if it passes the limit. */
-  readBlock(limit: number): Promise<Buffer | null>;
+  readBlock(limit: number, bareEnds: boolean): Promise<Buffer | null>;
   write(bytes: Buffer | string): Promise<void>;
   finish(bytes: string): Promise<void>;
   interrupt(writingToo: boolean): void;
@@ -195,7 +197,7 @@ export interface ConnectionHandle extends Handle {
   sendDescriptions(status: string, wildmat: string, newsgroups: Buffer): Promise<void>;
 
   receive(site: SiteHandle, origin: Origin): Promise<WorkSlice>;
-  fetchListed(site: SiteHandle, origin: Origin, listing: Buffer): Promise<WorkSlice>;
+  fetchListed(site: SiteHandle, origin: Origin, listing: Buffer): Promise<PullSlice>;
   push(site: SiteHandle, queue: FeedQueueHandle, streaming: boolean): Promise<WorkSlice>;
   awaitOffers(site: SiteHandle, queue: FeedQueueHandle): Promise<boolean>;
 }

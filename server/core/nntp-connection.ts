@@ -3,9 +3,10 @@ import { Socket } from 'node:net';
 import { addon, type ConnectionHandle, type FeedQueueHandle, type SiteHandle } from './addon.js';
 import { descriptorOf } from './descriptor.js';
 import type { TlsContext } from './tls-context.js';
-import type { FeedBacklog, GroupForm, Origin, Standing, WorkSlice } from './values.js';
+import type { FeedBacklog, GroupForm, Origin, PullSlice, Standing, WorkSlice } from './values.js';
 
 const LINGER_MS = 2000;
+const HANDSHAKE_MS = 20_000;
 
 /** Those that `serveReader` answers. */
 export const READER_COMMANDS = addon.readerCommands().verbs;
@@ -22,6 +23,8 @@ function bridge(socket: Socket, descriptor: number): () => void {
 }
 
 export class NntpConnection {
+  /** Whether `startTls` has been done. */
+  secure = false;
   private readonly release: (() => void) | undefined;
   private readonly handle: ConnectionHandle;
   private closed = false;
@@ -44,9 +47,10 @@ export class NntpConnection {
     }
   }
 
-  /** As the server. Throws unless the handshake is over in time. */
-  async startTls(context: TlsContext, withinMs: number): Promise<void> {
-    await this.handle.startTls(context.handle, withinMs);
+  /** As the server. The reader's place, and whatever came before, are forgotten. Throws unless it is over in time. */
+  async startTls(context: TlsContext): Promise<void> {
+    await this.handle.startTls(context.handle, HANDSHAKE_MS);
+    this.secure = true;
   }
 
   async read(): Promise<string> {
@@ -58,9 +62,14 @@ export class NntpConnection {
     return (await this.handle.readLine(false)).toString();
   }
 
+  /** Drops a line that is too long to read, and gives its start. */
+  async skipLine(): Promise<string> {
+    return (await this.handle.skipLine()).toString();
+  }
+
   /** With LF line ends and no stuffing; undefined, though read to its end, if it passes the limit. */
-  async readBlock(limit: number): Promise<Buffer | undefined> {
-    return (await this.handle.readBlock(limit)) ?? undefined;
+  async readBlock(limit: number, { bareEnds = false } = {}): Promise<Buffer | undefined> {
+    return (await this.handle.readBlock(limit, bareEnds)) ?? undefined;
   }
 
   async write(bytes: Buffer | string): Promise<void> {
@@ -95,7 +104,7 @@ export class NntpConnection {
     return this.handle.receive(site, origin);
   }
 
-  async fetchListed(site: SiteHandle, origin: Origin, listing: Buffer): Promise<WorkSlice> {
+  async fetchListed(site: SiteHandle, origin: Origin, listing: Buffer): Promise<PullSlice> {
     return this.handle.fetchListed(site, origin, listing);
   }
 

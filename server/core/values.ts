@@ -233,6 +233,13 @@ export interface WorkSlice {
   stages: Timing['stages'];
 }
 
+export interface PullSlice extends WorkSlice {
+  /** The number of the last article that came, and of the one at which the connection ended; 0 for none. */
+  lastFetched: number;
+  brokeAt: number;
+  passedOver: { number: number; reply: string }[];
+}
+
 export interface CorePosted {
   id: string;
   verdict: Verdict;

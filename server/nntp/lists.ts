@@ -34,14 +34,16 @@ export function listCommands({
     return (connection) => connection.sendDescriptions(status, wildmat, text);
   };
   return {
-    LIST([asked = 'ACTIVE', wildmat = '*', ...rest]) {
+    LIST([asked = 'ACTIVE', argument, ...rest]) {
+      const wildmat = argument ?? '*';
       const keyword = asked.toUpperCase();
       const form = forms.get(keyword);
       if (rest.length > 0) return SYNTAX;
       if (form) return groups('215 Groups follow', wildmat, form, 0);
       if (keyword === 'NEWSGROUPS') return descriptions('215 Descriptions follow', wildmat);
-      if (keyword === 'OVERVIEW.FMT') return lines('215 Fields follow', OVERVIEW);
-      if (keyword === 'HEADERS') return lines('215 Fields follow', [':', ':bytes', ':lines']);
+      if (keyword === 'OVERVIEW.FMT' && !argument) return lines('215 Fields follow', OVERVIEW);
+      if (keyword === 'HEADERS' && /^(MSGID|RANGE)$/i.test(argument ?? 'RANGE'))
+        return lines('215 Fields follow', [':', ':bytes', ':lines']);
       const elsewhere = /^(DISTRIB\.PATS|DISTRIBUTIONS|MODERATORS|MOTD|SUBSCRIPTIONS)$/.test(keyword);
       return elsewhere ? '503 This site keeps no such list' : SYNTAX;
     },

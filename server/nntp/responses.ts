@@ -8,6 +8,11 @@ export type Commands = Record<string, Command>;
 
 export const SYNTAX = '501 Syntax error';
 
+/** A command that takes no arguments. */
+export function bare(answer: () => Response): Command {
+  return (words) => (words.length > 0 ? SYNTAX : answer());
+}
+
 /** None may start with a dot. */
 export function lines(status: string, texts: string[]): Response {
   return { status, lines: texts };

@@ -13,7 +13,6 @@ import { Admission, type AdmissionParts, NntpCaller } from './admission.js';
 import { Session, type SessionParts } from './session.js';
 
 const GRACE_MS = 4000;
-const HANDSHAKE_MS = 20_000;
 
 export class NntpServer {
   private readonly servers: Server[] = [];
@@ -21,6 +20,7 @@ export class NntpServer {
   /** Those on the TLS port that have no session yet. */
   private readonly handshakes = new Map<NntpConnection, Promise<void>>();
   private readonly admission: Admission;
+  private tls: TlsContext | undefined;
   private closing = false;
 
   constructor(
@@ -42,12 +42,10 @@ export class NntpServer {
     for (const name of ['nntpPort', 'nntpsPort'] as const) {
       const wanted = settings[name];
       if (wanted === 'off') continue;
-      const server =
-        name === 'nntpPort'
-          ? createServer({ pauseOnConnect: true }, (socket) => this.admit(socket))
-          : this.secureServer();
+      const server = createServer({ pauseOnConnect: true }, (socket) => this.admit(socket, name === 'nntpsPort'));
+      this.tls ??= this.certificateFor(server);
       server.maxConnections = 2 * settings.maxNntpConnections;
-      settings[name] = ports[name] = await listenOn(server, settings.host, wanted, flagOf(name));
+      settings[name] = ports[name] = await listenOn(server, settings.nntpHost || settings.host, wanted, flagOf(name));
       this.servers.push(
         server.on('error', (error) => this.logger.warn({ cause: error.message }, 'a connection was lost')),
       );
@@ -69,15 +67,19 @@ export class NntpServer {
     await ended;
   }
 
-  private secureServer(): Server {
+  /** It is renewed for as long as that server is open. */
+  private certificateFor(server: Server): TlsContext | undefined {
     const { settings } = this.parts;
     const files = settings.nntpsCert ? { tlsCert: settings.nntpsCert, tlsKey: settings.nntpsKey } : settings;
     const credentials = credentialsOf(files);
-    if (!credentials) throw new Failure('BAD_REQUEST', '--nntps-port needs --nntps-cert or --tls-cert');
+    if (!credentials) {
+      if (settings.nntpsPort === 'off' && settings.nntpRequireTls === 'off') return undefined;
+      const flag = flagOf(settings.nntpsPort === 'off' ? 'nntpRequireTls' : 'nntpsPort');
+      throw new Failure('BAD_REQUEST', `${flag} needs --nntps-cert or --tls-cert`);
+    }
     const context = new TlsContext(credentials);
-    const server = createServer({ pauseOnConnect: true }, (socket) => this.admit(socket, context));
     reloadWhenRenewed(server, files, credentials, this.logger, (renewed) => context.renew(renewed));
-    return server;
+    return context;
   }
 
   // Nearly every site has an admin, so the users of the console are no sign of readers, though they may read.
@@ -103,12 +105,12 @@ export class NntpServer {
       : undefined;
   }
 
-  private admit(socket: Socket, tls?: TlsContext): void {
+  private admit(socket: Socket, secure: boolean): void {
     socket.on('error', () => {});
     try {
       const address = socket.remoteAddress?.replace(/^::ffff:(?=\d+\.)/, '') ?? '';
       const caller = new NntpCaller(this.parts, this.admission, address);
-      if (tls) this.admitSecure(socket, caller, tls);
+      if (secure && this.tls) this.admitSecure(socket, caller, this.tls);
       else this.admitPlain(socket, caller);
     } catch (error) {
       socket.destroy();
@@ -142,7 +144,7 @@ export class NntpServer {
       this.admission.logRefusal(caller.address, refusal);
       await connection.close(`${refusal}\r\n`);
     };
-    const handshake = connection.startTls(tls, HANDSHAKE_MS).then(secured, () => connection.close(''));
+    const handshake = connection.startTls(tls).then(secured, () => connection.close(''));
     this.handshakes.set(
       connection,
       handshake.finally(() => this.handshakes.delete(connection)),
@@ -150,7 +152,7 @@ export class NntpServer {
   }
 
   private startSession(connection: NntpConnection, caller: NntpCaller): void {
-    const session = new Session(this.parts, connection, caller);
+    const session = new Session(this.parts, connection, caller, this.tls);
     this.sessions.set(
       session,
       session.run().finally(() => this.sessions.delete(session)),

@@ -4,20 +4,22 @@
 import { failureCodeOf } from '../base/failure.js';
 import { version } from '../base/version.js';
 import { type NntpConnection, READER_COMMANDS } from '../core/nntp-connection.js';
+import type { TlsContext } from '../core/tls-context.js';
 import type { Neighbour } from '../peers/neighbours.js';
 import type { Site } from '../site/site.js';
 import type { NntpCaller } from './admission.js';
 import { LIST_KEYWORDS, listCommands } from './lists.js';
-import { type Commands, lines, type Response, SYNTAX } from './responses.js';
+import { bare, type Commands, lines, type Response, SYNTAX } from './responses.js';
 
 export type SessionParts = Pick<Site, 'settings' | 'core' | 'policy' | 'posting' | 'neighbours' | 'aggregator'>;
 
-const SIGN_IN_MS = 60_000;
+// How long a caller that is not known may be silent. RFC 3977 section 3.1 allows less before the first command.
+const [FIRST_COMMAND_MS, NEXT_COMMAND_MS] = [60_000, 180_000];
 const MOST_WRONG_PASSWORDS = 3;
 const TRANSIT = ['IHAVE', 'CHECK', 'TAKETHIS'];
 const SIGN_IN = '480 Sign in with AUTHINFO first';
 
-/** Ends the session. Its message is the last reply. */
+/** Ends the session. Its message, if it has one, is the last reply. */
 class CloseConnection extends Error {}
 
 const inOneLine = (text: string): string => `${text.replace(/\p{Cc}+/gu, ' ').slice(0, 400)}\r\n`;
@@ -33,38 +35,50 @@ export class Session {
     private readonly parts: SessionParts,
     readonly connection: NntpConnection,
     readonly caller: NntpCaller,
+    private readonly tls: TlsContext | undefined,
   ) {
     const lists = listCommands(parts);
     this.readerCommands = { ...lists, POST: (words) => this.post(words) };
     this.commands = {
-      CAPABILITIES: () => lines('101 Capabilities follow', this.capabilities()),
-      HELP: () =>
+      CAPABILITIES: (words) => (words.length > 1 ? SYNTAX : lines('101 Capabilities follow', this.capabilities())),
+      HELP: bare(() =>
         lines(
           '100 Commands follow',
           [...TRANSIT, ...READER_COMMANDS, ...Object.keys({ ...this.commands, ...this.readerCommands })].sort(),
         ),
-      DATE: () => `111 ${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}`,
+      ),
+      DATE: bare(() => `111 ${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}`),
       MODE: (words) => this.mode(words.join(' ').toUpperCase()),
       AUTHINFO: (_words, text) => this.authinfo(text),
+      STARTTLS: bare(() => this.startTls()),
       LIST: (words, text) => (caller.known ? lists.LIST(words, text) : SIGN_IN),
-      QUIT: () => {
+      QUIT: bare(() => {
         throw new CloseConnection('205 Goodbye');
-      },
+      }),
     };
   }
 
   /** Never throws. */
   async run(): Promise<void> {
-    const signInTimer = setTimeout(() => this.caller.known || this.connection.interrupt(true), SIGN_IN_MS);
+    const cutOffAfter = (ms: number): NodeJS.Timeout | undefined =>
+      this.caller.known ? undefined : setTimeout(() => this.connection.interrupt(true), ms);
+    let timer = cutOffAfter(FIRST_COMMAND_MS);
     this.disconnected = this.caller.peer?.counters.connected('inbound');
     try {
       await this.send(this.greeting());
-      for (;;) await this.handle(await this.connection.peek());
+      for (;;) {
+        await this.connection.peek().then(
+          (line) => this.handle(line),
+          (error) => this.refuseLongLine(error),
+        );
+        clearTimeout(timer);
+        timer = cutOffAfter(NEXT_COMMAND_MS);
+      }
     } catch (error) {
-      clearTimeout(signInTimer);
+      clearTimeout(timer);
       this.disconnected?.();
       const { message } = error as Error;
-      await this.connection.close(inOneLine(error instanceof CloseConnection ? message : `400 ${message}`));
+      await this.connection.close(message && inOneLine(error instanceof CloseConnection ? message : `400 ${message}`));
     }
   }
 
@@ -73,16 +87,17 @@ export class Session {
     return `${!known || user?.mayPost ? 200 : 201} ${this.parts.settings.site} Tidings ${version} ready`;
   }
 
-  // An unknown caller is shown what signing in may open, or newsreaders would not try.
+  // A caller is shown what signing in may open, or newsreaders would not try.
   private capabilities(): string[] {
     const { known, peer, user, mayRead, signedIn } = this.caller;
     return [
       'VERSION 2',
       `IMPLEMENTATION Tidings ${version}`,
-      ...(signedIn ? [] : ['AUTHINFO USER']),
+      ...(signedIn ? [] : [this.needsTls ? 'AUTHINFO' : 'AUTHINFO USER']),
+      ...(this.tls && !signedIn && !this.connection.secure ? ['STARTTLS'] : []),
       ...(peer || !known ? ['IHAVE', 'STREAMING'] : []),
-      ...(mayRead || !known ? ['READER', 'OVER MSGID', 'HDR', 'NEWNEWS', 'XPAT'] : []),
-      ...(user?.mayPost || !known ? ['POST'] : []),
+      ...(mayRead || !signedIn ? ['READER', 'OVER MSGID', 'HDR', 'NEWNEWS', 'XPAT'] : []),
+      ...(user?.mayPost || !signedIn ? ['POST'] : []),
       `LIST ${LIST_KEYWORDS.join(' ')}`,
     ];
   }
@@ -96,6 +111,13 @@ export class Session {
     await this.connection.read();
     if (verb === '') return;
     await this.send(await this.answer(verb, words, text));
+  }
+
+  // An article follows TAKETHIS, and its lines must not be taken for commands.
+  private async refuseLongLine(error: Error): Promise<void> {
+    if (failureCodeOf(error) !== 'BAD_REQUEST') throw error;
+    if (!/^\s*(?!TAKETHIS)\S/i.test(await this.connection.skipLine())) throw error;
+    await this.send(`501 ${error.message}`);
   }
 
   private async answer(verb: string, words: string[], text: string): Promise<Response> {
@@ -159,15 +181,33 @@ export class Session {
 
   private mode(which: string): Response {
     const { mayRead, peer, signedIn } = this.caller;
-    if (which === 'READER') return mayRead || !signedIn ? this.greeting() : '502 You may not read here';
+    if (which === 'READER' && signedIn && !mayRead) throw new CloseConnection('502 You may not read here');
+    if (which === 'READER') return this.greeting();
     if (which !== 'STREAM') return SYNTAX;
     if (peer) return '203 Streaming permitted';
     return signedIn ? '502 Only a neighbour may offer articles' : SIGN_IN;
   }
 
+  private get needsTls(): boolean {
+    return this.parts.settings.nntpRequireTls === 'on' && !this.connection.secure;
+  }
+
+  private startTls(): Response {
+    const { tls } = this;
+    if (this.connection.secure) return '502 TLS is on already';
+    if (this.caller.signedIn) return '502 It is too late for TLS once you have signed in';
+    if (!tls) return '580 This site has no certificate';
+    return async (connection) => {
+      this.login = undefined;
+      await this.send('382 Begin TLS');
+      await connection.startTls(tls).catch(() => Promise.reject(new CloseConnection()));
+    };
+  }
+
   private async authinfo(text: string): Promise<Response> {
     const [, kind = '', value = ''] = /^\s*\S+\s+(USER|PASS)\s+(\S.*?)\s*$/i.exec(text) ?? [];
     if (this.caller.signedIn) return '502 You have signed in already';
+    if (this.needsTls) return '483 Passwords are taken only within TLS; send STARTTLS first';
     if (!kind) return SYNTAX;
     const login = this.login;
     this.login = kind.toUpperCase() === 'USER' ? value : undefined;
@@ -184,10 +224,10 @@ export class Session {
   }
 
   private async post(words: string[]): Promise<Response> {
-    const { user } = this.caller;
+    const { user, signedIn } = this.caller;
     const { maxArticleBytes } = this.parts.settings;
     if (words.length > 0) return SYNTAX;
-    if (!user?.mayPost) return '440 You may not post';
+    if (!user?.mayPost) return signedIn ? '440 You may not post' : SIGN_IN;
     await this.send('340 Send the article');
     const text = await this.connection.readBlock(maxArticleBytes);
     if (!text) return `441 It passes the limit of ${maxArticleBytes} bytes (max-article-bytes)`;

@@ -122,8 +122,9 @@ export class NntpClient {
     return reply;
   }
 
+  /** Of a list, whose lines some servers end with a bare LF. */
   async readBlock(what: string, limit: number): Promise<Buffer> {
-    const block = await this.connection.readBlock(limit);
+    const block = await this.connection.readBlock(limit, { bareEnds: true });
     if (!block) throw new Error(`its answer to ${what} passes the limit of ${limit} bytes`);
     return block;
   }

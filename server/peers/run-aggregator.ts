@@ -34,15 +34,15 @@ export class RunAggregator {
     private readonly runs: Runs,
   ) {}
 
-  async during(
+  async during<Slice extends WorkSlice>(
     kind: RunKind,
     label: string,
     source: string,
-    work: (run: number) => Promise<WorkSlice>,
-  ): Promise<WorkSlice> {
+    work: (run: number) => Promise<Slice>,
+  ): Promise<Slice> {
     const minute = this.minuteOf(kind, label, source);
     const running = this.recorder.start(kind, label, source, minute.run.id);
-    let slice: WorkSlice | undefined;
+    let slice: Slice | undefined;
     minute.working++;
     try {
       slice = await work(minute.run.id);

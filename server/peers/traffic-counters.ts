@@ -13,6 +13,8 @@ function resumed(before: Traffic | undefined): Traffic {
 export class TrafficCounters {
   readonly totals: TrafficTotals;
   unsaved = false;
+  /** By the last whole pull. */
+  passedOver: string[] = [];
   private readonly worked = new Set<Direction>();
 
   constructor(
@@ -44,6 +46,12 @@ export class TrafficCounters {
     if (pathName) this.totals.pathName = pathName;
     this.unsaved = true;
     return decided;
+  }
+
+  pulledAllBut(passedOver: string[]): void {
+    for (const what of passedOver.filter((one) => !this.passedOver.includes(one)))
+      this.logger.warn({ peer: this.site, what }, 'a pull passed something over');
+    this.passedOver = passedOver;
   }
 
   succeeded(direction: Direction): void {

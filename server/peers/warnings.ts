@@ -1,4 +1,4 @@
-// What is amiss in the way that a neighbour is set up.
+// What is amiss with a neighbour, short of a failing link.
 
 import type { Settings } from '../config/settings.js';
 import type { PeerEntry } from '../schema/peers.js';
@@ -25,6 +25,7 @@ export function warningsOf(
       pathName &&
       !names.includes(pathName.toLowerCase()) &&
       `its articles have ${pathName} first in their Path; add that as an alias, or it will be offered articles that it has relayed`,
+    ...(setup.pull ? counters.passedOver : []).map((what) => `the last pull passed over ${what}`),
     ...unresolved.map((name) => `the host name ${name} cannot be looked up`),
   ].filter((warning) => typeof warning === 'string' && warning !== '') as string[];
 }

@@ -26,7 +26,7 @@ export const SiteTrace = Type.Object({
     Type.Union(
       [
         Waiting.properties.cause,
-        Type.Enum(['emptied', 'expired', 'removed', 'evicted', 'cancelled', 'lost']),
+        Type.Enum(['emptied', 'expired', 'removed', 'evicted', 'cancelled', 'lost', 'withheld']),
         Type.Enum(['policy', 'added-later', 'unknown']),
       ],
       { description: 'Why it waits, was dropped, or was not queued' },

@@ -43,6 +43,7 @@ export const Warning = Type.Object({
     'explist',
     'sys',
     'feeds',
+    'passwords',
     'groups',
     'store',
     'backup',

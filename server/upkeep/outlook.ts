@@ -100,6 +100,11 @@ async function warningsOf(parts: OutlookParts, status: Status, daysLeft: number 
   }
   if (status.feeds.length === 0)
     warn('sys', false, 'No neighbours are fed.', 'Add one to sys, unless this site only keeps news.');
+  const { nntpPort, nntpRequireTls, nntpsCert, tlsCert } = parts.settings;
+  if (nntpPort !== 'off' && nntpRequireTls === 'off' && (nntpsCert || tlsCert)) {
+    const advice = 'Once every caller uses TLS, start the server with TIDINGS_NNTP_REQUIRE_TLS=on.';
+    warn('passwords', false, 'NNTP still takes passwords in the clear.', advice);
+  }
   const junk = (await parts.groups.find('junk')).count;
   if (junk > 100 && junk > status.articles / 4) {
     warn(

@@ -20,7 +20,7 @@ test('a pipelined stream keeps in step through odd articles, and what it acknowl
   const talk = await dial(t, server.nntpPort);
   assert.deepEqual(
     (await talk.list('CAPABILITIES')).filter((line) => /IHAVE|STREAMING|READER/.test(line)),
-    ['IHAVE', 'STREAMING'],
+    ['IHAVE', 'STREAMING', 'READER'],
   );
   const dotted = article('dots', { body: '.\n..\n.x\nCR\r\n\xff\n' });
   const bodiless = article('bodiless', { body: '' }).slice(0, -1);

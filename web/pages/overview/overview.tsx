@@ -24,6 +24,7 @@ const remedies: Record<Exclude<Warning['about'], 'clock'>, [string, string]> = {
   explist: ['Choose a policy', '#/welcome'],
   sys: ['Edit sys', '#/policy/sys'],
   feeds: ['Open Feeds', '#/feeds'],
+  passwords: ['See who has one', '#/settings/users'],
   groups: ['Look in junk', '#/articles/group/junk'],
   numbers: ['Edit active', '#/policy/active'],
   controls: ['Open the inbox', '#/controls'],
