@@ -6,6 +6,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#ifdef __linux__
+#include <sys/sysmacros.h>
+#endif
+
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
@@ -33,6 +37,20 @@ using PageState = unsigned char;
 #else
 using PageState = char;
 #endif
+
+// Gives the device and the inode. Once Linux has been asked for a file's times, the next write must give it new ones,
+// and its sync may then write the inode too.
+int identify(const std::string& path, struct stat& status) {
+#ifdef STATX_INO
+  struct statx found{};
+  const int result = ::statx(AT_FDCWD, path.c_str(), 0, STATX_INO, &found);
+  status.st_dev = makedev(found.stx_dev_major, found.stx_dev_minor);
+  status.st_ino = found.stx_ino;
+  return result;
+#else
+  return ::stat(path.c_str(), &status);
+#endif
+}
 
 class PosixFile final : public File, public FileLock {
  public:
@@ -125,7 +143,7 @@ class PosixFile final : public File, public FileLock {
 
   bool stillNamed() override {
     struct stat named{};
-    if (::stat(path_.c_str(), &named) != 0 && errno != ENOENT && errno != ENOTDIR) fail("look for", path_);
+    if (identify(path_, named) != 0 && errno != ENOENT && errno != ENOTDIR) fail("look for", path_);
     if (identity_.st_mode == 0) checked("stat", path_, [&] { return ::fstat(fd_, &identity_); });
     return named.st_ino == identity_.st_ino && named.st_dev == identity_.st_dev;
   }
