@@ -73,8 +73,10 @@ bool ruleCovers(const std::string& list, std::string_view name) {
 TEST(RulePatterns, WildcardsStandWithinWordsAndMatchDots) {
   EXPECT_TRUE(ruleCovers("de.*bin?r*", "de.alt.binaries.misc"));
   EXPECT_TRUE(ruleCovers("de?alt", "de.alt.test"));
-  EXPECT_TRUE(ruleCovers("all.test", "de.alt.test"));
-  EXPECT_FALSE(matches("all.test", "de.alt.test"));
+  EXPECT_TRUE(ruleCovers("*.test", "de.alt.test"));
+  EXPECT_FALSE(matches("*.test", "de.alt.test"));
+  EXPECT_TRUE(ruleCovers("all.test", "de.test"));
+  EXPECT_FALSE(ruleCovers("all.test", "de.alt.test"));
   EXPECT_FALSE(ruleCovers("de.*", "de"));
   EXPECT_FALSE(ruleCovers("de", "demon.test"));
   EXPECT_FALSE(ruleCovers("ball", "bar"));
