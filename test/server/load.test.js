@@ -98,7 +98,8 @@ test('ten wrong passwords a minute are tried, and the console does not wait behi
   assert.equal((await server.signIn('ann', PASSWORD)).status, 200);
   assert.ok(codes.length < 10, `it waited for ${codes.length} guesses`);
   await Promise.all(guesses);
-  assert.deepEqual(codes, [...many(10, () => 481), ...many(15, () => 400)]);
+  // Each connection has its own thread, so the replies may overtake each other.
+  assert.deepEqual(codes.sort(), [...many(15, () => 400), ...many(10, () => 481)]);
 });
 
 test('an import whose sender goes silent is ended, and gives up its slot', async (t) => {
