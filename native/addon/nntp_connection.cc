@@ -1,7 +1,5 @@
 // The classes NntpConnection, TlsContext and SharedFeedQueue.
 #include <fcntl.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include <condition_variable>
 #include <system_error>
@@ -21,6 +19,10 @@ static void convert(const Napi::Value& value, GroupForm& form) {
   convertName(value, form, {"active", "counts", "times"});
 }
 
+static void convert(const Napi::Value& value, TlsTrust& trust) {
+  Fields(value).read("authorities", trust.authorities).read("systemStore", trust.systemStore);
+}
+
 static void convert(const Napi::Value& value, TlsOptions& options) {
   Fields given(value);
   given.read("cert", options.cert)
@@ -28,6 +30,7 @@ static void convert(const Napi::Value& value, TlsOptions& options) {
       .read("ciphers", options.ciphers)
       .read("suites", options.suites);
   given.read("oldestVersion", options.oldestVersion).read("newestVersion", options.newestVersion);
+  given.read("trust", options.trust);
 }
 
 namespace {
@@ -35,8 +38,8 @@ namespace {
 // A socket and the thread that works it. JavaScript gives it one task at a time, and each may block.
 class NntpConnection {
  public:
-  NntpConnection(Napi::Env env, std::array<int, 2> ends, Wire::Duration patience)
-      : wire(ends[0], patience), farEnd(ends[1]), thread_([this] { run(); }) {
+  NntpConnection(Napi::Env env, int socket, Wire::Duration patience)
+      : wire(socket, patience), thread_([this] { run(); }) {
     loop_ = Napi::ThreadSafeFunction::New(env, Napi::Function(), "nntp", 0, 1);
   }
 
@@ -65,7 +68,6 @@ class NntpConnection {
   }
 
   Wire wire;
-  const int farEnd;  // of a pair of sockets, for JavaScript to own; or -1
   const uint32_t number = ++lastNumber;
   ReaderPlace place;
   std::atomic<bool> recalled = false;
@@ -97,17 +99,13 @@ class NntpConnection {
   std::thread thread_;
 };
 
-// Works on a copy of the descriptor. For -1 it makes a pair of sockets.
+// Works on a copy of the descriptor.
 std::shared_ptr<NntpConnection> openConnection(Napi::Env env, int descriptor, Wire::Duration patience) {
-  std::array<int, 2> ends = {descriptor < 0 ? -1 : fcntl(descriptor, F_DUPFD_CLOEXEC, 0), -1};
-  if (descriptor < 0 && socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0) {
-    for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
-  }
-  if (ends[0] < 0) throw TryLater("cannot take a connection: " + std::generic_category().message(errno));
+  const int socket = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+  if (socket < 0) throw TryLater("cannot take a connection: " + std::generic_category().message(errno));
   try {
-    return std::make_shared<NntpConnection>(env, ends, patience);
+    return std::make_shared<NntpConnection>(env, socket, patience);
   } catch (const std::system_error& error) {
-    if (ends[1] >= 0) ::close(ends[1]);
     throw TryLater(std::string("cannot take a connection: ") + error.what());
   }
 }
@@ -138,13 +136,30 @@ Json jsonOf(const PullSlice& slice) {
   });
 }
 
-void bindLines(Methods<NntpConnection>& methods) {
-  methods.sync("farEnd", [](NntpConnection& connection) { return connection.farEnd; });
-  methods.sync("silentMs", [](NntpConnection& connection) { return connection.wire.silence().count(); });
-  methods.async("startTls", [](NntpConnection& connection, const std::shared_ptr<TlsContext>& context, uint32_t ms) {
+void bindTransport(Methods<NntpConnection>& methods) {
+  using Context = const std::shared_ptr<TlsContext>&;
+  methods.async("startTls", [](NntpConnection& connection, Context context, uint32_t ms) {
     connection.place = {};
     connection.wire.startTls(*context, Wire::Duration(ms));
   });
+  methods.async("connectTls", [](NntpConnection& connection, Context context, uint32_t ms, const std::string& name) {
+    try {
+      return WithBytes{jsonObject([](Json& /*none*/) {}), "certificate",
+                       connection.wire.startTls(*context, Wire::Duration(ms), name)};
+    } catch (const TlsFailure& failure) {
+      const auto describe = [&failure](Json& json) {
+        json.key("failure").object([&] { json.field("code", failure.code).field("message", failure.what()); });
+      };
+      return WithBytes{jsonObject(describe), "certificate", ""};
+    }
+  });
+  methods.async("startDeflate", [](NntpConnection& connection, uint64_t freeBytes, InRange<1, 1'000'000'000> ratio) {
+    connection.wire.startDeflate({freeBytes, ratio.value});
+  });
+}
+
+void bindLines(Methods<NntpConnection>& methods) {
+  methods.sync("silentMs", [](NntpConnection& connection) { return connection.wire.silence().count(); });
   methods.async("readLine", [](NntpConnection& connection, bool take) {
     std::string text(connection.wire.awaitLine());
     if (take) connection.wire.in.dropLine();
@@ -227,6 +242,7 @@ void bindNntpConnection(Napi::Env env, Functions& functions) {
     return [=](Napi::Env loop) { return answerOf(openConnection(loop, descriptor, Wire::Duration(patienceMs)))(loop); };
   });
   Methods<NntpConnection> methods(env, "NntpConnection");
+  bindTransport(methods);
   bindLines(methods);
   bindReading(methods);
   bindTransit(methods);

@@ -29,7 +29,7 @@ void ReaderReply::add(Wire& wire, const std::function<void(ReaderReply&)>& make)
     fail("403 ", error);
   }
   if (reply.hasBlock_) wire.out += ".\r\n";
-  if (wire.unsent() >= kReplyPieceBytes) wire.send(0);
+  if (wire.unsent() >= kReplyPieceBytes || wire.keepsRepliesApart()) wire.send(0);
 }
 
 void ReaderReply::line(std::string_view status) {

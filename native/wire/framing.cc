@@ -126,9 +126,9 @@ void Inbox::decodeShortLines() {
     return static_cast<uint32_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(load<__m128i>(from + at), _mm_set1_epi8('\n'))));
   };
   for (const char* const end = buffer_.data() + end_; static_cast<size_t>(end - from) >= kSpan && *from != '.';) {
-    const int near = std::countr_zero(feedsAt(0) | (feedsAt(16) << 16) | (feedsAt(32) << 32) | (uint64_t{1} << 48));
-    const int far = std::countr_zero(feedsAt(48) | (feedsAt(64) << 16) | (feedsAt(80) << 32) | (uint64_t{1} << 48));
-    const size_t feed = static_cast<size_t>(near) + static_cast<size_t>(far & -static_cast<int>(near == 48));
+    const int early = std::countr_zero(feedsAt(0) | (feedsAt(16) << 16) | (feedsAt(32) << 32) | (uint64_t{1} << 48));
+    const int late = std::countr_zero(feedsAt(48) | (feedsAt(64) << 16) | (feedsAt(80) << 32) | (uint64_t{1} << 48));
+    const size_t feed = static_cast<size_t>(early) + static_cast<size_t>(late & -static_cast<int>(early == 48));
     if (feed == 0 || feed == kSpan || from[feed - 1] != '\r') break;
     std::memcpy(to, from, kSpan);
     to[feed - 1] = '\n';

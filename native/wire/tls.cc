@@ -8,6 +8,8 @@
 namespace tidings {
 namespace {
 
+using Certificate = std::unique_ptr<X509, decltype(&X509_free)>;
+
 constexpr size_t kTlsReadBytes = size_t{64} << 10;
 constexpr size_t kSealedAtOnce = size_t{64} << 10;
 // Only a caller who provokes alerts and never reads them can pass this.
@@ -35,7 +37,6 @@ std::unique_ptr<BIO, decltype(&BIO_free)> pemReader(const std::string& text) {
 
 void useCertificates(SSL_CTX* context, const std::string& pem) {
   const auto reader = pemReader(pem);
-  using Certificate = std::unique_ptr<X509, decltype(&X509_free)>;
   const Certificate own(PEM_read_bio_X509_AUX(reader.get(), nullptr, noPassphrase, nullptr), X509_free);
   requireOfTls(own && SSL_CTX_use_certificate(context, own.get()) == 1);
   while (const Certificate issuer{PEM_read_bio_X509(reader.get(), nullptr, noPassphrase, nullptr), X509_free})
@@ -50,13 +51,49 @@ void useKey(SSL_CTX* context, const std::string& pem) {
   requireOfTls(key && SSL_CTX_use_PrivateKey(context, key.get()) == 1 && SSL_CTX_check_private_key(context) == 1);
 }
 
+// As in Node.js, a text counts up to the first certificate that cannot be read.
+void useTrust(SSL_CTX* context, const TlsTrust& trust) {
+  requireOfTls(!trust.systemStore || SSL_CTX_set_default_verify_paths(context) == 1);
+  for (const std::string& pem : trust.authorities) {
+    const auto reader = pemReader(pem);
+    while (const Certificate authority{PEM_read_bio_X509_AUX(reader.get(), nullptr, noPassphrase, nullptr), X509_free})
+      requireOfTls(X509_STORE_add_cert(SSL_CTX_get_cert_store(context), authority.get()) == 1);
+    ERR_clear_error();
+  }
+  SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
+}
+
+TlsFailure failureOf(const SSL* session) {
+  const std::string reason = takeTlsError();
+  const auto verdict = SSL_get_verify_result(session);
+  const char* const words = X509_verify_cert_error_string(verdict);
+  switch (verdict) {
+    case X509_V_OK:
+      return {"TLS failed: " + reason, "EPROTO"};
+    case X509_V_ERR_DEPTH_ZERO_SELF_SIGNED_CERT:
+    case X509_V_ERR_SELF_SIGNED_CERT_IN_CHAIN:
+      return {words, "SELF_SIGNED_CERT_IN_CHAIN"};
+    case X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT:
+    case X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT_LOCALLY:
+    case X509_V_ERR_UNABLE_TO_VERIFY_LEAF_SIGNATURE:
+      return {words, "UNABLE_TO_GET_ISSUER_CERT"};
+    default:
+      return {words, "CERT_REJECTED"};
+  }
+}
+
 }  // namespace
 
-TlsContext::TlsContext(const TlsOptions& options) : context_(SSL_CTX_new(TLS_server_method()), SSL_CTX_free) {
+TlsContext::TlsContext(const TlsOptions& options)
+    : context_(SSL_CTX_new(TLS_method()), SSL_CTX_free), client_(options.trust.has_value()) {
   SSL_CTX* context = context_.get();
   requireOfTls(context != nullptr);
-  useCertificates(context, options.cert);
-  useKey(context, options.key);
+  if (options.trust) {
+    useTrust(context, *options.trust);
+  } else {
+    useCertificates(context, options.cert);
+    useKey(context, options.key);
+  }
   requireOfTls(options.ciphers.empty() || SSL_CTX_set_cipher_list(context, options.ciphers.c_str()) == 1);
   requireOfTls(options.suites.empty() || SSL_CTX_set_ciphersuites(context, options.suites.c_str()) == 1);
   requireOfTls(SSL_CTX_set_min_proto_version(context, options.oldestVersion) == 1 &&
@@ -68,7 +105,8 @@ TlsContext::TlsContext(const TlsOptions& options) : context_(SSL_CTX_new(TLS_ser
   SSL_CTX_set_default_read_buffer_len(context, kTlsReadBytes);
 }
 
-TlsTransport::TlsTransport(std::unique_ptr<Transport>& beneath, const TlsContext& context)
+TlsTransport::TlsTransport(std::unique_ptr<Transport>& beneath, const TlsContext& context,
+                           const std::string& serverName)
     : session_(SSL_new(context.context_.get()), SSL_free) {
   static const BIO_METHOD* const kMethod = [] {
     BIO_METHOD* method = BIO_meth_new(BIO_TYPE_SOURCE_SINK, "transport");
@@ -79,11 +117,14 @@ TlsTransport::TlsTransport(std::unique_ptr<Transport>& beneath, const TlsContext
     BIO_meth_set_ctrl(method, [](BIO*, int command, long, void*) { return command == BIO_CTRL_FLUSH ? 1L : 0L; });
     return method;
   }();
-  BIO* bio = session_ ? BIO_new(kMethod) : nullptr;
+  const bool named =
+      session_ && (serverName.empty() || SSL_set_tlsext_host_name(session_.get(), serverName.c_str()) == 1);
+  BIO* bio = named ? BIO_new(kMethod) : nullptr;
   if (bio == nullptr) throw Hangup("TLS cannot begin: " + takeTlsError());
   BIO_set_data(bio, this);
   BIO_set_init(bio, 1);
   SSL_set_bio(session_.get(), bio, bio);
+  context.client_ ? SSL_set_connect_state(session_.get()) : SSL_set_accept_state(session_.get());
   beneath_ = std::move(beneath);
 }
 
@@ -114,19 +155,29 @@ int TlsTransport::holdSealed(BIO* bio, const char* bytes, int size) {
 void TlsTransport::noteFailure(int result) {
   const int error = SSL_get_error(session_.get(), result);
   if (error == SSL_ERROR_WANT_READ) return;
-  ended_ = std::make_exception_ptr(error == SSL_ERROR_ZERO_RETURN
-                                       ? Hangup("the other side closed the connection", Hangup::Cause::closed)
-                                       : Hangup("TLS failed: " + takeTlsError()));
+  ended_ = error == SSL_ERROR_ZERO_RETURN
+               ? std::make_exception_ptr(Hangup("the other side closed the connection", Hangup::Cause::closed))
+               : std::make_exception_ptr(failureOf(session_.get()));
 }
 
 bool TlsTransport::shakeHands() {
   ERR_clear_error();
-  const int result = SSL_accept(session_.get());
+  const int result = SSL_do_handshake(session_.get());
   if (result != 1) noteFailure(result);
   flush();
   if (result != 1 && ended_) std::rethrow_exception(ended_);
   holdsInput_ = result == 1;
   return result == 1;
+}
+
+std::string TlsTransport::peerCertificate() const {
+  const X509* certificate = SSL_get0_peer_certificate(session_.get());
+  const int size = certificate == nullptr ? 0 : i2d_X509(certificate, nullptr);
+  if (size <= 0) return "";
+  std::string der(static_cast<size_t>(size), '\0');
+  auto* to = reinterpret_cast<unsigned char*>(der.data());
+  i2d_X509(certificate, &to);
+  return der;
 }
 
 size_t TlsTransport::read(std::span<char> into) {
@@ -165,5 +216,7 @@ void TlsTransport::endOutput() {
   if (SSL_is_init_finished(session_.get()) == 1) SSL_shutdown(session_.get());
   ERR_clear_error();
 }
+
+void TlsTransport::shrink() { sealed_.shrink_to_fit(); }
 
 }  // namespace tidings

@@ -38,6 +38,8 @@ class Transport {
   virtual bool flush() { return false; }
   // Says that nothing more will be written, which may add to the held output.
   virtual void endOutput() {}
+  // Gives back the memory that a quiet connection does not need.
+  virtual void shrink() {}
 };
 
 class SocketTransport final : public Transport {

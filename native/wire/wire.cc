@@ -32,11 +32,11 @@ Wire::Wire(int socket, Duration patience)
 
 Wire::~Wire() { ::close(socket_); }
 
-void Wire::startTls(const TlsContext& context, Duration within) {
+std::string Wire::startTls(const TlsContext& context, Duration within, const std::string& serverName) {
   const auto deadline = Steady::now() + within;
   send(0);
   in = Inbox();
-  auto made = std::make_unique<TlsTransport>(transport_, context);
+  auto made = std::make_unique<TlsTransport>(transport_, context, serverName);
   TlsTransport& tls = *made;
   transport_ = std::move(made);
   while (!tls.shakeHands()) {
@@ -44,6 +44,15 @@ void Wire::startTls(const TlsContext& context, Duration within) {
     if (left.count() <= 0 || !ready(true, left)) throw Hangup("the TLS handshake took more than " + inSeconds(within));
   }
   waitingSinceMs_ = 0;
+  secure_ = true;
+  return tls.peerCertificate();
+}
+
+void Wire::startDeflate(ExpansionLimit limit) {
+  send(0);
+  in = Inbox();
+  transport_ = std::make_unique<DeflateTransport>(transport_, limit, secure_);
+  apart_ = secure_;
 }
 
 Wire::Duration Wire::silence() const {
@@ -102,6 +111,7 @@ void Wire::need() {
   if (fill(std::min(kIdleAfter, patience_))) return;
   in.shrink();
   if (out.empty()) out.shrink_to_fit();
+  transport_->shrink();
   if (patience_ > kIdleAfter && ready(true, patience_ - kIdleAfter) && fill(patience_)) return;
   throw Hangup("nothing came for " + inSeconds(patience_) + " (nntp-idle-seconds)");
 }

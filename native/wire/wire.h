@@ -5,6 +5,7 @@
 #include <atomic>
 #include <chrono>
 
+#include "wire/deflate.h"
 #include "wire/framing.h"
 #include "wire/tls.h"
 
@@ -20,9 +21,15 @@ class Wire {
   Wire& operator=(const Wire&) = delete;
   ~Wire();
 
-  // From now on it speaks within TLS, as the server. What has come and has not been taken is dropped, since anyone
-  // could have sent it. Throws Hangup unless the handshake is over `within` that time.
-  void startTls(const TlsContext& context, Duration within);
+  // From now on it speaks within TLS, on the side that `context` is for. What has come and has not been taken is
+  // dropped, since anyone could have sent it. Throws Hangup unless the handshake is over `within` that time. A client
+  // gets the server's certificate, and must check the name in it before it sends or believes anything.
+  std::string startTls(const TlsContext& context, Duration within, const std::string& serverName = "");
+  // From now on both directions are compressed. What has come and has not been taken is dropped.
+  void startDeflate(ExpansionLimit limit);
+  // Whether each reply should be sent by itself. Within TLS, the size of two that were compressed together could
+  // show what they have in common (RFC 8054 section 7).
+  [[nodiscard]] bool keepsRepliesApart() const { return apart_; }
 
   // Returns whether more came within `wait`. Views of the inbox are no longer good. Throws Hangup at the end.
   bool fill(Duration wait);
@@ -59,6 +66,8 @@ class Wire {
   const Duration patience_;
   std::unique_ptr<Transport> transport_;
   size_t sent_ = 0;
+  bool secure_ = false;
+  bool apart_ = false;
   mutable std::atomic<int64_t> waitingSinceMs_ = 0;  // 0 once a byte has moved
   std::atomic<bool> stopped_ = false;
   std::atomic<bool> aborted_ = false;

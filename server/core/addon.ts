@@ -174,13 +174,21 @@ export interface ExportHandle extends Handle {
 }
 
 export type TlsHandle = Handle;
+/** What a server shows, or whose signatures a client believes. All is PEM. */
+export type TlsSide =
+  { cert: string; key: string } | { trust: { authorities: readonly string[]; systemStore: boolean } };
 
 export interface ConnectionHandle extends Handle {
-  /** The other one of its pair of sockets, or -1. */
-  farEnd(): number;
   /** How long it has waited for the other side without a byte moving. */
   silentMs(): number;
   startTls(context: TlsHandle, withinMs: number): Promise<void>;
+  /** The certificate is DER. Its chain has been verified, and its name has not. */
+  connectTls(
+    context: TlsHandle,
+    withinMs: number,
+    serverName: string,
+  ): Promise<{ certificate: Buffer; failure?: { code: string; message: string } }>;
+  startDeflate(freeBytes: number, ratio: number): Promise<void>;
   readLine(take: boolean): Promise<Buffer>;
   skipLine(): Promise<Buffer>;
   /** Null if it passes the limit. */
@@ -210,16 +218,15 @@ export interface FeedQueueHandle extends Handle {
 
 interface Addon {
   openSite(options: SiteOptions): Promise<SiteHandle>;
-  /** With -1 for the descriptor, it makes a pair of sockets. */
   openConnection(descriptor: number, patienceMs: number): ConnectionHandle;
-  openTlsContext(options: {
-    cert: string;
-    key: string;
-    ciphers: string;
-    suites: string;
-    oldestVersion: number;
-    newestVersion: number;
-  }): TlsHandle;
+  openTlsContext(
+    options: TlsSide & {
+      ciphers: string;
+      suites: string;
+      oldestVersion: number;
+      newestVersion: number;
+    },
+  ): TlsHandle;
   openFeedQueue(site: string): FeedQueueHandle;
   readerCommands(): { verbs: string[] };
   stopLongWork(): void;

@@ -1,31 +1,23 @@
 // An NNTP connection, worked by a thread of the core. It does one thing at a time.
-import { Socket } from 'node:net';
+import { X509Certificate } from 'node:crypto';
+import { isIP, type Socket } from 'node:net';
+import { checkServerIdentity } from 'node:tls';
 import { addon, type ConnectionHandle, type FeedQueueHandle, type SiteHandle } from './addon.js';
 import { descriptorOf } from './descriptor.js';
-import type { TlsContext } from './tls-context.js';
+import { type TlsContext, withClientContext } from './tls-context.js';
 import type { FeedBacklog, GroupForm, Origin, PullSlice, Standing, WorkSlice } from './values.js';
 
-const LINGER_MS = 2000;
 const HANDSHAKE_MS = 20_000;
 
 /** Those that `serveReader` answers. */
 export const READER_COMMANDS = addon.readerCommands().verbs;
 
-// Without a descriptor, the bytes go through a pair of sockets.
-function bridge(socket: Socket, descriptor: number): () => void {
-  const far = new Socket({ fd: descriptor, readable: true, writable: true, allowHalfOpen: true });
-  socket.pipe(far).pipe(socket);
-  socket.on('close', () => far.end().resume());
-  far.on('error', () => socket.destroySoon());
-  return () => {
-    setTimeout(() => [socket.destroy(), far.destroy()], LINGER_MS).unref();
-  };
-}
-
 export class NntpConnection {
-  /** Whether `startTls` has been done. */
+  /** Whether it is within TLS. */
   secure = false;
-  private readonly release: (() => void) | undefined;
+  compressed = false;
+  /** Whether `close` has been called. */
+  closing = false;
   private readonly handle: ConnectionHandle;
   private closed = false;
   /** Keeps alive the bytes that the connection's thread is reading in place. */
@@ -40,10 +32,8 @@ export class NntpConnection {
       .setTimeout(0);
     try {
       this.handle = addon.openConnection(descriptorOf(socket), patienceSeconds * 1000);
-      const far = this.handle.farEnd();
-      if (far >= 0) this.release = bridge(socket, far);
     } finally {
-      if (!this.release) socket.destroy();
+      socket.destroy();
     }
   }
 
@@ -51,6 +41,30 @@ export class NntpConnection {
   async startTls(context: TlsContext): Promise<void> {
     await this.handle.startTls(context.handle, HANDSHAKE_MS);
     this.secure = true;
+  }
+
+  /**
+   * As the client. Whatever came before is forgotten. Unless the certificate is trusted and is for `host`, it throws
+   * with the code that Node.js would give, and nothing more can be sent.
+   */
+  async connectTls(host: string, ca: string | undefined): Promise<void> {
+    try {
+      const { certificate, failure } = await withClientContext(ca, (context) =>
+        this.handle.connectTls(context, HANDSHAKE_MS, isIP(host) ? '' : host),
+      );
+      if (failure) throw Object.assign(new Error(failure.message), { code: failure.code });
+      const mismatch = checkServerIdentity(host, new X509Certificate(certificate).toLegacyObject());
+      if (mismatch) throw mismatch;
+      this.secure = true;
+    } finally {
+      if (!this.secure) this.interrupt(true);
+    }
+  }
+
+  /** Compresses both ways. All that comes may expand to `freeBytes`, or to `ratio` times its size if that is more. */
+  async startDeflate(freeBytes: number, ratio: number): Promise<void> {
+    await this.handle.startDeflate(freeBytes, ratio);
+    this.compressed = true;
   }
 
   async read(): Promise<string> {
@@ -129,10 +143,10 @@ export class NntpConnection {
 
   /** Never throws. */
   async close(lastWords: string): Promise<void> {
+    this.closing = true;
     await this.handle.finish(lastWords).catch(() => {});
     this.closed = true;
     this.handle.release();
-    this.release?.();
   }
 }
 

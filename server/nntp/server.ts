@@ -10,6 +10,7 @@ import { credentialsOf, reloadWhenRenewed } from '../net/certificates.js';
 import { listenOn } from '../net/listen.js';
 import type { Site } from '../site/site.js';
 import { Admission, type AdmissionParts, NntpCaller } from './admission.js';
+import { ConnectionLimits, type LimitParts, type OpenConnection } from './connection-limits.js';
 import { Session, type SessionParts } from './session.js';
 
 const GRACE_MS = 4000;
@@ -18,16 +19,18 @@ export class NntpServer {
   private readonly servers: Server[] = [];
   private readonly sessions = new Map<Session, Promise<void>>();
   /** Those on the TLS port that have no session yet. */
-  private readonly handshakes = new Map<NntpConnection, Promise<void>>();
+  private readonly handshakes = new Map<OpenConnection, Promise<void>>();
   private readonly admission: Admission;
+  private readonly limits: ConnectionLimits;
   private tls: TlsContext | undefined;
   private closing = false;
 
   constructor(
-    private readonly parts: AdmissionParts & SessionParts & Pick<Site, 'changes'>,
+    private readonly parts: AdmissionParts & SessionParts & LimitParts & Pick<Site, 'changes'>,
     private readonly logger: Logger,
   ) {
     this.admission = new Admission(parts, logger);
+    this.limits = new ConnectionLimits(parts, this.admission, () => [...this.sessions.keys()]);
     // The core answers a reader without asking, so it must hand back whenever someone's access may have changed.
     parts.changes.watch(() => {
       for (const { connection } of this.sessions.keys()) connection.recall();
@@ -60,7 +63,7 @@ export class NntpServer {
     this.admission.close();
     for (const server of this.servers) server.close();
     for (const { connection } of this.sessions.keys()) connection.interrupt(false);
-    for (const connection of this.handshakes.keys()) connection.interrupt(true);
+    for (const { connection } of this.handshakes.keys()) connection.interrupt(true);
     const ended = Promise.all([...this.sessions.values(), ...this.handshakes.values()]);
     await Promise.race([ended, delay(GRACE_MS, undefined, { ref: false })]);
     for (const { connection } of this.sessions.keys()) connection.interrupt(true);
@@ -94,15 +97,12 @@ export class NntpServer {
     }
   }
 
-  // Unknown callers may take only half of the connections, so that they cannot keep the neighbours out.
   private refusalFor(caller: NntpCaller): string | undefined {
-    const most = this.parts.settings.maxNntpConnections;
-    if (this.closing) return '400 The server is stopping';
-    if (!caller.known && !this.admission.takesPasswords()) return `502 This site does not know ${caller.address}`;
-    const unknownCallers = caller.known ? 0 : [...this.sessions.keys()].filter((one) => !one.caller.known).length;
-    return this.sessions.size >= most || unknownCallers >= most / 2
-      ? '400 Too many connections (max-nntp-connections)'
-      : undefined;
+    const shutOut = !caller.known && !this.admission.takesPasswords();
+    if (!this.closing && !shutOut) return this.limits.atGreeting(caller);
+    const refusal = this.closing ? '400 The server is stopping' : `502 This site does not know ${caller.address}`;
+    this.admission.logRefusal(caller.address, refusal);
+    return refusal;
   }
 
   private admit(socket: Socket, secure: boolean): void {
@@ -121,7 +121,6 @@ export class NntpServer {
   private admitPlain(socket: Socket, caller: NntpCaller): void {
     const refusal = this.refusalFor(caller);
     if (refusal) {
-      this.admission.logRefusal(caller.address, refusal);
       socket.resume().end(`${refusal}\r\n`);
       setTimeout(() => socket.destroy(), 1000).unref();
     } else {
@@ -129,33 +128,33 @@ export class NntpServer {
     }
   }
 
-  // Even a refusal needs a handshake, so those have a bound of their own. Unknown callers may take only half of it.
   private admitSecure(socket: Socket, caller: NntpCaller, tls: TlsContext): void {
-    const { maxNntpConnections, nntpIdleSeconds } = this.parts.settings;
-    if (this.handshakes.size >= (caller.known ? 2 : 1) * maxNntpConnections) {
-      this.admission.logRefusal(caller.address, 'Too many TLS handshakes (max-nntp-connections)');
+    const shaking = [...this.handshakes.keys()].map((one) => one.caller);
+    if (this.limits.beforeHandshake(caller, shaking)) {
       socket.destroy();
       return;
     }
-    const connection = new NntpConnection(socket, nntpIdleSeconds);
+    const connection = new NntpConnection(socket, this.parts.settings.nntpIdleSeconds);
     const secured = async (): Promise<void> => {
       const refusal = this.refusalFor(caller);
       if (!refusal) return this.startSession(connection, caller);
-      this.admission.logRefusal(caller.address, refusal);
       await connection.close(`${refusal}\r\n`);
     };
     const handshake = connection.startTls(tls).then(secured, () => connection.close(''));
+    const open = { connection, caller };
     this.handshakes.set(
-      connection,
-      handshake.finally(() => this.handshakes.delete(connection)),
+      open,
+      handshake.finally(() => this.handshakes.delete(open)),
     );
   }
 
   private startSession(connection: NntpConnection, caller: NntpCaller): void {
-    const session = new Session(this.parts, connection, caller, this.tls);
-    this.sessions.set(
-      session,
-      session.run().finally(() => this.sessions.delete(session)),
-    );
+    const session = new Session(this.parts, connection, caller, this.tls, this.limits);
+    const ended = (): void => {
+      this.sessions.delete(session);
+      this.parts.nntpCounts.open--;
+    };
+    this.parts.nntpCounts.open++;
+    this.sessions.set(session, session.run().finally(ended));
   }
 }

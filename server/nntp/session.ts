@@ -8,6 +8,8 @@ import type { TlsContext } from '../core/tls-context.js';
 import type { Neighbour } from '../peers/neighbours.js';
 import type { Site } from '../site/site.js';
 import type { NntpCaller } from './admission.js';
+import { COMPRESSED, compressCommand } from './compress.js';
+import type { ConnectionLimits } from './connection-limits.js';
 import { LIST_KEYWORDS, listCommands } from './lists.js';
 import { bare, type Commands, lines, type Response, SYNTAX } from './responses.js';
 
@@ -36,9 +38,14 @@ export class Session {
     readonly connection: NntpConnection,
     readonly caller: NntpCaller,
     private readonly tls: TlsContext | undefined,
+    private readonly limits: ConnectionLimits,
   ) {
     const lists = listCommands(parts);
-    this.readerCommands = { ...lists, POST: (words) => this.post(words) };
+    this.readerCommands = {
+      ...lists,
+      POST: (words) => this.post(words),
+      COMPRESS: compressCommand(parts.settings, connection),
+    };
     this.commands = {
       CAPABILITIES: (words) => (words.length > 1 ? SYNTAX : lines('101 Capabilities follow', this.capabilities())),
       HELP: bare(() =>
@@ -93,8 +100,9 @@ export class Session {
     return [
       'VERSION 2',
       `IMPLEMENTATION Tidings ${version}`,
-      ...(signedIn ? [] : [this.needsTls ? 'AUTHINFO' : 'AUTHINFO USER']),
-      ...(this.tls && !signedIn && !this.connection.secure ? ['STARTTLS'] : []),
+      ...(signedIn ? [] : [this.needsTls || this.connection.compressed ? 'AUTHINFO' : 'AUTHINFO USER']),
+      ...(this.tls && !signedIn && !this.connection.secure && !this.connection.compressed ? ['STARTTLS'] : []),
+      ...(mayRead && !this.connection.compressed ? ['COMPRESS DEFLATE'] : []),
       ...(peer || !known ? ['IHAVE', 'STREAMING'] : []),
       ...(mayRead || !signedIn ? ['READER', 'OVER MSGID', 'HDR', 'NEWNEWS', 'XPAT'] : []),
       ...(user?.mayPost || !signedIn ? ['POST'] : []),
@@ -194,6 +202,7 @@ export class Session {
 
   private startTls(): Response {
     const { tls } = this;
+    if (this.connection.compressed) return COMPRESSED;
     if (this.connection.secure) return '502 TLS is on already';
     if (this.caller.signedIn) return '502 It is too late for TLS once you have signed in';
     if (!tls) return '580 This site has no certificate';
@@ -207,6 +216,7 @@ export class Session {
   private async authinfo(text: string): Promise<Response> {
     const [, kind = '', value = ''] = /^\s*\S+\s+(USER|PASS)\s+(\S.*?)\s*$/i.exec(text) ?? [];
     if (this.caller.signedIn) return '502 You have signed in already';
+    if (this.connection.compressed) return COMPRESSED;
     if (this.needsTls) return '483 Passwords are taken only within TLS; send STARTTLS first';
     if (!kind) return SYNTAX;
     const login = this.login;
@@ -218,6 +228,8 @@ export class Session {
     if (!passed && ++this.wrongPasswords === MOST_WRONG_PASSWORDS)
       throw new CloseConnection('481 Wrong name or password');
     if (!passed) return '481 Wrong name or password';
+    const tooMany = this.limits.asNeighbour(this.caller);
+    if (tooMany) throw new CloseConnection(tooMany);
     this.disconnected?.();
     this.disconnected = this.caller.peer?.counters.connected('inbound');
     return '281 Welcome';

@@ -1,7 +1,6 @@
 // A call to another site's NNTP server: connecting, signing in, and commands one at a time.
 import { once } from 'node:events';
-import { connect, isIP, type Socket } from 'node:net';
-import { connect as connectTls } from 'node:tls';
+import { connect, type Socket } from 'node:net';
 import { causeOf } from '../base/causes.js';
 import { NntpConnection } from '../core/nntp-connection.js';
 import { checkedLookup, hostOf, refuseLinkLocal } from '../net/outbound-guard.js';
@@ -31,31 +30,30 @@ export interface Reply {
   words: string[];
 }
 
-async function dial({ remote, signal, transcribe }: CallOptions): Promise<Socket> {
-  const url = new URL(remote.url);
-  refuseLinkLocal(url);
-  const [host, secure] = [hostOf(url), url.protocol === 'nntps:'];
-  const options = {
-    host,
-    port: Number(url.port) || (secure ? 563 : 119),
-    lookup: checkedLookup(),
-    timeout: CONNECT_MS,
-  };
-  const socket = secure
-    ? connectTls({ ...options, ca: remote.ca, servername: isIP(host) ? undefined : host })
-    : connect(options).pause();
+function placeOf({ url: text }: Remote): { host: string; port: number; secure: boolean } {
+  const url = new URL(text);
+  const secure = url.protocol === 'nntps:';
+  return { host: hostOf(url), port: Number(url.port) || (secure ? 563 : 119), secure };
+}
+
+function cannotConnect({ remote, signal }: CallOptions, error: unknown): Error {
+  const { host, port } = placeOf(remote);
+  return new Error(`cannot connect to ${host}:${port}: ${signal.aborted ? 'it does not answer' : causeOf(error)}`);
+}
+
+async function dial(callOptions: CallOptions): Promise<Socket> {
+  const { remote, signal, transcribe } = callOptions;
+  refuseLinkLocal(new URL(remote.url));
+  const { host, port } = placeOf(remote);
+  const socket = connect({ host, port, lookup: checkedLookup(), timeout: CONNECT_MS }).pause();
   socket.on('error', () => {}).once('timeout', () => socket.destroy(new Error('it does not answer')));
   try {
-    await once(socket, secure ? 'secureConnect' : 'connect', { signal });
+    await once(socket, 'connect', { signal });
   } catch (error) {
     socket.destroy();
-    throw new Error(
-      `cannot connect to ${host}:${options.port}: ${signal.aborted ? 'it does not answer' : causeOf(error)}`,
-    );
+    throw cannotConnect(callOptions, error);
   }
-  transcribe?.(
-    `Connected to ${socket.remoteAddress} port ${options.port}${secure ? ', and verified its certificate' : ''}`,
-  );
+  transcribe?.(`Connected to ${socket.remoteAddress} port ${port}`);
   return socket;
 }
 
@@ -87,6 +85,7 @@ export class NntpClient {
     const endWatch = watchSilence(client.connection, callOptions);
     try {
       callOptions.signal.throwIfAborted();
+      if (placeOf(callOptions.remote).secure) await client.shakeHands();
       client.greeting = client.require('the call', await client.readReply(), 200, 201);
       return await work(client);
     } finally {
@@ -98,17 +97,21 @@ export class NntpClient {
 
   /** Returns whether it streams. */
   async beginTransit(): Promise<boolean> {
+    await this.startTlsIfRequired();
     await this.signIn();
     const reply = await this.ask('MODE STREAM');
     if ([400, 480, 483].includes(reply.code)) this.require('MODE STREAM', reply);
     return reply.code === 203;
   }
 
-  // MODE READER comes first, since a server that switches modes forgets who has signed in.
+  // MODE READER comes first, since a server that switches modes forgets who has signed in, and INN has
+  // STARTTLS only for readers.
   async beginReading(): Promise<void> {
     const { code } = await this.ask('MODE READER');
+    await this.startTlsIfRequired();
     await this.signIn();
-    if (code === 480 && this.callOptions.remote.password) await this.ask('MODE READER');
+    const { password, starttls } = this.callOptions.remote;
+    if ((code === 480 && password) || (code === 483 && starttls)) await this.ask('MODE READER');
   }
 
   async ask(command: string, shown = command): Promise<Reply> {
@@ -118,8 +121,9 @@ export class NntpClient {
   }
 
   require(what: string, reply: Reply, ...codes: number[]): Reply {
-    if (!codes.includes(reply.code)) throw new Error(`it answered ${what} with ${reply.text}`);
-    return reply;
+    if (codes.includes(reply.code)) return reply;
+    const advice = reply.code === 483 && !this.connection.secure ? ' (require STARTTLS on this link)' : '';
+    throw new Error(`it answered ${what} with ${reply.text}${advice}`);
   }
 
   /** Of a list, whose lines some servers end with a bare LF. */
@@ -138,6 +142,21 @@ export class NntpClient {
   redact(text: string): string {
     const { password } = this.callOptions.remote;
     return password ? text.slice(0, 3) + text.slice(3).replaceAll(password, '(password)') : text;
+  }
+
+  private async startTlsIfRequired(): Promise<void> {
+    if (!this.callOptions.remote.starttls || this.connection.secure) return;
+    const { code, text } = await this.ask('STARTTLS');
+    if (code !== 382) throw new Error(`this link requires STARTTLS, which it answered with ${text}`);
+    await this.shakeHands();
+  }
+
+  private async shakeHands(): Promise<void> {
+    const { remote, transcribe } = this.callOptions;
+    await this.connection.connectTls(placeOf(remote).host, remote.ca).catch((error) => {
+      throw cannotConnect(this.callOptions, error);
+    });
+    transcribe?.('Began TLS, and verified its certificate');
   }
 
   // Where no user name is set, another Tidings expects this site's name, unless it was set up for the usual one.

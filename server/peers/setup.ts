@@ -55,8 +55,12 @@ async function remoteOf(
   const remote: Remote = { url: url.href.replace(/\/(api\/v1\/?)?$/, ''), ca: typed.ca?.trim() || undefined };
   const kept = sameHost(remote, before) ? before : undefined;
   remote.username = oneLine(`${part}.username`, within.username || (typed.username ?? kept?.username));
-  const saved = (typed.keepPassword ? before : kept)?.password;
-  remote.password = oneLine(`${part}.password`, within.password || (typed.password ?? saved));
+  const saved = typed.keepPassword ? before : kept;
+  remote.password = oneLine(`${part}.password`, within.password || (typed.password ?? saved?.password));
+  // Leaving it out must not send a saved password in the clear.
+  remote.starttls = (typed.starttls ?? (url.protocol === 'nntp:' && saved?.starttls)) || undefined;
+  if (remote.starttls && url.protocol !== 'nntp:')
+    throw bad(`${part}.starttls`, `STARTTLS is only for a URL that starts with nntp://, and the ${part} URL does not`);
   try {
     if (remote.ca) new X509Certificate(remote.ca);
   } catch {
@@ -79,6 +83,7 @@ async function inboundOf(typed: Typed<'inbound'>, before: Inbound | undefined): 
     hash: password ? await hashPassword(password) : kept,
     groups: [typed.groups ?? ''].flat().join(',').trim() || undefined,
     read: typed.read || undefined,
+    connections: typed.connections,
   };
 }
 

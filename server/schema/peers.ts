@@ -13,6 +13,13 @@ const inbound = {
   username: text('For AUTHINFO; by default the name of the site', 200),
   groups: text('Patterns for what it may send; by default, anything', 100_000),
   read: Type.Optional(Type.Boolean({ description: 'It may read as a newsreader does' })),
+  connections: Type.Optional(
+    Type.Integer({
+      minimum: 1,
+      maximum: 10_000,
+      description: 'The most that it may have open, in place of the limit for an address',
+    }),
+  ),
   hasPassword,
 };
 
@@ -20,6 +27,11 @@ const remote = {
   url: Type.String({ maxLength: 2000, description: 'nntp, nntps, http or https. It may hold the name and password' }),
   username: text('For AUTHINFO', 200),
   ca: text('PEM certificates to trust in place of the usual ones', 100_000),
+  starttls: Type.Optional(
+    Type.Boolean({
+      description: 'With an nntp URL: call only within TLS, begun by STARTTLS. Left out, it stays as the password does',
+    }),
+  ),
   hasPassword,
 };
 const outbound = {

@@ -53,6 +53,7 @@ import { checkOpenSite } from '../upkeep/check.js';
 import { Clock, clockOptions } from '../upkeep/clock.js';
 import { explainDamage, FolderGuard } from '../upkeep/folder-guard.js';
 import { LastCheck } from '../upkeep/last-check.js';
+import { NntpCounts } from '../upkeep/nntp-counts.js';
 
 export interface OpenOptions {
   given: Partial<Settings>;
@@ -89,6 +90,7 @@ export class Site {
   readonly imports: Imports;
   readonly backups: Backups;
   readonly lastCheck: LastCheck;
+  readonly nntpCounts = new NntpCounts();
   readonly neighbours: Neighbours;
   readonly deliveries: Deliveries;
   readonly neighbourEditor: NeighbourEditor;

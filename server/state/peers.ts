@@ -8,6 +8,7 @@ export interface Inbound {
   hash?: string;
   groups?: string;
   read?: boolean;
+  connections?: number;
 }
 
 /** The password has to be sent, so it is kept as it is. */
@@ -16,6 +17,7 @@ export interface Remote {
   username?: string;
   password?: string;
   ca?: string;
+  starttls?: boolean;
 }
 
 export interface PeerSetup {

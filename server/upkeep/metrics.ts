@@ -10,6 +10,7 @@ import { Verdict } from '../schema/batches.js';
 import type { Feed } from '../schema/feeds.js';
 import type { Runs } from '../state/runs.js';
 import type { Backups } from './backups.js';
+import type { NntpCounts } from './nntp-counts.js';
 import { type StatusParts, statusOf } from './status.js';
 
 export interface MetricsParts extends StatusParts {
@@ -21,6 +22,7 @@ export interface MetricsParts extends StatusParts {
   controls: Controls;
   neighbours: Neighbours;
   backups: Backups;
+  nntpCounts: NntpCounts;
 }
 
 const seconds = (time: string | null | undefined): number => (time ? Date.parse(time) / 1000 : 0);
@@ -96,6 +98,9 @@ async function readings(parts: MetricsParts): Promise<Registry> {
   addByFeed('feed_paused', '1 while the feed is paused', (feed) => Number(feed.paused));
   addByFeed('feed_sent_articles_total', 'Articles acknowledged', (feed) => feed.sent);
   addByFeed('feed_dropped_articles_total', 'Articles that left the queue unsent', (feed) => feed.dropped);
+  add('nntp_connections', 'Connections that others have open by NNTP', parts.nntpCounts.open);
+  const refused = metric('nntp_refused_connections_total', 'Those turned away, by the limit that they met', 'limit');
+  for (const [limit, count] of Object.entries(parts.nntpCounts.refused)) refused.inc({ limit }, count);
   const connections = metric('peer_connections', 'Open connections with a neighbour, either way', 'site');
   const failing = metric('peer_failing', '1 while pushing to it or pulling from it fails', 'site');
   const deferred = metric('peer_deferred_articles', 'Queued articles that it has said to offer later', 'site');

@@ -85,6 +85,13 @@ function RemoteFields({ part, saved }: { part: string; saved?: Peer['outbound' |
       <Field label="Certificate to trust" hint="PEM. Only if no public authority signed it.">
         <textarea name={`${part}.ca`} rows={1} defaultValue={saved?.ca} />
       </Field>
+      <Option
+        type="checkbox"
+        name={`${part}.starttls`}
+        label="Require STARTTLS"
+        hint="For nntp://. The call fails if TLS cannot begin."
+        chosen={saved?.starttls}
+      />
     </>
   );
 }
@@ -137,6 +144,13 @@ function LinkSections({ peer: { inbound, outbound, pull } = {} }: { peer?: Parti
         />
         <LoginFields part="inbound" saved={inbound} hint="By default, its name." />
         <TextField label="Groups it may send" name="inbound.groups" value={inbound?.groups} hint="Empty for any." />
+        <TextField
+          label="Most open at once"
+          name="inbound.connections"
+          value={inbound?.connections}
+          pattern="\d*"
+          hint="Its connections. Empty for the site's limits."
+        />
         <Option type="checkbox" name="inbound.read" label="It may read too" chosen={inbound?.read} />
       </LinkSection>
       <LinkSection name="pull" title="We pull from it" on={!!pull}>

@@ -10,6 +10,7 @@ export function changeOf(values: Values): PeerChange {
   const remote = (part: string) => ({
     url: values[`${part}.url`] ?? '',
     ca: values[`${part}.ca`],
+    starttls: Boolean(values[`${part}.starttls`]),
     keepPassword: true,
     ...login(part),
   });
@@ -20,6 +21,7 @@ export function changeOf(values: Values): PeerChange {
       addresses: [values['inbound.addresses'] ?? ''],
       groups: values['inbound.groups'],
       read: Boolean(values['inbound.read']),
+      connections: optionalNumber(values['inbound.connections']),
     };
   if (values.outbound)
     change.outbound = { ...remote('outbound'), connections: optionalNumber(values['outbound.connections']) };
