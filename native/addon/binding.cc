@@ -28,6 +28,7 @@ Napi::Object bindAll(Napi::Env env, Napi::Object exports) {
     bind(site);
   for (const auto bind : {bindUpload, bindOutgoingBatch, bindTransfer}) bind(env, site);
   for (const auto bind : {bindNntpConnection, bindDataFolder, bindFormats}) bind(env, functions);
+  bindAccess(env, functions, site);
   bindLongArticle(env);
   bindTrials(functions);
   functions.sync("stopLongWork", [] { serverIsStopping = true; });

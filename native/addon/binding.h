@@ -149,6 +149,9 @@ class Methods {
   Napi::Object prototype_;
 };
 
+class Grant;
+using GrantHandle = const std::shared_ptr<Grant>&;
+
 struct RunningSite;
 using SiteMethods = Methods<RunningSite>;
 
@@ -160,6 +163,7 @@ void bindSiteFeeds(SiteMethods& methods);
 void bindSiteGroups(SiteMethods& methods);
 void bindSitePolicy(SiteMethods& methods);
 void bindSiteReaders(SiteMethods& methods);
+void bindAccess(Napi::Env env, Functions& functions, SiteMethods& site);
 void bindLongArticle(Napi::Env env);
 void bindUpload(Napi::Env env, SiteMethods& site);
 void bindOutgoingBatch(Napi::Env env, SiteMethods& site);

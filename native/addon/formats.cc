@@ -46,6 +46,11 @@ void bindFormats(Napi::Env env, Functions& functions) {
   functions.sync("splitArticle", [](Text article) { return partsOf(article); });
   functions.sync("isControllableName", [](Text name) { return isControllableName(name); });
   functions.sync("fitsSenders", [](Text list, Text address) { return fitsSenders(list, address); });
+  functions.sync("fittingWildmat", [](Text wildmat, const std::vector<std::string>& names) {
+    std::vector<std::string> fitting = names;
+    std::erase_if(fitting, [wanted = Wildmat(wildmat)](Text name) { return !wanted.matches(name); });
+    return jsonObject([&fitting](Json& json) { json.values("names", fitting); });
+  });
   functions.async("firstCovering", [](const std::vector<std::string>& lists, Text names) {
     std::vector<std::string_view> groups;
     splitNewsgroups(names, groups);

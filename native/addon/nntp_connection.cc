@@ -188,30 +188,31 @@ void bindLines(Methods<NntpConnection>& methods) {
 void bindReading(Methods<NntpConnection>& methods) {
   using SiteHandle = const std::shared_ptr<RunningSite>&;
   using Text = const std::string&;
-  methods.async("serveReader", [](NntpConnection& connection, SiteHandle site) {
-    serveReader(site->store, site->overviews, connection.wire, connection.place, connection.recalled);
+  methods.async("serveReader", [](NntpConnection& connection, SiteHandle site, GrantHandle grant) {
+    serveReader(site->store, site->overviews, connection.wire, connection.place, connection.recalled, *grant);
   });
   methods.sync("recall", [](NntpConnection& connection) { connection.recalled = true; });
-  methods.async("sendActive", [](NntpConnection& connection, SiteHandle site, Text status, Text wildmat, GroupForm form,
-                                 int64_t since) {
+  methods.async("sendActive", [](NntpConnection& connection, SiteHandle site, GrantHandle grant, Text status,
+                                 Text wildmat, GroupForm form, int64_t since) {
     ReaderReply::send(connection.wire, [&](ReaderReply& reply) {
       reply.begin(status);
-      sendActive(reply, site->store, wildmat, form, since);
+      sendActive(reply, site->store, *grant, wildmat, form, since);
     });
   });
-  methods.async("sendNewIds",
-                [](NntpConnection& connection, SiteHandle site, Text status, Text wildmat, int64_t since) {
+  methods.async("sendNewIds", [](NntpConnection& connection, SiteHandle site, GrantHandle grant, Text status,
+                                 Text wildmat, int64_t since) {
+    ReaderReply::send(connection.wire, [&](ReaderReply& reply) {
+      reply.begin(status);
+      sendNewIds(reply, site->store, *grant, wildmat, since);
+    });
+  });
+  methods.async("sendDescriptions",
+                [](NntpConnection& connection, GrantHandle grant, Text status, Text wildmat, std::span<char> file) {
                   ReaderReply::send(connection.wire, [&](ReaderReply& reply) {
                     reply.begin(status);
-                    sendNewIds(reply, site->store, wildmat, since);
+                    sendDescriptions(reply, *grant, {file.data(), file.size()}, wildmat);
                   });
                 });
-  methods.async("sendDescriptions", [](NntpConnection& connection, Text status, Text wildmat, std::span<char> file) {
-    ReaderReply::send(connection.wire, [&](ReaderReply& reply) {
-      reply.begin(status);
-      sendDescriptions(reply, {file.data(), file.size()}, wildmat);
-    });
-  });
 }
 
 void bindTransit(Methods<NntpConnection>& methods) {

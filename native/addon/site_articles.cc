@@ -1,6 +1,7 @@
 // Site's methods for articles, traces, the news log and control messages, and the class LongArticle.
 #include "addon/binding.h"
 #include "addon/running_site.h"
+#include "policy/grant.h"
 #include "query/group_controls.h"
 #include "query/news_log.h"
 #include "query/trace.h"
@@ -23,6 +24,13 @@ Answer articleOrCode(RunningSite& site, std::optional<uint64_t> sequence) {
   if (!article->stream.found()) return answerOf(Json().value("gone"));
   if (article->stream.size() > ArticleStream::kPieceBytes) return answerOf(article);
   return answerOf(std::string(article->stream.read(0)));
+}
+
+// For a reader with limits. That an article has gone would tell them that it was here.
+Answer articleIfShown(Fetched fetched, const Grant& grant) {
+  if (fetched.status != Fetched::Status::found || !grant.shows(fetched.bytes)) return answerOf(Json().value("unknown"));
+  grant.hideLinks(fetched.bytes);
+  return answerOf(std::move(fetched.bytes));
 }
 
 void writeContext(Json& json, const EventContext& context) {
@@ -100,11 +108,14 @@ void bindLongArticle(Napi::Env env) {
 }
 
 void bindSiteArticles(SiteMethods& methods) {
-  methods.async("articleById", [](RunningSite& site, const std::string& id) {
+  using MaybeGrant = const std::optional<std::shared_ptr<Grant>>&;
+  methods.async("articleById", [](RunningSite& site, const std::string& id, MaybeGrant grant) {
+    if (grant && (*grant)->limited()) return articleIfShown(fetchArticle(site.store, id), **grant);
     return articleOrCode(site, findArticle(site.store, id));
   });
-  methods.async("articleByNumber", [](RunningSite& site, const std::string& group, uint64_t number) {
-    return articleOrCode(site, findArticle(site.store, group, number));
+  methods.async("articleByNumber", [](RunningSite& site, const std::string& group, uint64_t number, GrantHandle grant) {
+    if (!grant->limited()) return articleOrCode(site, findArticle(site.store, group, number));
+    return articleIfShown(grant->allows(group) ? fetchArticle(site.store, group, number) : Fetched{}, *grant);
   });
   methods.async("routingRevision",
                 [](RunningSite& site, const std::string& id) { return routingRevision(site.store, id); });

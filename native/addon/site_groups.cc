@@ -38,11 +38,12 @@ void bindSiteGroups(SiteMethods& methods) {
     return jsonOf(status ? GroupPage{1, {{name, *status}}} : GroupPage{}, newsgroups);
   });
   methods.async("groups", [](RunningSite& site, const GroupChoice& choice, uint32_t offset, InRange<1, 1000> limit,
-                             const std::string& newsgroups) {
-    return jsonOf(listGroups(site.store, choice, offset, limit.value), newsgroups);
+                             const std::string& newsgroups, GrantHandle grant) {
+    return jsonOf(listGroups(site.store, choice, offset, limit.value, *grant), newsgroups);
   });
-  methods.async("overviews", [](RunningSite& site, const std::string& name, uint64_t before, InRange<1, 1000> limit) {
-    const auto rows = listArticles(site.store, name, before, limit.value);
+  methods.async("overviews", [](RunningSite& site, const std::string& name, uint64_t before, InRange<1, 1000> limit,
+                                GrantHandle grant) {
+    const auto rows = listArticles(site.store, name, before, limit.value, *grant);
     if (!rows) return jsonNull();
     return jsonObject([&rows](Json& json) {
       json.objects("articles", *rows, [&json](const Overview& row) {

@@ -5,10 +5,18 @@
 
 namespace tidings {
 
+static void convert(const Napi::Value& value, Poster& poster) {
+  Fields given(value);
+  given.read("label", poster.name).read("admin", poster.trusted).read("signedIn", poster.signedIn);
+  const auto rights = value.As<Napi::Object>();
+  convert(rights.Get("post"), poster.mayPost);
+  convert(rights.Get("approve"), poster.mayApprove);
+}
+
 void bindSiteReaders(SiteMethods& methods) {
   using Text = const std::string&;
-  methods.async("listActive", [](RunningSite& site, uint32_t from) {
-    ListPage page = listActive(site.store, "*", GroupForm::active, 0, from);
+  methods.async("listActive", [](RunningSite& site, GrantHandle grant, uint32_t from) {
+    ListPage page = listActive(site.store, *grant, "*", GroupForm::active, 0, from);
     return WithBytes{jsonObject([&page](Json& json) { json.field("next", page.next); }), "lines",
                      std::move(page.lines)};
   });
@@ -19,9 +27,9 @@ void bindSiteReaders(SiteMethods& methods) {
       json.field("hits", cache.hits).field("misses", cache.misses).field("bytes", cache.bytes);
     });
   });
-  methods.async("post", [](RunningSite& site, const Origin& origin, Text poster, bool trusted, Text text) {
+  methods.async("post", [](RunningSite& site, const Origin& origin, const Poster& poster, Text text) {
     Stopwatch watch(Stage::parse);
-    const Posted posted = site.intake.post(origin, {poster, trusted}, text, watch);
+    const Posted posted = site.intake.post(origin, poster, text, watch);
     return jsonObject([&](Json& json) {
       json.field("id", posted.id).field("verdict", nameOf(posted.verdict)).field("detail", posted.detail);
       writeStages(json.values("links", posted.links), watch, {Stage::parse, Stage::route, Stage::write, Stage::sync});

@@ -6,6 +6,16 @@
 #include "policy/explain.h"
 
 namespace tidings {
+namespace {
+
+// A neighbour may send to a private hierarchy that its entry in sys names, or its own list of groups.
+bool isClosedToSender(const Sys& sys, const Origin& origin, std::string_view group) {
+  return sys.closed.closedTo(origin.groups, group) && std::ranges::none_of(sys.entries, [&](const SysEntry& entry) {
+           return equalsIgnoringCase(entry.name, origin.peer) && !sys.closed.closedTo(entry.patterns, group);
+         });
+}
+
+}  // namespace
 
 void Placement::listGroups(const ReadView& view, const Candidate& candidate) {
   homes_.clear();
@@ -62,8 +72,15 @@ bool Placement::isWanted(const ReadView& view, Candidate& candidate) const {
                               "among the groups that " + origin_.peer + " may send, " + describe(match, names));
     }
   }
-  if (routerIn(view).wanted()) return true;
   const Sys& sys = rehearsal_ == nullptr ? policy_.sys(view) : rehearsal_->sys();
+  if (!origin_.peer.empty() && !sys.closed.empty()) {
+    for (const std::string_view name : names) {
+      if (isClosedToSender(sys, origin_, name))
+        return candidate.reject(Verdict::unwanted,
+                                origin_.peer + " has not been given " + std::string(name) + " by name");
+    }
+  }
+  if (routerIn(view).wanted()) return true;
   return candidate.reject(Verdict::unwanted, "on the ME line of sys, " + describe(ngmatch(sys.accepted, names), names));
 }
 

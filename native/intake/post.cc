@@ -50,11 +50,15 @@ void extendHeader(std::string& head, const std::string& name, const std::string&
   }
 }
 
-// A post has two locks: its poster's, and one that any admin opens.
+// A post has a lock that any admin opens, and one for its poster if they have signed in.
 void addLocks(const Hash128& secret, const Limits& limits, const Poster& poster, std::string& head) {
   Headers headers;
   headers.parse(head, limits);
   const Hash128 own = hashMessageId(secret, headers[Field::messageId]);
+  if (!poster.signedIn) {
+    extendHeader(head, "Cancel-Lock", lockFor(keyFor(secret, "", own)));
+    return;
+  }
   if (const std::string_view target = targetOf(headers); !target.empty())
     extendHeader(head, "Cancel-Key", keyFor(secret, poster.trusted ? "" : poster.name, hashMessageId(secret, target)));
   extendHeader(head, "Cancel-Lock",
@@ -137,7 +141,6 @@ Objection toHeaders(std::string_view proto, const Candidate& candidate, const Po
   if (proto.find('\0') != std::string_view::npos) return {{Verdict::malformed, "it holds a NUL byte"}};
   if (std::string flaw = syntaxFlawIn(proto); !flaw.empty()) return {{Verdict::malformed, std::move(flaw)}};
   if (poster.trusted) return std::nullopt;
-  if (headers.has(Field::approved)) return {{Verdict::unapproved, "only an admin may add an Approved header"}};
   std::string_view control = headers[Field::control];
   if (headers.has(Field::control) && !equalsIgnoringCase(takeWord(control), "cancel"))
     return {{Verdict::unwanted, "only an admin may post a control message other than a cancel"}};
@@ -158,11 +161,27 @@ Objection toCancel(Store& store, const Candidate& candidate, const Poster& poste
   return {{Verdict::unwanted, "only its poster may cancel or supersede " + std::string(candidate.target)}};
 }
 
+// The answer is the same whether or not a group exists. One that is not here may be moderated elsewhere.
+Objection toRights(const Groups& groups, const Headers& headers, const Poster& poster) {
+  if (poster.trusted) return std::nullopt;
+  for (const std::string_view name : headers.groups()) {
+    if (!poster.mayPost->allows(name)) return {{Verdict::unwanted, "you may not post to " + quoted(name)}};
+  }
+  if (!headers.has(Field::approved)) return std::nullopt;
+  const auto approves = [&poster](std::string_view name) { return poster.mayApprove->allows(name); };
+  const auto isCovered = [&](std::string_view name) {
+    const auto id = groups.findActive(name);
+    return approves(name) || (id && groups[*id].flag != "m");
+  };
+  if (std::ranges::any_of(headers.groups(), approves) && std::ranges::all_of(headers.groups(), isCovered))
+    return std::nullopt;
+  return {{Verdict::unapproved, "only an admin may add an Approved header, or a moderator of its groups"}};
+}
+
 Objection toGroups(const Groups& groups, const Headers& headers) {
   bool known = headers.has(Field::control);
   for (const std::string_view name : headers.groups()) {
-    const bool special = name == "junk" || name == "control" || name.starts_with("control.");
-    if (name == "poster" || (special && !headers.has(Field::control)))
+    if (name == "poster" || (isCatchAllGroup(name) && !headers.has(Field::control)))
       return {{Verdict::unwanted, "nobody may post to " + quoted(name) + ", since that name is reserved"}};
     const auto id = groups.findActive(name);
     if (!id) continue;
@@ -198,6 +217,10 @@ Posted Intake::post(const Origin& origin, const Poster& poster, std::string_view
   if (candidate.verdict == Verdict::accepted) {
     Objection objection = toHeaders(proto, candidate, poster);
     if (!objection) objection = toDates(proto, settings_.clockGuard().read());
+    if (!objection) {
+      objection =
+          store_.readAhead([&](const ReadView& view) { return toRights(view.groups(), candidate.headers, poster); });
+    }
     if (!objection)
       objection = store_.readAhead([&](const ReadView& view) { return toGroups(view.groups(), candidate.headers); });
     if (!objection) objection = toCancel(store_, candidate, poster);

@@ -1,13 +1,19 @@
 // Posting: the duties of an injecting agent (RFC 5537 section 3.5).
 #pragma once
 
+#include <memory>
+
 #include "intake/candidate.h"
+#include "policy/grant.h"
 
 namespace tidings {
 
 struct Poster {
   std::string name;
-  bool trusted = false;  // may approve, and send any control message
+  bool trusted = false;  // may post anywhere, approve, and send any control message
+  bool signedIn = true;  // otherwise the name is shared with strangers, and so opens no lock
+  std::shared_ptr<Grant> mayPost = std::make_shared<Grant>();
+  std::shared_ptr<Grant> mayApprove = std::make_shared<Grant>(Patterns(), PrivateHierarchies());
 };
 
 struct Posted {

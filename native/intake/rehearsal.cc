@@ -17,6 +17,7 @@ void Rehearsal::trySys(std::string_view text, std::string_view siteName, const L
   Diagnostics diagnostics(text);
   Sys sys = parseSys(text, siteName, limits, diagnostics);
   requireSound(diagnostics, "sys");
+  sys.closed = sys_.closed;
   sys_ = std::move(sys);
   router_.reset();
 }

@@ -15,8 +15,12 @@ constexpr size_t kOverviewBytesAtOnce = size_t{64} << 10;
 // Makes the lines of one column.
 class ColumnLines {
  public:
-  explicit ColumnLines(const Column& column)
-      : field_(column.field), whole_(field_ == ":overview"), place_(overviewPlaceOf(field_)) {
+  ColumnLines(const Column& column, const Grant& grant)
+      : field_(column.field),
+        whole_(field_ == ":overview"),
+        place_(overviewPlaceOf(field_)),
+        grant_(grant),
+        hidesLinks_(grant.limited() && (whole_ || equalsIgnoringCase(field_, "Xref"))) {
     if (!column.wildmat.empty()) filter_.emplace(column.wildmat, false, Dialect::search);
   }
 
@@ -37,6 +41,7 @@ class ColumnLines {
   }
 
   void add(uint64_t number, std::string_view value) {
+    if (hidesLinks_) value = withOwnXref(value);
     if (filter_ && !filter_->matches(value)) return;
     std::array<char, 24> start{};
     char* end = std::to_chars(start.data(), &start.back(), number).ptr;
@@ -46,10 +51,20 @@ class ColumnLines {
   std::string lines;
 
  private:
+  // Xref ends an overview. With one link, it names only the group that is being read.
+  std::string_view withOwnXref(std::string_view value) {
+    const size_t start = whole_ ? value.find(' ', value.rfind('\t')) + 1 : 0;
+    if (value.find(' ', start) == value.rfind(' ')) return value;
+    return edited_.assign(value.substr(0, start)).append(grant_.ownXref(value.substr(start)));
+  }
+
   const std::string_view field_;
   const bool whole_;
   const std::optional<size_t> place_;
+  const Grant& grant_;
+  const bool hidesLinks_;
   std::optional<Glob> filter_;
+  std::string edited_;
   std::string made_;
 };
 
@@ -57,19 +72,23 @@ class ColumnLines {
 // made enough to wait for the reader. So the cache cannot bring back an article that has gone.
 class ColumnSender {
  public:
-  ColumnSender(ReaderReply& reply, Store& store, OverviewCache& cache, uint32_t group, const Column& column)
+  ColumnSender(ReaderReply& reply, Store& store, OverviewCache& cache, const Grant& grant, uint32_t group,
+               bool judgeEach, const Column& column)
       : reply_(reply),
         store_(store),
         cache_(cache),
+        grant_(grant),
         group_(group),
-        column_(column),
+        judgeEach_(judgeEach),
+        column_(column, grant),
+        usesCache_(!judgeEach && column_.isInOverview()),
         reader_(store, ArticleReader::Use::bulk) {}
 
   void send(NumberRange range) {
     while (lookUp(range)) {
       size_t done = 0;
       for (made_ = 0; done < numbers_.size() && made_ < kOverviewBytesAtOnce;) {
-        const size_t cached = column_.isInOverview() ? sendCached(done) : 0;
+        const size_t cached = usesCache_ ? sendCached(done) : 0;
         done += cached > 0 ? cached : sendFromLog(done);
       }
       range.from = numbers_[done - 1] + 1;
@@ -103,13 +122,14 @@ class ColumnSender {
 
   size_t sendFromLog(size_t first) {
     std::span<const uint64_t> wanted = std::span(sequences_).subspan(first);
-    if (column_.isInOverview()) wanted = wanted.first(cache_.countMissing(wanted));
+    if (usesCache_) wanted = wanted.first(cache_.countMissing(wanted));
     reader_.start(wanted);
     const std::span<const ArticleRecord> records = reader_.next();
-    if (column_.isInOverview()) cache_.noteMisses(records.size());
+    if (usesCache_) cache_.noteMisses(records.size());
     for (const ArticleRecord& record : records) {
+      if (judgeEach_ && !grant_.shows(record.article)) continue;
       const std::string_view made = column_.addFromArticle(numberIn(record.links, group_), record.article);
-      if (column_.isInOverview()) cache_.add(record.head.sequence, made);
+      if (usesCache_) cache_.add(record.head.sequence, made);
       passOn();
     }
     return wanted.size() - reader_.unread();
@@ -124,8 +144,11 @@ class ColumnSender {
   ReaderReply& reply_;
   Store& store_;
   OverviewCache& cache_;
+  const Grant& grant_;
   const uint32_t group_;
+  const bool judgeEach_;
   ColumnLines column_;
+  const bool usesCache_;
   ArticleReader reader_;
   std::vector<uint64_t> numbers_;
   std::vector<uint64_t> sequences_;
@@ -135,18 +158,18 @@ class ColumnSender {
 
 }  // namespace
 
-void sendColumn(ReaderReply& reply, Store& store, OverviewCache& cache, std::string_view group, NumberRange range,
-                const Column& column) {
+void sendColumn(ReaderReply& reply, Store& store, OverviewCache& cache, const Grant& grant, std::string_view group,
+                NumberRange range, const Column& column) {
   const std::optional<uint32_t> id = store.read([&](const ReadView& view) {
     const auto found = view.groups().findActive(group);
     if (found) range.to = std::min({range.to, kHighestOnWire, view.groups()[*found].high});
     return found;
   });
-  if (id) ColumnSender(reply, store, cache, *id, column).send(range);
+  if (id) ColumnSender(reply, store, cache, grant, *id, grant.judgesEachArticleIn(group), column).send(range);
 }
 
-std::string lineOf(uint64_t number, std::string_view article, const Column& column) {
-  ColumnLines one(column);
+std::string lineOf(const Grant& grant, uint64_t number, std::string_view article, const Column& column) {
+  ColumnLines one(column, grant);
   one.addFromArticle(number, article);
   return one.lines;
 }

@@ -13,10 +13,10 @@ struct Column {
   std::string wildmat;
 };
 
-void sendColumn(ReaderReply& reply, Store& store, OverviewCache& cache, std::string_view group, NumberRange range,
-                const Column& column);
+void sendColumn(ReaderReply& reply, Store& store, OverviewCache& cache, const Grant& grant, std::string_view group,
+                NumberRange range, const Column& column);
 
 // Empty if the pattern does not fit.
-std::string lineOf(uint64_t number, std::string_view article, const Column& column);
+std::string lineOf(const Grant& grant, uint64_t number, std::string_view article, const Column& column);
 
 }  // namespace tidings

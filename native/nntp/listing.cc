@@ -20,7 +20,7 @@ struct ListedGroup {
 };
 
 // Calls `visit` for the groups of one page that fit, active or not. Returns where to go on, or 0 at the end.
-uint64_t visitGroups(Store& store, const Wildmat& wanted, uint64_t from, const auto& visit) {
+uint64_t visitGroups(Store& store, const Grant& grant, const Wildmat& wanted, uint64_t from, const auto& visit) {
   std::vector<ListedGroup> page;
   const uint64_t next = store.read([&](const ReadView& view) {
     const Groups& groups = view.groups();
@@ -30,7 +30,7 @@ uint64_t visitGroups(Store& store, const Wildmat& wanted, uint64_t from, const a
     return end < groups.size() ? end : 0;
   });
   for (const ListedGroup& group : page) {
-    if (wanted.matches(group.name)) visit(group);
+    if (wanted.matches(group.name) && grant.allows(group.name)) visit(group);
   }
   return next;
 }
@@ -52,37 +52,50 @@ WireMarks marksOnWire(const GroupStatus& group) {
   return {low, high, std::min(group.count, high + 1 - low)};
 }
 
-ListPage listActive(Store& store, std::string_view wildmat, GroupForm form, int64_t since, uint64_t from) {
+ListPage listActive(Store& store, const Grant& grant, std::string_view wildmat, GroupForm form, int64_t since,
+                    uint64_t from) {
   ListPage page;
-  page.next = visitGroups(store, Wildmat(wildmat), from, [&](const ListedGroup& group) {
+  page.next = visitGroups(store, grant, Wildmat(wildmat), from, [&](const ListedGroup& group) {
     if (!group.status.flag.empty() && group.created >= since) appendStuffed(page.lines, activeLine(group, form));
   });
   return page;
 }
 
-void sendActive(ReaderReply& reply, Store& store, std::string_view wildmat, GroupForm form, int64_t since) {
+void sendActive(ReaderReply& reply, Store& store, const Grant& grant, std::string_view wildmat, GroupForm form,
+                int64_t since) {
   ListPage page;
   do {
-    page = listActive(store, wildmat, form, since, page.next);
+    page = listActive(store, grant, wildmat, form, since, page.next);
     reply.addLines(page.lines);
   } while (page.next != 0);
 }
 
-void sendDescriptions(ReaderReply& reply, std::string_view newsgroups, std::string_view wildmat) {
+void sendDescriptions(ReaderReply& reply, const Grant& grant, std::string_view newsgroups, std::string_view wildmat) {
   const Wildmat wanted(wildmat);
   Lines lines(newsgroups);
   for (std::string_view line; lines.next(line); reply.checkWanted()) {
     std::string_view rest = line;
-    if (isCommentOrBlank(line) || !wanted.matches(takeWord(rest)) || rest.empty()) continue;
+    const std::string_view name = takeWord(rest);
+    if (isCommentOrBlank(line) || !wanted.matches(name) || rest.empty() || !grant.allows(name)) continue;
     reply.addText(line);
     reply.endText();
   }
 }
 
-void sendNumbers(ReaderReply& reply, Store& store, std::string_view group, NumberRange range) {
+void sendNumbers(ReaderReply& reply, Store& store, const Grant& grant, std::string_view group, NumberRange range) {
   const auto id = store.readAhead([group](const ReadView& view) { return view.groups().findActive(group); });
   if (!id) return;
-  for (auto cursor = Cursor::ofGroup(store, *id, range.from, std::min(range.to, kHighestOnWire) + 1); !cursor.done();) {
+  auto cursor = Cursor::ofGroup(store, *id, range.from, std::min(range.to, kHighestOnWire) + 1);
+  if (grant.judgesEachArticleIn(group)) {
+    const auto any = [](const ReadView& /*view*/, const Found& /*found*/) { return true; };
+    for (auto records = cursor.nextArticles(any); !records.empty(); records = cursor.nextArticles(any)) {
+      reply.checkWanted();
+      for (const ArticleRecord& record : records) {
+        if (grant.shows(record.article)) reply.addLines(std::to_string(numberIn(record.links, *id)) + "\r\n");
+      }
+    }
+  }
+  while (!cursor.done()) {
     std::string lines;
     cursor.step([&](const ReadView& /*view*/, const Found& /*found*/) {
       lines.append(std::to_string(cursor.position())).append("\r\n");
@@ -92,14 +105,14 @@ void sendNumbers(ReaderReply& reply, Store& store, std::string_view group, Numbe
   }
 }
 
-void sendNewIds(ReaderReply& reply, Store& store, std::string_view wildmat, int64_t since) {
+void sendNewIds(ReaderReply& reply, Store& store, const Grant& grant, std::string_view wildmat, int64_t since) {
   const Wildmat wanted(wildmat);
   Cursor cursor = Cursor::ofHistory(store);
   std::vector<bool> fits;  // by group
   uint64_t next = 0;
   do {
     reply.checkWanted();
-    next = visitGroups(store, wanted, next, [&fits](const ListedGroup& group) {
+    next = visitGroups(store, grant, wanted, next, [&fits](const ListedGroup& group) {
       fits.resize(group.id);
       fits.push_back(true);
     });
@@ -110,7 +123,9 @@ void sendNewIds(ReaderReply& reply, Store& store, std::string_view wildmat, int6
            found.inAny([&fits](uint32_t group) { return group < fits.size() && fits[group]; });
   };
   for (auto records = cursor.nextArticles(isNew); !records.empty(); records = cursor.nextArticles(isNew)) {
-    for (const ArticleRecord& record : records) reply.addLines(std::string(findMessageId(record.article)) + "\r\n");
+    for (const ArticleRecord& record : records) {
+      if (grant.shows(record.article)) reply.addLines(std::string(findMessageId(record.article)) + "\r\n");
+    }
   }
 }
 

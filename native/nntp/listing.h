@@ -2,6 +2,7 @@
 #pragma once
 
 #include "nntp/reader_reply.h"
+#include "policy/grant.h"
 #include "query/lookup.h"
 
 namespace tidings {
@@ -26,19 +27,21 @@ struct ListPage {
 enum class GroupForm : uint8_t { active, counts, times };
 
 // The groups that were created from `since` on, in seconds.
-ListPage listActive(Store& store, std::string_view wildmat, GroupForm form, int64_t since, uint64_t from);
-void sendActive(ReaderReply& reply, Store& store, std::string_view wildmat, GroupForm form, int64_t since);
+ListPage listActive(Store& store, const Grant& grant, std::string_view wildmat, GroupForm form, int64_t since,
+                    uint64_t from);
+void sendActive(ReaderReply& reply, Store& store, const Grant& grant, std::string_view wildmat, GroupForm form,
+                int64_t since);
 
-void sendDescriptions(ReaderReply& reply, std::string_view newsgroups, std::string_view wildmat);
+void sendDescriptions(ReaderReply& reply, const Grant& grant, std::string_view newsgroups, std::string_view wildmat);
 
 struct NumberRange {
   uint64_t from;
   uint64_t to;  // included
 };
 
-void sendNumbers(ReaderReply& reply, Store& store, std::string_view group, NumberRange range);
+void sendNumbers(ReaderReply& reply, Store& store, const Grant& grant, std::string_view group, NumberRange range);
 
 // The Message-IDs that arrived from `since` on.
-void sendNewIds(ReaderReply& reply, Store& store, std::string_view wildmat, int64_t since);
+void sendNewIds(ReaderReply& reply, Store& store, const Grant& grant, std::string_view wildmat, int64_t since);
 
 }  // namespace tidings

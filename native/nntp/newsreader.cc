@@ -72,8 +72,8 @@ std::string startOf(ArticleStream& article) {
 
 class ReaderCommand {
  public:
-  ReaderCommand(Store& store, OverviewCache& cache, ReaderPlace& place, ReaderReply& reply)
-      : store_(store), cache_(cache), place_(place), reply_(reply) {}
+  ReaderCommand(Store& store, OverviewCache& cache, const Grant& grant, ReaderPlace& place, ReaderReply& reply)
+      : store_(store), cache_(cache), grant_(grant), place_(place), reply_(reply) {}
 
   void obey(ReaderVerb verb, Words words) {
     using enum ReaderVerb;
@@ -97,7 +97,7 @@ class ReaderCommand {
  private:
   std::string enter(const std::string& name) {
     const std::optional<GroupStatus> found = describeGroup(store_, name);
-    refuseIf(!found, "411 There is no such group");
+    refuseIf(!found || !grant_.allows(name), "411 There is no such group");
     const auto [low, high, count] = marksOnWire(found.value_or(GroupStatus{}));
     place_ = {name, count > 0 ? low : 0};
     return "211 " + std::to_string(count) + " " + std::to_string(low) + " " + std::to_string(high) + " " + name;
@@ -114,7 +114,7 @@ class ReaderCommand {
     const std::string name(words.empty() ? place_.group : words[0]);
     refuseIf(name.empty(), kNoGroup);
     reply_.begin(enter(name));
-    sendNumbers(reply_, store_, name, range);
+    sendNumbers(reply_, store_, grant_, name, range);
   }
 
   uint64_t sequenceAt(uint64_t number) {
@@ -132,17 +132,32 @@ class ReaderCommand {
     sendArticle(verb, sequenceAt(number), number, words.empty() ? kNoCurrent : kNoNumber);
   }
 
+  // 0 if there is none.
+  uint64_t numberBeside(uint64_t number, bool forward) {
+    return store_.read([&](const ReadView& view) -> uint64_t {
+      const auto id = view.groups().findActive(place_.group);
+      if (!id) return 0;
+      const GroupIndex& index = view.groups()[*id].articles;
+      const std::vector<uint64_t> near = forward ? index.from(number + 1, 1) : index.before(number, 1);
+      return near.empty() ? 0 : near.front();
+    });
+  }
+
+  bool isHidden(uint64_t number) {
+    if (!grant_.judgesEachArticleIn(place_.group)) return false;
+    ArticleStream article(store_, sequenceAt(number));
+    return article.found() && !grant_.shows(startOf(article));
+  }
+
   void move(bool forward, Words words) {
     refuseIf(!words.empty(), kSyntax);
     refuseIf(place_.group.empty(), kNoGroup);
     refuseIf(place_.number == 0, kNoCurrent);
-    const uint64_t number = store_.read([&](const ReadView& view) -> uint64_t {
-      const auto id = view.groups().findActive(place_.group);
-      if (!id) return 0;
-      const GroupIndex& index = view.groups()[*id].articles;
-      const std::vector<uint64_t> near = forward ? index.from(place_.number + 1, 1) : index.before(place_.number, 1);
-      return near.empty() ? 0 : near.front();
-    });
+    uint64_t number = numberBeside(place_.number, forward);
+    while (number != 0 && isHidden(number)) {
+      reply_.checkWanted();
+      number = numberBeside(number, forward);
+    }
     sendArticle(ReaderVerb::stat, sequenceAt(number), number,
                 forward ? "421 This is the last article" : "422 This is the first article");
   }
@@ -151,12 +166,15 @@ class ReaderCommand {
   void sendArticle(ReaderVerb verb, uint64_t sequence, uint64_t number, std::string_view ifMissing) {
     ArticleStream article(store_, sequence);
     refuseIf(!article.found(), ifMissing);
+    std::string start = startOf(article);
+    const uint64_t startBytes = start.size();
+    refuseIf(!grant_.shows(start), ifMissing);
+    grant_.hideLinks(start);
     if (verb != ReaderVerb::stat && article.holdsNul()) {
       reply_.line(std::string(ifMissing.substr(0, 4)) + "That article holds a NUL byte, which NNTP cannot carry");
       return;
     }
     if (number != 0) place_.number = number;
-    const std::string start = startOf(article);
     const int code = 220 + static_cast<int>(verb) - static_cast<int>(ReaderVerb::article);
     const std::string status =
         std::to_string(code) + " " + std::to_string(number) + " " + std::string(findMessageId(start));
@@ -171,7 +189,7 @@ class ReaderCommand {
     if (verb == ReaderVerb::head) return;
     if (verb == ReaderVerb::article) reply_.addLines("\r\n");
     reply_.addText(body);
-    for (uint64_t at = start.size(); at < article.size(); at += ArticleStream::kPieceBytes)
+    for (uint64_t at = startBytes; at < article.size(); at += ArticleStream::kPieceBytes)
       reply_.addText(article.read(at));
     reply_.endText();
   }
@@ -194,21 +212,22 @@ class ReaderCommand {
     reply_.begin(status);
     if (looksLikeId(words)) {
       const Fetched fetched = fetchArticle(store_, words[0]);
-      refuseIf(fetched.status != Fetched::Status::found, kNoId);
-      std::string line = lineOf(0, fetched.bytes, column);
+      refuseIf(fetched.status != Fetched::Status::found || !grant_.shows(fetched.bytes), kNoId);
+      std::string line = lineOf(grant_, 0, fetched.bytes, column);
       if (old && column.field != ":overview" && !line.empty()) line.replace(0, 1, findMessageId(fetched.bytes));
       reply_.addLines(line);
       return;
     }
     const NumberRange range = words.empty() ? NumberRange{place_.number, place_.number} : rangeOf(words[0]);
     refuseIf(place_.group.empty(), kNoGroup);
-    sendColumn(reply_, store_, cache_, place_.group, range, column);
+    sendColumn(reply_, store_, cache_, grant_, place_.group, range, column);
     refuseIf(reply_.empty() && words.empty(), kNoCurrent);
     refuseIf(reply_.empty() && !old, kNoNumber);
   }
 
   Store& store_;
   OverviewCache& cache_;
+  const Grant& grant_;
   ReaderPlace& place_;
   ReaderReply& reply_;
 };
@@ -228,7 +247,9 @@ bool awaitCommand(Wire& wire, SteadyTime end) {
 
 }  // namespace
 
-void serveReader(Store& store, OverviewCache& cache, Wire& wire, ReaderPlace& place, std::atomic<bool>& recalled) {
+void serveReader(Store& store, OverviewCache& cache, Wire& wire, ReaderPlace& place, std::atomic<bool>& recalled,
+                 const Grant& grant) {
+  if (!grant.allows(place.group)) place = {};
   const SteadyTime end = steadyNow() + kLongestSlice;
   std::vector<std::string_view> words;
   std::string line;
@@ -242,7 +263,8 @@ void serveReader(Store& store, OverviewCache& cache, Wire& wire, ReaderPlace& pl
     for (std::string_view word; !(word = takeWord(rest)).empty();) words.push_back(word);
     const auto verb = static_cast<ReaderVerb>(named - kReaderCommands.begin());
     if (verb == ReaderVerb::listGroup || verb >= ReaderVerb::over) wire.send(0);  // a list may take long
-    ReaderReply::add(wire, [&](ReaderReply& reply) { ReaderCommand(store, cache, place, reply).obey(verb, words); });
+    ReaderReply::add(wire,
+                     [&](ReaderReply& reply) { ReaderCommand(store, cache, grant, place, reply).obey(verb, words); });
     if (!awaitCommand(wire, end) || !store.failure().empty()) break;
   }
   wire.send(0);

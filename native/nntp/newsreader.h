@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "policy/grant.h"
 #include "query/overview_cache.h"
 #include "store/store.h"
 #include "wire/wire.h"
@@ -18,7 +19,8 @@ struct ReaderPlace {
 };
 
 // Answers commands as they come. It returns after a slice, at any other command, or at the first one after `recalled`
-// has been set, which it clears. That command is left unread.
-void serveReader(Store& store, OverviewCache& cache, Wire& wire, ReaderPlace& place, std::atomic<bool>& recalled);
+// has been set, which it clears. That command is left unread. What `grant` does not allow does not exist.
+void serveReader(Store& store, OverviewCache& cache, Wire& wire, ReaderPlace& place, std::atomic<bool>& recalled,
+                 const Grant& grant = kEveryGroup);
 
 }  // namespace tidings

@@ -25,7 +25,8 @@ std::string describe(const Match& match, std::span<const std::string_view> names
   return quoted(match.pattern->text) + (match.yes ? " matches " : verb) + std::string(match.name);
 }
 
-Decision explain(const SysEntry& entry, std::span<const std::string_view> groups, const Routing& routing) {
+Decision explain(const SysEntry& entry, std::span<const std::string_view> groups, const Routing& routing,
+                 const PrivateHierarchies& closed) {
   uint64_t hops = 0;
   std::string seen;
   forEachHop(routing.path, [&](std::string_view hop) {
@@ -37,6 +38,10 @@ Decision explain(const SysEntry& entry, std::span<const std::string_view> groups
 
   const Match wanted = ngmatch(entry.patterns, groups);
   if (!wanted.yes) return {false, "groups", ruleOf(wanted), describe(wanted, groups)};
+  if (!closed.gives(entry.patterns, groups)) {
+    const std::string hierarchy(closed.of(wanted.name));
+    return {false, "private", hierarchy, hierarchy + " is private, and this entry does not name it"};
+  }
 
   const std::string distribution = lowered(routing.distribution);
   std::vector<std::string_view> regions;

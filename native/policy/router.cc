@@ -37,6 +37,7 @@ Router::Router(const Sys& sys, const std::vector<uint32_t>& siteIds)
     : columns_(sys, siteIds),
       groups_(columns_.patterns),
       distributions_(columns_.distributions),
+      closed_(sys.closed),
       width_(groups_.width()),
       worldRow_(rowWords()),
       moderatedOnly_(width_),
@@ -51,6 +52,7 @@ Router::Router(const Sys& sys, const std::vector<uint32_t>& siteIds)
 }
 
 void Router::compileEntry(const SysEntry& entry, size_t column) {
+  if (!closed_.empty()) feedPatterns_.emplace_back(entry.patterns, column);
   if (entry.moderatedOnly) setBit(moderatedOnly_, column);
   if (entry.unmoderatedOnly) setBit(unmoderatedOnly_, column);
   if (entry.maxHops) hopLimits_.emplace_back(*entry.maxHops, column);
@@ -66,9 +68,17 @@ void Router::compileEntry(const SysEntry& entry, size_t column) {
   }
 }
 
+void Router::computeRow(std::string_view group, Bits row) {
+  groups_.computeRow(group, row);
+  if (closed_.of(group).empty()) return;
+  for (const auto& [patterns, column] : feedPatterns_) {
+    if (closed_.closedTo(patterns, group)) clearBit(row, column);
+  }
+}
+
 void Router::addGroup(std::string_view name) {
   rows_.resize(rows_.size() + rowWords());
-  groups_.computeRow(name, Bits(rows_).last(rowWords()));
+  computeRow(name, Bits(rows_).last(rowWords()));
 }
 
 void Router::begin() { std::ranges::fill(listed_, 0); }
@@ -76,7 +86,7 @@ void Router::begin() { std::ranges::fill(listed_, 0); }
 void Router::list(uint32_t group) { addBits(listed_, rowOf(group)); }
 
 bool Router::listUnknown(std::string_view name) {
-  groups_.computeRow(name, row_);
+  computeRow(name, row_);
   addBits(listed_, row_);
   return accepts(row_);
 }

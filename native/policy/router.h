@@ -55,6 +55,7 @@ class Router {
   using Mask = std::vector<uint64_t>;
 
   void compileEntry(const SysEntry& entry, size_t column);
+  void computeRow(std::string_view group, Bits row);
   void limitByDistribution(std::string_view distribution, Bits columns);
   [[nodiscard]] ConstBits asSites(Bits columns) const;
   void limitByPath(std::string_view path, Bits columns);
@@ -71,6 +72,8 @@ class Router {
   Columns columns_;
   PatternIndex groups_;
   PatternIndex distributions_;
+  PrivateHierarchies closed_;
+  std::vector<std::pair<Patterns, size_t>> feedPatterns_;  // with their columns, if any hierarchy is private
   size_t width_;
   std::vector<uint64_t> rows_;
   Mask worldRow_;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "article/limits.h"
-#include "policy/ngmatch.h"
+#include "policy/private_hierarchies.h"
 #include "policy/text.h"
 #include "system/errors.h"
 
@@ -29,7 +29,8 @@ struct Sys {
   Patterns accepted{parsePattern("all")};
   size_t acceptedLine = 0;  // 0 if there is no ME entry
   std::vector<SysEntry> entries;
-  std::vector<Typed> typed;  // name, aliases, patterns, distributions, flags, target; ME too
+  std::vector<Typed> typed;   // name, aliases, patterns, distributions, flags, target; ME too
+  PrivateHierarchies closed;  // not from the file: they come with the access rules
 };
 
 Sys parseSys(std::string_view text, std::string_view siteName, const Limits& limits, Diagnostics& diagnostics);

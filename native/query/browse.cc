@@ -30,8 +30,9 @@ std::vector<std::string> namesChosen(Store& store, const GroupChoice& choice) {
 
 }  // namespace
 
-GroupPage listGroups(Store& store, const GroupChoice& choice, size_t offset, size_t limit) {
+GroupPage listGroups(Store& store, const GroupChoice& choice, size_t offset, size_t limit, const Grant& grant) {
   std::vector<std::string> names = namesChosen(store, choice);
+  std::erase_if(names, [&grant](const std::string& name) { return !grant.allows(name); });
   const auto at = [&names](size_t place) {
     return names.begin() + static_cast<ptrdiff_t>(std::min(place, names.size()));
   };
@@ -75,27 +76,33 @@ std::string editActive(Store& store, std::string_view text, const ActiveEdit& ed
   return out;
 }
 
-std::optional<std::vector<Overview>> listArticles(Store& store, std::string_view group, uint64_t before, size_t limit) {
-  std::vector<uint64_t> sequences;
-  const std::optional<uint32_t> id = store.read([&](const ReadView& view) {
-    const auto found = view.groups().findActive(group);
-    if (!found) return found;
-    const GroupIndex& index = view.groups()[*found].articles;
-    for (const uint64_t number : index.before(before, limit)) sequences.push_back(index.find(number).value_or(0));
-    return found;
-  });
-  if (!id) return std::nullopt;
-  std::ranges::reverse(sequences);  // as they mostly lie in the log
+std::optional<std::vector<Overview>> listArticles(Store& store, std::string_view group, uint64_t before, size_t limit,
+                                                  const Grant& grant) {
+  const auto id = store.read([group](const ReadView& view) { return view.groups().findActive(group); });
+  if (!id || !grant.allows(group)) return std::nullopt;
   std::vector<Overview> rows;
-  ArticleReader(store).forEach(sequences, [&](const ArticleRecord& record) {
-    const StoredRouting stored(record);
-    const auto header = [&stored](Field field) {
-      return std::string(stored.headers[field].substr(0, kLongestHeaderShown));
-    };
-    rows.push_back({numberIn(record.links, *id), header(Field::messageId), header(Field::subject), header(Field::from),
-                    record.head.date * 1000, record.head.size});
-  });
-  std::ranges::reverse(rows);
+  while (rows.size() < limit) {
+    std::vector<uint64_t> sequences;
+    store.read([&](const ReadView& view) {
+      const GroupIndex& index = view.groups()[*id].articles;
+      for (const uint64_t number : index.before(before, limit - rows.size())) {
+        sequences.push_back(index.find(number).value_or(0));
+        before = number;
+      }
+    });
+    if (sequences.empty()) break;
+    std::ranges::reverse(sequences);  // as they mostly lie in the log
+    ArticleReader(store).forEach(sequences, [&](const ArticleRecord& record) {
+      if (!grant.shows(record.article)) return;
+      const StoredRouting stored(record);
+      const auto header = [&stored](Field field) {
+        return std::string(stored.headers[field].substr(0, kLongestHeaderShown));
+      };
+      rows.push_back({numberIn(record.links, *id), header(Field::messageId), header(Field::subject),
+                      header(Field::from), record.head.date * 1000, record.head.size});
+    });
+  }
+  std::ranges::sort(rows, std::greater(), &Overview::number);
   return rows;
 }
 

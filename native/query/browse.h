@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "policy/grant.h"
 #include "query/lookup.h"
 
 namespace tidings {
@@ -22,7 +23,8 @@ struct GroupPage {
   std::vector<std::pair<std::string, GroupStatus>> groups;  // by name
 };
 
-GroupPage listGroups(Store& store, const GroupChoice& choice, size_t offset, size_t limit);
+GroupPage listGroups(Store& store, const GroupChoice& choice, size_t offset, size_t limit,
+                     const Grant& grant = kEveryGroup);
 
 // What a newsgroups file says of each group of a page; empty if nothing.
 std::vector<std::string_view> descriptionsOf(const GroupPage& page, std::string_view newsgroups);
@@ -47,6 +49,7 @@ struct Overview {
 };
 
 // The latest articles with numbers below `before`, highest first. Nothing unless the group is active.
-std::optional<std::vector<Overview>> listArticles(Store& store, std::string_view group, uint64_t before, size_t limit);
+std::optional<std::vector<Overview>> listArticles(Store& store, std::string_view group, uint64_t before, size_t limit,
+                                                  const Grant& grant = kEveryGroup);
 
 }  // namespace tidings

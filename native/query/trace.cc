@@ -70,6 +70,11 @@ void explainRouting(Acceptance& acceptance, const ArticleRecord& record, std::st
       site.decision = {false, "import", "", "an import feeds nothing on"};
   }
   addDeliveries(sites, std::move(acceptance.sites));
+  // The record does not say which hierarchies were private, but nothing else overrules sys.
+  for (SiteTrace& site : sites) {
+    if (site.decision.queued && site.delivery == "not-queued")
+      site.decision = {false, "private", "", "its hierarchy was private, and this entry did not name it"};
+  }
   acceptance.sites = std::move(sites);
   acceptance.head = record.head;
   acceptance.arrivalMs = record.head.arrivalMs;
@@ -86,7 +91,7 @@ std::vector<SiteTrace> decisions(const Sys& sys, std::span<const std::string_vie
   std::vector<SiteTrace> sites;
   NameMap names;
   for (const SysEntry& entry : sys.entries) {
-    SiteTrace site{entry.name, "not-queued", entry.line, explain(entry, groups, routing)};
+    SiteTrace site{entry.name, "not-queued", entry.line, explain(entry, groups, routing, sys.closed)};
     const uint32_t number = names.add(lowered(entry.name));
     if (number == sites.size()) {
       sites.push_back(std::move(site));

@@ -84,6 +84,8 @@ class Policy {
   void applySys(std::string_view text, uint32_t revision);
   // `basis` is the live active that `text` was made from, if any. A group that an upload has made since is kept.
   void applyActive(std::string_view text, uint32_t revision, std::string_view basis = {});
+  // Like explist, they are not stored in the log.
+  void applyPrivate(PrivateHierarchies closed);
   // Nothing of explist is stored in the log, so it is applied at every start.
   void applyExplist(std::string_view text);
 

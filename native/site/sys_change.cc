@@ -107,10 +107,11 @@ void nameChanges(std::vector<SiteEffect>& effects, const Assignment& assignment,
 Review Policy::reviewSys(std::string_view text, std::string_view site) {
   Diagnostics diagnostics(text);
   const std::string name = site.empty() ? settings_.live().site : std::string(site);
-  const Sys sys = parseSys(text, name, settings_.limits, diagnostics);
+  Sys sys = parseSys(text, name, settings_.limits, diagnostics);
   Review review;
   if (diagnostics.errors.empty()) {
     const Snapshot now = snapshot();
+    sys.closed = now.sys->closed;
     const Assignment assignment = assignFeeds(sys, now.feeds, *now.sys);
     const Assignment inForce = assignFeeds(*now.sys, now.feeds, *now.sys);
     const auto before = compile(*now.sys, inForce, now.groups);
@@ -139,12 +140,14 @@ Review Policy::reviewSys(std::string_view text, std::string_view site) {
 
 void Policy::applySys(std::string_view text, uint32_t revision) {
   Diagnostics diagnostics(text);
-  Routes routes;
-  routes.sys = std::make_shared<Sys>(parseSys(text, settings_.live().site, settings_.limits, diagnostics));
+  Sys sys = parseSys(text, settings_.live().site, settings_.limits, diagnostics);
   requireSound(diagnostics, "sys");
 
   const std::scoped_lock one(changing_);
   const Snapshot now = snapshot();
+  sys.closed = now.sys->closed;
+  Routes routes;
+  routes.sys = std::make_shared<Sys>(std::move(sys));
   const Assignment assignment = assignFeeds(*routes.sys, now.feeds, *now.sys);
   routes.router = compile(*routes.sys, assignment, now.groups);
   routes.siteOrder.assign(assignment.sites.size(), UINT32_MAX);
@@ -161,6 +164,18 @@ void Policy::applySys(std::string_view text, uint32_t revision) {
     return differs;
   });
   if (changed) store_.checkpointSoon();
+}
+
+void Policy::applyPrivate(PrivateHierarchies closed) {
+  const std::scoped_lock one(changing_);
+  const Snapshot now = snapshot();
+  auto sys = std::make_shared<Sys>(*now.sys);
+  sys->closed = std::move(closed);
+  auto router = compile(*sys, assignFeeds(*sys, now.feeds, *sys), now.groups);
+  store_.write([&](Transaction& /*transaction*/) {
+    routes_.sys = sys;
+    routes_.router.swap(router);
+  });
 }
 
 }  // namespace tidings

@@ -43,6 +43,11 @@ export class Accounts implements Revertible {
     return this.users.list().map(tagged);
   }
 
+  find(name: string): User | undefined {
+    const found = this.users.find(name);
+    return found && userOf(found);
+  }
+
   /** Undefined once there is a user. The key lasts a day, or until the server stops. */
   offerSetup(): string | undefined {
     if (this.list().length > 0) return undefined;

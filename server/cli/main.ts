@@ -4,6 +4,7 @@ import { Command, CommanderError } from 'commander';
 // The tidings command.
 import { causeOf } from '../base/causes.js';
 import { version } from '../base/version.js';
+import { addAccess } from './commands/access.js';
 import { addArticleCommands } from './commands/article.js';
 import { addBatch } from './commands/batch.js';
 import { addChange } from './commands/change.js';
@@ -42,6 +43,7 @@ for (const add of [
   addStatus,
   addToken,
   addPasswd,
+  addAccess,
   addImport,
   addExport,
   addUpkeep,

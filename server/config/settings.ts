@@ -156,6 +156,14 @@ const siteSettings = {
   httpIdleSeconds: whole(60, 1, 86400, 'how long an HTTP connection may stay silent'),
   maxNntpConnections: whole(500, 1, 10_000, 'the most NNTP connections that others may have open'),
   maxNntpPerAddress: whole(0, 0, 10_000, 'the most NNTP connections from one address; 0 for no limit'),
+  maxPostsPerHour: whole(0, 0, 100_000, 'the most posts from one user or address in an hour; 0 for no limit'),
+  motd: text('', 'a message for newsreaders, with \\n between its lines', /^[\P{Cc}\n]*$/u, 'plain text'),
+  subscriptions: text(
+    '',
+    "the groups that a new reader's newsreader is offered",
+    /^[^\p{Cc}*?[!@]*$/u,
+    'names of groups with commas between',
+  ),
   nntpIdleSeconds: whole(600, 1, 86400, 'how long an NNTP connection may stay silent'),
   overviewCacheBytes: size(32 * MiB, 0, 64 * GiB, "the most memory for newsreaders' overviews"),
   segmentBytes: size(64 * MiB, 64 * KiB, GiB, 'the size of each file of the article log'),
@@ -179,6 +187,9 @@ export const changeable = [
   'maxSpoolBytes',
   'minFreeBytes',
   'whenFull',
+  'maxPostsPerHour',
+  'motd',
+  'subscriptions',
 ] as const;
 
 export const defaults = Object.fromEntries(settingNames.map((name) => [name, definitions[name].fallback])) as Settings;

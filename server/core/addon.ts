@@ -49,6 +49,20 @@ export interface LongArticleHandle extends Handle {
   read(offset: number): Promise<Buffer>;
 }
 
+/** It is never released: a connection may be using it when the rules change. */
+export interface GrantHandle {
+  allows(group: string): boolean;
+}
+
+export interface CorePoster {
+  /** As in a caller. It decides whose posts they can cancel. */
+  label: string;
+  admin: boolean;
+  signedIn: boolean;
+  post: GrantHandle;
+  approve: GrantHandle;
+}
+
 export type Fetched = Buffer | LongArticleHandle | 'unknown' | 'gone';
 
 /** The methods of an open site that run off the event loop, each with what its promise gives. */
@@ -71,6 +85,9 @@ export interface Queries {
   /** Only groups that `basis` lists are removed, unless it is empty. */
   applyActive(text: Buffer, revision: number, basis: Buffer): void;
   applyExplist(text: Buffer, revision: number): void;
+  applyPrivate(hierarchies: string[]): void;
+  /** Empties the feeds of what those hierarchies close to them, and gives the count of entries. */
+  dropClosed(hierarchies: string[], dryRun: boolean): number;
   /** No stored article names an earlier revision of sys, so no trace needs one. */
   oldestSysRevision(): number;
   expire(request: CoreExpireRequest): CoreExpiry;
@@ -90,16 +107,17 @@ export interface Queries {
   sendAgain(site: string, id: string): number | null;
   dropQueue(site: string): number | null;
   group(name: string, newsgroups: Buffer): CoreGroupPage;
-  groups(choice: GroupChoice, offset: number, limit: number, newsgroups: Buffer): CoreGroupPage;
+  groups(choice: GroupChoice, offset: number, limit: number, newsgroups: Buffer, grant: GrantHandle): CoreGroupPage;
   overviews(
     group: string,
     before: bigint,
     limit: number,
+    grant: GrantHandle,
   ): { articles: (Omit<Heading, 'date'> & { date: number })[] } | null;
   outline(file: PolicyFile, text: Buffer): Outline;
   testPolicy(input: string, sys: Buffer): PolicyTest;
   routingMap(under: string, limit: number): RoutingMap;
-  post(origin: Origin, poster: string, trusted: boolean, text: Buffer): CorePosted;
+  post(origin: Origin, poster: CorePoster, text: Buffer): CorePosted;
   tryFilter(filter: Filter, count: number): FilterTrial;
   /** Since the last call. */
   collectFilterHits(): { filters: { name: string; hits: number }[] };
@@ -110,10 +128,10 @@ export interface Queries {
   readActive(saved: Buffer): { text: Buffer; tag: string };
   editActive(live: Buffer, edit: CoreActiveEdit): Buffer;
   groupControls(from: number): GroupControls;
-  articleById(id: string): Fetched;
-  articleByNumber(group: string, number: bigint): Fetched;
+  articleById(id: string, grant?: GrantHandle): Fetched;
+  articleByNumber(group: string, number: bigint, grant: GrantHandle): Fetched;
   /** `next` is where to go on, or 0 at the end. */
-  listActive(from: number): { lines: Buffer; next: number };
+  listActive(grant: GrantHandle, from: number): { lines: Buffer; next: number };
   overviewCache(): { hits: number; misses: number; bytes: number };
   /** Null if there is no such site. */
   openBatch(site: string, maxBytes: number, compression: Compression): BatchHandle | null;
@@ -197,12 +215,19 @@ export interface ConnectionHandle extends Handle {
   finish(bytes: string): Promise<void>;
   interrupt(writingToo: boolean): void;
 
-  serveReader(site: SiteHandle): Promise<void>;
+  serveReader(site: SiteHandle, grant: GrantHandle): Promise<void>;
   recall(): void;
-  sendActive(site: SiteHandle, status: string, wildmat: string, form: GroupForm, since: number): Promise<void>;
-  sendNewIds(site: SiteHandle, status: string, wildmat: string, since: number): Promise<void>;
+  sendActive(
+    site: SiteHandle,
+    grant: GrantHandle,
+    status: string,
+    wildmat: string,
+    form: GroupForm,
+    since: number,
+  ): Promise<void>;
+  sendNewIds(site: SiteHandle, grant: GrantHandle, status: string, wildmat: string, since: number): Promise<void>;
   /** The caller keeps `newsgroups` alive until the end. */
-  sendDescriptions(status: string, wildmat: string, newsgroups: Buffer): Promise<void>;
+  sendDescriptions(grant: GrantHandle, status: string, wildmat: string, newsgroups: Buffer): Promise<void>;
 
   receive(site: SiteHandle, origin: Origin): Promise<WorkSlice>;
   fetchListed(site: SiteHandle, origin: Origin, listing: Buffer): Promise<PullSlice>;
@@ -228,6 +253,8 @@ interface Addon {
     },
   ): TlsHandle;
   openFeedQueue(site: string): FeedQueueHandle;
+  /** Without patterns, it covers every group. */
+  openGrant(patterns: string | undefined, closed: string[]): GrantHandle;
   readerCommands(): { verbs: string[] };
   stopLongWork(): void;
 

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import type { Compression } from '../schema/feeds.js';
 import { addon, type Handle, type Queries, type QueryCalls, type SiteHandle } from './addon.js';
+import type { Grant } from './grant.js';
 import { OutgoingBatch } from './outgoing-batch.js';
 import { Upload } from './upload.js';
 import type {
@@ -23,6 +24,7 @@ export interface SavedPolicy {
 export interface CoreHooks {
   /** The latest revision, which may be one that the store has not seen because of a crash. */
   saved(file: 'sys' | 'active' | 'explist'): SavedPolicy | undefined;
+  privateHierarchies(): string[];
   /** These two may throw to refuse the store: before it is opened, and before any policy is put in force. */
   beforeOpening(): void;
   verify(status: CoreStatus): void;
@@ -144,10 +146,10 @@ export class Core {
   }
 
   /** The active groups as NNTP lists them, a page at a time. */
-  async *listActive(): AsyncGenerator<Buffer> {
+  async *listActive(grant: Grant): AsyncGenerator<Buffer> {
     let next = 0;
     do {
-      const page = await this.ask('listActive', next);
+      const page = await this.ask('listActive', grant, next);
       yield page.lines;
       next = page.next;
     } while (next > 0);
@@ -209,6 +211,7 @@ export class Core {
       if (active && active.revision > activeRevision) {
         await site.applyActive(await active.text(), active.revision, Buffer.alloc(0));
       }
+      await site.applyPrivate(this.hooks.privateHierarchies());
       const sys = this.hooks.saved('sys');
       if (sys) await site.applySys(await sys.text(), sys.revision);
       const explist = this.hooks.saved('explist');

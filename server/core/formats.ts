@@ -21,6 +21,7 @@ interface Formats {
   /** Whether a control message may make or remove a group of that name. */
   isControllableName(name: string): boolean;
   fitsSenders(list: string, address: string): boolean;
+  fittingWildmat(wildmat: string, names: string[]): { names: string[] };
   firstCovering(lists: string[], names: string): Promise<{ places: number[] }>;
   groupNames(list: Buffer): Promise<{ names: string[] }>;
   /** The lines of a list of groups whose names match. */

@@ -4,6 +4,7 @@ import { isIP, type Socket } from 'node:net';
 import { checkServerIdentity } from 'node:tls';
 import { addon, type ConnectionHandle, type FeedQueueHandle, type SiteHandle } from './addon.js';
 import { descriptorOf } from './descriptor.js';
+import type { Grant } from './grant.js';
 import { type TlsContext, withClientContext } from './tls-context.js';
 import type { FeedBacklog, GroupForm, Origin, PullSlice, Standing, WorkSlice } from './values.js';
 
@@ -91,8 +92,8 @@ export class NntpConnection {
   }
 
   /** Answers the reader's commands for up to a second, and leaves the first of any other kind unread. */
-  async serveReader(site: SiteHandle): Promise<void> {
-    await this.handle.serveReader(site);
+  async serveReader(site: SiteHandle, grant: Grant): Promise<void> {
+    await this.handle.serveReader(site, grant);
   }
 
   /** Makes `serveReader` return before it answers another command. */
@@ -101,17 +102,24 @@ export class NntpConnection {
   }
 
   /** This and the next two send a whole reply, which is `status` and a list, or else says what went wrong. */
-  async sendActive(site: SiteHandle, status: string, wildmat: string, form: GroupForm, since: number): Promise<void> {
-    await this.handle.sendActive(site, status, wildmat, form, since);
+  async sendActive(
+    site: SiteHandle,
+    grant: Grant,
+    status: string,
+    wildmat: string,
+    form: GroupForm,
+    since: number,
+  ): Promise<void> {
+    await this.handle.sendActive(site, grant, status, wildmat, form, since);
   }
 
-  async sendNewIds(site: SiteHandle, status: string, wildmat: string, since: number): Promise<void> {
-    await this.handle.sendNewIds(site, status, wildmat, since);
+  async sendNewIds(site: SiteHandle, grant: Grant, status: string, wildmat: string, since: number): Promise<void> {
+    await this.handle.sendNewIds(site, grant, status, wildmat, since);
   }
 
-  async sendDescriptions(status: string, wildmat: string, newsgroups: Buffer): Promise<void> {
+  async sendDescriptions(grant: Grant, status: string, wildmat: string, newsgroups: Buffer): Promise<void> {
     this.lent.add(newsgroups);
-    await this.handle.sendDescriptions(status, wildmat, newsgroups).finally(() => this.lent.delete(newsgroups));
+    await this.handle.sendDescriptions(grant, status, wildmat, newsgroups).finally(() => this.lent.delete(newsgroups));
   }
 
   async receive(site: SiteHandle, origin: Origin): Promise<WorkSlice> {

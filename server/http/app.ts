@@ -19,6 +19,7 @@ import { guardDryRuns } from './dry-run-guard.js';
 import { limitIdleTime } from './idle-timeout.js';
 import { lazyCompilers } from './lazy-compilers.js';
 import { handleError, sendProblem } from './problems.js';
+import { accessRoutes } from './routes/access.js';
 import { articleRoutes } from './routes/articles.js';
 import { batchRoutes } from './routes/batches.js';
 import { changeRoutes } from './routes/changes.js';
@@ -100,6 +101,7 @@ const resources: Routes<keyof RouteParts>[] = [
   changeRoutes,
   sessionRoutes,
   userRoutes,
+  accessRoutes,
   tokenRoutes,
 ];
 
@@ -133,8 +135,8 @@ export async function buildApp(site: Site, logger: FastifyBaseLogger, https?: Tl
   );
   refuseWhileClosing(app);
   await app.register(cookies);
-  const cookie = new SessionCookie(site.accounts, site.stored);
-  requireCredentials(app, site.tokenAuth, cookie);
+  const cookie = new SessionCookie(site.accounts, site.access, site.stored);
+  requireCredentials(app, site.tokenAuth, cookie, site.access);
   guardDryRuns(app);
   keepAuditTrail(app, site.audit);
   limitIdleTime(app, site.settings.httpIdleSeconds);

@@ -1,7 +1,11 @@
 // Every route says who may call it. One that does not is for admins only.
 import type { Socket } from 'node:net';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { Access } from '../access/access.js';
+import { ofPeer, ofToken, ofUser } from '../access/identities.js';
+import type { Identity, Rights } from '../access/rights.js';
 import { type Caller, localOperator, type TokenAuth } from '../auth/token-auth.js';
+import { EVERY_GROUP } from '../core/grant.js';
 import type { Role } from '../schema/site.js';
 import { sendProblem } from './problems.js';
 import type { SessionCookie } from './session-cookie.js';
@@ -10,9 +14,13 @@ declare module 'fastify' {
   interface FastifyContextConfig {
     /** Besides admins. A peer is held to its own `:site`. */
     allow?: 'anyone' | Exclude<Role, 'admin'>[];
+    /** It names no group beyond `request.rights`. Any other route is closed to a reader who may not read every group. */
+    withinRights?: true;
   }
   interface FastifyRequest {
     caller: Caller;
+    identity: Identity;
+    rights: Rights;
   }
 }
 
@@ -35,13 +43,24 @@ function refusalFor(request: FastifyRequest, caller: Caller, allowed: Role[]): s
   return foreign ? `this token is for the feed of ${caller.site}` : undefined;
 }
 
-export function requireCredentials(app: FastifyInstance, tokenAuth: TokenAuth, cookie: SessionCookie): void {
+function identityOf({ role, label, site, mayPost = false }: Caller, address: string): Identity {
+  const name = label.replace(/^\w+:/, '');
+  if (role === 'peer') return ofPeer(site ?? name, false, true, address);
+  return label.startsWith('user:') ? ofUser({ name, role, mayPost }, address) : ofToken(name, role, address);
+}
+
+export function requireCredentials(
+  app: FastifyInstance,
+  tokenAuth: TokenAuth,
+  cookie: SessionCookie,
+  access: Access,
+): void {
   const byToken = (request: FastifyRequest): Caller | undefined => {
     const secret = bearerOf(request);
     if (localSockets.has(request.raw.socket)) return localOperator;
     return secret === undefined ? undefined : tokenAuth.identify(secret);
   };
-  app.decorateRequest('caller');
+  for (const name of ['caller', 'identity', 'rights']) app.decorateRequest(name);
   app.addHook('onRoute', (route) => {
     const allow = route.config?.allow ?? [];
     const who = allow === 'anyone' ? { security: [] } : { 'x-roles': ['admin', ...allow] };
@@ -64,5 +83,10 @@ export function requireCredentials(app: FastifyInstance, tokenAuth: TokenAuth, c
     const refusal = refusalFor(request, caller, allow);
     if (refusal) return sendProblem(reply, 403, refusal);
     request.caller = caller;
+    request.identity = identityOf(caller, request.ip ?? '');
+    request.rights = access.rightsOf(request.identity);
+    const limited = caller.role === 'read' && request.rights.read !== EVERY_GROUP;
+    if (limited && !request.routeOptions.config.withinRights && !request.is404)
+      return sendProblem(reply, 403, 'this is only for those who may read every group');
   });
 }

@@ -1,9 +1,12 @@
 // The console's session as a cookie, with its guard against requests forged by other sites.
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { Access } from '../access/access.js';
+import { ofUser } from '../access/identities.js';
 import { type Accounts, SESSION_SECONDS } from '../auth/accounts.js';
 import { hashOf, sameSecret } from '../auth/secrets.js';
 import type { Caller } from '../auth/token-auth.js';
 import { Failure } from '../base/failure.js';
+import { EVERY_GROUP, NO_GROUP } from '../core/grant.js';
 import type { Session, User } from '../schema/accounts.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
 
@@ -16,6 +19,7 @@ export class SessionCookie {
 
   constructor(
     private readonly accounts: Accounts,
+    private readonly access: Access,
     stored: KeyValueStore,
   ) {
     this.name = `tidings-${stored.get('cookieSuffix')}`;
@@ -24,7 +28,7 @@ export class SessionCookie {
   sessionOf(request: FastifyRequest): Session {
     const secret = request.cookies[this.name];
     const user = secret ? this.accounts.signedIn(secret) : undefined;
-    if (secret && user) return { user, csrf: csrfOf(secret), hasUsers: true };
+    if (secret && user) return this.describe(request, user, secret);
     return { user: null, hasUsers: this.accounts.list().length > 0 };
   }
 
@@ -42,12 +46,18 @@ export class SessionCookie {
   begin(reply: FastifyReply, user: User): Session {
     const secret = this.accounts.signIn(user);
     this.set(reply, secret, SESSION_SECONDS);
-    return { user, csrf: csrfOf(secret), hasUsers: true };
+    return this.describe(reply.request, user, secret);
   }
 
   end(reply: FastifyReply): void {
     this.accounts.signOut(reply.request.cookies[this.name] ?? '');
     this.set(reply, '', 0);
+  }
+
+  private describe(request: FastifyRequest, user: User, secret: string): Session {
+    const { read, post, approve } = this.access.rightsOf(ofUser(user, request.ip ?? ''));
+    const may = { readAll: read === EVERY_GROUP, post: post !== NO_GROUP, approve: approve !== NO_GROUP };
+    return { user, csrf: csrfOf(secret), hasUsers: true, may };
   }
 
   // With no Path, the browser keeps the cookie for the folder of the URL that it called, whatever sub-path a proxy

@@ -19,12 +19,13 @@ export function watchPeers({ neighbours, feeds }: Pick<Site, 'neighbours' | 'fee
 }
 
 /** One at a time, since a look-up takes a thread from the pool that the core uses too. */
-export function lookUpNames({ neighbours }: Pick<Site, 'neighbours'>): Job {
+export function lookUpNames({ neighbours, access }: Pick<Site, 'neighbours' | 'access'>): Job {
   let due = 0;
   return async () => {
     if (performance.now() < due) return;
     for (const neighbour of neighbours.all()) await neighbours.lookUp(neighbour);
-    const failed = neighbours.all().some(({ unresolved }) => unresolved.length > 0);
+    await access.lookUpNames();
+    const failed = [access, ...neighbours.all()].some(({ unresolved }) => unresolved.length > 0);
     due = performance.now() + (failed ? LOOK_UP_SOON_MS : LOOK_UP_MS);
   };
 }

@@ -4,6 +4,7 @@ import { Failure } from '../base/failure.js';
 import type { Fetched } from '../core/addon.js';
 import { type ArticleBytes, articleBytesOf } from '../core/article-bytes.js';
 import type { Core } from '../core/core.js';
+import { EVERY_GROUP, type Grant } from '../core/grant.js';
 import type { CoreAcceptance, InMilliseconds, Remark } from '../core/values.js';
 import type { LogPage, SiteTrace, Trace } from '../schema/articles.js';
 import type { ControlMessage } from '../schema/controls.js';
@@ -85,13 +86,13 @@ export class Articles {
     private readonly deliveries: SiteTracer,
   ) {}
 
-  async byId(given: string): Promise<ArticleBytes> {
+  async byId(given: string, grant: Grant): Promise<ArticleBytes> {
     const id = withBrackets(given);
-    return bytesOf(await this.core.ask('articleById', id), id);
+    return bytesOf(await this.core.ask('articleById', id, grant), id);
   }
 
-  async byNumber(group: string, number: bigint): Promise<ArticleBytes> {
-    const fetched = number > HIGHEST_NUMBER ? 'unknown' : await this.core.ask('articleByNumber', group, number);
+  async byNumber(group: string, number: bigint, grant: Grant): Promise<ArticleBytes> {
+    const fetched = number > HIGHEST_NUMBER ? 'unknown' : await this.core.ask('articleByNumber', group, number, grant);
     return bytesOf(fetched, `${group}:${number}`);
   }
 
@@ -102,9 +103,10 @@ export class Articles {
   }
 
   /** A malformed ID may really have had no brackets, so it is tried as given too. */
-  async trace(given: string): Promise<Trace> {
+  async trace(given: string, grant: Grant = EVERY_GROUP): Promise<Trace> {
     const id = withBrackets(given);
-    const trace = (await this.traceExactly(id)) ?? (id === given ? undefined : await this.traceExactly(given));
+    const trace =
+      (await this.traceExactly(id, grant)) ?? (id === given ? undefined : await this.traceExactly(given, grant));
     if (!trace) throw new Failure('NOT_FOUND', `this site has not accepted ${id}, nor refused it recently`);
     return trace;
   }
@@ -117,7 +119,8 @@ export class Articles {
     return { ...page, lines: page.lines.map(withIsoTime) };
   }
 
-  private async traceExactly(id: string): Promise<Trace | undefined> {
+  private async traceExactly(id: string, grant: Grant): Promise<Trace | undefined> {
+    if (grant !== EVERY_GROUP && (await this.core.ask('articleById', id, grant)) === 'unknown') return undefined;
     const revision = await this.core.ask('routingRevision', id);
     const found = await this.core.ask('trace', id, await this.policy.revision('sys', revision ?? 0));
     const refusals = found.refusals.map(withIsoTime);
@@ -126,7 +129,9 @@ export class Articles {
       return latest && { id, ...latest, links: [], goneLinks: [], sites: [], refusals };
     }
     // It arrived between the two questions.
-    if ((found.acceptance.sysRevision ?? revision) !== revision) return this.traceExactly(id);
+    if ((found.acceptance.sysRevision ?? revision) !== revision) return this.traceExactly(id, grant);
+    for (const field of ['links', 'goneLinks'] as const)
+      found.acceptance[field] = found.acceptance[field].filter((link) => grant.allows(link.replace(/:\d+$/, '')));
     const {
       control: _control,
       groupControl,

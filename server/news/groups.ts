@@ -9,6 +9,7 @@ import { limitBytes } from '../base/limit-bytes.js';
 import type { Settings } from '../config/settings.js';
 import type { Core } from '../core/core.js';
 import { formats, requirePatterns } from '../core/formats.js';
+import { EVERY_GROUP, type Grant } from '../core/grant.js';
 import type { CoreGroupPage } from '../core/values.js';
 import type { Group, GroupChoice, GroupPage, Heading } from '../schema/groups.js';
 import { HIGHEST_NUMBER } from './articles.js';
@@ -30,20 +31,20 @@ export class Groups {
     private readonly settings: Settings,
   ) {}
 
-  async find(name: string): Promise<Group> {
+  async find(name: string, grant: Grant = EVERY_GROUP): Promise<Group> {
     const [group] = withMarks(await this.core.ask('group', name, await this.descriptions())).groups;
-    if (!group) throw noSuchGroup(name);
+    if (!group || !grant.allows(name)) throw noSuchGroup(name);
     return group;
   }
 
-  async list(choice: GroupChoice, offset: number, limit: number): Promise<GroupPage> {
+  async list(choice: GroupChoice, offset: number, limit: number, grant: Grant = EVERY_GROUP): Promise<GroupPage> {
     await requirePatterns(choice.patterns, 'patterns');
-    return withMarks(await this.core.ask('groups', choice, offset, limit, await this.descriptions()));
+    return withMarks(await this.core.ask('groups', choice, offset, limit, await this.descriptions(), grant));
   }
 
-  async headings(name: string, before: bigint | undefined, limit: number): Promise<Heading[]> {
+  async headings(name: string, before: bigint | undefined, limit: number, grant: Grant): Promise<Heading[]> {
     const below = before === undefined || before > HIGHEST_NUMBER ? HIGHEST_NUMBER : before;
-    const found = await this.core.ask('overviews', name, below, limit);
+    const found = await this.core.ask('overviews', name, below, limit, grant);
     if (!found) throw noSuchGroup(name);
     const articles = await inOwnCharsets(this.core, found.articles);
     return articles.map((article) => ({ ...article, date: new Date(article.date).toISOString() }));

@@ -1,12 +1,15 @@
 // Who is at the other end of a connection, and what they may do.
+import { ofPeer, ofUser, stranger } from '../access/identities.js';
+import type { Identity, Rights } from '../access/rights.js';
 import type { Logger } from '../base/logger.js';
 import { SerialQueue } from '../base/serial-queue.js';
+import { NO_GROUP } from '../core/grant.js';
 import type { AllowedAddresses } from '../net/allowed-addresses.js';
 import type { Neighbour } from '../peers/neighbours.js';
 import type { User } from '../schema/accounts.js';
 import type { Site } from '../site/site.js';
 
-export type AdmissionParts = Pick<Site, 'neighbours' | 'accounts'>;
+export type AdmissionParts = Pick<Site, 'neighbours' | 'accounts' | 'access'>;
 
 const MINUTE_MS = 60_000;
 const FAILURES_A_MINUTE = 10;
@@ -80,6 +83,7 @@ export class NntpCaller {
   peer: Neighbour | undefined;
   user: User | undefined;
   signedIn = false;
+  private latestRights: Rights | undefined;
   private admittedBy: AllowedAddresses | undefined;
   private currentUser: (() => User | undefined) | undefined;
 
@@ -95,8 +99,29 @@ export class NntpCaller {
     return this.peer !== undefined || this.user !== undefined;
   }
 
+  get identity(): Identity {
+    const { user, peer, signedIn, address } = this;
+    if (user) return ofUser(user, address);
+    return peer ? ofPeer(peer.setup.site, peer.setup.inbound?.read, signedIn, address) : stranger(address);
+  }
+
+  /** As they were at the start of this command. */
+  get rights(): Rights {
+    this.latestRights ??= this.parts.access.rightsOf(this.identity);
+    return this.latestRights;
+  }
+
   get mayRead(): boolean {
-    return this.user !== undefined || this.peer?.setup.inbound?.read === true;
+    return this.rights.read !== NO_GROUP;
+  }
+
+  get mayPost(): boolean {
+    return this.rights.post !== NO_GROUP;
+  }
+
+  /** Whether they have any business here without signing in again. */
+  get welcome(): boolean {
+    return this.known || this.mayRead || this.mayPost;
   }
 
   /** Undefined if there have been too many tries. */
@@ -108,12 +133,14 @@ export class NntpCaller {
       if (peer) this.setPeer(peer);
       if (user) [this.user, this.currentUser] = [user, accounts.follow(user)];
       this.signedIn = Boolean(peer ?? user);
+      this.latestRights = undefined;
       return this.signedIn;
     });
   }
 
   /** False once what let them in has been changed. */
   stillAuthorized(): boolean {
+    this.latestRights = undefined;
     this.user = this.currentUser?.();
     if (this.currentUser && !this.user) return false;
     return !this.peer || this.parts.neighbours.find(this.peer.setup.site)?.addresses === this.admittedBy;

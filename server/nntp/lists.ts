@@ -1,11 +1,22 @@
 // LIST, NEWGROUPS and NEWNEWS (RFC 3977 sections 7.3, 7.4 and 7.6; RFC 6048).
 import { parseInstant } from '../base/calendar.js';
+import { formats } from '../core/formats.js';
 import type { NntpConnection } from '../core/nntp-connection.js';
 import type { GroupForm } from '../core/values.js';
 import type { Site } from '../site/site.js';
+import type { NntpCaller } from './admission.js';
 import { type Command, lines, type Response, SYNTAX } from './responses.js';
 
-export const LIST_KEYWORDS = ['ACTIVE', 'ACTIVE.TIMES', 'COUNTS', 'HEADERS', 'NEWSGROUPS', 'OVERVIEW.FMT'];
+export const LIST_KEYWORDS = [
+  'ACTIVE',
+  'ACTIVE.TIMES',
+  'COUNTS',
+  'HEADERS',
+  'MOTD',
+  'NEWSGROUPS',
+  'OVERVIEW.FMT',
+  'SUBSCRIPTIONS',
+];
 
 const OVERVIEW = ['Subject:', 'From:', 'Date:', 'Message-ID:', 'References:', ':bytes', ':lines', 'Xref:full'];
 const forms = new Map(Object.entries({ ACTIVE: 'active', COUNTS: 'counts', 'ACTIVE.TIMES': 'times' } as const));
@@ -21,17 +32,21 @@ function sinceOf([date = '', time = '', zone = 'GMT', ...rest]: string[]): numbe
   return instant === undefined ? undefined : Math.max(instant / 1000, 0);
 }
 
-export function listCommands({
-  core,
-  policy,
-}: Pick<Site, 'core' | 'policy'>): Record<'LIST' | 'NEWGROUPS' | 'NEWNEWS' | 'XGTITLE', Command> {
+export function listCommands(
+  { core, policy, settings }: Pick<Site, 'core' | 'policy' | 'settings'>,
+  caller: NntpCaller,
+): Record<'LIST' | 'NEWGROUPS' | 'NEWNEWS' | 'XGTITLE', Command> {
   const groups = async (status: string, wildmat: string, form: GroupForm, since: number): Promise<Response> => {
     const site = await core.ready();
-    return (connection) => connection.sendActive(site, status, wildmat, form, since);
+    return (connection) => connection.sendActive(site, caller.rights.list, status, wildmat, form, since);
   };
   const descriptions = async (status: string, wildmat: string): Promise<Response> => {
     const { text } = await policy.read('newsgroups');
-    return (connection) => connection.sendDescriptions(status, wildmat, text);
+    return (connection) => connection.sendDescriptions(caller.rights.list, status, wildmat, text);
+  };
+  const subscriptions = async (wildmat: string): Promise<Response> => {
+    const names = settings.subscriptions.split(/[\s,]+/).filter((name) => name && caller.rights.read.allows(name));
+    return lines('215 Groups follow', formats.fittingWildmat(wildmat, names).names);
   };
   return {
     LIST([asked = 'ACTIVE', argument, ...rest]) {
@@ -44,6 +59,9 @@ export function listCommands({
       if (keyword === 'OVERVIEW.FMT' && !argument) return lines('215 Fields follow', OVERVIEW);
       if (keyword === 'HEADERS' && /^(MSGID|RANGE)$/i.test(argument ?? 'RANGE'))
         return lines('215 Fields follow', [':', ':bytes', ':lines']);
+      if (keyword === 'MOTD' && argument) return SYNTAX;
+      if (keyword === 'MOTD' && settings.motd) return lines('215 Message follows', settings.motd.split(/\n|\\n/));
+      if (keyword === 'SUBSCRIPTIONS' && settings.subscriptions) return subscriptions(wildmat);
       const elsewhere = /^(DISTRIB\.PATS|DISTRIBUTIONS|MODERATORS|MOTD|SUBSCRIPTIONS)$/.test(keyword);
       return elsewhere ? '503 This site keeps no such list' : SYNTAX;
     },
@@ -56,7 +74,8 @@ export function listCommands({
       const since = sinceOf(words);
       if (since === undefined) return SYNTAX;
       const site = await core.ready();
-      return (connection: NntpConnection) => connection.sendNewIds(site, '230 Message-IDs follow', wildmat, since);
+      return (connection: NntpConnection) =>
+        connection.sendNewIds(site, caller.rights.read, '230 Message-IDs follow', wildmat, since);
     },
   };
 }

@@ -9,11 +9,10 @@ export type Commands = Record<string, Command>;
 export const SYNTAX = '501 Syntax error';
 
 /** A command that takes no arguments. */
-export function bare(answer: () => Response): Command {
+export function bare(answer: () => Response | Promise<Response>): Command {
   return (words) => (words.length > 0 ? SYNTAX : answer());
 }
 
-/** None may start with a dot. */
 export function lines(status: string, texts: string[]): Response {
   return { status, lines: texts };
 }

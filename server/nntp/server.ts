@@ -88,9 +88,10 @@ export class NntpServer {
   // Nearly every site has an admin, so the users of the console are no sign of readers, though they may read.
   private noteReaders(): void {
     if (this.servers.length === 0) return;
-    const { core, accounts, neighbours } = this.parts;
+    const { core, accounts, neighbours, access } = this.parts;
     try {
-      const mayRead = neighbours.all().some(({ setup }) => setup.inbound?.read);
+      const mayRead =
+        neighbours.all().some(({ setup }) => setup.inbound?.read) || access.read().rules.some(({ read }) => read);
       core.expectReaders(mayRead || accounts.list().some(({ role }) => role === 'news'));
     } catch (error) {
       this.logger.warn({ cause: (error as Error).message }, 'overviews are made only when a reader asks');
@@ -98,7 +99,7 @@ export class NntpServer {
   }
 
   private refusalFor(caller: NntpCaller): string | undefined {
-    const shutOut = !caller.known && !this.admission.takesPasswords();
+    const shutOut = !caller.welcome && !this.admission.takesPasswords();
     if (!this.closing && !shutOut) return this.limits.atGreeting(caller);
     const refusal = this.closing ? '400 The server is stopping' : `502 This site does not know ${caller.address}`;
     this.admission.logRefusal(caller.address, refusal);

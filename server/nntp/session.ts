@@ -15,7 +15,7 @@ import { bare, type Commands, lines, type Response, SYNTAX } from './responses.j
 
 export type SessionParts = Pick<Site, 'settings' | 'core' | 'policy' | 'posting' | 'neighbours' | 'aggregator'>;
 
-// How long a caller that is not known may be silent. RFC 3977 section 3.1 allows less before the first command.
+// How long a caller that has no rights may be silent. RFC 3977 section 3.1 allows less before the first command.
 const [FIRST_COMMAND_MS, NEXT_COMMAND_MS] = [60_000, 180_000];
 const MOST_WRONG_PASSWORDS = 3;
 const TRANSIT = ['IHAVE', 'CHECK', 'TAKETHIS'];
@@ -40,12 +40,8 @@ export class Session {
     private readonly tls: TlsContext | undefined,
     private readonly limits: ConnectionLimits,
   ) {
-    const lists = listCommands(parts);
-    this.readerCommands = {
-      ...lists,
-      POST: (words) => this.post(words),
-      COMPRESS: compressCommand(parts.settings, connection),
-    };
+    const lists = listCommands(parts, caller);
+    this.readerCommands = { ...lists, COMPRESS: compressCommand(parts.settings, connection) };
     this.commands = {
       CAPABILITIES: (words) => (words.length > 1 ? SYNTAX : lines('101 Capabilities follow', this.capabilities())),
       HELP: bare(() =>
@@ -58,7 +54,8 @@ export class Session {
       MODE: (words) => this.mode(words.join(' ').toUpperCase()),
       AUTHINFO: (_words, text) => this.authinfo(text),
       STARTTLS: bare(() => this.startTls()),
-      LIST: (words, text) => (caller.known ? lists.LIST(words, text) : SIGN_IN),
+      LIST: (words, text) => (caller.welcome ? lists.LIST(words, text) : SIGN_IN),
+      POST: bare(() => this.post()),
       QUIT: bare(() => {
         throw new CloseConnection('205 Goodbye');
       }),
@@ -68,7 +65,7 @@ export class Session {
   /** Never throws. */
   async run(): Promise<void> {
     const cutOffAfter = (ms: number): NodeJS.Timeout | undefined =>
-      this.caller.known ? undefined : setTimeout(() => this.connection.interrupt(true), ms);
+      this.caller.welcome ? undefined : setTimeout(() => this.connection.interrupt(true), ms);
     let timer = cutOffAfter(FIRST_COMMAND_MS);
     this.disconnected = this.caller.peer?.counters.connected('inbound');
     try {
@@ -90,13 +87,13 @@ export class Session {
   }
 
   private greeting(): string {
-    const { known, user } = this.caller;
-    return `${!known || user?.mayPost ? 200 : 201} ${this.parts.settings.site} Tidings ${version} ready`;
+    const { known, mayPost } = this.caller;
+    return `${!known || mayPost ? 200 : 201} ${this.parts.settings.site} Tidings ${version} ready`;
   }
 
   // A caller is shown what signing in may open, or newsreaders would not try.
   private capabilities(): string[] {
-    const { known, peer, user, mayRead, signedIn } = this.caller;
+    const { known, peer, mayPost, mayRead, signedIn } = this.caller;
     return [
       'VERSION 2',
       `IMPLEMENTATION Tidings ${version}`,
@@ -105,7 +102,7 @@ export class Session {
       ...(mayRead && !this.connection.compressed ? ['COMPRESS DEFLATE'] : []),
       ...(peer || !known ? ['IHAVE', 'STREAMING'] : []),
       ...(mayRead || !signedIn ? ['READER', 'OVER MSGID', 'HDR', 'NEWNEWS', 'XPAT'] : []),
-      ...(user?.mayPost || !signedIn ? ['POST'] : []),
+      ...(mayPost || !signedIn ? ['POST'] : []),
       `LIST ${LIST_KEYWORDS.join(' ')}`,
     ];
   }
@@ -144,7 +141,9 @@ export class Session {
   private async send(response: Response): Promise<void> {
     if (typeof response === 'string') return this.connection.write(inOneLine(response));
     if (typeof response === 'function') return response(this.connection);
-    await this.connection.write([response.status, ...response.lines, '.'].map(inOneLine).join(''));
+    await this.connection.write(
+      [response.status, ...response.lines.map((line) => line.replace(/^\./, '..')), '.'].map(inOneLine).join(''),
+    );
   }
 
   private mayNotRead(): string {
@@ -155,7 +154,7 @@ export class Session {
     const site = this.caller.mayRead
       ? await this.parts.core.ready().catch((error: Error) => `403 ${error.message}`)
       : this.mayNotRead();
-    if (typeof site !== 'string') return this.connection.serveReader(site);
+    if (typeof site !== 'string') return this.connection.serveReader(site, this.caller.rights.read);
     await this.connection.read();
     await this.send(site);
   }
@@ -188,8 +187,8 @@ export class Session {
   }
 
   private mode(which: string): Response {
-    const { mayRead, peer, signedIn } = this.caller;
-    if (which === 'READER' && signedIn && !mayRead) throw new CloseConnection('502 You may not read here');
+    const { mayRead, mayPost, peer, signedIn } = this.caller;
+    if (which === 'READER' && signedIn && !mayRead && !mayPost) throw new CloseConnection('502 You may not read here');
     if (which === 'READER') return this.greeting();
     if (which !== 'STREAM') return SYNTAX;
     if (peer) return '203 Streaming permitted';
@@ -235,15 +234,16 @@ export class Session {
     return '281 Welcome';
   }
 
-  private async post(words: string[]): Promise<Response> {
-    const { user, signedIn } = this.caller;
+  private async post(): Promise<Response> {
+    const { identity, mayPost, signedIn } = this.caller;
     const { maxArticleBytes } = this.parts.settings;
-    if (words.length > 0) return SYNTAX;
-    if (!user?.mayPost) return signedIn ? '440 You may not post' : SIGN_IN;
+    if (!mayPost) return signedIn ? '440 You may not post' : SIGN_IN;
+    const tooMany = this.parts.posting.limit.refusalFor(identity);
+    if (tooMany) return `440 Too many posts: ${tooMany.message}`;
     await this.send('340 Send the article');
     const text = await this.connection.readBlock(maxArticleBytes);
     if (!text) return `441 It passes the limit of ${maxArticleBytes} bytes (max-article-bytes)`;
-    return this.parts.posting.post({ label: `user:${user.name}`, admin: user.role === 'admin' }, text).then(
+    return this.parts.posting.post(identity, text).then(
       ({ verdict, id, detail }) => (verdict === 'accepted' ? `240 ${id} Posted` : `441 Not posted: ${detail}`),
       (error: Error) => `441 Try again later: ${error.message}`,
     );

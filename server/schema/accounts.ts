@@ -25,6 +25,12 @@ export const Session = Type.Object({
   user: Nullable(User),
   csrf: Type.Optional(Type.String({ description: 'Send as Tidings-CSRF with every request but a GET' })),
   hasUsers: Type.Boolean(),
+  may: Type.Optional(
+    Type.Object(
+      { readAll: Type.Boolean(), post: Type.Boolean(), approve: Type.Boolean() },
+      { description: 'By the access rules: read every group, post to any, and moderate any' },
+    ),
+  ),
 });
 export type Session = Static<typeof Session>;
 

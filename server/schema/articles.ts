@@ -35,7 +35,7 @@ export const SiteTrace = Type.Object({
   explanation: Type.String({ description: 'The outcome and its cause in words' }),
   revision: Type.Optional(Type.Integer({ description: 'Of sys' })),
   line: Type.Optional(Type.Integer({ description: 'Of the entry in that revision' })),
-  test: Type.Optional(Type.Enum(['path', 'peer', 'groups', 'distribution', 'flags', 'import'])),
+  test: Type.Optional(Type.Enum(['path', 'peer', 'groups', 'private', 'distribution', 'flags', 'import'])),
   rule: Type.Optional(Type.String({ description: 'The pattern, name or flag that decided; empty if none applied' })),
   reason: Type.Optional(Type.String()),
   reply: Type.Optional(

@@ -9,5 +9,14 @@ export const filterKinds = ['size', 'crossposts', 'binaries', 'path', 'header', 
 export const filterModes = ['off', 'log', 'refuse'] as const;
 export const controlVerbs = ['newgroup', 'rmgroup', 'checkgroups'] as const;
 export const controlActions = ['apply', 'ask', 'ignore'] as const;
-export const changeSubjects = [...policyFiles, 'setting', 'neighbour', 'user', 'filters', 'rules', 'key'] as const;
+export const changeSubjects = [
+  ...policyFiles,
+  'setting',
+  'neighbour',
+  'user',
+  'filters',
+  'rules',
+  'key',
+  'access',
+] as const;
 export const presets = ['relay', 'archive'] as const;

@@ -3,6 +3,7 @@
 
 import { randomBytes } from 'node:crypto';
 import { join, resolve } from 'node:path';
+import { Access, savedAccess } from '../access/access.js';
 import { Accounts } from '../auth/accounts.js';
 import { TokenAuth } from '../auth/token-auth.js';
 import { makeDataFolder } from '../base/data-folder.js';
@@ -23,6 +24,7 @@ import { Filters, filtersInForce } from '../news/filters.js';
 import { Groups } from '../news/groups.js';
 import { Intake } from '../news/intake.js';
 import { Policy, savedPolicy } from '../news/policy.js';
+import { PostLimit } from '../news/post-limit.js';
 import { Posting } from '../news/posting.js';
 import { RevisionPruner } from '../news/revision-pruner.js';
 import { SettingsEditor } from '../news/settings-editor.js';
@@ -78,6 +80,7 @@ export class Site {
   readonly aggregator: RunAggregator;
   readonly tokenAuth: TokenAuth;
   readonly accounts: Accounts;
+  readonly access: Access;
   readonly expiry: Expiry;
   readonly policy: Policy;
   readonly intake: Intake;
@@ -125,11 +128,15 @@ export class Site {
     this.accounts = new Accounts(new Users(database), new Sessions(database), this.changes);
     const { changes, recorder, aggregator, tokenAuth } = this;
 
+    this.access = new Access(core, stored, (kind, name) => {
+      if (kind === 'token') return tokenAuth.list().some((token) => token.name === name);
+      return (kind === 'user' ? this.accounts : this.neighbours).find(name) !== undefined;
+    });
     this.expiry = new Expiry(core, recorder, runs, settings);
     const pruner = new RevisionPruner(core, database, revisions, stored, logger);
     this.policy = new Policy(core, revisions, pruner, this.expiry, settings);
     this.intake = new Intake(core, recorder, settings, (name) => this.neighbours.find(name)?.setup.inbound?.groups);
-    this.posting = new Posting(core, recorder);
+    this.posting = new Posting(core, recorder, this.access, new PostLimit(settings));
     const feedNames = new FeedNames(core, stored);
     this.feeds = new Feeds(core, recorder, stored, feedNames);
     this.filters = new Filters(core, stored);
@@ -160,6 +167,7 @@ export class Site {
     this.articles = new Articles(core, policy, this.controls, this.deliveries);
     feedNames.onRename((from, to) => this.neighbours.rename(from, to));
     feedNames.onRename((from, to) => new Tokens(database).renameSite(from, to));
+    feedNames.onRename((from, to) => this.access.renamePeer(from, to));
     this.neighbourEditor = new NeighbourEditor({
       core,
       policy,
@@ -171,7 +179,7 @@ export class Site {
     this.changeHistory = new ChangeHistory(changeRecords, {
       ...{ sys: policy, active: policy, explist: policy, newsgroups: policy },
       ...{ setting: settingsEditor, neighbour: this.neighbourEditor, user: this.accounts },
-      ...{ filters: this.filters, rules: authority, key: authority },
+      ...{ filters: this.filters, rules: authority, key: authority, access: this.access },
     });
     this.imports = new Imports({ settings, core, stored, recorder, changes, policy, settingsEditor, authority });
     this.backups = new Backups({ settings, core, database, stored, revisions, runs, changes });
@@ -208,6 +216,7 @@ export class Site {
         },
         {
           saved: (file) => savedPolicy(revisions, file),
+          privateHierarchies: () => savedAccess(stored).private,
           beforeOpening: () => folderGuard.requireStore(),
           verify: (status) => folderGuard.requireMatch(status),
           failed: (cause) => options.logger.warn({ cause }, 'the store failed, and is being recovered'),
@@ -221,7 +230,9 @@ export class Site {
       const status = await core.ask('status');
       for (const problem of status.problems) options.logger.warn({}, problem);
       await folderGuard.update(status.nextSequence);
-      return new Site(settings, core, folderGuard, unlock, options, status);
+      const site = new Site(settings, core, folderGuard, unlock, options, status);
+      await site.access.start();
+      return site;
     } catch (error) {
       await core?.close();
       const backup = guard?.latestBackup();

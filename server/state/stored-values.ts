@@ -1,5 +1,6 @@
 import { Failure } from '../base/failure.js';
 import type { Settings } from '../config/settings.js';
+import type { AccessPolicy } from '../schema/access.js';
 import type { ControlRules } from '../schema/controls.js';
 import type { SavedFilters } from '../schema/filters.js';
 import type { PolicyFile } from '../schema/policy.js';
@@ -57,6 +58,9 @@ export interface StoredValues {
   feedNames: FeedName[];
   /** The latest revision of each file that has been pruned. */
   prunedRevisions: Partial<Record<PolicyFile, number>>;
+  access: AccessPolicy;
+  /** A hierarchy has been made private, and the queues may still hold its articles. */
+  queuesToClose: boolean;
   filters: SavedFilters;
   filterHits: [name: string, hits: number][];
   controlRules: Required<ControlRules>;

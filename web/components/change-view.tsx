@@ -11,6 +11,7 @@ const headings: Partial<Record<ChangePart['subject'], string>> = {
   neighbour: 'Neighbour',
   user: 'User',
   filters: 'Filters',
+  access: 'Access',
   rules: 'Control rules',
   key: 'Key',
 };

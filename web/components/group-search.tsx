@@ -5,10 +5,14 @@ import { type Load, useGet } from '../shell/hooks';
 import { hrefWith, type Query, replaceRoute, useRoute } from '../shell/route';
 import { Pager } from './table';
 
-const PAGE = 50;
+export const GROUPS_ON_A_PAGE = 50;
 
 export function useGroups(choice: GroupChoice): Load<GroupPage> {
-  return useGet<GroupPage>('/groups', { ...choice, offset: useRoute().query.offset, limit: PAGE }, { debounce: 120 });
+  return useGet<GroupPage>(
+    '/groups',
+    { ...choice, offset: useRoute().query.offset, limit: GROUPS_ON_A_PAGE },
+    { debounce: 120 },
+  );
 }
 
 export function narrowSearch(changes: Query): void {
@@ -31,15 +35,15 @@ export function SearchBox({ name, label }: { name: string; label: string }) {
 export function GroupPager({ total }: { total: number }) {
   const offset = Number(useRoute().query.offset ?? 0);
   const note =
-    total > PAGE
-      ? `${number(offset + 1)} to ${number(Math.min(offset + PAGE, total))} of ${counted(total, 'group')}`
+    total > GROUPS_ON_A_PAGE
+      ? `${number(offset + 1)} to ${number(Math.min(offset + GROUPS_ON_A_PAGE, total))} of ${counted(total, 'group')}`
       : counted(total, 'group');
   return (
     <Pager
       note={note}
       steps={{
-        Previous: offset > 0 && { offset: Math.max(offset - PAGE, 0) || undefined },
-        Next: offset + PAGE < total && { offset: offset + PAGE },
+        Previous: offset > 0 && { offset: Math.max(offset - GROUPS_ON_A_PAGE, 0) || undefined },
+        Next: offset + GROUPS_ON_A_PAGE < total && { offset: offset + GROUPS_ON_A_PAGE },
       }}
     />
   );

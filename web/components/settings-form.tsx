@@ -21,6 +21,9 @@ const labels: Record<string, string> = {
   maxSpoolBytes: 'Cap on the spool',
   minFreeBytes: 'Disk to leave free',
   whenFull: 'When full',
+  maxPostsPerHour: 'Posts an hour',
+  motd: 'Message of the day',
+  subscriptions: 'Groups for new readers',
 };
 
 /** `tag` is that of the value that was shown when the typing began. */

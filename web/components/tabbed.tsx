@@ -1,5 +1,5 @@
 import type { ComponentType } from 'preact';
-import { mayChange } from '../shell/api';
+import { mayChange, readsAll } from '../shell/api';
 import { href, useRoute } from '../shell/route';
 import { Links, Page } from './page';
 
@@ -8,12 +8,14 @@ export interface Tab {
   label: string;
   View: ComponentType;
   adminOnly?: boolean;
+  /** It may name any group. */
+  needsAllGroups?: boolean;
 }
 
 /** A page whose second word of address chooses the tab. */
 export function Tabbed({ title, note, tabs }: { title: string; note?: string; tabs: Tab[] }) {
   const [section = '', asked] = useRoute().parts;
-  const open = tabs.filter((one) => !one.adminOnly || mayChange());
+  const open = tabs.filter((one) => (!one.adminOnly || mayChange()) && (!one.needsAllGroups || readsAll()));
   const tab = open.find(({ name }) => name === asked) ?? open[0];
   return (
     <Page title={title} note={note}>

@@ -6,6 +6,11 @@ import { type Query, searchOf } from './route';
 
 export const session = signal<Session | undefined>(undefined);
 
+/** Pages that may name any group are closed to a user whom the access rules limit. */
+export function readsAll(): boolean {
+  return session.value?.may?.readAll !== false;
+}
+
 export function mayChange(): boolean {
   return session.value?.user?.role === 'admin';
 }

@@ -4,9 +4,9 @@ import { useEffect } from 'preact/hooks';
 import { Page } from '../components/page';
 import { Empty, Loaded } from '../components/states';
 import { Overview } from '../pages/overview/overview';
-import { SetUp, SignIn } from '../pages/sign-in/sign-in';
+import { ChangePassword, SetUp, SignIn } from '../pages/sign-in/sign-in';
 import { session } from './api';
-import { Frame } from './frame';
+import { Frame, isOpen } from './frame';
 import { useLoad } from './hooks';
 import { useRoute } from './route';
 import { isOwner, loadSession } from './session';
@@ -18,6 +18,7 @@ const pages = new Map<string, () => Promise<ComponentType>>([
   ['policy', async () => (await import('../pages/policy/policy')).Policy],
   ['feeds', async () => (await import('../pages/feeds/feeds')).Feeds],
   ['articles', async () => (await import('../pages/articles/articles')).Articles],
+  ['access', async () => (await import('../pages/access/access')).Access],
   ['filters', async () => (await import('../pages/filters/filters')).Filters],
   ['controls', async () => (await import('../pages/controls/controls')).Controls],
   ['expire', async () => (await import('../pages/expire/expire')).Expire],
@@ -54,10 +55,11 @@ export function App() {
         <Loaded of={first}>{() => null}</Loaded>
       </main>
     );
+  if (section === 'password') return <ChangePassword />;
   if (!current.user)
     return section === 'setup' && !current.hasUsers ? <SetUp setupKey={key} /> : <SignIn hasUsers={current.hasUsers} />;
   if (!isOwner(current.user.name)) return null;
-  const name = section === 'setup' ? 'overview' : section;
+  const name = section !== 'setup' && isOpen(section) ? section : isOpen('overview') ? 'overview' : 'articles';
   return (
     <Frame section={name}>
       <Section key={name} name={name} />

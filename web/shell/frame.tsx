@@ -4,7 +4,7 @@ import { useRef, useState } from 'preact/hooks';
 import { FormDialog } from '../components/dialog';
 import { Form } from '../components/forms';
 import { Toast, toast } from '../components/toast';
-import { session } from './api';
+import { mayChange, readsAll, session } from './api';
 import { sentence } from './format';
 import { useWindowEvent } from './hooks';
 import mark from './mark.svg';
@@ -19,12 +19,18 @@ const sections = [
   'Policy',
   'Feeds',
   'Articles',
+  'Access',
   'Filters',
   'Controls',
   'Expire',
   'Timings',
   'Settings',
 ];
+
+export function isOpen(section: string): boolean {
+  if (section === 'access') return mayChange();
+  return readsAll() || ['articles', 'moderation', 'settings'].includes(section);
+}
 
 function trace(id: string): void {
   if (id.trim()) go(href(['articles', 'id', id.trim().replace(/^(Message-ID:\s*|news:)/i, '')]));
@@ -95,15 +101,17 @@ export function Frame({ section, children }: { section: string; children: Compon
       </header>
       <nav class="sections" aria-label="Sections">
         <div>
-          {sections.map((name) => (
-            <a
-              key={name}
-              href={href([name.toLowerCase()])}
-              aria-current={name.toLowerCase() === section ? 'page' : undefined}
-            >
-              {name}
-            </a>
-          ))}
+          {sections
+            .filter((name) => isOpen(name.toLowerCase()))
+            .map((name) => (
+              <a
+                key={name}
+                href={href([name.toLowerCase()])}
+                aria-current={name.toLowerCase() === section ? 'page' : undefined}
+              >
+                {name}
+              </a>
+            ))}
         </div>
       </nav>
       <main ref={main} tabIndex={-1}>

@@ -16,13 +16,13 @@ function sendArticle(reply: FastifyReply, { size, content }: ArticleBytes): Buff
 
 export const articleRoutes: Routes<'articles'> = async (api, { articles }) => {
   api.get('/articles/:id', {
-    config: { allow: ['read'] },
+    config: { allow: ['read'], withinRights: true },
     schema: {
       summary: "An article's stored bytes: 404 if it was never here, 410 if it has gone",
       params: id,
       ...article,
     },
-    handler: async (request, reply) => sendArticle(reply, await articles.byId(request.params.id)),
+    handler: async (request, reply) => sendArticle(reply, await articles.byId(request.params.id, request.rights.read)),
   });
 
   api.delete('/articles/:id', {
@@ -42,20 +42,23 @@ export const articleRoutes: Routes<'articles'> = async (api, { articles }) => {
   });
 
   api.get('/articles/:id/trace', {
-    config: { allow: ['read'] },
+    config: { allow: ['read'], withinRights: true },
     schema: { summary: 'What became of an article, and why', params: id, response: { 200: Trace } },
-    handler: (request) => articles.trace(request.params.id),
+    handler: (request) => articles.trace(request.params.id, request.rights.read),
   });
 
   api.get('/groups/:name/:number', {
-    config: { allow: ['read'] },
+    config: { allow: ['read'], withinRights: true },
     schema: {
       summary: 'An article by its number in a group',
       params: Type.Object({ name, number: Matching('^[0-9]{1,30}$', 'an article number') }),
       ...article,
     },
     handler: async (request, reply) =>
-      sendArticle(reply, await articles.byNumber(request.params.name, BigInt(request.params.number))),
+      sendArticle(
+        reply,
+        await articles.byNumber(request.params.name, BigInt(request.params.number), request.rights.read),
+      ),
   });
 
   api.get('/log', {

@@ -8,7 +8,7 @@ const params = Type.Object({ name: Type.String() });
 
 export const groupRoutes: Routes<'groups'> = async (api, { groups }) => {
   api.get('/groups', {
-    config: { allow: ['read'] },
+    config: { allow: ['read'], withinRights: true },
     schema: {
       summary: 'The active groups, by name',
       querystring: Type.Object({
@@ -18,17 +18,17 @@ export const groupRoutes: Routes<'groups'> = async (api, { groups }) => {
       }),
       response: { 200: GroupPage },
     },
-    handler: ({ query: { offset, limit, ...choice } }) => groups.list(choice, offset, limit),
+    handler: ({ query: { offset, limit, ...choice }, rights }) => groups.list(choice, offset, limit, rights.read),
   });
 
   api.get('/groups/:name', {
-    config: { allow: ['read'] },
+    config: { allow: ['read'], withinRights: true },
     schema: { summary: "A group's marks and flag", params, response: { 200: Group } },
-    handler: (request) => groups.find(request.params.name),
+    handler: (request) => groups.find(request.params.name, request.rights.read),
   });
 
   api.get('/groups/:name/articles', {
-    config: { allow: ['read'] },
+    config: { allow: ['read'], withinRights: true },
     schema: {
       summary: "A group's articles, newest first",
       params,
@@ -40,8 +40,8 @@ export const groupRoutes: Routes<'groups'> = async (api, { groups }) => {
       }),
       response: { 200: Type.Object({ articles: Type.Array(Heading) }) },
     },
-    handler: async ({ params: { name }, query: { before, limit } }) => ({
-      articles: await groups.headings(name, before === undefined ? undefined : BigInt(before), limit),
+    handler: async ({ params: { name }, query: { before, limit }, rights }) => ({
+      articles: await groups.headings(name, before === undefined ? undefined : BigInt(before), limit, rights.read),
     }),
   });
 };

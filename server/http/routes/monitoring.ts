@@ -35,7 +35,7 @@ export const monitoringRoutes: Routes<keyof MetricsParts> = async (api, parts) =
   });
 
   api.get('/metrics', {
-    config: { allow: ['read'] },
+    config: { allow: ['read'], withinRights: true },
     schema: { summary: 'Prometheus metrics', produces: ['text/plain'], response: { 200: Type.String() } },
     handler: async (_request, reply) => {
       const text = await metrics.scrape();

@@ -114,8 +114,9 @@ export const peerRoutes: Routes<'neighbours' | 'neighbourEditor' | 'changes' | '
   });
 
   api.get('/feeds/:site/groups', {
-    config: { allow: ['read', 'peer'] },
+    config: { allow: ['read', 'peer'], withinRights: true },
     schema: { summary: 'The groups that a feed can draw on, as NNTP lists them', params, ...text },
-    handler: async (_request, reply) => asPlainText(reply, Readable.from(core.listActive(), { objectMode: false })),
+    handler: async ({ rights }, reply) =>
+      asPlainText(reply, Readable.from(core.listActive(rights.list), { objectMode: false })),
   });
 };

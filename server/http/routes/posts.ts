@@ -1,5 +1,7 @@
 import Type from 'typebox';
 import { Failure } from '../../base/failure.js';
+import { NO_GROUP } from '../../core/grant.js';
+import { TooManyPosts } from '../../news/post-limit.js';
 import { Posted } from '../../schema/articles.js';
 import { Bytes, Problem } from '../../schema/basics.js';
 import type { Routes } from '../api.js';
@@ -11,7 +13,7 @@ export const postRoutes: Routes<'settings' | 'posting'> = async (api, { settings
   bufferBodies(api, maxArticleBytes, `the article passes the limit of ${maxArticleBytes} bytes (max-article-bytes)`);
 
   api.post('/posts', {
-    config: { allow: ['read'], documented: { consumes: ['text/plain'], body: Bytes } },
+    config: { allow: ['read'], withinRights: true, documented: { consumes: ['text/plain'], body: Bytes } },
     schema: {
       summary: 'Post an article, as an admin or a user who may. It needs From, Newsgroups and Subject',
       response: {
@@ -20,10 +22,19 @@ export const postRoutes: Routes<'settings' | 'posting'> = async (api, { settings
       },
     },
     handler: async (request, reply) => {
-      const { caller } = request;
-      const admin = caller.role === 'admin';
-      if (!admin && !caller.mayPost) throw new Failure('FORBIDDEN', 'this token or user may not post');
-      const posted = await posting.post({ label: caller.label, admin }, bodyOf(request));
+      const { caller, identity, rights } = request;
+      if (rights.post === NO_GROUP || (identity.kind === 'token' && !identity.admin))
+        throw new Failure('FORBIDDEN', 'this token or user may not post');
+      const posted = await posting.post(identity, bodyOf(request), caller.label).catch((error: Error) => {
+        if (error instanceof TooManyPosts) return error;
+        throw error;
+      });
+      if (posted instanceof TooManyPosts)
+        return sendProblem(
+          reply.header('retry-after', posted.retrySeconds),
+          429,
+          `too many posts: ${posted.message}`,
+        ) as never;
       if (posted.verdict === 'accepted') return posted;
       return sendProblem(reply, 422, '', { ...posted, detail: `it was not posted: ${posted.detail}` }) as never;
     },

@@ -2,6 +2,7 @@ import rateLimit from '@fastify/rate-limit';
 import type { FastifyRequest } from 'fastify';
 import Type from 'typebox';
 import { Failure } from '../../base/failure.js';
+import { tagOf } from '../../changes/change.js';
 import { Password, Session, UserName } from '../../schema/accounts.js';
 import type { Routes } from '../api.js';
 
@@ -49,7 +50,7 @@ export const sessionRoutes: Routes<'accounts' | 'core' | 'cookie'> = async (api,
   });
 
   api.delete('/session', {
-    config: { allow: ['read'] },
+    config: { allow: ['read'], withinRights: true },
     schema: { summary: 'Sign out', response: { 204: Type.Null({ description: 'Done' }) } },
     handler: async (_request, reply) => {
       cookie.end(reply);
@@ -71,8 +72,32 @@ export const sessionRoutes: Routes<'accounts' | 'core' | 'cookie'> = async (api,
     },
   });
 
+  api.post('/password', {
+    config: { allow: 'anyone', rateLimit: tenAMinute },
+    preHandler: refuseOtherSites,
+    schema: {
+      summary: 'Change your own password without signing in, as a user of the role news must. Ten tries a minute',
+      body: Type.Object({ name: Type.String({ maxLength: 64 }), current: Password, password: Password }),
+      response: { 204: Type.Null({ description: 'Done' }) },
+    },
+    handler: async ({ body: { name, current, password }, log, ip }, reply) => {
+      const user = await accounts.check(name.trim(), current);
+      if (!user) {
+        log.warn({ address: ip }, 'a sign-in failed');
+        throw new Failure('FORBIDDEN', 'the name or the current password is wrong');
+      }
+      await accounts.put(
+        { author: `user:${user.name}`, basedOn: [tagOf(user)] },
+        user.name,
+        { password },
+        'changed their password',
+      );
+      return reply.code(204).send(null);
+    },
+  });
+
   api.put('/password', {
-    config: { allow: ['read'], rateLimit: tenAMinute },
+    config: { allow: ['read'], withinRights: true, rateLimit: tenAMinute },
     schema: {
       summary: 'Change the password of whoever is signed in, and end their other sessions',
       body: Type.Object({ current: Password, password: Password }),

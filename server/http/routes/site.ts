@@ -1,4 +1,5 @@
 import Type from 'typebox';
+import { EVERY_GROUP } from '../../core/grant.js';
 import { addSampleNews, type SampleNewsParts, uploadSampleNews } from '../../news/sample-news.js';
 import { planSiteSetup } from '../../news/site-setup.js';
 import { Setting } from '../../schema/accounts.js';
@@ -16,9 +17,13 @@ const Settings = Type.Object({ settings: Type.Array(Setting) });
 
 export const siteRoutes: Routes<keyof OutlookParts | keyof SampleNewsParts | 'settingsEditor'> = async (api, parts) => {
   api.get('/status', {
-    config: { allow: ['read'] },
+    config: { allow: ['read'], withinRights: true },
     schema: { summary: 'Totals, feeds and problems', response: { 200: Status } },
-    handler: () => statusOf(parts),
+    handler: async ({ rights }) => {
+      const status = await statusOf(parts);
+      // What a neighbour has said may name any group or article.
+      return rights.read === EVERY_GROUP ? status : { ...status, feeds: [], links: [] };
+    },
   });
 
   api.get('/outlook', {
@@ -74,7 +79,7 @@ export const siteRoutes: Routes<keyof OutlookParts | keyof SampleNewsParts | 'se
   });
 
   api.get('/openapi.json', {
-    config: { allow: ['read'] },
+    config: { allow: ['read'], withinRights: true },
     schema: { summary: 'This document' },
     handler: async () => api.swagger(),
   });

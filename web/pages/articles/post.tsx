@@ -4,8 +4,8 @@ import type { Posted, Trace } from '../../../server/schema/articles';
 import { DialogButton } from '../../components/dialog';
 import { Field, type Values } from '../../components/forms';
 import { toast } from '../../components/toast';
-import { FieldError, get, mayChange, path, request, send, session } from '../../shell/api';
-import { useGet } from '../../shell/hooks';
+import { FieldError, get, path, readsAll, request, send, session } from '../../shell/api';
+import { useLoad } from '../../shell/hooks';
 import { go, href } from '../../shell/route';
 import { userKey } from '../../shell/session';
 
@@ -38,11 +38,12 @@ async function post({ from = '', groups = '', subject = '', body = '' }: Values)
 }
 
 export function mayPost(): boolean {
-  return mayChange() || Boolean(session.value?.user?.mayPost);
+  return Boolean(session.value?.may?.post);
 }
 
 export function CancelNote() {
-  const settings = useGet<{ settings: Setting[] }>('/settings').data?.settings;
+  const settings = useLoad(async () => (readsAll() ? get<{ settings: Setting[] }>('/settings') : undefined), '').data
+    ?.settings;
   const obeyed = settings && settings.find(({ name }) => name === 'cancels')?.value !== 'none';
   return (
     <p>

@@ -38,7 +38,7 @@ export function Changes() {
   return (
     <div class={shown ? 'columns' : 'stack'}>
       {shown && <PastChangeView key={shown} id={shown} onReverted={onReverted} />}
-      <Card title="Changes" note="To policy, settings, neighbours, users, filters, rules and keys.">
+      <Card title="Changes" note="To policy, settings, neighbours, users, access, filters, rules and keys.">
         <Loaded of={list}>
           {({ changes }) => (
             <>

@@ -54,8 +54,8 @@ function SiteSettings() {
 }
 
 const tabs: Tab[] = [
-  { name: 'site', label: 'Site', View: SiteSettings },
-  { name: 'upkeep', label: 'Backups', View: Upkeep },
+  { name: 'site', label: 'Site', View: SiteSettings, needsAllGroups: true },
+  { name: 'upkeep', label: 'Backups', View: Upkeep, needsAllGroups: true },
   { name: 'users', label: 'Users', View: Users },
   { name: 'tokens', label: 'Tokens', View: Tokens, adminOnly: true },
   { name: 'changes', label: 'Changes', View: Changes, adminOnly: true },

@@ -1,10 +1,11 @@
 // The ways in: signing in, and making the first user from the one-time link.
 import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
 import type { Session } from '../../../server/schema/accounts';
 import { Field, Form, type Values } from '../../components/forms';
 import { Page } from '../../components/page';
 import { Notice, Problem } from '../../components/states';
-import { send } from '../../shell/api';
+import { FieldError, send } from '../../shell/api';
 import { useAction } from '../../shell/hooks';
 import mark from '../../shell/mark.svg';
 import { replaceRoute } from '../../shell/route';
@@ -67,9 +68,50 @@ export function SignIn({ hasUsers }: { hasUsers: boolean }) {
       <Credentials verb="Sign in" enter={(body) => send<Session>('POST', '/session', { body }).then(beginSession)} />
       {hasUsers && (
         <small>
-          Forgotten it? On the server, <code>tidings passwd NAME</code> sets a new one.
+          Forgotten it? On the server, <code>tidings passwd NAME</code> sets a new one. Readers can{' '}
+          <a href="#/password">change their password</a>.
         </small>
       )}
+    </SignInCard>
+  );
+}
+
+/** It needs no session, since a user of the role news can have none. */
+export function ChangePassword() {
+  const action = useAction();
+  const [done, setDone] = useState(false);
+  const change = async ({ again, ...body }: Values): Promise<void> => {
+    if (again !== body.password) throw new FieldError('the two new passwords differ', 'again');
+    await send('POST', '/password', { body });
+    setDone(true);
+  };
+  return (
+    <SignInCard title="Change your password">
+      {done ? (
+        <Notice>Your password has been changed. Give your newsreader the new one.</Notice>
+      ) : (
+        <Form class="stack" onSubmit={(values) => action.run(() => change(values))}>
+          <Field label="Name">
+            <input name="name" required autocomplete="username" autocapitalize="none" />
+          </Field>
+          <Field label="Current password">
+            <input name="current" type="password" required autocomplete="current-password" />
+          </Field>
+          <Field label="New password" hint="At least ten characters.">
+            <input name="password" type="password" required minLength={10} autocomplete="new-password" />
+          </Field>
+          <Field label="New password again">
+            <input name="again" type="password" required autocomplete="new-password" />
+          </Field>
+          <Problem error={action.error} />
+          <button type="submit" class="primary" disabled={action.busy}>
+            Change it
+          </button>
+        </Form>
+      )}
+      <small>
+        <a href="#/">Go to the console</a>
+      </small>
     </SignInCard>
   );
 }

@@ -1,0 +1,32 @@
+// What every command that makes a change has: --dry-run, a question before it deletes news, and the report.
+import type { Command } from 'commander';
+import type { ChangeReport, Reported } from '../schema/changes.js';
+import type { Call, Client } from './client.js';
+import { confirmLosses, consequencesOf, YES } from './confirm.js';
+import type { ConnectionOptions } from './connect.js';
+import { show } from './output.js';
+
+export type ChangeOptions = ConnectionOptions & { dryRun?: boolean; yes?: boolean };
+
+export function withChangeOptions(command: Command): Command {
+  return command.option('-n, --dry-run', 'show the change, and make none').option(...YES);
+}
+
+function inWords(change: ChangeReport): string[] {
+  const lines = change.parts.flatMap(({ diff }) => diff?.hunks.flatMap((hunk) => hunk.lines) ?? []);
+  const saved = change.id === undefined ? 'that was so already' : `saved as change ${change.id}`;
+  return [
+    ...lines.filter((line) => /^[+-]/.test(line)),
+    ...consequencesOf(change),
+    change.dryRun ? 'nothing was changed' : saved,
+  ];
+}
+
+/** For a route that answers with a `change`. */
+export async function sendChange(client: Client, path: string, call: Call, options: ChangeOptions): Promise<void> {
+  const tryIt = (): Promise<Reported> => client.json(path, { ...call, query: { ...call.query, dryRun: true } });
+  const reply = await (options.dryRun
+    ? tryIt()
+    : client.json<Reported>(path, { ...call, basedOn: (await confirmLosses(options, tryIt)) ?? call.basedOn }));
+  await show(options.json, reply, () => inWords(reply.change));
+}
