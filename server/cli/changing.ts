@@ -13,10 +13,10 @@ export function withChangeOptions(command: Command): Command {
 }
 
 function inWords(change: ChangeReport): string[] {
-  const lines = change.parts.flatMap(({ diff }) => diff?.hunks.flatMap((hunk) => hunk.lines) ?? []);
+  const lines = change.parts.flatMap(({ diff }) => diff?.lines ?? []);
   const saved = change.id === undefined ? 'that was so already' : `saved as change ${change.id}`;
   return [
-    ...lines.filter((line) => /^[+-]/.test(line)),
+    ...lines.flatMap(({ kind, text }) => (kind === 'added' ? `+${text}` : kind === 'removed' ? `-${text}` : [])),
     ...consequencesOf(change),
     change.dryRun ? 'nothing was changed' : saved,
   ];

@@ -34,13 +34,11 @@ test(
     await fill('May read', 'misc,corp');
     await press('Save');
     await sees('names the team @staf, and there is none');
-    //SHOT dialog
     await fill('Users', '@staff');
     await press('Save');
     await saved();
     await sees('misc,corp');
     await browser.assertAccessible('access rules');
-    //SHOT rules
 
     await follow('View as');
     await sees('They may read no group');
@@ -48,14 +46,12 @@ test(
     await press('Show');
     await sees('Rule 1 is the first that fits the user bob');
     assert.deepEqual(await page.locator('tbody td:first-child').allInnerTexts(), ['corp.chat', 'misc.test']);
-    //SHOT view
     await press('Sign out');
 
     await follow('change their password');
     await fill('Current password', PASSWORD);
     await fill('Name', 'bob');
     for (const label of ['New password', 'New password again']) await fill(label, PASSWORD);
-    //SHOT password
     await press('Change it');
     await sees('Your password has been changed');
 
@@ -63,7 +59,6 @@ test(
     await follow('corp.chat');
     await follow('test');
     await sees('A body.');
-    //SHOT limited
     await follow('Settings');
     await page.getByRole('link', { name: 'Users' }).waitFor();
     assert.deepEqual(await page.getByRole('navigation', { name: 'Sections' }).getByRole('link').allInnerTexts(), [

@@ -18,7 +18,7 @@ test('access rules', async (t) => {
     if (name) assert.equal(await talk.signIn(name, PASSWORD), 281);
     return talk;
   };
-  const queued = async (site) => unbatched((await server.peek(site)).bytes).map((one) => idIn(one.toString()));
+  const queued = async (site) => [...unbatched((await server.peek(site)).bytes)].map((one) => idIn(one.toString()));
   await server.setPolicy('active', ACTIVE.map((line) => `${line.replace(' ', ' 0 1 ')}\n`).join(''));
   await server.setPolicy('newsgroups', 'misc.test\tTests\ncorp.chat\tSecret talk\n');
   await server.setPolicy('sys', 'ME:all\nworld:all:f:\nwild:all.chat/all:f:\nbranch:all,corp:f:\n');
