@@ -9,6 +9,7 @@ import {
   type ControlKey,
   type ControlRule,
   type ControlRules,
+  type EncodingRule,
   RULE_GROUPS,
   type SavedRules,
   type Signature,
@@ -17,6 +18,7 @@ import type { RecordedPart } from '../state/change-records.js';
 import type { ControlKeys, StoredKey } from '../state/control-keys.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
 import { nextEdition } from '../state/stored-values.js';
+import { charsetNamed } from './encodings.js';
 import type { Message } from './message.js';
 import { type Requester, type Ruling, rulingsFor } from './rules.js';
 import { readKeys, signatureOf } from './signatures.js';
@@ -24,8 +26,11 @@ import { readKeys, signatureOf } from './signatures.js';
 // Only what a group's name may hold, and the signs of a pattern. Anything else would never match.
 const CAN_MATCH = /^[\s,|]*[\w+.*?!@-][\w+.*?!@,|\s-]*$/;
 
+/** The name of a change's part that holds them. The part with the other rules has no name. */
+const ENCODINGS = 'charsets';
+
 export class Authority implements Revertible {
-  private cachedRules: ControlRule[] | undefined;
+  private cachedRules: SavedRules | undefined;
 
   constructor(
     private readonly stored: KeyValueStore,
@@ -33,32 +38,53 @@ export class Authority implements Revertible {
   ) {}
 
   rules(): SavedRules {
-    return this.stored.get('controlRules') ?? { rules: [], edition: 0 };
+    return { rules: [], encodings: [], edition: 0, ...this.stored.get('controlRules') };
+  }
+
+  /** The same, without reading them again. */
+  rulesInForce(): SavedRules {
+    this.cachedRules ??= this.rules();
+    return this.cachedRules;
   }
 
   /** Only new patterns are checked, so that a saved one never stands in the way of an edit to the list. */
   planEdit(change: Change, edited: ControlRules): void {
-    const saved = new Set(this.rules().rules.map(({ groups }) => groups));
-    const at = edited.rules.findIndex(({ groups }) => !saved.has(groups) && !CAN_MATCH.test(groups));
-    if (at >= 0) throw new Failure('BAD_REQUEST', `groups must be ${RULE_GROUPS}`, `rules.${at}.groups`);
+    for (const list of ['rules', 'encodings'] as const) {
+      const saved = new Set(this.rules()[list].map(({ groups }) => groups));
+      const at = edited[list]?.findIndex(({ groups }) => !saved.has(groups) && !CAN_MATCH.test(groups)) ?? -1;
+      if (at >= 0) throw new Failure('BAD_REQUEST', `groups must be ${RULE_GROUPS}`, `${list}.${at}.groups`);
+    }
+    for (const [at, { charset }] of edited.encodings?.entries() ?? [])
+      if (!charsetNamed(charset))
+        throw new Failure(
+          'BAD_REQUEST',
+          `${JSON.stringify(charset)} is no charset that can be read; give one such as koi8-r`,
+          `encodings.${at}.charset`,
+        );
     this.planRules(change, edited);
   }
 
-  planRules(change: Change, { rules, edition: expected }: ControlRules): void {
+  /** A list that is left out stays as it is. */
+  planRules(change: Change, { rules, encodings, edition: expected }: Partial<ControlRules>): void {
     const before = this.rules();
     change.requireBase('the list of rules', `${before.edition}`);
     const edition = nextEdition('rules', before.edition, expected);
-    change.edit({
-      subject: 'rules',
-      before: before.rules,
-      after: rules,
-      lines: (list) => list.map((rule) => fieldLines(rule).join('; ')),
-      audit: `saved ${rules.length} control rule${rules.length === 1 ? '' : 's'}`,
-      write: () => {
-        this.stored.set('controlRules', { rules, edition });
-        this.cachedRules = undefined;
-      },
-    });
+    const planList = (list: 'rules' | 'encodings', after: object[], noun: string, name?: string): void =>
+      change.edit<object[]>({
+        subject: 'rules',
+        name,
+        before: before[list],
+        after,
+        lines: (all) => all.map((rule) => fieldLines(rule).join('; ')),
+        audit: `saved ${after.length} ${noun}${after.length === 1 ? '' : 's'}`,
+        write: () => {
+          this.stored.set('controlRules', { ...this.rules(), [list]: after, edition });
+          this.cachedRules = undefined;
+        },
+      });
+    if (rules) planList('rules', rules, 'control rule');
+    if (encodings && !sameState(encodings, before.encodings))
+      planList('encodings', encodings, 'charset rule', ENCODINGS);
   }
 
   keys(): ControlKey[] {
@@ -82,8 +108,14 @@ export class Authority implements Revertible {
     this.planKey(change, fingerprint.toUpperCase(), undefined);
   }
 
-  revert(change: Change, { subject, name = '', before, after }: RecordedPart<ControlRule[] | StoredKey>): void {
-    if (subject === 'rules') {
+  revert(
+    change: Change,
+    { subject, name = '', before, after }: RecordedPart<ControlRule[] | EncodingRule[] | StoredKey>,
+  ): void {
+    if (subject === 'rules' && name === ENCODINGS) {
+      requireAsLeft('the list of charsets', sameState(this.rules().encodings, after));
+      this.planRules(change, { encodings: before as EncodingRule[] });
+    } else if (subject === 'rules') {
       requireAsLeft('the list of rules', sameState(this.rules().rules, after));
       this.planRules(change, { rules: before as ControlRule[] });
     } else {
@@ -97,8 +129,7 @@ export class Authority implements Revertible {
   }
 
   rulingsFor(requester: Requester, groups: string[]): Promise<(group: string) => Ruling> {
-    this.cachedRules ??= this.rules().rules;
-    return rulingsFor(this.cachedRules, this.keyring.list(), requester, groups);
+    return rulingsFor(this.rulesInForce().rules, this.keyring.list(), requester, groups);
   }
 
   private keyOf(fingerprint: string): StoredKey | undefined {

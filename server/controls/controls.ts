@@ -133,7 +133,7 @@ export class Controls {
     let request: Request | undefined;
     let judgement: Judgement = { state: 'ignored', reason: '' };
     try {
-      request = await requestOf(message);
+      request = await requestOf(message, this.authority.rulesInForce().encodings);
     } catch (error) {
       judgement.reason = (error as Error).message;
     }

@@ -1,7 +1,8 @@
 // Reads a newgroup, rmgroup or checkgroups message (RFC 5537 section 5.2).
 import { isUtf8 } from 'node:buffer';
 import { firstCovering, formats } from '../core/formats.js';
-import type { ControlRule } from '../schema/controls.js';
+import type { ControlRule, EncodingRule } from '../schema/controls.js';
+import { charsetsFor } from './encodings.js';
 
 export type Verb = ControlRule['verbs'][number];
 
@@ -76,8 +77,8 @@ function listedIn(list: Buffer): ListedGroup[] {
     });
 }
 
-/** A list is put together from many people's lines, so a description that is UTF-8 is kept whatever the label says. */
-async function groupsListedBy(message: Message, verb: Verb): Promise<ListedGroup[]> {
+/** A list is put together from many people's lines, so unless a rule applies, UTF-8 is kept whatever the label says. */
+async function groupsListedBy(message: Message, verb: Verb, encodings: EncodingRule[]): Promise<ListedGroup[]> {
   const { partOf, decodeText } = await import('../base/mime.js'); // loaded late, for a quicker start
   const contentType = message.header('Content-Type');
   const multipart = /^multipart\/.*boundary=/is.test(contentType);
@@ -88,10 +89,22 @@ async function groupsListedBy(message: Message, verb: Verb): Promise<ListedGroup
   const heading = verb === 'newgroup' ? text.toString('latin1').search(/^For your newsgroups file:/im) : 0;
   const groups = listedIn(text.subarray(Math.max(heading, 0)));
 
-  const others = groups.filter(({ description = '' }) => !isUtf8(Buffer.from(description, 'latin1')));
   const start = part ? Math.max(0, message.body.indexOf(type)) : 0; // the library does not give a part's charset
   const labelled = `${part ? '' : contentType} ${message.body.toString('latin1', start, start + 4000)}`;
   const label = /charset="?[\w-]+"?/i.exec(labelled)?.[0] ?? '';
+  const charsets = await charsetsFor(
+    encodings,
+    { sender: message.sender, labelled: label !== '' },
+    groups.map(({ name }) => name),
+  );
+  const others: ListedGroup[] = [];
+  for (const [index, group] of groups.entries()) {
+    const [own, charset] = [Buffer.from(group.description ?? '', 'latin1'), charsets[index]];
+    if (charset)
+      group.description =
+        Buffer.from(new TextDecoder(charset).decode(own).replace(/\p{Cc}/gu, ' ')).toString('latin1') || undefined;
+    else if (!isUtf8(own)) others.push(group);
+  }
   const bytes = Buffer.from(others.map(({ description }) => description).join('\n'), 'latin1');
   const decoded = Buffer.from(await decodeText(bytes, label))
     .toString('latin1')
@@ -100,14 +113,14 @@ async function groupsListedBy(message: Message, verb: Verb): Promise<ListedGroup
   return groups;
 }
 
-async function readCheckgroups(words: string[], message: Message): Promise<Request> {
+async function readCheckgroups(words: string[], message: Message, encodings: EncodingRule[]): Promise<Request> {
   const serial = /^#(\d+)$/.exec(words.at(-1) ?? '')?.[1];
   const given = serial === undefined ? words : words.slice(0, -1);
   if (given.some((word) => !formats.isControllableName(word.replace(/^!/, ''))))
     throw new Error('its scope cannot be read');
   if (/base64|quoted-printable/i.test(message.header('Content-Transfer-Encoding')))
     throw new Error('its list is encoded for transfer, which is not read');
-  const listed = await groupsListedBy(message, 'checkgroups');
+  const listed = await groupsListedBy(message, 'checkgroups', encodings);
   const hierarchies = given.some((word) => !word.startsWith('!'))
     ? []
     : listed.map(({ name }) => name.replace(/\..*/, ''));
@@ -125,17 +138,17 @@ async function readCheckgroups(words: string[], message: Message): Promise<Reque
 }
 
 /** Throws an Error that says why it cannot be obeyed. */
-export async function requestOf(message: Message): Promise<Request> {
+export async function requestOf(message: Message, encodings: EncodingRule[]): Promise<Request> {
   const [first = '', ...words] = message.header('Control').split(/\s+/);
   const verb = first.toLowerCase() as Verb;
   if (!message.header('Approved')) throw new Error('it has no Approved header');
-  if (verb === 'checkgroups') return readCheckgroups(words, message);
+  if (verb === 'checkgroups') return readCheckgroups(words, message, encodings);
   const [name = '', ...flags] = words;
   const flag = flags.join(' ').toLowerCase();
   if (!formats.isControllableName(name))
     throw new Error('it names no group that RFC 5536 allows to be made or removed');
   if (flag && !(verb === 'newgroup' && /^(un)?moderated$/.test(flag))) throw new Error('it has an unknown flag');
-  const described = verb === 'newgroup' ? await groupsListedBy(message, verb) : [];
+  const described = verb === 'newgroup' ? await groupsListedBy(message, verb, encodings) : [];
   const description = described.find((group) => group.name === name && group.description)?.description;
   return { verb, groups: [{ name, moderated: flag === 'moderated', description }], scope: [] };
 }

@@ -1,7 +1,6 @@
 // What the operator's rules say to one message, group by group.
 import { firstCovering, formats } from '../core/formats.js';
 import type { ControlKey, ControlRule, Signature } from '../schema/controls.js';
-import type { Verb } from './message.js';
 
 export interface Ruling {
   action: ControlRule['action'];
@@ -9,12 +8,18 @@ export interface Ruling {
 }
 
 export interface Requester {
-  verb: Verb;
+  verb: ControlRule['verbs'][number];
   sender: string;
   signature: Signature;
 }
 
 const REPLAY_MS = 30 * 86_400_000;
+
+/** The matcher knows no other white space. */
+export const spaced = (list: string): string => list.replace(/\s/g, ' ');
+
+export const fitsSender = (rule: { sender: string }, sender: string): boolean =>
+  formats.fitsSenders(spaced(rule.sender.toLowerCase()), sender);
 
 function isNamed({ fingerprint, userIds }: ControlKey, name: string): boolean {
   const wanted = name.trim().toLowerCase();
@@ -43,10 +48,7 @@ export async function rulingsFor(
   { verb, sender, signature }: Requester,
   groups: string[],
 ): Promise<(group: string) => Ruling> {
-  const spaced = (list: string): string => list.replace(/\s/g, ' '); // the matcher knows no other white space
-  const fitting = [...rules.entries()].filter(
-    ([, rule]) => rule.verbs.includes(verb) && formats.fitsSenders(spaced(rule.sender.toLowerCase()), sender),
-  );
+  const fitting = [...rules.entries()].filter(([, rule]) => rule.verbs.includes(verb) && fitsSender(rule, sender));
   const places = await firstCovering(
     fitting.map(([, rule]) => spaced(rule.groups)),
     groups,

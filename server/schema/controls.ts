@@ -26,13 +26,30 @@ const rules = Type.Array(ControlRule, {
   description: 'The first that fits decides; with none, it asks',
 });
 
-export const ControlRules = Type.Object({ rules, edition: Type.Optional(Edition) });
+export const EncodingRule = Closed({
+  groups: ControlRule.properties.groups,
+  sender: ControlRule.properties.sender,
+  charset: Type.String({ maxLength: 40, description: 'A label of the Encoding Standard, such as koi8-r' }),
+  force: Type.Optional(Type.Boolean({ description: 'Even if the message names a charset' })),
+});
+export type EncodingRule = Static<typeof EncodingRule>;
+
+const encodings = Type.Array(EncodingRule, {
+  maxItems: 1000,
+  description: 'The charsets of descriptions that name none. The first that fits decides. Left out, they stay',
+});
+
+export const ControlRules = Type.Object({
+  rules,
+  encodings: Type.Optional(encodings),
+  edition: Type.Optional(Edition),
+});
 export type ControlRules = Static<typeof ControlRules>;
 
-export const SavedRules = Type.Object({ rules, edition: Edition });
+export const SavedRules = Type.Object({ rules, encodings, edition: Edition });
 export type SavedRules = Static<typeof SavedRules>;
 
-export const TranslatedRules = Type.Object({ rules, notes: Type.Array(Type.String()) });
+export const TranslatedRules = Type.Object({ rules, encodings, notes: Type.Array(Type.String()) });
 export type TranslatedRules = Static<typeof TranslatedRules>;
 
 export const ControlKey = Type.Object({ fingerprint: Type.String(), userIds: Type.Array(Type.String()), added: Time });

@@ -63,7 +63,7 @@ export interface StoredValues {
   queuesToClose: boolean;
   filters: SavedFilters;
   filterHits: [name: string, hits: number][];
-  controlRules: Required<ControlRules>;
+  controlRules: ControlRules & { edition: number };
   experiment: Experiment;
   probe: Probe;
   benchmark: Benchmark;

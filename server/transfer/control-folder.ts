@@ -13,7 +13,7 @@ import type { Core } from '../core/core.js';
 import { listKeepingGroups } from '../news/active-edits.js';
 import type { Policy } from '../news/policy.js';
 import type { SettingsEditor } from '../news/settings-editor.js';
-import type { ControlRule } from '../schema/controls.js';
+import type { ControlRule, EncodingRule } from '../schema/controls.js';
 import type { ImportReport } from '../schema/transfer.js';
 
 const LOADED = ['active', 'sys', 'explist', 'newsgroups'] as const;
@@ -83,10 +83,14 @@ async function adoptFile(
   return { file, errors, warnings };
 }
 
-function adoptRules(authority: Authority, change: Change, rules: ControlRule[]): void {
-  const before = authority.rules().rules;
+function withNew<Rule>(before: Rule[], found: Rule[]): Rule[] {
   const known = new Set(before.map((rule) => JSON.stringify(rule)));
-  authority.planRules(change, { rules: [...before, ...rules.filter((rule) => !known.has(JSON.stringify(rule)))] });
+  return [...before, ...found.filter((rule) => !known.has(JSON.stringify(rule)))];
+}
+
+function adoptRules(authority: Authority, change: Change, rules: ControlRule[], encodings: EncodingRule[]): void {
+  const before = authority.rules();
+  authority.planRules(change, { rules: withNew(before.rules, rules), encodings: withNew(before.encodings, encodings) });
 }
 
 /** Returns the path of its history, if it has one, which is left for the core to read. A dry run has a `rehearsal`. */
@@ -115,10 +119,12 @@ export async function importControlFolder(
   }
   report.files += entries.length - (plain.has('history') ? 1 : 0);
   const rules: ControlRule[] = [];
+  const encodings: EncodingRule[] = [];
   for (const name of RULES.filter((one) => plain.has(one))) {
     try {
       const translated = translateRules(await readFile(join(folder, name)));
       rules.push(...translated.rules);
+      encodings.push(...translated.encodings);
       report.warnings.push(...translated.notes.map((note) => `in ${name}, ${note}`));
       report.filesRead++;
     } catch (error) {
@@ -137,7 +143,7 @@ export async function importControlFolder(
       if (error) skip(file, `it was not saved; line ${error.line}: ${error.message}`);
       else report.filesRead++;
     }
-    if (rules.length > 0) adoptRules(parts.authority, change, rules);
+    if (rules.length + encodings.length > 0) adoptRules(parts.authority, change, rules, encodings);
   });
   report.change = made.change;
   report.warnings.push(...made.change.notes);

@@ -220,6 +220,48 @@ test('control.ctl and controlperm become rules', async (t) => {
   });
 });
 
+test("control.ctl's /encoding/ lines give the charset of descriptions that name none", async (t) => {
+  const server = await startSite(t);
+  const lines = [
+    'all:*:*:doit',
+    '/encoding/:*:*:cp1252',
+    '/encoding/:*:relcom.*|fido7.*:koi8-r',
+    '/encoding/:*:tw.*:big5=force',
+    '/encoding/:*:cn.*:gb18030',
+    '/encoding/:*:fr.*:iso-8859-15',
+    '/encoding/:other@*:fr.*:koi8-r',
+    '/encoding/:*:x.*:no-such',
+  ];
+  const translate = async (text) => (await server.ok('POST', '/controls/rules/translate', text)).json;
+  const { rules, encodings, notes } = await translate(lines.join('\n'));
+  assert.deepEqual((await translate(`\uFEFF${lines.join(' \r\n')}\r\n`)).encodings, encodings);
+  assert.match(notes[0], /^line 8 is left out, since the charset no-such/);
+  const { change } = (await server.ok('PUT', '/controls/rules', { rules, encodings })).json;
+  await server.ok('PUT', '/controls/rules', { rules });
+  assert.deepEqual((await server.get('/controls/rules')).encodings, encodings);
+
+  const description = async (name) => (await server.get(`/groups/${name}`)).description;
+  const described = async (name, bytes, charset) => {
+    const headers = `Approved: a@b\n${charset ? `Content-Type: text/plain; charset=${charset}\n` : ''}`;
+    await server.send(control(name, `newgroup ${name}`, { headers, body: `${name}\t${bytes}\n` }));
+    return description(name);
+  };
+  const news = '\xee\xcf\xd7\xcf\xd3\xd4\xc9';
+  assert.equal(await described('relcom.x', news), 'Новости');
+  assert.equal(await described('relcom.y', 'caf\xe9', 'iso-8859-1'), 'café');
+  assert.equal(await described('tw.x', '\xa4\xa4\xa4\xe5', 'iso-8859-1'), '中文');
+  assert.equal(await described('cn.x', '\xd1\xa7\xcf\xb0'), '学习'); // these bytes are UTF-8 too
+  assert.equal(await described('de.x', 'caf\xc3\xa9'), 'café');
+  await server.send(control('both', 'checkgroups fido7 fr', { body: `fido7.x\t${news}\nfr.x\t\xbduf \xa4\n` }));
+  assert.deepEqual([await description('fido7.x'), await description('fr.x')], ['Новости', 'œuf €']);
+
+  const unknown = { rules, encodings: [{ groups: 'x', sender: '*', charset: 'no-such' }] };
+  assert.match((await server.call('PUT', '/controls/rules', unknown)).json.detail, /"no-such" is no charset/);
+  await server.ok('POST', `/changes/${change.id}/revert`);
+  const reverted = await server.get('/controls/rules');
+  assert.deepEqual([reverted.rules, reverted.encodings], [[], []]);
+});
+
 test('a description is read in the charset of its own part, and only the list of a checkgroups counts', async (t) => {
   const server = await startSite(t, [rule('apply')]);
   const koi8 = '\xf0\xd2\xc9\xd7\xc5\xd4';

@@ -1,16 +1,18 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ControlRule, SavedRules, TranslatedRules } from '../../../server/schema/controls';
+import type { ControlRule, EncodingRule, SavedRules, TranslatedRules } from '../../../server/schema/controls';
 import { controlActions, controlVerbs } from '../../../server/schema/names';
 import { DialogButton, FormDialog } from '../../components/dialog';
 import { Field, FilePicker, Option, type Values } from '../../components/forms';
 import { Card } from '../../components/page';
-import { ChangeButton, makeChange, type Proposal } from '../../components/review';
+import { ChangeButton, makeChange } from '../../components/review';
 import { Loaded, Notice, Problem, Tag } from '../../components/states';
 import { type Column, Table } from '../../components/table';
 import { mayChange, send } from '../../shell/api';
 import { counted, sentence } from '../../shell/format';
 import { useAction, useGet } from '../../shell/hooks';
+import { Encodings } from './encodings';
+import { proposalOf } from './rules-change';
 
 const tones = { apply: 'good', ask: 'warn', ignore: 'plain' } as const;
 const NEW_RULE: ControlRule = { verbs: [...controlVerbs], groups: '', sender: '*', action: 'ask' };
@@ -56,19 +58,9 @@ function RuleFields({ rule }: { rule: ControlRule }) {
   );
 }
 
-function proposalOf({ edition }: SavedRules, rules: ControlRule[]): Proposal {
-  return {
-    title: 'Review the changes to the rules',
-    method: 'PUT',
-    route: '/controls/rules',
-    body: { rules },
-    basedOn: [`${edition}`],
-  };
-}
+type Save = (rules: ControlRule[], encodings?: EncodingRule[]) => Promise<void>;
 
-type Save = (rules: ControlRule[]) => Promise<void>;
-
-function Import({ rules, save }: { rules: ControlRule[]; save: Save }) {
+function Import({ list: { rules, encodings }, save }: { list: SavedRules; save: Save }) {
   const action = useAction();
   const [found, setFound] = useState<TranslatedRules>();
   const read = async (body?: File): Promise<void> =>
@@ -82,13 +74,21 @@ function Import({ rules, save }: { rules: ControlRule[]; save: Save }) {
           title="Import these rules?"
           verb="Import"
           onClose={() => setFound(undefined)}
-          onSubmit={({ replace }) => save([...(replace ? [] : rules), ...found.rules])}
+          onSubmit={({ replace }) =>
+            save([...(replace ? [] : rules), ...found.rules], [...(replace ? [] : encodings), ...found.encodings])
+          }
         >
-          <p>The file comes to {counted(found.rules.length, 'rule')}, which go after your own.</p>
+          <p>
+            The file comes to {counted(found.rules.length, 'rule')}
+            {found.encodings.length > 0 && ` and ${counted(found.encodings.length, 'charset')}`}, which go after your
+            own.
+          </p>
           {found.notes.map((note) => (
             <Notice key={note}>{sentence(note)}</Notice>
           ))}
-          {rules.length > 0 && <Option type="checkbox" name="replace" label="Remove the present rules" />}
+          {rules.length + encodings.length > 0 && (
+            <Option type="checkbox" name="replace" label="Remove the present rules" />
+          )}
         </FormDialog>
       )}
     </>
@@ -172,10 +172,11 @@ function RuleTable({ list, save, reload }: { list: SavedRules; save: Save; reloa
 export function Rules() {
   const list = useGet<SavedRules>('/controls/rules');
   const rules = list.data?.rules ?? [];
-  const save: Save = async (changed) => list.data && makeChange(proposalOf(list.data, changed)).finally(list.reload);
+  const save: Save = async (changed, encodings) =>
+    list.data && makeChange(proposalOf(list.data, changed, encodings)).finally(list.reload);
   const actions = mayChange() && list.data && (
     <>
-      <Import rules={rules} save={save} />
+      <Import list={list.data} save={save} />
       <DialogButton
         label="Add a rule"
         title="Add a rule, before the others"
@@ -187,8 +188,11 @@ export function Rules() {
     </>
   );
   return (
-    <Card title="Rules" note="For each group, the first that fits decides. With none, it asks." actions={actions}>
-      <Loaded of={list}>{(data) => <RuleTable list={data} save={save} reload={list.reload} />}</Loaded>
-    </Card>
+    <>
+      <Card title="Rules" note="For each group, the first that fits decides. With none, it asks." actions={actions}>
+        <Loaded of={list}>{(data) => <RuleTable list={data} save={save} reload={list.reload} />}</Loaded>
+      </Card>
+      {list.data && <Encodings list={list.data} reload={list.reload} />}
+    </>
   );
 }
