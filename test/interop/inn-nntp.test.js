@@ -1,15 +1,16 @@
 import assert from 'node:assert/strict';
-import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { freePort, Inn } from '../../dist/bench/inn.js';
+import { freePort } from '../../dist/bench/inn.js';
 import { Likeness } from '../../dist/bench/likeness.js';
 import { openStreamer } from '../../dist/bench/streamer.js';
 import { batchOf, idIn, unbatched } from '../support/articles.js';
 import { corpusFolder, expanded } from '../support/corpus.js';
+import { startInn } from '../support/inn.js';
 import { needs } from '../support/needs.js';
 import { fromLoopback, startNntp, takethis, toward } from '../support/nntp.js';
-import { atEnd, eventually, scratchFolder } from '../support/site.js';
+import { atEnd, eventually } from '../support/site.js';
 
 const withoutPathAndXref = (text) =>
   text.replace(/^(.+\n)+/, (head) => head.replace(/^(Path|Xref): .*\n/gim, '')).replace(/\n?$/, '\n');
@@ -18,14 +19,6 @@ const byId = (articles) => new Map(articles.toReversed().map((text) => [idIn(tex
 function activeFor(articles) {
   const groups = new Set(articles.flatMap((text) => /^Newsgroups:(.*)/im.exec(text)[1].match(/[^\s,]+/g)));
   return [...groups].map((name) => `${name} 0000000000 0000000001 y\n`).join('');
-}
-
-async function startInn(t, setup) {
-  const folder = scratchFolder(t);
-  chmodSync(folder, 0o755);
-  const inn = await Inn.start(join(folder, 'inn'), { newsfeeds: '', store: 'cnfs', cnfsMegabytes: 160, ...setup });
-  atEnd(t, () => inn.stop());
-  return inn;
 }
 
 async function startSite(t, site, active, options) {
