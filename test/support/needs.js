@@ -86,6 +86,7 @@ export const NEEDS = {
   gpg: program('gpg', 'gnupg'),
   openssl: program('openssl'),
   prlimit: program('prlimit', 'util-linux'),
+  suck: program('suck'),
   tin: program('tin'),
   script: fromDebian("Linux's script", ['bsdutils'], () => linux && isProgram('script')),
   nntplib: fromDebian('a Python older than 3.13, for its nntplib', ['python3'], pythonWithNntplib),
