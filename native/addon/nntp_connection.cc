@@ -10,6 +10,7 @@
 #include "nntp/fetcher.h"
 #include "nntp/listing.h"
 #include "nntp/newsreader.h"
+#include "nntp/post_sender.h"
 #include "nntp/receiver.h"
 #include "nntp/sender.h"
 
@@ -230,6 +231,14 @@ void bindTransit(Methods<NntpConnection>& methods) {
   methods.async("push", [](NntpConnection& connection, SiteHandle site, QueueHandle queue, bool streaming) {
     const WorkSlice slice = push(site->store, site->events.remarks, connection.wire, *queue, streaming);
     return jsonObject([&](Json& json) { writeSlice(json, slice, {Stage::route, Stage::read, Stage::write}); });
+  });
+  methods.async("sendPosts", [](NntpConnection& connection, SiteHandle site, QueueHandle queue) {
+    const PostSlice slice = sendPosts(site->store, site->events.remarks, connection.wire, *queue);
+    return jsonObject([&](Json& json) {
+      writeSlice(json, slice, {Stage::route, Stage::write});
+      json.objects("answers", slice.answers,
+                   [&json](const Reply& one) { json.field("id", one.id).field("reply", one.text); });
+    });
   });
   methods.async("awaitOffers", [](NntpConnection& connection, SiteHandle site, QueueHandle queue) {
     return awaitOffers(site->store, connection.wire, *queue);

@@ -189,7 +189,7 @@ void SharedFeedQueue::record(Store& store, EventLog& remarks, std::vector<Reply>
 void SharedFeedQueue::note(const Transaction& transaction, EventLog& remarks, const Reply& reply) const {
   // A flood of repeated deferrals would push every other reply out.
   if (reply.kind == Reply::Kind::deferred && reply.offer.deferrals > 1 && later_.size() > kMostRepeatsNoted) return;
-  const bool routine = reply.kind <= Reply::Kind::declined || reply.kind == Reply::Kind::deferred;
+  const bool routine = reply.kind <= Reply::Kind::notLocal || reply.kind == Reply::Kind::deferred;
   remarks.note(transaction, routine ? Verdict::accepted : Verdict::unwanted, reply.hash, reply.id, reply.text);
 }
 

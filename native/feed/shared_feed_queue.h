@@ -25,8 +25,8 @@ struct Offer {
 
 // What a neighbour said of an article.
 struct Reply {
-  // One that is withheld was never offered.
-  enum class Kind : uint8_t { taken, declined, rejected, withheld, deferred, unreadable, broke };
+  // One that is withheld, or is no local post where only those go, was never offered.
+  enum class Kind : uint8_t { taken, declined, notLocal, rejected, withheld, deferred, unreadable, broke };
 
   Kind kind = Kind::taken;
   Offer offer;

@@ -179,11 +179,7 @@ class Sender {
   }
 
   void conclude(Reply reply) {
-    using Kind = Reply::Kind;
-    slice_.taken += reply.kind == Kind::taken ? 1 : 0;
-    slice_.declined += reply.kind == Kind::declined ? 1 : 0;
-    slice_.rejected += reply.kind == Kind::rejected ? 1 : 0;
-    slice_.deferred += reply.kind >= Kind::deferred ? 1 : 0;
+    countReply(slice_, reply.kind);
     replies_.push_back(std::move(reply));
   }
 
@@ -211,6 +207,14 @@ class Sender {
 };
 
 }  // namespace
+
+void countReply(WorkSlice& slice, Reply::Kind kind) {
+  using Kind = Reply::Kind;
+  slice.taken += kind == Kind::taken ? 1 : 0;
+  slice.declined += kind == Kind::declined ? 1 : 0;
+  slice.rejected += kind == Kind::rejected ? 1 : 0;
+  slice.deferred += kind >= Kind::deferred ? 1 : 0;
+}
 
 WorkSlice push(Store& store, EventLog& remarks, Wire& wire, SharedFeedQueue& offers, bool streaming) {
   WorkSlice slice;

@@ -6,6 +6,8 @@
 
 namespace tidings {
 
+void countReply(WorkSlice& slice, Reply::Kind kind);
+
 // Returns when nothing is in flight. Whatever was not settled is back with `offers`.
 WorkSlice push(Store& store, EventLog& remarks, Wire& wire, SharedFeedQueue& offers, bool streaming);
 

@@ -26,6 +26,7 @@ import type {
   GroupControls,
   GroupForm,
   Origin,
+  PostSlice,
   PullSlice,
   ReceiptLine,
   Selection,
@@ -232,6 +233,7 @@ export interface ConnectionHandle extends Handle {
   receive(site: SiteHandle, origin: Origin): Promise<WorkSlice>;
   fetchListed(site: SiteHandle, origin: Origin, listing: Buffer): Promise<PullSlice>;
   push(site: SiteHandle, queue: FeedQueueHandle, streaming: boolean): Promise<WorkSlice>;
+  sendPosts(site: SiteHandle, queue: FeedQueueHandle): Promise<PostSlice>;
   awaitOffers(site: SiteHandle, queue: FeedQueueHandle): Promise<boolean>;
 }
 

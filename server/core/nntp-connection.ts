@@ -6,7 +6,7 @@ import { addon, type ConnectionHandle, type FeedQueueHandle, type SiteHandle } f
 import { descriptorOf } from './descriptor.js';
 import type { Grant } from './grant.js';
 import { type TlsContext, withClientContext } from './tls-context.js';
-import type { FeedBacklog, GroupForm, Origin, PullSlice, Standing, WorkSlice } from './values.js';
+import type { FeedBacklog, GroupForm, Origin, PostSlice, PullSlice, Standing, WorkSlice } from './values.js';
 
 const HANDSHAKE_MS = 20_000;
 
@@ -137,6 +137,10 @@ export class NntpConnection {
 
   async push(site: SiteHandle, queue: SharedFeedQueue, streaming: boolean): Promise<WorkSlice> {
     return this.handle.push(site, queue.handleFor(site), streaming);
+  }
+
+  async sendPosts(site: SiteHandle, queue: SharedFeedQueue): Promise<PostSlice> {
+    return this.handle.sendPosts(site, queue.handleFor(site));
   }
 
   /** How long it has waited for the other side without a byte moving. */

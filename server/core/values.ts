@@ -240,6 +240,11 @@ export interface PullSlice extends WorkSlice {
   passedOver: { number: number; reply: string }[];
 }
 
+export interface PostSlice extends WorkSlice {
+  /** The final ones. */
+  answers: { id: string; reply: string }[];
+}
+
 export interface CorePosted {
   id: string;
   verdict: Verdict;

@@ -39,7 +39,14 @@ async function tryPushing(client: NntpClient): Promise<string> {
   return 'It takes articles from this site. It does not stream, so they will be offered with IHAVE.';
 }
 
-async function tryPosting(callOptions: CallOptions): Promise<string> {
+async function tryPosting(client: NntpClient): Promise<string> {
+  await client.beginReading();
+  client.require('POST', await client.ask('POST'), 340);
+  await client.ask('.'); // an empty article, which it can only refuse
+  return 'It lets this site post. The empty article was sent only to be refused.';
+}
+
+async function tryUploading(callOptions: CallOptions): Promise<string> {
   const response = await callTidings(callOptions, '/batches?label=connection%20test', Buffer.alloc(0));
   if ((await jsonOf<Receipt>(response)).offered !== 0) throw new Error('its answer to an empty batch is no receipt');
   return 'It takes articles from this site.';
@@ -59,9 +66,9 @@ async function tryPulling(client: NntpClient): Promise<string> {
   return 'It lets this site read.';
 }
 
-function tryOne(callOptions: CallOptions, pulling: boolean): Promise<string> {
-  if (callOptions.remote.url.startsWith('http')) return (pulling ? tryFetching : tryPosting)(callOptions);
-  return NntpClient.call(callOptions, pulling ? tryPulling : tryPushing);
+function tryOne(callOptions: CallOptions, pulling: boolean, posting: boolean): Promise<string> {
+  if (callOptions.remote.url.startsWith('http')) return (pulling ? tryFetching : tryUploading)(callOptions);
+  return NntpClient.call(callOptions, pulling ? tryPulling : posting ? tryPosting : tryPushing);
 }
 
 export async function testPeer({ outbound, pull }: PeerSetup, ourName: string): Promise<PeerTest> {
@@ -71,8 +78,9 @@ export async function testPeer({ outbound, pull }: PeerSetup, ourName: string): 
   const say = (line: string): void => void test.transcript.push(line);
   for (const remote of [outbound, pull]) {
     if (!remote) continue;
-    say(`${remote === pull ? 'Pulling from' : 'Pushing to'} ${remote.url}`);
-    await tryOne(callOptionsFor(remote, ourName, 2 * TIMEOUT_SECONDS, say), remote === pull).then(
+    const posting = outbound?.post === true;
+    say(`${remote === pull ? 'Pulling from' : posting ? 'Posting to' : 'Pushing to'} ${remote.url}`);
+    await tryOne(callOptionsFor(remote, ourName, 2 * TIMEOUT_SECONDS, say), remote === pull, posting).then(
       say,
       (error: Error) => {
         test.ok = false;
@@ -94,7 +102,7 @@ export async function groupsOf(
   try {
     if (!remote.url.startsWith('http')) {
       return await NntpClient.call(callOptions, async (client) => {
-        await (pull ? client.beginReading() : client.beginTransit());
+        await (pull || outbound?.post ? client.beginReading() : client.beginTransit());
         return client.list('LIST', maxPolicyBytes);
       });
     }

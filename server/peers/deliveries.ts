@@ -6,7 +6,7 @@ import type { Feeds } from '../news/feeds.js';
 import type { SiteTrace } from '../schema/articles.js';
 import type { Feed, Waiting } from '../schema/feeds.js';
 import type { Neighbours } from './neighbours.js';
-import { meaningOf, WITHHELD } from './replies.js';
+import { isReply, meaningOf } from './replies.js';
 import { whyArticleWaits, whyFeedWaits } from './waiting.js';
 
 type Outcome = Pick<SiteTrace, 'outcome' | 'cause' | 'explanation'>;
@@ -67,8 +67,7 @@ export class Deliveries {
     const [latest, replies] = [new Map<string, string>(), new Map<string, SiteTrace['reply']>()];
     for (const { source, time, text } of remarks) {
       latest.set(todaysName(source, time), text);
-      if (text && text !== WITHHELD)
-        replies.set(todaysName(source, time), { time: new Date(time).toISOString(), text });
+      if (isReply(text)) replies.set(todaysName(source, time), { time: new Date(time).toISOString(), text });
     }
     const describe = async (site: CoreSiteTrace): Promise<SiteTrace> => {
       const [{ emptied: _, ...known }, name] = [site, site.site.toLowerCase()];

@@ -2,16 +2,17 @@
 
 import type { Core } from '../core/core.js';
 import type { Origin, PullSlice } from '../core/values.js';
-import type { PeerRecords } from '../state/peers.js';
-import { type Listed, readListing } from './listing.js';
+import type { FirstPull, PeerRecords } from '../state/peers.js';
+import { isLimited, startOfLatest } from './first-pull.js';
+import { type Listed, type ListedHeader, readListing } from './listing.js';
 import type { NntpClient, Reply } from './nntp-client.js';
 import type { RunAggregator } from './run-aggregator.js';
 
 const LISTED_AT_ONCE = 2000;
 const LONGEST_LISTING = 32 << 20;
 const LISTINGS = [
-  ['HDR Message-ID', 225],
-  ['XHDR Message-ID', 221],
+  ['HDR', 225],
+  ['XHDR', 221],
   ['XOVER', 224],
 ] as const;
 const MOST_BREAKS = 3;
@@ -42,6 +43,7 @@ export class GroupPull {
   constructor(
     private readonly parts: GroupPullParts,
     private readonly site: () => string,
+    private readonly limits: FirstPull,
     private readonly onSlice: (slice: PullSlice) => void,
   ) {}
 
@@ -64,20 +66,38 @@ export class GroupPull {
     const reply = await client.ask(`GROUP ${group}`);
     if (reply.code !== 211 && reply.code !== 411) refuse(`GROUP ${group}`, reply);
     const [count = 0, low = 0, high = 0] = reply.words.map(Number);
-    if (reply.code === 411 || !(count > 0 && Number.isSafeInteger(high))) return;
+    if (reply.code === 411 || !(count > 0 && Number.isSafeInteger(high))) {
+      // All that comes to it from now on is new, and must not be limited as a first pull is.
+      if (reply.code === 211 && count === 0 && isLimited(this.limits) && !this.parts.records.mark(this.site(), group))
+        this.parts.records.setMark(this.site(), group, { number: 0, id: '' });
+      return;
+    }
 
-    // If the mark no longer names the same article, the group may have been renumbered. Going over it again is cheap.
-    const mark = this.parts.records.mark(this.site(), group);
-    const there = mark && (await client.ask(`STAT ${mark.number}`));
-    let from = mark && there?.code === 223 && there.words[1] === mark.id ? mark.number + 1 : low;
+    let from = await this.startOf(client, group, low, high);
     for (let [width, held] = [LISTED_AT_ONCE, false]; from <= high; ) {
       const to = Math.min(from + width - 1, high);
-      const { rows, odd } = readListing(await this.list(client, `${from}-${to}`), from, to);
+      const { rows, odd } = await this.list(client, 'Message-ID', from, to);
       if (odd > 0) this.note(`a row without a number, in the list of ${group}`);
       from = to + 1;
       width = rows.length === 0 ? Math.min(4 * width, 32 * LISTED_AT_ONCE) : LISTED_AT_ONCE;
       if (rows.length > 0) held = await this.fetch(client, group, rows, held);
     }
+  }
+
+  private async startOf(client: NntpClient, group: string, low: number, high: number): Promise<number> {
+    const { records } = this.parts;
+    const mark = records.mark(this.site(), group);
+    if (mark?.id === '' && mark.number <= high) return Math.max(low, mark.number + 1);
+    const there = mark && (await client.ask(`STAT ${mark.number}`));
+    if (mark && there?.code === 223 && there.words[1] === mark.id) return mark.number + 1;
+    // If the mark no longer names the same article, the group may have been renumbered. Going over it again is cheap.
+    if (!isLimited(this.limits)) return low;
+    const datesOf = async (from: number, to: number) => (await this.list(client, 'Date', from, to)).rows;
+    const latest = await startOfLatest(this.limits, { low, high }, datesOf);
+    // Its article may just have been cancelled, and then nothing that came after it may be skipped.
+    const start = Math.max(low, Math.min(latest, (mark?.number ?? Infinity) + 1));
+    if (Number.isSafeInteger(start)) records.setMark(this.site(), group, { number: Math.max(start - 1, 0), id: '' });
+    return start;
   }
 
   /**
@@ -89,7 +109,7 @@ export class GroupPull {
     const breaksAt = (number: number): number => this.breaks.get(`${group} ${number}`) ?? 0;
     const avoided = rows.filter(({ number }) => breaksAt(number) >= MOST_BREAKS);
     const asked = rows.filter(({ number }) => breaksAt(number) < MOST_BREAKS);
-    const listing = Buffer.from(asked.map(({ number, id }) => `${number} ${id}\n`).join(''), 'latin1');
+    const listing = Buffer.from(asked.map(({ number, value }) => `${number} ${value}\n`).join(''), 'latin1');
     const slice = await aggregator.during('ingest', 'NNTP pull', `peer:${this.site()}`, async (run) =>
       client.connection.fetchListed(await core.ready(), originOf(this.site(), run), listing),
     );
@@ -104,18 +124,24 @@ export class GroupPull {
       .filter(({ number }) => number > slice.lastFetched)
       .reduce((least, { number }) => Math.min(least, number), Infinity);
     const mark = rows.findLast(({ number }) => number < firstHeld);
-    if (mark) records.setMark(this.site(), group, mark);
+    if (mark) records.setMark(this.site(), group, { number: mark.number, id: mark.value });
     return firstHeld < Infinity;
   }
 
-  private async list(client: NntpClient, range: string): Promise<Buffer> {
+  private async list(
+    client: NntpClient,
+    header: ListedHeader,
+    from: number,
+    to: number,
+  ): Promise<ReturnType<typeof readListing>> {
     for (let way = this.listing; ; way++) {
-      const [command, success] = LISTINGS[way] ?? LISTINGS[0];
-      const reply = await client.ask(`${command} ${range}`);
-      if (reply.code === 420 || reply.code === 423) return Buffer.alloc(0);
+      const [verb, success] = LISTINGS[way] ?? LISTINGS[0];
+      const command = verb === 'XOVER' ? verb : `${verb} ${header}`;
+      const reply = await client.ask(`${command} ${from}-${to}`);
+      if (reply.code === 420 || reply.code === 423) return { rows: [], odd: 0 };
       if (reply.code === success) {
         this.listing = way;
-        return client.readBlock(command, LONGEST_LISTING);
+        return readListing(await client.readBlock(command, LONGEST_LISTING), header, from, to);
       }
       if (reply.code < 500 || way === LISTINGS.length - 1) refuse(command, reply);
     }

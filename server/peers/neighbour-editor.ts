@@ -7,7 +7,7 @@ import { fieldLines } from '../changes/line-diff.js';
 import type { Core } from '../core/core.js';
 import type { Feeds } from '../news/feeds.js';
 import type { Policy } from '../news/policy.js';
-import type { PeerChange, PeerPatch } from '../schema/peers.js';
+import type { PeerChange, PeerEntry, PeerPatch } from '../schema/peers.js';
 import type { RecordedPart } from '../state/change-records.js';
 import type { PeerRecords, PeerSetup } from '../state/peers.js';
 import type { Neighbours } from './neighbours.js';
@@ -44,11 +44,13 @@ export class NeighbourEditor implements Revertible {
 
   /** A link that is left out stays as it is, unless it is among those to turn off. */
   async planPatch(change: Change, name: string, { off = [], ...wanted }: PeerPatch, mayBeNew = false): Promise<void> {
-    const { before, inSys } = await this.requireBase(change, name, mayBeNew);
+    const { before, inSys, form } = await this.requireBase(change, name, mayBeNew);
     const setup = await this.parts.neighbours.checked(name, wanted);
     for (const link of LINKS)
       if (!wanted[link] && !off.includes(link)) Object.assign(setup, { [link]: before?.[link] });
-    if (wanted.sys) await planEntry(this.parts, change, name, wanted.sys);
+    const onlyLocal = setup.outbound?.post ?? (before?.outbound?.post ? false : undefined);
+    const entry = wanted.sys ?? (onlyLocal === undefined ? undefined : form);
+    if (entry) await planEntry(this.parts, change, name, entry, onlyLocal);
     if (wanted.sys && !inSys) {
       this.parts.feeds.planResume(change, name);
       await this.noteQueue(change, name, 'from before, and will be sent');
@@ -80,13 +82,13 @@ export class NeighbourEditor implements Revertible {
     change: Change,
     name: string,
     mayBeNew: boolean,
-  ): Promise<{ before?: PeerSetup; inSys: boolean }> {
+  ): Promise<{ before?: PeerSetup; inSys: boolean; form?: PeerEntry }> {
     const before = this.parts.neighbours.find(name)?.setup;
     const entry = (await entriesOf(this.parts)).named(name);
     if (before || entry) change.refuseIfOnlyNew(`a neighbour named ${name}`, 'site');
     else if (!mayBeNew) throw new Failure('NOT_FOUND', `no neighbour named ${name} has been set up`);
     change.requireBase(`the neighbour ${name}`, peerTagOf(before ?? { site: name }, entry && formOf(entry)));
-    return { before, inSys: entry !== undefined };
+    return { before, inSys: entry !== undefined, form: entry && formOf(entry) };
   }
 
   private async noteQueue(change: Change, name: string, fate: string): Promise<void> {

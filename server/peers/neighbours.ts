@@ -218,7 +218,7 @@ export class Neighbours {
   }
 
   private async describe(neighbour: Neighbour, entry: Entry | undefined): Promise<Peer> {
-    const { pathName: _, ...traffic } = neighbour.counters.totals;
+    const { pathName: _, refusedPosts: __, ...traffic } = neighbour.counters.totals;
     const sys = entry && formOf(entry);
     const backlog = await neighbour.pusher?.backlog();
     return {
@@ -229,6 +229,7 @@ export class Neighbours {
       health: await this.healthOf(neighbour),
       deferred: backlog?.deferred ?? 0,
       parked: { count: backlog?.parked ?? 0, first: backlog?.firstParked ?? [] },
+      refusedPosts: neighbour.counters.refusedPosts,
       nextPull: neighbour.puller?.next?.toISOString() ?? null,
       warnings: warningsOf(neighbour, sys, this.parts.settings),
     };

@@ -87,6 +87,7 @@ export class Puller extends Link<NonNullable<PeerSetup['pull']>, PullerParts> {
       this.underWay ??= new GroupPull(
         this.parts,
         () => this.name,
+        this.setup,
         (slice) => {
           if (slice.bytes > 0) this.madeProgress();
           this.counters.count('pull', slice);

@@ -1,5 +1,6 @@
 // Sends a neighbour its queue, by NNTP or in batches by HTTP. One NNTP connection stays open, so that an article is
-// offered as soon as it is durable; the others open while there is a backlog.
+// offered as soon as it is durable; the others open while there is a backlog. A provider that takes posts is called
+// only while some wait, since a reader's account allows few connections.
 
 import type { Settings } from '../config/settings.js';
 import type { Core } from '../core/core.js';
@@ -11,7 +12,7 @@ import type { PeerSetup } from '../state/peers.js';
 import { AnswerTooLong, callTidings, jsonOf, withoutToken } from './http-client.js';
 import { Link } from './link.js';
 import { NntpClient } from './nntp-client.js';
-import { linesOf } from './replies.js';
+import { linesOf, meaningOf } from './replies.js';
 import type { RunAggregator } from './run-aggregator.js';
 
 const POLL_MS = 200;
@@ -35,8 +36,11 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>, PusherParts
   private flowing = false;
   private mayStream = true;
   private batchBytes = BATCH_BYTES;
+  /** The first call to a provider is made even with nothing to post, to show whether the account works. */
+  private callOwed = true;
 
   start(): void {
+    if (this.setup.post) return void this.repeat('outbound', () => this.callToPost());
     this.repeat('outbound', () => (this.speaksHttp ? this.postBatch() : this.call(true)));
     for (let spare = this.speaksHttp ? 0 : (this.setup.connections ?? 2) - 1; spare > 0; spare--) {
       this.repeat('outbound', async () => {
@@ -47,7 +51,7 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>, PusherParts
   }
 
   override async retryNow(): Promise<void> {
-    this.mayStream = true;
+    this.mayStream = this.callOwed = true;
     await this.queue.retryNow();
     await super.retryNow();
   }
@@ -101,6 +105,40 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>, PusherParts
       if (slice.counts.deferred) this.counters.succeeded('outbound');
       if (first) this.flowing = true;
       workedAt = performance.now();
+    }
+  }
+
+  private async callToPost(): Promise<void> {
+    if (this.paused || !(this.callOwed || this.queued > 0)) return this.sleep(POLL_MS);
+    this.callOwed = true;
+    await NntpClient.call(this.callOptions('outbound'), (client) =>
+      this.connected('outbound', async () => {
+        await client.beginReading();
+        await this.postOn(client);
+      }),
+    );
+    this.callOwed = false;
+  }
+
+  private async postOn(client: NntpClient): Promise<void> {
+    const { core, aggregator } = this.parts;
+    while (!this.stopped && !this.paused) {
+      const site = await core.ready();
+      const any = await client.connection.awaitOffers(site, this.queue).catch((error: Error) => {
+        throw new Error(client.redact(error.message));
+      });
+      if (!any && this.queued === 0) return this.counters.succeeded('outbound');
+      if (!any || this.paused) continue;
+      const slice = await aggregator.during('batch', this.name, 'NNTP', () =>
+        client.connection.sendPosts(site, this.queue),
+      );
+      if (this.counters.count('outbound', slice) > 0) this.madeProgress();
+      for (const { id, reply } of slice.answers) {
+        if (meaningOf(reply)?.outcome === 'refused') this.counters.postRefused(id, client.redact(reply).slice(0, 500));
+        else this.counters.forgetRefusal(id);
+      }
+      if (slice.ended) throw new Error(client.redact(slice.ended.message));
+      if (slice.counts.deferred) this.counters.succeeded('outbound');
     }
   }
 

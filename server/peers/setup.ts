@@ -95,22 +95,35 @@ function scheduleOf(text: string | undefined): string | undefined {
   }
 }
 
+function requireNntp({ outbound, pull }: PeerSetup): void {
+  if (outbound?.post && outbound.url.startsWith('http'))
+    throw bad('outbound.post', 'posts go by POST only to an nntp:// or nntps:// URL');
+  const limit = (['firstDays', 'firstArticles'] as const).find((name) => pull?.[name]);
+  if (limit && pull?.url.startsWith('http'))
+    throw bad(`pull.${limit}`, 'a first pull can be limited only with an nntp:// or nntps:// URL');
+}
+
 export async function setupOf(site: string, change: PeerChange, before: PeerSetup | undefined): Promise<PeerSetup> {
   const { inbound, outbound, pull } = change;
   if (!before) requireSiteName(site);
-  return {
+  const setup: PeerSetup = {
     site,
     outbound: outbound && {
       ...(await remoteOf('outbound', outbound, before?.outbound)),
       connections: outbound.connections,
+      post: outbound.post || undefined,
     },
     pull: pull && {
       ...(await remoteOf('pull', pull, before?.pull)),
       schedule: scheduleOf(pull.schedule),
       groups: pull.groups?.trim() || undefined,
+      firstDays: pull.firstDays,
+      firstArticles: pull.firstArticles,
     },
     inbound: inbound && (await inboundOf(inbound, before?.inbound)),
   };
+  requireNntp(setup);
+  return setup;
 }
 
 export function withoutSecrets({ site, inbound, outbound, pull }: PeerSetup): Pick<Peer, keyof PeerSetup> {

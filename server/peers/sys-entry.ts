@@ -37,7 +37,12 @@ const withCommas = (list = ''): string =>
     .filter(Boolean)
     .join(',');
 
-function lineOf(site: string, form: PeerEntry, before: Entry | undefined): string {
+function withHopLimit(flags: string, onlyLocal: boolean | undefined): string {
+  if (onlyLocal === undefined) return flags;
+  return onlyLocal ? `${flags.replace(/L\d*/g, '')}L` : flags.replace(/L0*(?!\d)/g, '');
+}
+
+function lineOf(site: string, form: PeerEntry, before: Entry | undefined, onlyLocal?: boolean): string {
   const [aliases, groups, distributions] = Object.entries({
     aliases: form.aliases ?? '',
     groups: form.groups,
@@ -49,19 +54,20 @@ function lineOf(site: string, form: PeerEntry, before: Entry | undefined): strin
   });
   const [flags = 'f', target = ''] = before?.fields.slice(4) ?? [];
   const caps = (form.maxBytes ? `<${form.maxBytes}` : '') + (form.maxGroups ? `G${form.maxGroups}` : '');
-  return `${site}${aliases && `/${aliases}`}:${groups}${distributions && `/${distributions}`}:${flags.replace(CAPS, '')}${caps}:${target}`;
+  return `${site}${aliases && `/${aliases}`}:${groups}${distributions && `/${distributions}`}:${withHopLimit(flags.replace(CAPS, ''), onlyLocal)}${caps}:${target}`;
 }
 
-/** Without a form, the entry goes. */
+/** Without a form, the entry goes. `onlyLocal` sets or clears the flag L, which keeps relayed articles out. */
 export async function planEntry(
   parts: SysParts,
   change: Change,
   name: string,
   form: PeerEntry | undefined,
+  onlyLocal?: boolean,
 ): Promise<void> {
   const { text, named } = await entriesOf(parts);
   const before = named(name);
-  const line = form && lineOf(name, form, before);
+  const line = form && lineOf(name, form, before, onlyLocal);
   if (before ? line === lineOf(name, formOf(before), before) : !line) return;
   for (const field of ['groups', 'distributions'] as const)
     await requirePatterns(withCommas(form?.[field]), `sys.${field}`);

@@ -3,8 +3,11 @@
 import { totalOf } from '../base/counts.js';
 import type { Logger } from '../base/logger.js';
 import type { WorkSlice } from '../core/values.js';
-import type { Direction, Traffic } from '../schema/peers.js';
+import type { Direction, RefusedPost, Traffic } from '../schema/peers.js';
 import type { TrafficTotals } from '../state/peers.js';
+
+const REFUSED_POSTS_KEPT = 20;
+const REFUSALS_SHOWN_MS = 30 * 86_400_000;
 
 function resumed(before: Traffic | undefined): Traffic {
   return { offered: 0, taken: 0, refused: 0, deferred: 0, last: null, error: null, ...before, connections: 0 };
@@ -46,6 +49,23 @@ export class TrafficCounters {
     if (pathName) this.totals.pathName = pathName;
     this.unsaved = true;
     return decided;
+  }
+
+  /** The poster was told that the post was taken, so someone has to see this. */
+  postRefused(id: string, reply: string): void {
+    this.logger.warn({ peer: this.site, id, reply }, 'a post was refused');
+    this.forgetRefusal(id);
+    const refusal = { id, time: new Date().toISOString(), reply };
+    this.totals.refusedPosts = [refusal, ...this.refusedPosts].slice(0, REFUSED_POSTS_KEPT);
+  }
+
+  forgetRefusal(id: string): void {
+    this.totals.refusedPosts &&= this.refusedPosts.filter((one) => one.id !== id);
+    this.unsaved = true;
+  }
+
+  get refusedPosts(): RefusedPost[] {
+    return this.totals.refusedPosts?.filter(({ time }) => Date.now() - Date.parse(time) < REFUSALS_SHOWN_MS) ?? [];
   }
 
   pulledAllBut(passedOver: string[]): void {

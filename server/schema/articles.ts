@@ -27,7 +27,7 @@ export const SiteTrace = Type.Object({
       [
         Waiting.properties.cause,
         Type.Enum(['emptied', 'expired', 'removed', 'evicted', 'cancelled', 'lost', 'withheld']),
-        Type.Enum(['policy', 'added-later', 'unknown']),
+        Type.Enum(['policy', 'not-local', 'added-later', 'unknown']),
       ],
       { description: 'Why it waits, was dropped, or was not queued' },
     ),

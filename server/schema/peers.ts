@@ -37,11 +37,18 @@ const remote = {
 const outbound = {
   ...remote,
   connections: Type.Optional(Type.Integer({ minimum: 1, maximum: 16, description: 'Of NNTP, at most; by default 2' })),
+  post: Type.Optional(Type.Boolean({ description: 'Only local posts go to it, by POST, as from a newsreader' })),
 };
 const pull = {
   ...remote,
   schedule: text('A cron pattern, or off; by default every ten minutes'),
   groups: text('Of NNTP: patterns for the groups to pull; by default those in active', 100_000),
+  firstDays: Type.Optional(
+    Type.Integer({ minimum: 1, maximum: 36_500, description: "Of NNTP: a group's first pull goes back so many days" }),
+  ),
+  firstArticles: Type.Optional(
+    Type.Integer({ minimum: 1, maximum: 1e9, description: "Of NNTP: a group's first pull takes at most so many" }),
+  ),
 };
 
 export const PeerEntry = Closed({
@@ -96,6 +103,9 @@ export const LinkHealth = Type.Object({
 });
 export type LinkHealth = Static<typeof LinkHealth>;
 
+export const RefusedPost = Type.Object({ id: Type.String(), time: Time, reply: Type.String() });
+export type RefusedPost = Static<typeof RefusedPost>;
+
 export const Peer = Type.Object({
   site: Type.String(),
   tag: Tag,
@@ -110,6 +120,7 @@ export const Peer = Type.Object({
   ),
   deferred: Type.Integer({ description: 'Queued articles that it has said to offer later' }),
   parked: Type.Object({ count: Count, first: Type.Array(Type.Object({ id: Type.String(), reply: Type.String() })) }),
+  refusedPosts: Type.Array(RefusedPost, { description: 'The latest that it has refused for good, newest first' }),
   nextPull: Nullable(Time),
   warnings: Type.Array(Type.String()),
 });

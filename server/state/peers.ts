@@ -1,5 +1,5 @@
 // How each neighbour connects, what has passed between us, and how far each of its groups has been pulled.
-import type { Direction, Traffic } from '../schema/peers.js';
+import type { Direction, RefusedPost, Traffic } from '../schema/peers.js';
 import { type Database, durably } from './database.js';
 
 export interface Inbound {
@@ -20,16 +20,22 @@ export interface Remote {
   starttls?: boolean;
 }
 
+/** How far back the first pull of each group goes. */
+export interface FirstPull {
+  firstDays?: number;
+  firstArticles?: number;
+}
+
 export interface PeerSetup {
   site: string;
   inbound?: Inbound;
-  outbound?: Remote & { connections?: number };
-  pull?: Remote & { schedule?: string; groups?: string };
+  outbound?: Remote & { connections?: number; post?: boolean };
+  pull?: Remote & { schedule?: string; groups?: string } & FirstPull;
 }
 
-export type TrafficTotals = Record<Direction, Traffic> & { pathName?: string };
+export type TrafficTotals = Record<Direction, Traffic> & { pathName?: string; refusedPosts?: RefusedPost[] };
 
-/** The last article dealt with. Its ID tells whether the number still means the same. */
+/** The last article dealt with. Its ID tells whether the number still means the same, and is empty if it was skipped. */
 export interface PullMark {
   number: number;
   id: string;

@@ -94,6 +94,21 @@ function LinkProblems({ peer }: { peer: Peer }) {
           { head: 'Its reply', cell: ({ reply }) => reply },
         ]}
       />
+      {peer.refusedPosts.length > 0 && (
+        <Notice tone="warn">
+          It has refused these posts, and their posters have not been told. To try one again, open it and choose Send
+          again.
+        </Notice>
+      )}
+      <Table
+        label="Refused posts"
+        rows={peer.refusedPosts}
+        columns={[
+          { head: 'Refused post', cell: ({ id }) => <a href={href(['articles', 'id', id])}>{id}</a> },
+          { head: 'Its reply', cell: ({ reply }) => reply },
+          { head: 'When', kind: 'number', wide: true, cell: ({ time }) => fromNow(time) },
+        ]}
+      />
     </>
   );
 }
@@ -143,7 +158,8 @@ export function Connection({ peer, reload }: { peer: Peer; reload(): void }) {
             head: 'Link',
             cell: (way) => (
               <>
-                {wayNames[way]} <Tag tone={linkState(peer, way).tone}>{linkState(peer, way).word}</Tag>{' '}
+                {way === 'outbound' && peer.outbound?.post ? 'Post' : wayNames[way]}{' '}
+                <Tag tone={linkState(peer, way).tone}>{linkState(peer, way).word}</Tag>{' '}
                 <small class="wide-only">{place(way)}</small>
               </>
             ),

@@ -134,6 +134,13 @@ function LinkSections({ peer: { inbound, outbound, pull } = {} }: { peer?: Parti
       <LinkSection name="outbound" title="We push to it" on={!!outbound}>
         <RemoteFields part="outbound" saved={outbound} />
         <TextField label="Connections" name="outbound.connections" value={outbound?.connections ?? 2} pattern="\d*" />
+        <Option
+          type="checkbox"
+          name="outbound.post"
+          label="Send only local posts, by POST"
+          hint="For a reader's account at a provider."
+          chosen={outbound?.post}
+        />
       </LinkSection>
       <LinkSection name="inbound" title="It pushes to us, by NNTP" on={!!inbound}>
         <TextField
@@ -162,6 +169,20 @@ function LinkSections({ peer: { inbound, outbound, pull } = {} }: { peer?: Parti
           hint="Cron. Empty for every ten minutes."
         />
         <TextField label="Groups to pull" name="pull.groups" value={pull?.groups} hint="Empty for those in active." />
+        <TextField
+          label="Days to go back at first"
+          name="pull.firstDays"
+          value={pull?.firstDays}
+          pattern="\d*"
+          hint="For each group's first pull. Empty for all."
+        />
+        <TextField
+          label="Articles to take at first"
+          name="pull.firstArticles"
+          value={pull?.firstArticles}
+          pattern="\d*"
+          hint="The latest of each group. Empty for all."
+        />
       </LinkSection>
     </>
   );

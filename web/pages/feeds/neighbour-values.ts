@@ -24,9 +24,19 @@ export function changeOf(values: Values): PeerChange {
       connections: optionalNumber(values['inbound.connections']),
     };
   if (values.outbound)
-    change.outbound = { ...remote('outbound'), connections: optionalNumber(values['outbound.connections']) };
+    change.outbound = {
+      ...remote('outbound'),
+      connections: optionalNumber(values['outbound.connections']),
+      post: Boolean(values['outbound.post']),
+    };
   if (values.pull)
-    change.pull = { ...remote('pull'), schedule: values['pull.schedule'], groups: values['pull.groups'] };
+    change.pull = {
+      ...remote('pull'),
+      schedule: values['pull.schedule'],
+      groups: values['pull.groups'],
+      firstDays: optionalNumber(values['pull.firstDays']),
+      firstArticles: optionalNumber(values['pull.firstArticles']),
+    };
   if (values.groups?.trim())
     change.sys = {
       groups: values.groups,
