@@ -57,13 +57,19 @@ void postOne(Wire& wire, std::string_view article, Reply& reply, PostSlice& slic
   // It may have been taken before, with the answer lost on the way or in a crash.
   wire.out += "STAT " + reply.id + "\r\n";
   reply.text = nextReply(wire);
-  if (reply.text.starts_with("400")) return putOff("STAT");
+  if (reply.text.starts_with("400")) {
+    putOff("STAT");
+    return;
+  }
   reply.kind = Reply::Kind::declined;
   if (reply.text.starts_with("223")) return;
 
   wire.out += "POST\r\n";
   reply.text = nextReply(wire);
-  if (!reply.text.starts_with("340")) return putOff("POST");
+  if (!reply.text.starts_with("340")) {
+    putOff("POST");
+    return;
+  }
   appendBlock(wire.out, asProtoArticle(article));
   slice.bytes += article.size();
   reply.text = nextReply(wire);
