@@ -14,6 +14,7 @@ import { deferralRound } from './deferral-jobs.js';
 import { evictionRound } from './eviction-jobs.js';
 import { halfDueRound, scanRounds, tradspoolRound, treeRound } from './expire-jobs.js';
 import { floorRound } from './floor.js';
+import { idleReaderRounds } from './idle-reader-jobs.js';
 import { importRounds } from './import-jobs.js';
 import { Inn } from './inn.js';
 import { innRound } from './inn-jobs.js';
@@ -39,7 +40,8 @@ const SETS: Record<string, string[]> = {
 };
 const JOBS = [
   ...Object.values(SETS).flat(),
-  ...['rnews', 'readers', 'deferral', 'stalled', 'eviction', 'scale', 'spool', 'scan', 'console', 'import'],
+  ...['rnews', 'readers', 'idle-readers'],
+  ...['deferral', 'stalled', 'eviction', 'scale', 'spool', 'scan', 'console', 'import'],
 ];
 
 const options = new Command('npm run bench --')
@@ -138,6 +140,7 @@ try {
     ifAsked('idle', (folder) => idleRound(folder, workload, results)),
   );
   await inRounds('readers', ifAsked('readers', ...readerRounds(workload, results)));
+  await inRounds('idle-readers', ifAsked('idle-readers', ...idleReaderRounds(results)));
   for (const [name, turn] of Object.entries<Turn>({
     deferral: (folder) => deferralRound(folder, workload, results),
     eviction: (folder) => evictionRound(folder, results),

@@ -77,15 +77,19 @@ export function streamRound(folder: string, workload: Workload, results: Results
   });
 }
 
-/** Only Tidings: innd has no TLS. */
-export function tlsRound(folder: string, workload: Workload, results: Results): Promise<void> {
+/** Makes the files `cert` and `key`, and gives the flags that open a TLS port with them. */
+export function certificateFlags(folder: string): string[] {
   const [cert, key] = [join(folder, 'cert'), join(folder, 'key')];
   const request =
     'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=bench -addext subjectAltName=IP:127.0.0.1';
   execFileSync('openssl', [...request.split(' '), '-keyout', key, '-out', cert], { stdio: 'pipe' });
-  const flags = ['--nntps-port', '0', '--nntps-cert', cert, '--nntps-key', key];
-  return withNntp(join(folder, 'site'), workload, flags, async (server) => {
-    const client = await openStreamer(server.nntpsPort, readFileSync(cert));
+  return ['--nntps-port', '0', '--nntps-cert', cert, '--nntps-key', key];
+}
+
+/** Only Tidings: innd has no TLS. */
+export function tlsRound(folder: string, workload: Workload, results: Results): Promise<void> {
+  return withNntp(join(folder, 'site'), workload, certificateFlags(folder), async (server) => {
+    const client = await openStreamer(server.nntpsPort, readFileSync(join(folder, 'cert')));
     const sample = await timedStream(server, client, workload.main).finally(client.close);
     results.add('Streaming in', 'Tidings within TLS', sample);
   });

@@ -19,8 +19,8 @@ struct ExpansionLimit {
 
 class DeflateTransport final : public Transport {
  public:
-  // Takes `beneath`, unless it throws. With `apart`, nothing that is written refers to an earlier write.
-  DeflateTransport(std::unique_ptr<Transport>& beneath, ExpansionLimit limit, bool apart);
+  // With `apart`, nothing that is written refers to an earlier write.
+  DeflateTransport(std::unique_ptr<Transport> beneath, ExpansionLimit limit, bool apart);
 
   size_t read(std::span<char> into) override;
   size_t write(std::string_view bytes) override;
@@ -33,9 +33,15 @@ class DeflateTransport final : public Transport {
  private:
   using Stream = std::unique_ptr<z_stream_s, void (*)(z_stream_s*)>;
 
+  z_stream_s& inflater();
+  z_stream_s& deflater();
+
   const ExpansionLimit limit_;
   const bool apart_;
-  Stream inflater_;
+  Stream inflater_;     // none while it is quiet between two blocks
+  std::string window_;  // what the next one needs of the last
+  uint64_t bytesIn_ = 0;
+  uint64_t bytesOut_ = 0;
   Stream deflater_;  // none while it is quiet: each write ends on a byte, so a new one can carry on the stream
   std::unique_ptr<Transport> beneath_;
   Buffer received_;

@@ -10,6 +10,8 @@
 #include <array>
 #include <utility>
 
+#include "system/freed_memory.h"
+
 namespace tidings {
 namespace {
 
@@ -51,7 +53,7 @@ std::string Wire::startTls(const TlsContext& context, Duration within, const std
 void Wire::startDeflate(ExpansionLimit limit) {
   send(0);
   in = Inbox();
-  transport_ = std::make_unique<DeflateTransport>(transport_, limit, secure_);
+  transport_ = std::make_unique<DeflateTransport>(std::move(transport_), limit, secure_);
   apart_ = secure_;
 }
 
@@ -112,7 +114,15 @@ void Wire::need() {
   in.shrink();
   if (out.empty()) out.shrink_to_fit();
   transport_->shrink();
-  if (patience_ > kIdleAfter && ready(true, patience_ - kIdleAfter) && fill(patience_)) return;
+  const FreedMemory freed;
+  // Not fill(), which would take the buffers again.
+  const auto comesWithin = [this](Duration wait) { return wait.count() > 0 && ready(true, wait); };
+  bool came = comesWithin(std::min(kIdleAfter, patience_ - kIdleAfter));
+  if (!came) {
+    freed.giveBack();
+    came = comesWithin(patience_ - (2 * kIdleAfter));
+  }
+  if (came && fill(patience_)) return;
   throw Hangup("nothing came for " + inSeconds(patience_) + " (nntp-idle-seconds)");
 }
 

@@ -1,6 +1,8 @@
 #include "wire/deflate.h"
 
 #include <gtest/gtest.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include <array>
 #include <random>
@@ -37,8 +39,7 @@ class Loop final : public Transport {
 // It shrinks at random moments, and reads only while the transport says that it has more.
 std::string carried(std::string_view text, ExpansionLimit limit, uint32_t seed) {
   std::mt19937 random(seed);
-  std::unique_ptr<Transport> loop = std::make_unique<Loop>(seed);
-  DeflateTransport transport(loop, limit, seed % 2 == 0);
+  DeflateTransport transport(std::make_unique<Loop>(seed), limit, seed % 2 == 0);
   std::string back;
   std::array<char, 5000> room{};
   while (!text.empty() || transport.heldOutput() > 0 || transport.holdsInput()) {
@@ -57,6 +58,20 @@ TEST(Deflate, CarriesAnyBytesHoweverTheyAreCut) {
     while (text.size() < 200'000) text.append(random() % 50 == 0 ? seed * 40 : 1, static_cast<char>(random()));
     EXPECT_TRUE(carried(text, {0, 1000}, seed) == text) << seed;
   }
+}
+
+TEST(Deflate, RemembersWhatCameBeforeItShrank) {
+  std::array<int, 2> ends{};
+  socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends.data());
+  DeflateTransport sender(std::make_unique<SocketTransport>(ends[0]), {1000, 1}, false);
+  DeflateTransport receiver(std::make_unique<SocketTransport>(ends[1]), {1000, 1}, false);
+  std::array<char, 100> room{};
+  for (const std::string_view line : {"GROUP misc.test\r\n", "STAT\r\n", "GROUP misc.test\r\n"}) {
+    sender.write(line);
+    EXPECT_EQ(std::string_view(room.data(), receiver.read(room)), line);
+    receiver.shrink();
+  }
+  for (const int end : ends) close(end);
 }
 
 TEST(Deflate, LimitsExpansionOnlyPastTheFreeBytes) {

@@ -31,6 +31,9 @@ TlsOptions selfSigned() {
   const auto cert = owned<X509, X509_free>(X509_new());
   X509_gmtime_adj(X509_getm_notBefore(cert.get()), 0);
   X509_gmtime_adj(X509_getm_notAfter(cert.get()), 3600);
+  X509_NAME_add_entry_by_txt(X509_get_subject_name(cert.get()), "CN", MBSTRING_ASC,
+                             reinterpret_cast<const unsigned char*>("test"), -1, -1, 0);
+  X509_set_issuer_name(cert.get(), X509_get_subject_name(cert.get()));
   X509_set_pubkey(cert.get(), key.get());
   X509_sign(cert.get(), key.get(), EVP_sha256());
   return {pemOf([&](BIO* to) { PEM_write_bio_X509(to, cert.get()); }),
@@ -92,6 +95,39 @@ TEST_F(Tls, EndsAtARecordThatIsNotSound) {
 TEST_F(Tls, GivesUpOnASilentCaller) {
   serve(20ms);
   EXPECT_TRUE(ended.get().starts_with("the TLS handshake took more than"));
+}
+
+// Both sides are ours. The server's is shrunk after each byte of a record has come.
+TEST(TlsTransport, KeepsPartOfARecordWhenItShrinks) {
+  std::array<int, 2> callers{};
+  std::array<int, 2> servers{};
+  socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, callers.data());
+  socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, servers.data());
+  const auto relayOne = [](int from, int to) {
+    char byte = 0;
+    return recv(from, &byte, 1, 0) == 1 && send(to, &byte, 1, 0) == 1;
+  };
+  const TlsOptions own = selfSigned();
+  TlsOptions calling;
+  calling.trust = TlsTrust{{own.cert}};
+  std::unique_ptr<Transport> socket = std::make_unique<SocketTransport>(callers[0]);
+  TlsTransport client(socket, TlsContext(calling), "");
+  socket = std::make_unique<SocketTransport>(servers[0]);
+  TlsTransport server(socket, TlsContext(own), "");
+  for (bool over = false; !over;) {
+    const bool clientIsDone = client.shakeHands();
+    over = server.shakeHands() && clientIsDone;
+    relayOne(callers[1], servers[1]);
+    relayOne(servers[1], callers[1]);
+  }
+  EXPECT_FALSE(client.peerCertificate().empty());
+  ASSERT_EQ(client.write("one"), 3);
+  ASSERT_EQ(client.write("two"), 3);
+  std::string back;
+  for (std::array<char, 16> room{}; relayOne(callers[1], servers[1]); server.shrink())
+    back.append(room.data(), server.read(room));
+  EXPECT_EQ(back, "onetwo");
+  for (const int end : {callers[0], callers[1], servers[0], servers[1]}) close(end);
 }
 
 TEST(TlsContext, RefusesWhatItCannotUse) {
