@@ -8,6 +8,7 @@ import { version } from '../server/base/version.js';
 import { bounded } from '../server/cli/arguments.js';
 import { number, print, say } from '../server/cli/output.js';
 import { parseWhole } from '../server/config/settings.js';
+import { accessRounds } from './access-jobs.js';
 import { chromiumPath } from './chromium.js';
 import { consoleRounds } from './console-jobs.js';
 import { deferralRound } from './deferral-jobs.js';
@@ -40,7 +41,7 @@ const SETS: Record<string, string[]> = {
 };
 const JOBS = [
   ...Object.values(SETS).flat(),
-  ...['rnews', 'readers', 'idle-readers'],
+  ...['rnews', 'readers', 'idle-readers', 'access'],
   ...['deferral', 'stalled', 'eviction', 'scale', 'spool', 'scan', 'console', 'import'],
 ];
 
@@ -141,6 +142,7 @@ try {
   );
   await inRounds('readers', ifAsked('readers', ...readerRounds(workload, results)));
   await inRounds('idle-readers', ifAsked('idle-readers', ...idleReaderRounds(results)));
+  await inRounds('access', ifAsked('access', ...accessRounds(workload, results)));
   for (const [name, turn] of Object.entries<Turn>({
     deferral: (folder) => deferralRound(folder, workload, results),
     eviction: (folder) => evictionRound(folder, results),

@@ -89,7 +89,7 @@ async function enter(client: Lockstep): Promise<void> {
 
 export function readerRounds(workload: Workload, results: Results): Turn[] {
   let built: Spool | undefined;
-  const site = { main: workload.main, feeds: workload.feeds, groups: [...workload.groups, ...Object.values(GROUPS)] };
+  const site = { ...workload, groups: [...workload.groups, ...Object.values(GROUPS)] };
   const onTidings = (folder: string): Promise<void> =>
     withTidings(folder, site, ['--nntp-port', '0'], async (server) => {
       built ??= buildSpool(workload);

@@ -15,7 +15,7 @@ const WHOLE_FEED = `batch?maxBytes=${Number.MAX_SAFE_INTEGER}`;
 
 export async function withTidings(
   folder: string,
-  workload: Pick<Workload, 'groups' | 'feeds'>,
+  workload: Pick<Workload, 'groups' | 'feeds' | 'access'>,
   flags: string[],
   work: (server: TidingsServer) => Promise<void>,
 ): Promise<void> {
@@ -24,6 +24,7 @@ export async function withTidings(
     const sys = workload.feeds.map(({ name, hierarchy }) => `${name}:${hierarchy ?? 'all'}/all:f:\n`);
     await server.call('PUT', '/policy/active', activeOf(workload));
     await server.call('PUT', '/policy/sys', `ME:all\n${sys.join('')}`);
+    if (workload.access) await server.call('PUT', '/access', workload.access);
     await server.call('POST', '/checkpoint');
     await work(server);
   } finally {

@@ -19,6 +19,14 @@ export class Results {
     this.figures.set(name, [...(this.figures.get(name) ?? []), value]);
   }
 
+  /** Adds to these results, with `words` after the name of each system and figure. */
+  labelled(words: string): Results {
+    const other = new Results();
+    other.add = (job, system, sample) => this.add(job, `${system}, ${words}`, sample);
+    other.note = (name, value) => this.note(`${name}, ${words}`, value);
+    return other;
+  }
+
   rows(): Row[] {
     const jobs = [...new Set(this.samples.map((sample) => sample.job))];
     return jobs.flatMap((job) => {

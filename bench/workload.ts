@@ -13,6 +13,8 @@ export interface Load {
 }
 
 export interface Workload {
+  /** Access rules for Tidings, as JSON. */
+  access?: string;
   source: string;
   main: Load;
   /** Half as many, of which `due`, scattered among the rest, have an Expires that has passed. */

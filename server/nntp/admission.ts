@@ -83,6 +83,8 @@ export class NntpCaller {
   peer: Neighbour | undefined;
   user: User | undefined;
   signedIn = false;
+  /** Whether it began with CAPABILITIES, or by trying XOVER. */
+  standard: 'RFC 3977' | 'RFC 2980' | undefined;
   private latestRights: Rights | undefined;
   private admittedBy: AllowedAddresses | undefined;
   private currentUser: (() => User | undefined) | undefined;

@@ -18,8 +18,13 @@ export const LIST_KEYWORDS = [
   'SUBSCRIPTIONS',
 ];
 
-const OVERVIEW = ['Subject:', 'From:', 'Date:', 'Message-ID:', 'References:', ':bytes', ':lines', 'Xref:full'];
 const forms = new Map(Object.entries({ ACTIVE: 'active', COUNTS: 'counts', 'ACTIVE.TIMES': 'times' } as const));
+
+// RFC 3977 8.4.2 allows both forms. slrn reads only the older, and otherwise fetches each article's headers.
+function overviewFormat(standard: NntpCaller['standard']): string[] {
+  const counts = standard === 'RFC 2980' ? ['Bytes:', 'Lines:'] : [':bytes', ':lines'];
+  return ['Subject:', 'From:', 'Date:', 'Message-ID:', 'References:', ...counts, 'Xref:full'];
+}
 
 /** Seconds since 1970. The server's own time zone is taken to be UTC. */
 function sinceOf([date = '', time = '', zone = 'GMT', ...rest]: string[]): number | undefined {
@@ -56,10 +61,10 @@ export function listCommands(
       if (rest.length > 0) return SYNTAX;
       if (form) return groups('215 Groups follow', wildmat, form, 0);
       if (keyword === 'NEWSGROUPS') return descriptions('215 Descriptions follow', wildmat);
-      if (keyword === 'OVERVIEW.FMT' && !argument) return lines('215 Fields follow', OVERVIEW);
+      if (keyword === 'OVERVIEW.FMT' && !argument) return lines('215 Fields follow', overviewFormat(caller.standard));
       if (keyword === 'HEADERS' && /^(MSGID|RANGE)$/i.test(argument ?? 'RANGE'))
         return lines('215 Fields follow', [':', ':bytes', ':lines']);
-      if (keyword === 'MOTD' && argument) return SYNTAX;
+      if (argument && /^(DISTRIB\.PATS|DISTRIBUTIONS|MOTD)$/.test(keyword)) return SYNTAX;
       if (keyword === 'MOTD' && settings.motd) return lines('215 Message follows', settings.motd.split(/\n|\\n/));
       if (keyword === 'SUBSCRIPTIONS' && settings.subscriptions) return subscriptions(wildmat);
       const elsewhere = /^(DISTRIB\.PATS|DISTRIBUTIONS|MODERATORS|MOTD|SUBSCRIPTIONS)$/.test(keyword);

@@ -111,6 +111,8 @@ export class Session {
     const [first = '', ...words] = text.split(/[ \t\r]+/).filter(Boolean);
     const verb = first.replace(/[a-z]/g, (letter) => letter.toUpperCase());
     if (!this.caller.stillAuthorized()) throw new CloseConnection('400 Your access has been changed; connect again');
+    if (verb === 'CAPABILITIES') this.caller.standard = 'RFC 3977';
+    if (verb === 'XOVER' && words.length === 0) this.caller.standard ??= 'RFC 2980';
     if (TRANSIT.includes(verb)) return this.transit(verb, words[0]);
     if (READER_COMMANDS.includes(verb)) return this.serveReader();
     await this.connection.read();

@@ -59,3 +59,46 @@ test('tin reads and posts', needs('tin', 'script'), async (t) => {
   await run('script', ['-qec', `${tin} -o`, '/dev/null'], options);
   assert.match((await server.ok('GET', '/groups/misc.test/3')).text, /User-Agent: tin[\s\S]*\n\n\.Hello\.\n/);
 });
+
+test('slrn lists, reads and posts without signing in', needs('slrn', 'script'), async (t) => {
+  const [server, home] = [await smallSite(t), scratchFolder(t)];
+  await server.upload(batchOf([article(3, { groups: 'corp.chat' })]));
+  await server.ok('PUT', '/access', { rules: [{ read: 'all', post: 'misc' }], private: ['corp'] });
+  await server.ok('PATCH', '/settings', { subscriptions: 'misc.test' });
+  const files = {
+    edit: 'echo .Hello. >> "$1"',
+    '.slrnrc': `set hostname "test.example"
+      set username "paul"
+      set realname "Paul"
+      set confirm_actions 0
+      set editor_command "sh ${home}/edit %s"
+      interpret "${home}/macros.sl"\n`,
+    'macros.sl': `define started () {
+        set_input_string("misc.test\\nfrom slrn");
+        set_input_chars("y");
+        call("post");
+        () = select_group();
+      }
+      define opened () {
+        () = locate_header_by_msgid("<2@test.example>", 0);
+        call("article_line_down");
+        variable file = fopen("${home}/read", "w");
+        () = fputs(raw_article_as_string(), file);
+        () = fclose(file);
+        quit(0);
+      }
+      () = register_hook("group_mode_startup_hook", "started");
+      () = register_hook("article_mode_startup_hook", "opened");`,
+  };
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(home, name), text);
+  const env = { PATH: process.env.PATH, HOME: home, TERM: 'vt100', LANG: 'C.UTF-8', LINES: '24', COLUMNS: '80' };
+  const slrn = `slrn --nntp -h 127.0.0.1 -p ${server.nntpPort} -f ${home}/newsrc --create --debug ${home}/log`;
+  const { stdout } = await run('script', ['-qec', `stty rows 24 cols 80; ${slrn}`, '/dev/null'], {
+    env,
+    timeout: 30_000,
+  });
+  assert.doesNotMatch(stdout, /XOVER support disabled/);
+  assert.match(readFileSync(join(home, 'log'), 'latin1'), /<control .*\s+<junk .*\s+<misc\.test .*\s+<\.\s/);
+  assert.match(readFileSync(join(home, 'read'), 'latin1'), /\n\n\.The second\.\n/);
+  assert.match((await server.ok('GET', '/groups/misc.test/3')).text, /User-Agent: slrn[\s\S]*\n\.Hello\.\n/);
+});

@@ -223,6 +223,7 @@ test('access rules', async (t) => {
   await t.test('MOTD and SUBSCRIPTIONS', async () => {
     const talk = await reader('ann');
     assert.deepEqual([await talk.code('LIST MOTD'), await talk.code('LIST SUBSCRIPTIONS')], [503, 503]);
+    for (const list of ['MOTD', 'DISTRIBUTIONS', 'DISTRIB.PATS']) assert.equal(await talk.code(`LIST ${list} x`), 501);
     await server.ok('PATCH', '/settings', { motd: 'Welcome\\n.\\nBye', subscriptions: 'misc.test, corp.chat, alt.x' });
     assert.deepEqual(await talk.list('LIST MOTD'), ['Welcome', '.', 'Bye']);
     assert.deepEqual(await talk.list('LIST SUBSCRIPTIONS'), ['misc.test', 'alt.x']);

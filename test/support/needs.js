@@ -88,6 +88,7 @@ export const NEEDS = {
   prlimit: program('prlimit', 'util-linux'),
   suck: program('suck'),
   tin: program('tin'),
+  slrn: program('slrn'),
   script: fromDebian("Linux's script", ['bsdutils'], () => linux && isProgram('script')),
   nntplib: fromDebian('a Python older than 3.13, for its nntplib', ['python3'], pythonWithNntplib),
   inn: {

@@ -150,7 +150,7 @@ void compareOneArticle(Randomly& random, const Sys& sys, const std::vector<uint3
 
   std::set<uint32_t> direct;
   for (size_t i = 0; i < sys.entries.size(); ++i) {
-    if (explain(sys.entries[i], groups, routing).queued) direct.insert(siteIds[i]);
+    if (explain(sys.entries[i], groups, routing, sys.closed).queued) direct.insert(siteIds[i]);
   }
   router.begin();
   for (const std::string_view group : groups) {
@@ -170,7 +170,8 @@ TEST(Bitmap, AgreesWithDirectMatching) {
   for (unsigned seed = 0; seed < 100 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     Randomly random(seed);
-    const Sys sys = sysOf(random.joined(150, "", [&] { return random.entry(); }));
+    Sys sys = sysOf(random.joined(150, "", [&] { return random.entry(); }));
+    if (seed % 2 == 1) sys.closed = PrivateHierarchies({random.oneOf({"a", "b.c"}), random.group()});
     std::vector<uint32_t> siteIds;
     siteIds.reserve(sys.entries.size());
     for (const SysEntry& entry : sys.entries)

@@ -17,7 +17,7 @@ export function ViewAs() {
   return (
     <Card title="The site as a caller sees it" note="A group that is not listed does not exist for them.">
       <Form
-        class="row"
+        class="row ends"
         onSubmit={(values) =>
           narrowSearch({ user: values.user?.trim(), address: values.address?.trim(), search: values.search?.trim() })
         }
