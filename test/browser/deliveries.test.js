@@ -10,7 +10,7 @@ import { SITE, startServer } from '../support/site.js';
 const PHONE = { viewport: { width: 375, height: 800 } };
 
 test(
-  'an nntps link is set up on the form, and a trace follows its article',
+  'a link within TLS is set up on the form, and a trace follows its article',
   needs('chromium', 'openssl'),
   async (t) => {
     const { cert, key, pem } = makeCertificate(t);
@@ -37,8 +37,17 @@ test(
     await press('Test');
     await sees('verified its certificate');
     await sees('It answers, and lets us in.');
+    await push.getByLabel('URL').fill(`nntp://127.0.0.1:${far.nntpPort}`);
+    await push.getByLabel('Require STARTTLS').check();
+    const inbound = page.getByRole('group', { name: 'It pushes to us' });
+    await inbound.getByLabel('It pushes to us').check();
+    await inbound.getByLabel('Most open at once').fill('4');
+    await press('Test');
+    await sees('382 Begin TLS');
     await press('Save');
     await sees('working');
+    const saved = await here.get('/peers/far');
+    assert.deepEqual([saved.outbound.starttls, saved.inbound.connections], [true, 4]);
     await press('Pause');
     await sees('paused');
     await press('Retry now');

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -6,6 +7,7 @@ import { freePort } from '../../dist/bench/inn.js';
 import { Likeness } from '../../dist/bench/likeness.js';
 import { openStreamer } from '../../dist/bench/streamer.js';
 import { batchOf, idIn, unbatched } from '../support/articles.js';
+import { makeCertificate } from '../support/certificate.js';
 import { corpusFolder, expanded } from '../support/corpus.js';
 import { startInn } from '../support/inn.js';
 import { needs } from '../support/needs.js';
@@ -129,5 +131,23 @@ test(
     for (const site of [first, revived]) await assertHolds(site, all);
     const checks = Buffer.from([...all.keys()].map((id) => `CHECK ${id}\r\n`).join(''));
     await eventually(async () => (await client.send(checks, all.size, '438')) === all.size, 'INN');
+  },
+);
+
+test(
+  "a pull begins TLS with INN's nnrpd, and a push to innd, which has none, fails",
+  needs('inn', 'root', 'openssl'),
+  async (t) => {
+    const { cert, key, pem: ca } = makeCertificate(t);
+    const [inn, server] = await Promise.all([
+      startInn(t, { active: 'misc.test 0000000000 0000000001 y\n', readers: true }),
+      startNntp(t),
+    ]);
+    execFileSync('install', ['-o', 'news', '-m', '600', cert, join(inn.folder, 'etc/cert.pem')]);
+    execFileSync('install', ['-o', 'news', '-m', '600', key, join(inn.folder, 'etc/key.pem')]);
+    const link = { url: `nntp://127.0.0.1:${inn.port}`, starttls: true, ca };
+    const tried = async (change) => (await server.ok('POST', '/peers/inn/test', change)).json.transcript.join('\n');
+    assert.match(await tried({ pull: link }), /< 382 .*verified its certificate.*< 215 .*It lets this site read/s);
+    assert.match(await tried({ outbound: link }), /Failed: this link requires STARTTLS, which it answered with [45]/);
   },
 );

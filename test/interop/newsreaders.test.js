@@ -39,6 +39,30 @@ with nntplib.NNTP('127.0.0.1', ${server.nntpPort}, 'paul', '${PASSWORD}', reader
   ]);
 });
 
+// nntplib has no COMPRESS of its own, so its file is replaced. Z_PARTIAL_FLUSH, unlike the server's flushes, ends within a byte.
+test("Python's nntplib reads and posts through Python's zlib", needs('nntplib'), async (t) => {
+  const server = await smallSite(t);
+  const script = `
+import io, nntplib, sys, zlib
+class Deflated(io.RawIOBase):
+    deflater, inflater = zlib.compressobj(wbits=-15), zlib.decompressobj(-15)
+    readable = writable = lambda self: True
+    def write(self, data):
+        s.sock.sendall(self.deflater.compress(data) + self.deflater.flush(zlib.Z_PARTIAL_FLUSH))
+        return len(data)
+    def readinto(self, room):
+        while not (data := self.inflater.decompress(self.inflater.unconsumed_tail or s.sock.recv(4096), len(room))): pass
+        room[:len(data)] = data
+        return len(data)
+with nntplib.NNTP('127.0.0.1', ${server.nntpPort}, 'paul', '${PASSWORD}', timeout=20) as s:
+    s._shortcmd('COMPRESS ' + s.getcapabilities()['COMPRESS'][0])
+    s.file = io.BufferedRWPair(Deflated(), Deflated())
+    s.post(sys.argv[1].encode())
+    print(s.group('misc.test')[1], s.body(3)[1].lines[0].decode())`;
+  const { stdout } = await run(pythonWithNntplib(), ['-W', 'ignore', '-c', script, PROTO], { timeout: 30_000 });
+  assert.equal(stdout, '3 .Hello.\n');
+});
+
 test('tin reads and posts', needs('tin', 'script'), async (t) => {
   const [server, home] = [await smallSite(t), scratchFolder(t)];
   const options = {
