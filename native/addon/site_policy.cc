@@ -24,7 +24,8 @@ Json jsonOf(const Review& review, PolicyFile file) {
   return jsonObject([&](Json& json) {
     writeDiagnostics(json, review.errors, review.warnings);
     json.key("effect").object([&] {
-      if (file != PolicyFile::newsgroups) json.key("loses").object([&] { writeLosses(json, review.loses); });
+      if (file != PolicyFile::newsgroups && file != PolicyFile::moderators)
+        json.key("loses").object([&] { writeLosses(json, review.loses); });
       if (file == PolicyFile::sys) {
         json.objects("sites", review.sites, [&json](const SiteEffect& effect) {
           json.field("site", effect.site).field("change", effect.change);
@@ -43,6 +44,10 @@ Json jsonOf(const Review& review, PolicyFile file) {
         writeSample(json, "changed", review.changed);
       } else if (file == PolicyFile::newsgroups) {
         json.field("described", review.described);
+      } else if (file == PolicyFile::moderators) {
+        writeSample(json, "mailed", review.mailed);
+        writeSample(json, "local", review.local);
+        writeSample(json, "withoutModerator", review.withoutModerator);
       }
     });
   });
@@ -71,6 +76,12 @@ void bindPolicyFiles(SiteMethods& methods) {
   methods.async("checkNewsgroups", [](RunningSite& /*site*/, Text text) {
     return jsonOf(Policy::reviewNewsgroups(text), PolicyFile::newsgroups);
   });
+  methods.async("checkModerators", [](RunningSite& site, Text text) {
+    return jsonOf(site.policy.reviewModerators(text), PolicyFile::moderators);
+  });
+  methods.async("moderatedGroups", [](RunningSite& site) {
+    return jsonObject([names = site.policy.moderatedGroups()](Json& json) { json.values("names", names); });
+  });
   methods.async("applySys",
                 [](RunningSite& site, Text text, uint32_t revision) { site.policy.applySys(text, revision); });
   methods.async("applyActive", [](RunningSite& site, Text text, uint32_t revision, Text basis) {
@@ -95,7 +106,7 @@ void bindPolicyFiles(SiteMethods& methods) {
 }  // namespace
 
 static void convert(const Napi::Value& value, PolicyFile& file) {
-  convertName(value, file, {"sys", "active", "explist", "newsgroups"});
+  convertName(value, file, {"sys", "active", "explist", "newsgroups", "moderators"});
 }
 
 void bindSitePolicy(SiteMethods& methods) {

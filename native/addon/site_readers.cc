@@ -13,6 +13,11 @@ static void convert(const Napi::Value& value, Poster& poster) {
   convert(rights.Get("approve"), poster.mayApprove);
 }
 
+static void convert(const Napi::Value& value, ModerationTerms& terms) {
+  Fields given(value);
+  given.read("moderators", terms.moderators).read("whyNoMail", terms.whyNoMail).read("approvedFor", terms.approvedFor);
+}
+
 void bindSiteReaders(SiteMethods& methods) {
   using Text = const std::string&;
   methods.async("listActive", [](RunningSite& site, GrantHandle grant, uint32_t from) {
@@ -27,13 +32,19 @@ void bindSiteReaders(SiteMethods& methods) {
       json.field("hits", cache.hits).field("misses", cache.misses).field("bytes", cache.bytes);
     });
   });
-  methods.async("post", [](RunningSite& site, const Origin& origin, const Poster& poster, Text text) {
+  methods.async("post", [](RunningSite& site, const Origin& origin, const Poster& poster, const ModerationTerms& terms,
+                           Text text) {
     Stopwatch watch(Stage::parse);
-    const Posted posted = site.intake.post(origin, poster, text, watch);
-    return jsonObject([&](Json& json) {
+    Posted posted = site.intake.post(origin, poster, text, watch, terms);
+    Json answer = jsonObject([&](Json& json) {
       json.field("id", posted.id).field("verdict", nameOf(posted.verdict)).field("detail", posted.detail);
+      if (const auto& submission = posted.submission)
+        json.key("moderator").object([&] {
+          json.field("group", submission->group).field("address", submission->address);
+        });
       writeStages(json.values("links", posted.links), watch, {Stage::parse, Stage::route, Stage::write, Stage::sync});
     });
+    return WithBytes{std::move(answer), "text", posted.submission ? std::move(posted.submission->text) : ""};
   });
 }
 

@@ -34,14 +34,6 @@ bool isDotAtom(std::string_view text) {
   return false;
 }
 
-// As in a mail address and a Message-ID.
-bool isLeftAtRight(std::string_view text) {
-  if (!isDotAtom(takeUntil(text, '@'))) return false;
-  if (!text.starts_with('[')) return isDotAtom(text);
-  return std::ranges::all_of(text, isVisible) && text.find_first_of("[]\\>", 1) == text.size() - 1 &&
-         text.ends_with(']');
-}
-
 bool isBracketed(std::string_view text) {
   return text.starts_with('<') && text.ends_with('>') && isLeftAtRight(text.substr(1, text.size() - 2));
 }
@@ -110,7 +102,16 @@ bool hasBlankLine(std::string_view folded) {
 
 }  // namespace
 
+bool isLeftAtRight(std::string_view text) {
+  if (!isDotAtom(takeUntil(text, '@'))) return false;
+  if (!text.starts_with('[')) return isDotAtom(text);
+  return std::ranges::all_of(text, isVisible) && text.find_first_of("[]\\>", 1) == text.size() - 1 &&
+         text.ends_with(']');
+}
+
 std::string syntaxFlawIn(std::string_view head) {
+  // Mail software takes one for a line's end, and so would see headers that were not checked here.
+  if (splitArticle(head).first.find('\r') != std::string_view::npos) return "a header has a carriage return within it";
   std::set<std::string> seen;
   for (const auto& [name, value] : listHeaders(head)) {
     const std::string key = lowered(name);

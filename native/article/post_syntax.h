@@ -10,4 +10,7 @@ namespace tidings {
 // Says what is wrong with these headers, or nothing. Those that the site adds may be missing.
 std::string syntaxFlawIn(std::string_view head);
 
+// As in a mail address and a Message-ID, with no quotes or comments.
+bool isLeftAtRight(std::string_view text);
+
 }  // namespace tidings

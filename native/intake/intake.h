@@ -31,8 +31,9 @@ class Intake {
   // These two are in upload.cc and post.cc. They return once everything that they acknowledge is durable.
   // An upload may throw StoppedPartWay<Receipt>.
   Receipt upload(Source& source, const Origin& origin, const Listener& listener, Stopwatch& watch);
-  // Completes a proto-article, and files it.
-  Posted post(const Origin& origin, const Poster& poster, std::string_view text, Stopwatch& watch);
+  // Completes a proto-article, and files it or hands it back for its moderator.
+  Posted post(const Origin& origin, const Poster& poster, std::string_view text, Stopwatch& watch,
+              const ModerationTerms& terms = {});
 
   [[nodiscard]] const Limits& limits() const { return settings_.limits; }
   Claims& claims() { return claims_; }
@@ -41,6 +42,9 @@ class Intake {
 
  private:
   friend class ArticleBatcher;
+
+  // What would become of an article, without filing it.
+  Posted rehearse(Origin origin, std::string_view article, Stopwatch& watch);
 
   Store& store_;
   const Settings& settings_;

@@ -5,6 +5,7 @@
 #include "article/date.h"
 #include "article/post_syntax.h"
 #include "intake/article_batcher.h"
+#include "intake/rehearsal.h"
 #include "site/naming.h"
 #include "site/stored_routing.h"
 #include "store/article_reader.h"
@@ -65,6 +66,11 @@ void addLocks(const Hash128& secret, const Limits& limits, const Poster& poster,
                lockFor(keyFor(secret, poster.name, own)) + "\n\t" + lockFor(keyFor(secret, "", own)));
 }
 
+std::string asHost(std::string site) {
+  std::ranges::replace(site, ':', '-');
+  return site;
+}
+
 std::string completed(const Hash128& secret, const Settings& settings, const Poster& poster, std::string_view proto) {
   const std::string site = settings.live().site;
   const std::string now = dateText(settings.clock() / 1000);
@@ -77,9 +83,7 @@ std::string completed(const Hash128& secret, const Settings& settings, const Pos
   }
   if (!hasHeader(head, "Message-ID")) {
     const Hash128 unique = randomKey();
-    std::string host = site;
-    std::ranges::replace(host, ':', '-');
-    article += "Message-ID: <" + inHex(unique.low) + "." + inHex(unique.high >> 32) + "@" + host + ">\n";
+    article += "Message-ID: <" + inHex(unique.low) + "." + inHex(unique.high >> 32) + "@" + asHost(site) + ">\n";
   }
   if (!hasHeader(head, "Date")) article += "Date: " + now + "\n";
   // With both of its own, it may have been injected elsewhere too, and the copies must not differ in age.
@@ -187,10 +191,6 @@ Objection toGroups(const Groups& groups, const Headers& headers) {
     if (!id) continue;
     known = true;
     const std::string& flag = groups[*id].flag;
-    if (flag == "m" && !headers.has(Field::approved)) {
-      return {{Verdict::unapproved,
-               std::string(name) + " is moderated, and this site sends no mail; send the article to its moderator"}};
-    }
     if (flag.starts_with('=')) return {{Verdict::unwanted, std::string(name) + " has been renamed " + flag.substr(1)}};
     if (flag != "y" && flag != "m") return {{Verdict::unwanted, std::string(name) + " takes no local posts"}};
   }
@@ -198,33 +198,82 @@ Objection toGroups(const Groups& groups, const Headers& headers) {
   return {{Verdict::unwanted, "this site has none of its groups: " + quoted(headers[Field::newsgroups])}};
 }
 
+Objection toPost(Store& store, const Settings& settings, std::string_view proto, const Candidate& candidate,
+                 const Poster& poster) {
+  Objection objection = toHeaders(proto, candidate, poster);
+  if (!objection) objection = toDates(proto, settings.clockGuard().read());
+  if (!objection)
+    objection =
+        store.readAhead([&](const ReadView& view) { return toRights(view.groups(), candidate.headers, poster); });
+  if (!objection)
+    objection = store.readAhead([&](const ReadView& view) { return toGroups(view.groups(), candidate.headers); });
+  return objection ? objection : toCancel(store, candidate, poster);
+}
+
+// The header is public, so it does not give the name that a moderator signs in with.
+std::string withApproval(std::string article, const Settings& settings) {
+  article.insert(splitArticle(article).first.size(), "Approved: moderator@" + asHost(settings.live().site) + "\n");
+  return article;
+}
+
+void readWithinLimit(Candidate& candidate, std::string_view article, const Limits& limits) {
+  candidate.read(article, false);
+  if (article.size() > limits.articleBytes) candidate.refuseForSize(std::string(candidate.id()), article.size());
+}
+
 }  // namespace
 
-Posted Intake::post(const Origin& origin, const Poster& poster, std::string_view text, Stopwatch& watch) {
-  std::string proto = cleaned(text);
+Posted Intake::rehearse(Origin origin, std::string_view article, Stopwatch& watch) {
+  Rehearsal rehearsal(store_, policy_);
+  origin.rehearsal = &rehearsal;
+  Posted posted;
+  ArticleBatcher batcher(*this, origin, watch,
+                         [&posted](const ReadView& /*view*/, const Candidate& judged, const Filed& /*filed*/) {
+                           posted = {judged.verdict, std::string(judged.id()), judged.detail, {}, {}};
+                         });
+  readWithinLimit(batcher.next(), article, settings_.limits);
+  batcher.flush();
+  return posted;
+}
+
+Posted Intake::post(const Origin& origin, const Poster& poster, std::string_view text, Stopwatch& watch,
+                    const ModerationTerms& terms) {
+  const bool wasModerated = !terms.approvedFor.empty();
+  std::string proto = wasModerated ? withCurrentDates(text, dateText(settings_.clock() / 1000)) : cleaned(text);
   addApproval(store_, poster, proto);
   const std::string article = completed(store_.identity().key, settings_, poster, proto);
   Posted posted;
   ArticleBatcher batcher(*this, origin, watch,
                          [&posted](const ReadView& view, const Candidate& judged, const Filed& filed) {
-                           posted = {judged.verdict, std::string(judged.id()), judged.detail, {}};
+                           posted = {judged.verdict, std::string(judged.id()), judged.detail, {}, {}};
                            if (judged.verdict == Verdict::accepted) posted.links = linkNames(view, filed.links);
                          });
   Candidate& candidate = batcher.next();
-  candidate.read(article, false);
-  if (article.size() > settings_.limits.articleBytes)
-    candidate.refuseForSize(std::string(candidate.id()), article.size());
+  readWithinLimit(candidate, article, settings_.limits);
   if (candidate.verdict == Verdict::accepted) {
-    Objection objection = toHeaders(proto, candidate, poster);
-    if (!objection) objection = toDates(proto, settings_.clockGuard().read());
-    if (!objection) {
-      objection =
-          store_.readAhead([&](const ReadView& view) { return toRights(view.groups(), candidate.headers, poster); });
+    if (const Objection objection = toPost(store_, settings_, proto, candidate, poster))
+      candidate.reject(objection->first, objection->second);
+  }
+  std::string approved;
+  if (candidate.verdict == Verdict::accepted && !candidate.headers.has(Field::approved)) {
+    Submission submission;
+    submission.group = store_.readAhead(
+        [&](const ReadView& view) { return firstUnapprovedGroup(view.groups(), candidate.headers, terms); });
+    if (!submission.group.empty()) {
+      // A moderator is spared what would be refused even with their approval.
+      const Posted tried = rehearse(origin, withApproval(article, settings_), watch);
+      if (tried.verdict != Verdict::accepted) {
+        candidate.reject(tried.verdict, tried.detail);
+      } else if (std::string missing = findModerator(submission, terms); !missing.empty()) {
+        candidate.reject(Verdict::unapproved, std::move(missing));
+      } else {
+        submission.text = submissionText(proto, candidate.headers, submission.address, terms);
+        return {Verdict::unapproved, tried.id, {}, {}, std::move(submission)};
+      }
+    } else if (wasModerated) {
+      approved = withApproval(article, settings_);
+      readWithinLimit(candidate, approved, settings_.limits);
     }
-    if (!objection)
-      objection = store_.readAhead([&](const ReadView& view) { return toGroups(view.groups(), candidate.headers); });
-    if (!objection) objection = toCancel(store_, candidate, poster);
-    if (objection) candidate.reject(objection->first, objection->second);
   }
   batcher.flush();
   watch.enter(Stage::sync);

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "intake/candidate.h"
+#include "intake/submission.h"
 #include "policy/grant.h"
 
 namespace tidings {
@@ -21,6 +22,8 @@ struct Posted {
   std::string id;
   std::string detail;
   std::vector<std::string> links;
+  // Of a post that is sound but for its approval. Nothing of it is stored or noted: the caller takes it from here.
+  std::optional<Submission> submission;
 };
 
 }  // namespace tidings

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "policy/active.h"
+#include "policy/moderators.h"
 
 namespace tidings {
 
@@ -23,6 +24,35 @@ Review Policy::reviewNewsgroups(std::string_view text) {
   return review;
 }
 
+std::vector<std::string> Policy::moderatedGroups() {
+  std::vector<std::string> names = store_.read([](const ReadView& view) {
+    std::vector<std::string> found;
+    for (uint32_t id = 0; id < view.groups().size(); ++id) {
+      if (view.groups()[id].flag == "m") found.emplace_back(view.groups().name(id));
+    }
+    return found;
+  });
+  std::ranges::sort(names);
+  return names;
+}
+
+Review Policy::reviewModerators(std::string_view text) {
+  Diagnostics diagnostics(text);
+  const Moderators moderators(text, diagnostics);
+  Review review;
+  for (const std::string& group : moderatedGroups()) {
+    const std::string address = moderators.of(group).address;
+    if (address.empty()) {
+      review.withoutModerator.add(group);
+    } else {
+      (address == kLocalModerators ? review.local : review.mailed).add(group);
+    }
+  }
+  review.errors = std::move(diagnostics.errors);
+  review.warnings = std::move(diagnostics.warnings);
+  return review;
+}
+
 Outline Policy::outline(PolicyFile file, std::string_view text) const {
   Diagnostics diagnostics(text);
   std::vector<Typed> entries;
@@ -30,6 +60,7 @@ Outline Policy::outline(PolicyFile file, std::string_view text) const {
   if (file == PolicyFile::explist) entries = parseExplist(text, diagnostics).typed;
   if (file == PolicyFile::active) parseActive(text, settings_.limits, diagnostics);
   if (file == PolicyFile::newsgroups) checkNewsgroups(text, diagnostics);
+  if (file == PolicyFile::moderators) entries = Moderators(text, diagnostics).typed();
   return {std::move(diagnostics.errors), std::move(diagnostics.warnings), std::move(entries)};
 }
 

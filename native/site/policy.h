@@ -51,14 +51,17 @@ struct Review {
   std::vector<Definition> groupChanges;  // those that active would make to groups that it has now
   Losses loses;                          // left for the caller, who has the Expirer
   size_t described = 0;                  // of newsgroups
+  Sample mailed;                         // of moderators, from here on: the moderated groups, by where their posts go
+  Sample local;
+  Sample withoutModerator;
 };
 
-enum class PolicyFile : uint8_t { sys, active, explist, newsgroups };
+enum class PolicyFile : uint8_t { sys, active, explist, newsgroups, moderators };
 
 struct Outline {
   std::vector<Diagnostic> errors;
   std::vector<Diagnostic> warnings;
-  std::vector<Typed> entries;  // of sys and explist
+  std::vector<Typed> entries;  // of sys, explist and moderators
 };
 
 struct LiveActive {
@@ -77,6 +80,9 @@ class Policy {
   Review reviewActive(std::string_view text);
   Review reviewExplist(std::string_view text);
   static Review reviewNewsgroups(std::string_view text);
+  Review reviewModerators(std::string_view text);
+  // In byte order.
+  std::vector<std::string> moderatedGroups();
   // Only reads the text, so it is quick enough to call as someone types.
   [[nodiscard]] Outline outline(PolicyFile file, std::string_view text) const;
 

@@ -12,6 +12,8 @@ import { addExpireCommands } from './commands/expire.js';
 import { addExport } from './commands/export.js';
 import { addImport } from './commands/import.js';
 import { addLog } from './commands/log.js';
+import { addModeration } from './commands/moderation.js';
+import { addOutbox } from './commands/outbox.js';
 import { addPasswd } from './commands/passwd.js';
 import { addPolicy } from './commands/policy.js';
 import { addRnews } from './commands/rnews.js';
@@ -39,6 +41,8 @@ for (const add of [
   addPolicy,
   addChange,
   addArticleCommands,
+  addModeration,
+  addOutbox,
   addLog,
   addStatus,
   addToken,

@@ -22,6 +22,13 @@ export function show(json: boolean | undefined, value: unknown, inWords: () => s
   return print(json ? [JSON.stringify(value)] : inWords());
 }
 
+/** An article or a mail: byte for byte, unless it goes to a terminal. In JSON, it follows the fields of `about`. */
+export function showText(json: boolean | undefined, about: object, bytes: Buffer): Promise<void> {
+  if (json) return show(true, { ...about, bytes: bytes.length, base64: bytes.toString('base64') }, () => []);
+  if (!process.stdout.isTTY) return write(bytes);
+  return print(bytes.toString().replace(/\n$/, '').replaceAll('\t', '        ').split('\n'));
+}
+
 export function say(message: string): void {
   process.stderr.write(`${printable(message)}\n`);
 }

@@ -87,6 +87,21 @@ function oneOf<const T extends string>(choices: readonly [T, ...T[]], meaning: s
   };
 }
 
+function parseSmtpUrl(given: string): string {
+  const url = URL.canParse(given) ? new URL(given) : undefined;
+  const more = url && url.pathname.replace(/^\/$/, '') + url.search + url.hash;
+  if (!url?.hostname || !/^smtps?:$/.test(url.protocol) || more || /%(?![\da-f]{2})/i.test(url.href))
+    throw new Error('expected smtp://HOST:PORT or smtps://NAME:PASSWORD@HOST, with the password percent-encoded');
+  return url.href;
+}
+
+function withoutPassword(given: string): string {
+  if (!given) return '';
+  const url = new URL(given);
+  url.password &&= '***';
+  return url.href;
+}
+
 /** These belong to the process, and are never stored. */
 const processSettings = {
   data: text('./data', 'the one folder to keep'),
@@ -114,6 +129,18 @@ const processSettings = {
   tlsKey: text('', 'its private key (default: in the same file)'),
   adminToken: text('', 'an admin bearer token', /^[!-~]+$/, 'printable ASCII without blanks'),
   adminTokenFile: text('', 'a file that holds an admin bearer token'),
+  smtpUrl: {
+    fallback: '',
+    meaning: 'the mail relay, as smtp://HOST:PORT or smtps://NAME:PASSWORD@HOST (default: no mail is sent)',
+    show: withoutPassword,
+    parse: parseSmtpUrl,
+  },
+  mailFrom: text(
+    '',
+    'the address that mail is sent from, and that bounces go to',
+    /^[\w.!#$%&'*+/=?^`{|}~-]+@[a-z\d][a-z\d.-]*$/i,
+    'a plain address, such as news@example.org',
+  ),
 };
 
 /** These belong to the site. A command that opens the folder itself uses those that the server last ran with. */
@@ -222,7 +249,7 @@ export function readSettings(flags: Record<string, unknown>, environment: NodeJS
     try {
       given[name] = definitions[name].parse(value);
     } catch (error) {
-      const shown = name === 'adminToken' ? 'is unusable' : `is ${JSON.stringify(value)}`;
+      const shown = name === 'adminToken' || name === 'smtpUrl' ? 'is unusable' : `is ${JSON.stringify(value)}`;
       const origin = typeof flag === 'string' ? flagOf(name) : variableOf(name);
       throw new Failure('BAD_REQUEST', `${origin} ${shown}: ${(error as Error).message}`);
     }

@@ -25,6 +25,7 @@ import type {
   FeedBacklog,
   GroupControls,
   GroupForm,
+  ModerationTerms,
   Origin,
   PostSlice,
   PullSlice,
@@ -82,6 +83,8 @@ export interface Queries {
   checkActive(text: Buffer): Review;
   checkExplist(text: Buffer): Review;
   checkNewsgroups(text: Buffer): Review;
+  checkModerators(text: Buffer): Review;
+  moderatedGroups(): { names: string[] };
   applySys(text: Buffer, revision: number): void;
   /** Only groups that `basis` lists are removed, unless it is empty. */
   applyActive(text: Buffer, revision: number, basis: Buffer): void;
@@ -118,7 +121,7 @@ export interface Queries {
   outline(file: PolicyFile, text: Buffer): Outline;
   testPolicy(input: string, sys: Buffer): PolicyTest;
   routingMap(under: string, limit: number): RoutingMap;
-  post(origin: Origin, poster: CorePoster, text: Buffer): CorePosted;
+  post(origin: Origin, poster: CorePoster, terms: ModerationTerms, text: Buffer): CorePosted;
   tryFilter(filter: Filter, count: number): FilterTrial;
   /** Since the last call. */
   collectFilterHits(): { filters: { name: string; hits: number }[] };

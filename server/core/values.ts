@@ -1,5 +1,5 @@
 // The values that cross to and from the addon, besides those of the API.
-import type { LogLine, LogPage, Refusal, SiteTrace, Trace } from '../schema/articles.js';
+import type { LogLine, LogPage, Posted, Refusal, SiteTrace, Trace } from '../schema/articles.js';
 import type { Damage, Verdict } from '../schema/batches.js';
 import type { ExpireCounts, ExpireReport } from '../schema/expire.js';
 import type { Filter } from '../schema/filters.js';
@@ -246,6 +246,9 @@ export interface PostSlice extends WorkSlice {
 }
 
 export interface CorePosted {
+  /** With it, nothing was stored or noted, and `text` is what the moderator is to get. */
+  moderator?: { group: string; address: string };
+  text: Buffer;
   id: string;
   verdict: Verdict;
   detail: string;
@@ -254,3 +257,20 @@ export interface CorePosted {
 }
 
 export type GroupForm = 'active' | 'counts' | 'times';
+
+export interface ModerationTerms {
+  moderators: Buffer;
+  /** Empty if mail can be sent. */
+  whyNoMail: string;
+  /** The groups whose local moderators have approved the post. */
+  approvedFor: string[];
+}
+
+/** A post that is sound but for its approval. With a mail address, `text` is the mail. */
+export interface CoreSubmission {
+  group: string;
+  address: string;
+  text: Buffer;
+}
+
+export type Injected = Posted & { submission?: CoreSubmission };

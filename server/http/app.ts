@@ -29,7 +29,9 @@ import { expireRoutes } from './routes/expire.js';
 import { feedRoutes } from './routes/feeds.js';
 import { filterRoutes } from './routes/filters.js';
 import { groupRoutes } from './routes/groups.js';
+import { moderationRoutes } from './routes/moderation.js';
 import { monitoringRoutes } from './routes/monitoring.js';
+import { outboxRoutes } from './routes/outbox.js';
 import { peerRoutes } from './routes/peers.js';
 import { policyFileRoutes, policyRoutes } from './routes/policy.js';
 import { policyToolRoutes } from './routes/policy-tools.js';
@@ -87,6 +89,8 @@ const resources: Routes<keyof RouteParts>[] = [
   queueRoutes,
   peerRoutes,
   postRoutes,
+  moderationRoutes,
+  outboxRoutes,
   filterRoutes,
   controlRoutes,
   controlRuleRoutes,

@@ -29,6 +29,8 @@ export function jobsOf(site: Site): Record<string, Job> {
     clock: async () => site.clock.update(),
     statistics: saveStatistics(site),
     controls: () => site.controls.catchUp(),
+    approvals: () => site.moderation.finishApprovals(),
+    mail: () => site.outbox.sendDue(),
     links: watchPeers(site),
     names: lookUpNames(site),
   };

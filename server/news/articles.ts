@@ -6,6 +6,7 @@ import { type ArticleBytes, articleBytesOf } from '../core/article-bytes.js';
 import type { Core } from '../core/core.js';
 import { EVERY_GROUP, type Grant } from '../core/grant.js';
 import type { CoreAcceptance, InMilliseconds, Remark } from '../core/values.js';
+import type { Submissions } from '../moderation/submissions.js';
 import type { LogPage, SiteTrace, Trace } from '../schema/articles.js';
 import type { ControlMessage } from '../schema/controls.js';
 import type { ControlInbox } from '../state/control-inbox.js';
@@ -84,6 +85,7 @@ export class Articles {
     private readonly policy: Policy,
     private readonly controls: ControlDecisions,
     private readonly deliveries: SiteTracer,
+    private readonly submissions: Submissions,
   ) {}
 
   async byId(given: string, grant: Grant): Promise<ArticleBytes> {
@@ -105,8 +107,9 @@ export class Articles {
   /** A malformed ID may really have had no brackets, so it is tried as given too. */
   async trace(given: string, grant: Grant = EVERY_GROUP): Promise<Trace> {
     const id = withBrackets(given);
-    const trace =
+    const stored =
       (await this.traceExactly(id, grant)) ?? (id === given ? undefined : await this.traceExactly(given, grant));
+    const trace = this.withModeration(id, grant, stored);
     if (!trace) throw new Failure('NOT_FOUND', `this site has not accepted ${id}, nor refused it recently`);
     return trace;
   }
@@ -117,6 +120,16 @@ export class Articles {
       ? this.core.ask('logFrom', sequence, serial, query.limit)
       : this.core.ask('logTail', query.last));
     return { ...page, lines: page.lines.map(withIsoTime) };
+  }
+
+  private withModeration(id: string, grant: Grant, stored: Trace | undefined): Trace | undefined {
+    const found = this.submissions.trace(id, (group) => grant.allows(group));
+    if (!found) return stored;
+    const { time, source, detail, ...moderation } = found;
+    if (stored?.verdict === 'accepted')
+      return { ...stored, moderation, detail: [stored.detail, detail].filter(Boolean).join('; ') };
+    const unfiled = { links: [], goneLinks: [], sites: [], refusals: stored?.refusals ?? [] };
+    return { id, verdict: 'unapproved', detail, time, source, moderation, ...unfiled };
   }
 
   private async traceExactly(id: string, grant: Grant): Promise<Trace | undefined> {

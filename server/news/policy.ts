@@ -6,6 +6,9 @@ import type { Change } from '../changes/change.js';
 import { type Revertible, requireAsLeft } from '../changes/history.js';
 import type { Settings } from '../config/settings.js';
 import type { Core, SavedPolicy } from '../core/core.js';
+import { formats } from '../core/formats.js';
+import { EVERY_GROUP, type Grant } from '../core/grant.js';
+import { whyNoMail } from '../mail/relay.js';
 import type { ChangePart } from '../schema/changes.js';
 import type { ActiveEdit } from '../schema/groups.js';
 import type { Diff, PolicyFile, PolicyTest, Review, Revision } from '../schema/policy.js';
@@ -20,6 +23,7 @@ const checks = {
   active: 'checkActive',
   explist: 'checkExplist',
   newsgroups: 'checkNewsgroups',
+  moderators: 'checkModerators',
 } as const;
 const activations = { sys: 'applySys', explist: 'applyExplist' } as const;
 
@@ -57,7 +61,7 @@ export class Policy implements Revertible {
     private readonly revisions: Revisions,
     private readonly pruner: RevisionPruner,
     private readonly expiry: Expiry,
-    private readonly settings: Pick<Settings, 'site' | 'unknownGroups'>,
+    private readonly settings: Pick<Settings, 'site' | 'unknownGroups' | 'smtpUrl' | 'mailFrom'>,
   ) {}
 
   /** As it was saved, except that active has today's marks and groups. */
@@ -84,6 +88,14 @@ export class Policy implements Revertible {
     if (id > 0 && earlier < this.pruner.latestPruned(file))
       throw new Failure('GONE', `older revisions of ${file} have been pruned, so there is none to compare it with`);
     return diffOf(file, await this.revision(file, earlier), text);
+  }
+
+  /** The lines of LIST MODERATORS for a reader who sees those groups, as they go on the wire. */
+  async listModerators(visible: Grant): Promise<string> {
+    const groups = (await this.core.ask('moderatedGroups')).names.filter((name) => visible.allows(name));
+    const { text } = await this.read('moderators');
+    const { lines } = await formats.listModerators(text, groups, visible !== EVERY_GROUP);
+    return lines.map((line) => `${line.replace(/^\./, '..')}\r\n`).join('');
   }
 
   /** `input` is a list of groups, or an article. */
@@ -147,6 +159,8 @@ export class Policy implements Revertible {
       change.notes.push(
         'uploads will no longer make the groups that they name, unless you set unknown-groups to create',
       );
+    const noMail = review.effect.mailed?.count && whyNoMail(this.settings);
+    if (noMail) change.notes.push(`posts that must be mailed will be refused, since ${noMail}`);
     const part: ChangePart = { subject: file, effect: review.effect, warnings: review.warnings };
     if (change.intent.dryRun) {
       review.diff = part.diff = await diffOf(file, before, text);
@@ -206,7 +220,7 @@ export class Policy implements Revertible {
       apply: async () => {
         this.latestTexts.set(file, { revision, text });
         if (file === 'active') await this.core.ask('applyActive', text, revision, before);
-        else if (file !== 'newsgroups') await this.core.ask(activations[file], text, revision);
+        else if (file === 'sys' || file === 'explist') await this.core.ask(activations[file], text, revision);
         await this.pruner.prune(file);
       },
     });

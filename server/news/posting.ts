@@ -4,9 +4,16 @@ import type { Access } from '../access/access.js';
 import { labelOf } from '../access/identities.js';
 import type { Identity } from '../access/rights.js';
 import type { Core } from '../core/core.js';
+import { EVERY_GROUP, type Grant, NO_GROUP } from '../core/grant.js';
+import type { Injected } from '../core/values.js';
+import { printOf, type Submissions } from '../moderation/submissions.js';
 import type { RunRecorder } from '../runs/run-recorder.js';
 import type { Posted } from '../schema/articles.js';
+import type { SubmissionRecord } from '../state/submissions.js';
+import type { Policy } from './policy.js';
 import type { PostLimit } from './post-limit.js';
+
+type Poster = Pick<SubmissionRecord, 'source' | 'standing'> & { post: Grant; approve: Grant };
 
 export class Posting {
   constructor(
@@ -14,26 +21,63 @@ export class Posting {
     private readonly recorder: RunRecorder,
     private readonly access: Access,
     readonly limit: PostLimit,
+    private readonly policy: Policy,
+    private readonly submissions: Submissions,
   ) {}
 
-  /** Throws TooManyPosts. A post that is refused does not count towards that. */
-  async post(who: Identity, text: Buffer, label = labelOf(who)): Promise<Posted> {
+  /**
+   * The post was taken if it is accepted, or has `moderation`. Throws TooManyPosts. A post that is refused does not
+   * count towards that.
+   */
+  async post(who: Identity, text: Buffer, source = labelOf(who)): Promise<Posted> {
     const takeBack = this.limit.count(who);
-    const run = this.recorder.start('ingest', 'post', label);
     try {
-      const origin = { run: run.id, source: label, peer: '', admin: false };
       const { post, approve } = this.access.rightsOf(who);
-      const poster = { label, admin: who.admin === true, signedIn: who.signedIn, post, approve };
-      const { stages, ...posted } = await this.core.ask('post', origin, poster, text);
+      const standing = who.admin ? 'admin' : who.signedIn ? 'user' : 'stranger';
+      const { submission, ...judged } = await this.inject({ source, standing, post, approve }, [], text);
+      const provenance = { source, standing, approvedFor: '' } as const;
+      const posted =
+        submission === undefined
+          ? judged
+          : await this.submissions.submit(judged.id, submission, { ...provenance, print: printOf(source, text) });
+      if (posted.verdict !== 'accepted' && !posted.moderation) takeBack();
+      return posted;
+    } catch (error) {
+      takeBack();
+      throw error;
+    }
+  }
+
+  /** Its poster's right to post was checked when it came, and the approval lends them no other. */
+  postApproved({ source, standing }: SubmissionRecord, approvedFor: string[], text: Buffer): Promise<Injected> {
+    return this.inject({ source, standing, post: EVERY_GROUP, approve: NO_GROUP }, approvedFor, text);
+  }
+
+  private async inject(
+    { source, standing, ...rights }: Poster,
+    approvedFor: string[],
+    text: Buffer,
+  ): Promise<Injected> {
+    const { text: moderators } = await this.policy.read('moderators');
+    const run = this.recorder.start('ingest', 'post', source);
+    try {
+      const origin = { run: run.id, source, peer: '', admin: false };
+      const poster = { label: source, admin: standing === 'admin', signedIn: standing !== 'stranger', ...rights };
+      const terms = { moderators, whyNoMail: this.submissions.whyNoMail, approvedFor };
+      const {
+        stages,
+        moderator,
+        text: forModerator,
+        ...posted
+      } = await this.core.ask('post', origin, poster, terms, text);
       run.progress(text.length);
       run.finish({ articles: 1, bytes: text.length, counts: { [posted.verdict]: 1 }, stages });
-      if (posted.verdict !== 'accepted') takeBack();
       return {
         ...posted,
         detail: posted.verdict === 'duplicate' ? 'its Message-ID has been used before' : posted.detail,
+        submission: moderator && { ...moderator, text: forModerator },
       };
     } catch (error) {
-      takeBack();
       run.abandon();
       throw error;
     }

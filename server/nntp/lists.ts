@@ -12,6 +12,7 @@ export const LIST_KEYWORDS = [
   'ACTIVE.TIMES',
   'COUNTS',
   'HEADERS',
+  'MODERATORS',
   'MOTD',
   'NEWSGROUPS',
   'OVERVIEW.FMT',
@@ -53,6 +54,10 @@ export function listCommands(
     const names = settings.subscriptions.split(/[\s,]+/).filter((name) => name && caller.rights.read.allows(name));
     return lines('215 Groups follow', formats.fittingWildmat(wildmat, names).names);
   };
+  const moderators = async (): Promise<Response> => {
+    const listing = await policy.listModerators(caller.rights.list);
+    return (connection) => connection.write(`215 Submission addresses follow\r\n${listing}.\r\n`);
+  };
   return {
     LIST([asked = 'ACTIVE', argument, ...rest]) {
       const wildmat = argument ?? '*';
@@ -65,9 +70,10 @@ export function listCommands(
       if (keyword === 'HEADERS' && /^(MSGID|RANGE)$/i.test(argument ?? 'RANGE'))
         return lines('215 Fields follow', [':', ':bytes', ':lines']);
       if (argument && /^(DISTRIB\.PATS|DISTRIBUTIONS|MOTD)$/.test(keyword)) return SYNTAX;
+      if (keyword === 'MODERATORS') return argument ? SYNTAX : moderators();
       if (keyword === 'MOTD' && settings.motd) return lines('215 Message follows', settings.motd.split(/\n|\\n/));
       if (keyword === 'SUBSCRIPTIONS' && settings.subscriptions) return subscriptions(wildmat);
-      const elsewhere = /^(DISTRIB\.PATS|DISTRIBUTIONS|MODERATORS|MOTD|SUBSCRIPTIONS)$/.test(keyword);
+      const elsewhere = /^(DISTRIB\.PATS|DISTRIBUTIONS|MOTD|SUBSCRIPTIONS)$/.test(keyword);
       return elsewhere ? '503 This site keeps no such list' : SYNTAX;
     },
     XGTITLE: ([wildmat = '*']) => descriptions('282 Descriptions follow', wildmat),

@@ -246,7 +246,10 @@ export class Session {
     const text = await this.connection.readBlock(maxArticleBytes);
     if (!text) return `441 It passes the limit of ${maxArticleBytes} bytes (max-article-bytes)`;
     return this.parts.posting.post(identity, text).then(
-      ({ verdict, id, detail }) => (verdict === 'accepted' ? `240 ${id} Posted` : `441 Not posted: ${detail}`),
+      ({ verdict, id, detail, moderation }) => {
+        if (moderation) return `240 ${id} Submitted: ${detail}`;
+        return verdict === 'accepted' ? `240 ${id} Posted` : `441 Not posted: ${detail}`;
+      },
       (error: Error) => `441 Try again later: ${error.message}`,
     );
   }

@@ -2,6 +2,7 @@ import Type, { type Static } from 'typebox';
 import { Count, Time } from './basics.js';
 import { Verdict } from './batches.js';
 import { Waiting } from './feeds.js';
+import { Whereabouts } from './moderation.js';
 
 const arrival = {
   time: Time,
@@ -64,6 +65,7 @@ export const Trace = Type.Object({
   links: Type.Array(Type.String()),
   goneLinks: Type.Array(Type.String(), { description: 'Those of its links that have gone' }),
   sites: Type.Array(SiteTrace),
+  moderation: Type.Optional(Whereabouts),
   refusals: Type.Array(Refusal, { description: 'The latest times it was offered and not taken, oldest first' }),
 });
 export type Trace = Static<typeof Trace>;
@@ -73,6 +75,7 @@ export const Posted = Type.Object({
   verdict: Verdict,
   detail: Type.String(),
   links: Type.Array(Type.String()),
+  moderation: Type.Optional(Whereabouts),
 });
 export type Posted = Static<typeof Posted>;
 

@@ -44,6 +44,8 @@ export const Warning = Type.Object({
     'sys',
     'feeds',
     'passwords',
+    'mail',
+    'moderation',
     'groups',
     'store',
     'backup',

@@ -1,5 +1,5 @@
 // The API's fixed words. They stand apart from the schemas so that the command line starts without loading those.
-export const policyFiles = ['sys', 'active', 'explist', 'newsgroups'] as const;
+export const policyFiles = ['sys', 'active', 'explist', 'newsgroups', 'moderators'] as const;
 export const compressions = ['none', 'gzip', 'compress', 'gunbatch'] as const;
 export const ranges = ['hour', 'day', 'week', 'month', 'year'] as const;
 export const series = ['ingest', 'reject', 'batch', 'expire'] as const;

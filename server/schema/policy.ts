@@ -47,6 +47,9 @@ export const Review = Type.Object({
       removed: Sample,
       changed: Sample,
       described: Count,
+      mailed: Sample,
+      local: Sample,
+      withoutModerator: Sample,
       expire: ExpireReport,
       loses: Losses,
     }),
@@ -64,7 +67,7 @@ export const Outline = Type.Object({
   warnings: Type.Array(Diagnostic),
   entries: Type.Array(Type.Object({ line: Count, lastLine: Count, fields: Type.Array(Type.String()) }), {
     description:
-      'Of sys: name, aliases, patterns, distributions, flags, target. Of explist: patterns, letter, times, archive, comment',
+      'Of sys: name, aliases, patterns, distributions, flags, target. Of explist: patterns, letter, times, archive, comment. Of moderators: patterns, address',
   }),
 });
 export type Outline = Static<typeof Outline>;

@@ -2,6 +2,7 @@ import Type, { type Static } from 'typebox';
 import { Closed, Count, Matching, Nullable, Time } from './basics.js';
 import { ClockState } from './clock.js';
 import { Feed } from './feeds.js';
+import { OutboxState } from './mail.js';
 import { presets, roles } from './names.js';
 import { LinkHealth } from './peers.js';
 
@@ -29,6 +30,7 @@ export const Status = Type.Object({
       description: 'Those on which this site calls out',
     },
   ),
+  outbox: OutboxState,
   clock: ClockState,
   problems: Type.Array(Type.String()),
 });

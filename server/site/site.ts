@@ -16,6 +16,9 @@ import { Authority } from '../controls/authority.js';
 import { Controls } from '../controls/controls.js';
 import { Core, releaseReserve, tryLockFolder } from '../core/core.js';
 import type { CoreStatus } from '../core/values.js';
+import { Outbox } from '../mail/outbox.js';
+import { ModerationQueue } from '../moderation/queue.js';
+import { Submissions } from '../moderation/submissions.js';
 import { Articles } from '../news/articles.js';
 import { Expiry } from '../news/expiry.js';
 import { FeedNames } from '../news/feed-names.js';
@@ -40,12 +43,14 @@ import { ControlInbox } from '../state/control-inbox.js';
 import { ControlKeys } from '../state/control-keys.js';
 import { DiskSamples } from '../state/disk-samples.js';
 import { KeyValueStore } from '../state/key-value-store.js';
+import { OutboxRecords } from '../state/outbox.js';
 import { PeerRecords } from '../state/peers.js';
 import { Revisions } from '../state/revisions.js';
 import { Rollups } from '../state/rollups.js';
 import { Runs } from '../state/runs.js';
 import { Sessions } from '../state/sessions.js';
 import { lockedSettings, settingsInForce } from '../state/settings-in-force.js';
+import { SubmissionRecords } from '../state/submissions.js';
 import { Tokens } from '../state/tokens.js';
 import { Users } from '../state/users.js';
 import { Imports } from '../transfer/imports.js';
@@ -84,7 +89,9 @@ export class Site {
   readonly expiry: Expiry;
   readonly policy: Policy;
   readonly intake: Intake;
+  readonly outbox: Outbox;
   readonly posting: Posting;
+  readonly moderation: ModerationQueue;
   readonly feeds: Feeds;
   readonly articles: Articles;
   readonly groups: Groups;
@@ -136,7 +143,11 @@ export class Site {
     const pruner = new RevisionPruner(core, database, revisions, stored, logger);
     this.policy = new Policy(core, revisions, pruner, this.expiry, settings);
     this.intake = new Intake(core, recorder, settings, (name) => this.neighbours.find(name)?.setup.inbound?.groups);
-    this.posting = new Posting(core, recorder, this.access, new PostLimit(settings));
+    this.outbox = new Outbox(new OutboxRecords(database), settings, logger);
+    const submissionRecords = new SubmissionRecords(database);
+    const submissions = new Submissions(submissionRecords, this.outbox);
+    this.posting = new Posting(core, recorder, this.access, new PostLimit(settings), this.policy, submissions);
+    this.moderation = new ModerationQueue(submissionRecords, submissions, this.posting, this.audit);
     const feedNames = new FeedNames(core, stored);
     this.feeds = new Feeds(core, recorder, stored, feedNames);
     this.filters = new Filters(core, stored);
@@ -164,7 +175,7 @@ export class Site {
     );
     this.neighbours = new Neighbours({ settings, core, policy, intake, feeds, records, aggregator, logger });
     this.deliveries = new Deliveries(feeds, feedNames, this.neighbours);
-    this.articles = new Articles(core, policy, this.controls, this.deliveries);
+    this.articles = new Articles(core, policy, this.controls, this.deliveries, submissions);
     feedNames.onRename((from, to) => this.neighbours.rename(from, to));
     feedNames.onRename((from, to) => new Tokens(database).renameSite(from, to));
     feedNames.onRename((from, to) => this.access.renamePeer(from, to));
@@ -177,7 +188,7 @@ export class Site {
       neighbours: this.neighbours,
     });
     this.changeHistory = new ChangeHistory(changeRecords, {
-      ...{ sys: policy, active: policy, explist: policy, newsgroups: policy },
+      ...{ sys: policy, active: policy, explist: policy, newsgroups: policy, moderators: policy },
       ...{ setting: settingsEditor, neighbour: this.neighbourEditor, user: this.accounts },
       ...{ filters: this.filters, rules: authority, key: authority, access: this.access },
     });
@@ -252,6 +263,8 @@ export class Site {
       this.imports.stop(),
       this.backups.stop(),
       this.neighbours.stop(),
+      this.outbox.stop(),
+      this.moderation.stop(),
     ]);
     this.feeds.fetches.save();
     await this.changes.idle();

@@ -82,4 +82,40 @@ export const migrations: readonly string[] = [
    CREATE TABLE audit (id INTEGER PRIMARY KEY AUTOINCREMENT, time TEXT NOT NULL, who TEXT NOT NULL, what TEXT NOT NULL) STRICT;`,
   `CREATE TABLE changes (id INTEGER PRIMARY KEY AUTOINCREMENT, time TEXT NOT NULL, who TEXT NOT NULL, what TEXT NOT NULL,
      bytes INTEGER NOT NULL, parts TEXT NOT NULL) STRICT;`,
+  `CREATE TABLE outbox (
+     number INTEGER PRIMARY KEY AUTOINCREMENT,
+     queued TEXT NOT NULL,
+     recipient TEXT NOT NULL,
+     about TEXT NOT NULL,
+     bytes INTEGER NOT NULL,
+     state TEXT NOT NULL,
+     tries INTEGER NOT NULL,
+     lastTry TEXT,
+     nextTry TEXT,
+     reply TEXT NOT NULL
+   ) STRICT;
+   CREATE INDEX outbox_by_state ON outbox (state, number, bytes);
+   CREATE TABLE outbox_texts (number INTEGER PRIMARY KEY, text BLOB NOT NULL) STRICT;
+   CREATE TABLE submissions (
+     number INTEGER PRIMARY KEY AUTOINCREMENT,
+     id TEXT NOT NULL,
+     time TEXT NOT NULL,
+     newsgroup TEXT NOT NULL,
+     source TEXT NOT NULL,
+     standing TEXT NOT NULL,
+     sender TEXT NOT NULL,
+     subject TEXT NOT NULL,
+     bytes INTEGER NOT NULL,
+     print TEXT NOT NULL,
+     approvedFor TEXT NOT NULL,
+     state TEXT NOT NULL,
+     mail INTEGER,
+     moderator TEXT,
+     decided TEXT,
+     note TEXT NOT NULL
+   ) STRICT;
+   CREATE INDEX submissions_by_state ON submissions (state, newsgroup, bytes);
+   CREATE INDEX submissions_by_id ON submissions (id);
+   CREATE INDEX submissions_by_print ON submissions (print);
+   CREATE TABLE submission_texts (number INTEGER PRIMARY KEY, text BLOB NOT NULL) STRICT;`,
 ];

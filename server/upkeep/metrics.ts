@@ -2,6 +2,7 @@
 import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import type { Controls } from '../controls/controls.js';
 import type { Core } from '../core/core.js';
+import type { ModerationQueue } from '../moderation/queue.js';
 import type { Feeds } from '../news/feeds.js';
 import type { Filters } from '../news/filters.js';
 import type { Neighbours } from '../peers/neighbours.js';
@@ -20,6 +21,7 @@ export interface MetricsParts extends StatusParts {
   feeds: Feeds;
   filters: Filters;
   controls: Controls;
+  moderation: ModerationQueue;
   neighbours: Neighbours;
   backups: Backups;
   nntpCounts: NntpCounts;
@@ -53,7 +55,7 @@ function countRuns(recorder: RunRecorder, registry: Registry): void {
 
 async function readings(parts: MetricsParts): Promise<Registry> {
   const [status, registry] = [await parts.core.ask('status'), new Registry()];
-  const { problems, clock, feeds } = await statusOf(parts);
+  const { problems, clock, feeds, outbox } = await statusOf(parts);
   const metric = (name: string, help: string, ...labelNames: string[]): Counter | Gauge => {
     const options = { name: `tidings_${name}`, help, labelNames, registers: [registry] };
     return name.endsWith('_total') ? new Counter(options) : new Gauge(options);
@@ -111,6 +113,13 @@ async function readings(parts: MetricsParts): Promise<Registry> {
     failing.inc({ site: setup.site }, Number(Boolean(outbound.error?.current || pull.error?.current)));
   }
   add('controls_waiting', 'Requests to change the group list that wait', parts.controls.inbox.waiting().length);
+  add('moderation_waiting', 'Posts that wait for local moderators', parts.moderation.waiting());
+  add('outbox_waiting', 'Mail messages that are yet to be sent', outbox.waiting);
+  add('outbox_failed', 'Mail messages that are no longer tried', outbox.failed);
+  const mailAge = outbox.oldest ? Date.now() / 1000 - seconds(outbox.oldest) : 0;
+  add('outbox_age_seconds', 'How long the oldest mail message has waited', mailAge);
+  const attempts = metric('mail_attempts_total', 'Tries to send a mail message', 'outcome');
+  for (const [outcome, count] of Object.entries(parts.outbox.attempts)) attempts.inc({ outcome }, count);
   const { filters, hits } = await parts.filters.list();
   const counter = metric('filter_hits_total', 'Articles that a filter hit', 'filter');
   for (const [index, { name }] of filters.entries()) counter.inc({ filter: name }, hits[index]);

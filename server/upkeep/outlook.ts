@@ -3,6 +3,7 @@
 import { OFF } from '../base/calendar.js';
 import type { Settings } from '../config/settings.js';
 import type { Controls } from '../controls/controls.js';
+import type { ModerationQueue } from '../moderation/queue.js';
 import type { Expiry } from '../news/expiry.js';
 import { sameName } from '../news/feed-names.js';
 import type { Groups } from '../news/groups.js';
@@ -26,6 +27,7 @@ export interface OutlookParts extends StatusParts {
   expiry: Expiry;
   groups: Groups;
   controls: Controls;
+  moderation: ModerationQueue;
   neighbours: Neighbours;
   backups: Backups;
   lastCheck: LastCheck;
@@ -122,6 +124,14 @@ async function warningsOf(parts: OutlookParts, status: Status, daysLeft: number 
         : `${waiting} requests to change the group list wait.`;
     warn('controls', false, message, 'Nothing changes until you decide.');
   }
+  const posts = parts.moderation.waiting();
+  if (posts > 0) {
+    const message = `${posts === 1 ? 'A post waits' : `${posts} posts wait`} for a moderator.`;
+    warn('moderation', false, message, 'Nothing is posted until one decides.');
+  }
+  const { warning: ofMail, failed } = status.outbox;
+  if (ofMail)
+    warn('mail', failed > 0, `${ofMail}.`, failed > 0 ? 'Mend that, and retry it.' : 'It is tried again by itself.');
   const { group, number } = highest;
   if (number > NNTP_HIGHEST * 0.95) {
     warn(

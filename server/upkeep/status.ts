@@ -2,6 +2,7 @@
 import { version } from '../base/version.js';
 import type { Settings } from '../config/settings.js';
 import type { Core } from '../core/core.js';
+import type { Outbox } from '../mail/outbox.js';
 import type { Deliveries } from '../peers/deliveries.js';
 import type { Neighbours } from '../peers/neighbours.js';
 import type { Status } from '../schema/site.js';
@@ -13,6 +14,7 @@ export type StatusParts = {
   core: Core;
   deliveries: Deliveries;
   neighbours: Neighbours;
+  outbox: Outbox;
   clock: Clock;
   folderGuard: Pick<FolderGuard, 'problems'>;
 };
@@ -32,6 +34,7 @@ export async function statusOf({
   core,
   deliveries,
   neighbours,
+  outbox,
   clock,
   folderGuard,
 }: StatusParts): Promise<Status> {
@@ -49,5 +52,6 @@ export async function statusOf({
     groupsInGrace: (await core.ask('waitingGroups', 0)).count,
     feeds: await deliveries.listFeeds(),
     links: await linksOf(neighbours),
+    outbox: outbox.state(),
   };
 }

@@ -51,11 +51,16 @@ function mayMountTmpfs(folder) {
   return true;
 }
 
-/** Python dropped the module in 3.13, so the system's own may have it when the first on PATH does not. */
-export const pythonWithNntplib = () =>
+/** The system's own may have a module that the first on PATH lacks. */
+export const pythonWith = (module) =>
   ['python3', '/usr/bin/python3']
     .filter(isProgram)
-    .find((python) => outputOf(python, '-c', 'import importlib.util as u; print(u.find_spec("nntplib"))') !== 'None\n');
+    .find(
+      (python) => outputOf(python, '-c', `import importlib.util as u; print(u.find_spec("${module}"))`) !== 'None\n',
+    );
+
+/** Python dropped the module in 3.13. */
+export const pythonWithNntplib = () => pythonWith('nntplib');
 
 const fromDebian = (what, packages, isPresent) => ({
   what,
@@ -91,6 +96,7 @@ export const NEEDS = {
   slrn: program('slrn'),
   script: fromDebian("Linux's script", ['bsdutils'], () => linux && isProgram('script')),
   nntplib: fromDebian('a Python older than 3.13, for its nntplib', ['python3'], pythonWithNntplib),
+  aiosmtpd: fromDebian('the mail server aiosmtpd', ['python3-aiosmtpd'], () => pythonWith('aiosmtpd')),
   inn: {
     what: 'INN, unpacked on Debian 12',
     isPresent: () => existsSync(join(INN_ROOT, '.complete')),

@@ -65,10 +65,25 @@ function SysEffect({ effect }: { effect: Review['effect'] }) {
   );
 }
 
+function ModeratorsEffect({ effect: { mailed, local, withoutModerator } }: { effect: Review['effect'] }) {
+  if ([mailed, local, withoutModerator].every((sample) => !sample?.count))
+    return <p class="faint">No group is moderated yet. The flag m in active makes one so.</p>;
+  return (
+    <DetailList
+      items={[
+        ['Posts are mailed', sampled(mailed)],
+        ['Posts wait here', sampled(local)],
+        ['No moderator, so posts are refused', sampled(withoutModerator)],
+      ]}
+    />
+  );
+}
+
 export function PolicyEffect({ effect }: { effect: Review['effect'] }) {
   const { sites, added, removed, changed, described, expire } = effect;
   if (expire) return <ExpiryReport report={expire} />;
   if (described !== undefined) return <p>It describes {counted(described, 'group')}.</p>;
+  if (effect.mailed) return <ModeratorsEffect effect={effect} />;
   if (!sites && [added, removed, changed].every((sample) => !sample?.count))
     return <p class="faint">No group changes.</p>;
   if (!sites)

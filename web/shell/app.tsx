@@ -21,6 +21,7 @@ const pages = new Map<string, () => Promise<ComponentType>>([
   ['access', async () => (await import('../pages/access/access')).Access],
   ['filters', async () => (await import('../pages/filters/filters')).Filters],
   ['controls', async () => (await import('../pages/controls/controls')).Controls],
+  ['moderation', async () => (await import('../pages/moderation/moderation')).Moderation],
   ['expire', async () => (await import('../pages/expire/expire')).Expire],
   ['timings', async () => (await import('../pages/timings/timings')).Timings],
   ['settings', async () => (await import('../pages/settings/settings')).Settings],

@@ -22,6 +22,7 @@ const sections = [
   'Access',
   'Filters',
   'Controls',
+  'Moderation',
   'Expire',
   'Timings',
   'Settings',

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Refusal, SiteTrace, Trace } from '../../schema/articles.js';
 import { askSite, type ConnectionOptions, withSite } from '../connect.js';
-import { print, show, size, table, write } from '../output.js';
+import { show, showText, size, table } from '../output.js';
 
 function pathOf(id: string): string {
   const link = /^([^<>@]+):(\d+)$/.exec(id);
@@ -10,13 +10,11 @@ function pathOf(id: string): string {
 
 async function article(id: string, options: ConnectionOptions): Promise<void> {
   const bytes = await withSite(options, 'refuse', (client) => client.bytes(pathOf(id)));
-  if (options.json) return show(true, { id, bytes: bytes.length, base64: bytes.toString('base64') }, () => []);
-  if (!process.stdout.isTTY) return write(bytes);
-  return print(bytes.toString().replace(/\n$/, '').replaceAll('\t', '        ').split('\n'));
+  await showText(options.json, { id }, bytes);
 }
 
 function timeAndSource({ time, source, run }: Trace | Refusal): string {
-  return source === undefined ? time : `${time}, from ${source} in run ${run}`;
+  return source === undefined ? time : `${time}, from ${source}${run === undefined ? '' : ` in run ${run}`}`;
 }
 
 function siteRow({ site, delivery, outcome, explanation, reason, line, revision, reply }: SiteTrace): string[] {
@@ -32,7 +30,7 @@ function siteRow({ site, delivery, outcome, explanation, reason, line, revision,
 function inWords(trace: Trace): string[] {
   const lines = [`${trace.id}: ${trace.verdict}${trace.detail ? `; ${trace.detail}` : ''}`];
   const accepted = trace.verdict === 'accepted';
-  lines.push(`  ${accepted ? 'arrived' : 'offered'}   ${timeAndSource(trace)}`);
+  lines.push(`  ${accepted ? 'arrived' : trace.moderation ? 'posted ' : 'offered'}   ${timeAndSource(trace)}`);
   if (trace.path) lines.push(`  path      ${trace.path.replace(/\s+/g, ' ')}`);
   if (trace.sysRevision !== undefined) {
     lines.push(`  policy    sys revision ${trace.sysRevision}, active revision ${trace.activeRevision}`);
@@ -44,7 +42,7 @@ function inWords(trace: Trace): string[] {
       ...table(trace.sites.map(siteRow)).map((row) => ` ${row}`),
     );
   }
-  for (const refusal of accepted ? trace.refusals : trace.refusals.slice(0, -1)) {
+  for (const refusal of accepted || trace.moderation ? trace.refusals : trace.refusals.slice(0, -1)) {
     lines.push(
       `  also      ${timeAndSource(refusal)}: ${refusal.verdict}${refusal.detail ? `; ${refusal.detail}` : ''}`,
     );

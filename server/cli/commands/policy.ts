@@ -44,6 +44,9 @@ function effectInWords(effect: Review['effect']): string[] {
     ...sampled('adds', added),
     ...sampled('removes', removed),
     ...sampled('changes', changed),
+    ...sampled('mails the posts of', effect.mailed),
+    ...sampled('keeps for local moderators the posts of', effect.local),
+    ...sampled('names no moderator for', effect.withoutModerator),
     ...(described === undefined ? [] : [`describes ${counted(described, 'group')}`]),
     ...(expire ? summaryOf(expire).map((line, i) => (i === 0 ? `a run now ${line}` : line)) : []),
   ].map((line) => `  ${line}`);

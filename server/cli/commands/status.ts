@@ -56,6 +56,7 @@ function inWords(status: Status): string[] {
       : ['No feeds: "tidings policy set sys FILE" adds neighbours.']),
     ...delayLines(status),
     ...status.problems.map((problem) => `problem: ${problem}`),
+    ...(status.outbox?.warning ? [`warning: ${status.outbox.warning}; see "tidings outbox list"`] : []),
     ...(status.clock?.state === 'stopped' ? [`warning: ${status.clock.warning}`] : []),
     ...(status.clock?.leapSeconds ? ['If the clock is right, run "tidings clock --confirm".'] : []),
   ];

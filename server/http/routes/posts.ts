@@ -18,6 +18,7 @@ export const postRoutes: Routes<'settings' | 'posting'> = async (api, { settings
       summary: 'Post an article, as an admin or a user who may. It needs From, Newsgroups and Subject',
       response: {
         200: Posted,
+        202: Type.Object(Posted.properties, { description: 'It has gone to a moderator' }),
         422: Type.Object({ ...Problem.properties, ...Posted.properties }, { description: 'It was refused' }),
       },
     },
@@ -36,6 +37,7 @@ export const postRoutes: Routes<'settings' | 'posting'> = async (api, { settings
           `too many posts: ${posted.message}`,
         ) as never;
       if (posted.verdict === 'accepted') return posted;
+      if (posted.moderation) return reply.code(202).send(posted);
       return sendProblem(reply, 422, '', { ...posted, detail: `it was not posted: ${posted.detail}` }) as never;
     },
   });

@@ -18,7 +18,7 @@ function useTrace(id: string): Load<Trace> {
   const [every, setEvery] = useState<number>();
   const trace = useGet<Trace>(path`/articles/${id}/trace`, {}, { every });
   const waiting = trace.data?.sites.some((site) => site.outcome === 'waiting');
-  const followed = trace.data?.verdict === 'accepted' && !isUnknown(trace.error);
+  const followed = (trace.data?.verdict === 'accepted' || Boolean(trace.data?.moderation)) && !isUnknown(trace.error);
   useEffect(() => setEvery(followed ? (waiting ? 2000 : 5000) : undefined), [followed, waiting]);
   return trace;
 }

@@ -31,9 +31,15 @@ async function post({ from = '', groups = '', subject = '', body = '' }: Values)
     body.replace(/\r\n/g, '\n').replace(/\n?$/, '\n'),
   ];
   const article = new Blob([lines.join('\n')]);
-  const { id, verdict, detail = '' } = await send<Posted>('POST', '/posts', { body: article, alsoAccept: 422 });
-  if (verdict !== 'accepted') throw new FieldError(detail, fieldsAtFault[verdict]);
+  const {
+    id,
+    verdict,
+    detail = '',
+    moderation,
+  } = await send<Posted>('POST', '/posts', { body: article, alsoAccept: 422 });
+  if (verdict !== 'accepted' && !moderation) throw new FieldError(detail, fieldsAtFault[verdict]);
   localStorage.setItem(userKey('from'), from);
+  if (moderation) toast(`It has gone to the moderator of ${moderation.group}.`);
   go(href(['articles', 'id', id]));
 }
 
@@ -60,7 +66,8 @@ export async function cancelPost(id: string): Promise<void> {
     headers.has(name.toLowerCase()) ? `${name}: ${headers.get(name.toLowerCase())}` : [],
   );
   const lines = [...kept, `Subject: cmsg cancel ${id}`, `Control: cancel ${id}`, '', 'Cancelled by its poster.\n'];
-  await send('POST', '/posts', { body: new Blob([lines.join('\n')]) });
+  const { moderation } = await send<Posted>('POST', '/posts', { body: new Blob([lines.join('\n')]) });
+  if (moderation) return toast(`The cancel has gone to the moderator of ${moderation.group}.`);
   const { state } = await get<Trace>(path`/articles/${id}/trace`);
   toast(
     state === 'live'

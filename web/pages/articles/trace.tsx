@@ -108,21 +108,23 @@ function Neighbours({ trace, reload }: { trace: Trace; reload(): void }) {
   );
 }
 
+function Standing({ trace: { state, verdict, moderation } }: { trace: Trace }) {
+  if (state && state !== 'live') return <Tag>{state}</Tag>;
+  if (verdict === 'accepted' || !moderation) return <VerdictTag verdict={verdict} />;
+  const ended = ['rejected', 'mail-failed', 'mail-discarded'].includes(moderation.state);
+  return <Tag tone={ended ? 'bad' : 'warn'}>{moderation.state.replace('-', ' ')}</Tag>;
+}
+
 export function TraceView({ trace, reload }: { trace: Trace; reload(): void }) {
   const accepted = trace.verdict === 'accepted';
-  const others = accepted ? trace.refusals : trace.refusals.slice(0, -1);
+  const others = accepted || trace.moderation ? trace.refusals : trace.refusals.slice(0, -1);
   return (
     <div class={accepted ? 'columns' : 'stack'}>
-      <Card
-        title="What became of it"
-        actions={
-          trace.state && trace.state !== 'live' ? <Tag>{trace.state}</Tag> : <VerdictTag verdict={trace.verdict} />
-        }
-      >
+      <Card title="What became of it" actions={<Standing trace={trace} />}>
         <p>
-          It was {accepted ? 'accepted' : 'refused'} on {when(trace.time)}
+          It was {accepted ? 'accepted' : trace.moderation ? 'submitted' : 'refused'} on {when(trace.time)}
           {trace.source && `, from ${trace.source}`}. {trace.detail && sentence(trace.detail)}{' '}
-          {!accepted && meanings[trace.verdict]}
+          {!accepted && !trace.moderation && meanings[trace.verdict]}
         </p>
         <DetailList
           items={[

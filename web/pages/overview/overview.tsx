@@ -25,6 +25,8 @@ const remedies: Record<Exclude<Warning['about'], 'clock'>, [string, string]> = {
   sys: ['Edit sys', '#/policy/sys'],
   feeds: ['Open Feeds', '#/feeds'],
   passwords: ['See who has one', '#/settings/users'],
+  mail: ['Open the outbox', '#/moderation/outbox'],
+  moderation: ['Open the queue', '#/moderation'],
   groups: ['Look in junk', '#/articles/group/junk'],
   numbers: ['Edit active', '#/policy/active'],
   controls: ['Open the inbox', '#/controls'],

@@ -16,9 +16,11 @@ const fieldsOf: Record<PolicyFile, (string | null)[]> = {
   explist: [PATTERNS, 'keyword', 'number', 'typeName'],
   active: [null, 'number', 'number', 'keyword'],
   newsgroups: ['typeName'],
+  moderators: [PATTERNS, 'typeName'],
 };
 
 function tokenOf(file: PolicyFile, stream: StringStream, place: Place): string | null {
+  const hasColons = file === 'sys' || file === 'moderators';
   if (stream.sol()) {
     if (stream.match(/^\s*#.*/)) return 'comment';
     if (!place.continued) place.field = 0;
@@ -27,12 +29,12 @@ function tokenOf(file: PolicyFile, stream: StringStream, place: Place): string |
   }
   if (file === 'explist' && stream.match(/^#.*/)) return 'comment';
   if (stream.match(/^,\s*/)) return null;
-  if (stream.match(file === 'sys' ? /^:/ : /^\s+/)) {
+  if (stream.match(hasColons ? /^:/ : /^\s+/)) {
     place.field++;
     return null;
   }
   if (file === 'explist' && place.field === 0 && stream.match(/^\/\w+\//)) return 'keyword';
-  if (!stream.match(file === 'sys' ? /^[^\s,:/\\]+/ : /^[^\s,]+/)) {
+  if (!stream.match(hasColons ? /^[^\s,:/\\]+/ : /^[^\s,]+/)) {
     stream.next();
     return null;
   }

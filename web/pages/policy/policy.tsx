@@ -13,13 +13,15 @@ const purposes = {
   active: 'The groups that this site files articles in.',
   explist: 'How long each group keeps its articles. The first line that fits a group governs it.',
   newsgroups: 'A description for each group: its name, a tab, and a few words.',
+  moderators:
+    'Where the posts to each moderated group go, as in comp.*:%s@moderators.example.org. With the address local, they wait under Moderation. The first line that fits decides.',
 };
 
 export function Policy() {
   const [, tab = 'sys', asked] = useRoute().parts;
   const drafts = useDrafts();
   const file = policyFiles.find((name) => name === tab);
-  const views = file === 'newsgroups' ? ['text', 'revisions'] : ['form', 'text', 'revisions'];
+  const views = file === 'newsgroups' || file === 'moderators' ? ['text', 'revisions'] : ['form', 'text', 'revisions'];
   const view = views.find((name) => name === asked) ?? views[0];
   const tabs = [
     ...policyFiles.map((name) => ({ name, label: isChanged(drafts[name]) ? `${name} (unsaved)` : name })),
