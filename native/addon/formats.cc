@@ -5,7 +5,6 @@
 #include "article/headers.h"
 #include "article/lists.h"
 #include "policy/group_lists.h"
-#include "policy/moderators.h"
 #include "policy/sys.h"
 #include "site/policy.h"
 
@@ -59,9 +58,6 @@ void bindFormats(Napi::Env env, Functions& functions) {
   });
   functions.async("groupNames", [](Text list) {
     return jsonObject([&list](Json& json) { json.values("names", groupNames(list)); });
-  });
-  functions.async("listModerators", [](Text text, const std::vector<std::string>& groups, bool onlyThose) {
-    return jsonObject([&](Json& json) { json.values("lines", Moderators(text).listing(groups, onlyThose)); });
   });
   functions.async("filterGroups", [](Text list, Text patterns) { return linesMatching(list, patterns); });
   functions.async("replaceGroupLines", [](Text list, Text lines) { return replaceGroupLines(list, lines); });

@@ -1,6 +1,7 @@
 // Site's methods for checking, applying, trying and reading back the policy.
 #include "addon/binding.h"
 #include "addon/running_site.h"
+#include "policy/moderators.h"
 #include "query/article_trial.h"
 #include "query/filter_trial.h"
 #include "query/named_revisions.h"
@@ -79,8 +80,11 @@ void bindPolicyFiles(SiteMethods& methods) {
   methods.async("checkModerators", [](RunningSite& site, Text text) {
     return jsonOf(site.policy.reviewModerators(text), PolicyFile::moderators);
   });
-  methods.async("moderatedGroups", [](RunningSite& site) {
-    return jsonObject([names = site.policy.moderatedGroups()](Json& json) { json.values("names", names); });
+  methods.async("listModerators", [](RunningSite& site, Text text, GrantHandle grant) {
+    std::vector<std::string> groups = site.policy.moderatedGroups();
+    std::erase_if(groups, [&grant](const std::string& group) { return !grant->allows(group); });
+    const Moderators moderators(text, site.policy.privateHierarchies());
+    return jsonObject([&](Json& json) { json.values("lines", moderators.listing(groups, grant->limited())); });
   });
   methods.async("applySys",
                 [](RunningSite& site, Text text, uint32_t revision) { site.policy.applySys(text, revision); });

@@ -264,7 +264,8 @@ Posted Intake::post(const Origin& origin, const Poster& poster, std::string_view
       const Posted tried = rehearse(origin, withApproval(article, settings_), watch);
       if (tried.verdict != Verdict::accepted) {
         candidate.reject(tried.verdict, tried.detail);
-      } else if (std::string missing = findModerator(submission, terms); !missing.empty()) {
+      } else if (std::string missing = findModerator(submission, terms, policy_.privateHierarchies());
+                 !missing.empty()) {
         candidate.reject(Verdict::unapproved, std::move(missing));
       } else {
         submission.text = submissionText(proto, candidate.headers, submission.address, terms);

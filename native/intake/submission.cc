@@ -33,10 +33,12 @@ std::string firstUnapprovedGroup(const Groups& groups, const Headers& headers, c
   return {};
 }
 
-std::string findModerator(Submission& submission, const ModerationTerms& terms) {
-  const auto [line, address] = Moderators(terms.moderators).of(submission.group);
+std::string findModerator(Submission& submission, const ModerationTerms& terms, const PrivateHierarchies& closed) {
+  const auto [line, address] = Moderators(terms.moderators, closed).of(submission.group);
   submission.address = address;
   const std::string start = submission.group + " is moderated, and ";
+  if (const std::string_view hierarchy = closed.of(submission.group); line == 0 && !hierarchy.empty())
+    return start + "no line of this site's moderators file names its private hierarchy, " + std::string(hierarchy);
   if (line == 0) return start + "no line of this site's moderators file names its moderator";
   if (address.empty())
     return start + "its name makes no mail address with line " + std::to_string(line) + " of the moderators file";

@@ -6,6 +6,7 @@
 
 #include "article/headers.h"
 #include "catalog/groups.h"
+#include "policy/private_hierarchies.h"
 
 namespace tidings {
 
@@ -25,7 +26,7 @@ struct Submission {
 std::string firstUnapprovedGroup(const Groups& groups, const Headers& headers, const ModerationTerms& terms);
 
 // Fills in its address from its group. Returns what is missing, if the post cannot be sent there.
-std::string findModerator(Submission& submission, const ModerationTerms& terms);
+std::string findModerator(Submission& submission, const ModerationTerms& terms, const PrivateHierarchies& closed);
 
 // `completed` has the Message-ID and the Date that the proto-article may lack.
 std::string submissionText(std::string_view proto, const Headers& completed, std::string_view address,

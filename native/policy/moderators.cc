@@ -83,9 +83,12 @@ bool fitsAny(std::string_view pattern, const std::vector<std::string>& groups) {
 
 }  // namespace
 
-Moderators::Moderators(std::string_view text, Diagnostics& diagnostics) { read(text, diagnostics); }
+Moderators::Moderators(std::string_view text, PrivateHierarchies closed, Diagnostics& diagnostics)
+    : closed_(std::move(closed)) {
+  read(text, diagnostics);
+}
 
-Moderators::Moderators(std::string_view text) {
+Moderators::Moderators(std::string_view text, PrivateHierarchies closed) : closed_(std::move(closed)) {
   Diagnostics ignored(text);
   read(text, ignored);
 }
@@ -117,39 +120,48 @@ void Moderators::read(std::string_view text, Diagnostics& diagnostics) {
     }
     if (catchAll != 0)
       diagnostics.warn(line, "this line is never used, since line " + std::to_string(catchAll) + " fits every group");
-    if (catchAll == 0 && patterns->back() == "*") catchAll = number;
+    if (catchAll == 0 && patterns->back() == "*" && (local || closed_.empty())) catchAll = number;
     entries_.push_back(
         {number, *patterns, std::string(local ? kLocalModerators : address), Wildmat(withCommas(*patterns))});
   }
 }
 
+bool Moderators::fits(const Entry& entry, std::string_view group) const {
+  if (!entry.wildmat.matches(group)) return false;
+  const std::string_view hierarchy = closed_.of(group);
+  if (hierarchy.empty() || entry.address == kLocalModerators) return true;
+  return std::ranges::any_of(entry.patterns, [&](const std::string& pattern) {
+    const bool names =
+        pattern.starts_with(hierarchy) && pattern.find_first_of(".*", hierarchy.size()) == hierarchy.size();
+    return (names || pattern == hierarchy) && Glob(pattern, false).matches(group);
+  });
+}
+
 Moderators::Moderator Moderators::of(std::string_view group) const {
   for (const Entry& entry : entries_) {
-    if (entry.wildmat.matches(group))
+    if (fits(entry, group))
       return {entry.line, entry.address == kLocalModerators ? entry.address : addressFrom(entry.address, group)};
   }
   return {};
 }
 
-// Local moderators have no address, so their line is left out. Their groups become exceptions in the later lines that
-// would otherwise seem to fit them.
+// Local moderators have no address, so their line is left out. A group becomes an exception in each line that would
+// wrongly seem to be its own.
 std::vector<std::string> Moderators::listing(const std::vector<std::string>& groups, bool onlyThose) const {
   std::vector<std::string> lines;
-  std::vector<std::string> localGroups;
+  std::vector<std::pair<std::string, size_t>> unlisted;  // each with its own line
+  unlisted.reserve(groups.size());
+  for (const std::string& group : groups) unlisted.emplace_back(group, of(group).line);
   for (const Entry& entry : entries_) {
-    if (entry.address == kLocalModerators) {
-      std::ranges::copy_if(groups, std::back_inserter(localGroups), [&](const std::string& group) {
-        return entry.wildmat.matches(group) && of(group).line == entry.line;
-      });
-      continue;
-    }
+    if (entry.address == kLocalModerators) continue;
+    std::erase_if(unlisted, [&entry](const auto& one) { return one.second == entry.line; });
     std::vector<std::string> shown;
     for (const std::string& pattern : entry.patterns) {
       if (shown.empty() && pattern.starts_with('!')) continue;
       if (!onlyThose || pattern == "*" || fitsAny(pattern, groups)) shown.push_back(pattern);
     }
     if (shown.empty()) continue;
-    for (const std::string& group : localGroups) {
+    for (const auto& [group, line] : unlisted) {
       if (entry.wildmat.matches(group)) shown.push_back("!" + group);
     }
     lines.push_back(withCommas(shown) + ":" + entry.address);

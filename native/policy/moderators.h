@@ -2,6 +2,7 @@
 #pragma once
 
 #include "policy/glob.h"
+#include "policy/private_hierarchies.h"
 #include "policy/text.h"
 
 namespace tidings {
@@ -11,9 +12,9 @@ constexpr std::string_view kLocalModerators = "local";
 
 class Moderators {
  public:
-  // A line with an error is left out.
-  Moderators(std::string_view text, Diagnostics& diagnostics);
-  explicit Moderators(std::string_view text);
+  // A line with an error is left out. A line with a mail address fits a private group only if it names its hierarchy.
+  Moderators(std::string_view text, PrivateHierarchies closed, Diagnostics& diagnostics);
+  Moderators(std::string_view text, PrivateHierarchies closed);
 
   struct Moderator {
     size_t line = 0;      // 0 if none fits
@@ -36,7 +37,9 @@ class Moderators {
   };
 
   void read(std::string_view text, Diagnostics& diagnostics);
+  [[nodiscard]] bool fits(const Entry& entry, std::string_view group) const;
 
+  PrivateHierarchies closed_;
   std::vector<Entry> entries_;
 };
 

@@ -24,6 +24,10 @@ Review Policy::reviewNewsgroups(std::string_view text) {
   return review;
 }
 
+PrivateHierarchies Policy::privateHierarchies() const {
+  return store_.readAhead([this](const ReadView& view) { return sys(view).closed; });
+}
+
 std::vector<std::string> Policy::moderatedGroups() {
   std::vector<std::string> names = store_.read([](const ReadView& view) {
     std::vector<std::string> found;
@@ -38,7 +42,7 @@ std::vector<std::string> Policy::moderatedGroups() {
 
 Review Policy::reviewModerators(std::string_view text) {
   Diagnostics diagnostics(text);
-  const Moderators moderators(text, diagnostics);
+  const Moderators moderators(text, privateHierarchies(), diagnostics);
   Review review;
   for (const std::string& group : moderatedGroups()) {
     const std::string address = moderators.of(group).address;
@@ -60,7 +64,7 @@ Outline Policy::outline(PolicyFile file, std::string_view text) const {
   if (file == PolicyFile::explist) entries = parseExplist(text, diagnostics).typed;
   if (file == PolicyFile::active) parseActive(text, settings_.limits, diagnostics);
   if (file == PolicyFile::newsgroups) checkNewsgroups(text, diagnostics);
-  if (file == PolicyFile::moderators) entries = Moderators(text, diagnostics).typed();
+  if (file == PolicyFile::moderators) entries = Moderators(text, privateHierarchies(), diagnostics).typed();
   return {std::move(diagnostics.errors), std::move(diagnostics.warnings), std::move(entries)};
 }
 

@@ -81,6 +81,7 @@ class Policy {
   Review reviewExplist(std::string_view text);
   static Review reviewNewsgroups(std::string_view text);
   Review reviewModerators(std::string_view text);
+  [[nodiscard]] PrivateHierarchies privateHierarchies() const;
   // In byte order.
   std::vector<std::string> moderatedGroups();
   // Only reads the text, so it is quick enough to call as someone types.

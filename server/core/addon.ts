@@ -84,7 +84,7 @@ export interface Queries {
   checkExplist(text: Buffer): Review;
   checkNewsgroups(text: Buffer): Review;
   checkModerators(text: Buffer): Review;
-  moderatedGroups(): { names: string[] };
+  listModerators(text: Buffer, visible: GrantHandle): { lines: string[] };
   applySys(text: Buffer, revision: number): void;
   /** Only groups that `basis` lists are removed, unless it is empty. */
   applyActive(text: Buffer, revision: number, basis: Buffer): void;

@@ -24,8 +24,6 @@ interface Formats {
   fittingWildmat(wildmat: string, names: string[]): { names: string[] };
   firstCovering(lists: string[], names: string): Promise<{ places: number[] }>;
   groupNames(list: Buffer): Promise<{ names: string[] }>;
-  /** For a reader who sees these moderated groups. With `onlyThose`, patterns that fit none of them are left out. */
-  listModerators(moderators: Buffer, groups: string[], onlyThose: boolean): Promise<{ lines: string[] }>;
   /** The lines of a list of groups whose names match. */
   filterGroups(list: Buffer, patterns: string): Promise<Buffer>;
   replaceGroupLines(list: Buffer, lines: string): Promise<Buffer>;

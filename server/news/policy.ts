@@ -6,8 +6,7 @@ import type { Change } from '../changes/change.js';
 import { type Revertible, requireAsLeft } from '../changes/history.js';
 import type { Settings } from '../config/settings.js';
 import type { Core, SavedPolicy } from '../core/core.js';
-import { formats } from '../core/formats.js';
-import { EVERY_GROUP, type Grant } from '../core/grant.js';
+import type { Grant } from '../core/grant.js';
 import { whyNoMail } from '../mail/relay.js';
 import type { ChangePart } from '../schema/changes.js';
 import type { ActiveEdit } from '../schema/groups.js';
@@ -92,9 +91,7 @@ export class Policy implements Revertible {
 
   /** The lines of LIST MODERATORS for a reader who sees those groups, as they go on the wire. */
   async listModerators(visible: Grant): Promise<string> {
-    const groups = (await this.core.ask('moderatedGroups')).names.filter((name) => visible.allows(name));
-    const { text } = await this.read('moderators');
-    const { lines } = await formats.listModerators(text, groups, visible !== EVERY_GROUP);
+    const { lines } = await this.core.ask('listModerators', (await this.read('moderators')).text, visible);
     return lines.map((line) => `${line.replace(/^\./, '..')}\r\n`).join('');
   }
 

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { proto } from '../support/mail.js';
 import { dial, startNntp } from '../support/nntp.js';
 import { PASSWORD, tidings } from '../support/site.js';
 
@@ -99,5 +100,21 @@ test('the moderators file', async (t) => {
       'odd.*:a%%b-%s@localhost',
       '*:%s@moderators.example',
     ]);
+  });
+
+  await t.test('a private group is mailed only by a line that names its hierarchy', async () => {
+    await server.ok('PUT', '/access', {
+      rules: [{ users: ['ann'], read: 'all,hush,club' }],
+      private: ['hush', 'club'],
+    });
+    const { effect } = await server.setPolicy('moderators', '*:%s@far.example\nhush.*:a@near.example\n');
+    assert.deepEqual(effect.withoutModerator.names, ['club.far', 'club.news', 'odd.a@b']);
+    assert.deepEqual(await (await signedIn()).list('LIST MODERATORS'), [
+      '*,!club.far,!club.news,!hush.a:%s@far.example',
+      'hush.*:a@near.example',
+    ]);
+    const refusalOf = async (group) => (await server.call('POST', '/posts', proto(group))).json.detail;
+    assert.match(await refusalOf('club.far'), /names its private hierarchy, club/);
+    assert.match(await refusalOf('hush.a'), /mail the article to a@near\.example yourself/);
   });
 });
