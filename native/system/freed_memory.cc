@@ -21,7 +21,7 @@ FreedMemory::FreedMemory() : timesBefore_(timesGivenBack()) {}
 void FreedMemory::giveBack() const {
   if (uint64_t times = timesBefore_; !timesGivenBack().compare_exchange_strong(times, times + 1)) return;
 #ifdef __GLIBC__
-  malloc_trim(0);
+  static_cast<void>(malloc_trim(0));
 #endif
 }
 
