@@ -32,6 +32,10 @@ groups:
         expr: increase(tidings_feed_dropped_articles_total[1d]) > 0
         annotations:
           summary: "Articles left the queue of {{ $labels.site }} unsent."
+      - alert: TidingsMailUnsent
+        expr: tidings_outbox_failed > 0 or tidings_outbox_age_seconds > 3600
+        annotations:
+          summary: Mail has failed, or has waited over an hour. Run tidings outbox list.
       - alert: TidingsExpireOverdue
         expr: time() - tidings_last_expire_timestamp_seconds > 2 * 86400 or tidings_last_expire_failed == 1
         for: 1d

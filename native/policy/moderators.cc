@@ -22,9 +22,11 @@ std::string withCommas(const std::vector<std::string>& patterns) {
 std::string addressFrom(std::string_view form, std::string_view group) {
   const auto isPlain = [](char c) { return isLetter(c) || isDigit(c) || std::string_view("+-_.").find(c) < 4; };
   std::string address;
-  for (size_t i = 0; i < form.size(); ++i) {
-    if (form[i] != '%' || form[++i] == '%') {
-      address += form[i];
+  while (!form.empty()) {
+    const std::string_view piece = form.substr(0, form.front() == '%' ? 2 : 1);
+    form.remove_prefix(piece.size());
+    if (piece != "%s") {
+      address += piece.front();
     } else if (std::ranges::all_of(group, isPlain)) {
       std::ranges::replace_copy(group, std::back_inserter(address), '.', '-');
     } else {
@@ -76,6 +78,15 @@ std::optional<std::vector<std::string>> readModeratorPatterns(std::string_view l
   return patterns;
 }
 
+std::optional<std::string_view> readModeratorAddress(std::string_view fromColon, Diagnostics& diagnostics) {
+  const std::string_view address = trim(fromColon.substr(1));
+  if (equalsIgnoringCase(address, kLocalModerators)) return kLocalModerators;
+  std::string flaw = flawInAddress(address);
+  if (flaw.empty()) return address;
+  diagnostics.error(address.empty() ? fromColon : address, std::move(flaw));
+  return std::nullopt;
+}
+
 bool fitsAny(std::string_view pattern, const std::vector<std::string>& groups) {
   const Glob glob(pattern.substr(pattern.starts_with('!') ? 1 : 0), false);
   return std::ranges::any_of(groups, [&glob](const std::string& group) { return glob.matches(group); });
@@ -108,11 +119,8 @@ void Moderators::read(std::string_view text, Diagnostics& diagnostics) {
       continue;
     }
     const auto patterns = readModeratorPatterns(line.substr(0, colon), diagnostics);
-    const std::string_view address = trim(line.substr(colon + 1));
-    const bool local = equalsIgnoringCase(address, kLocalModerators);
-    const std::string flaw = local ? "" : flawInAddress(address);
-    if (!flaw.empty()) diagnostics.error(address.empty() ? line.substr(colon) : address, flaw);
-    if (!patterns || !flaw.empty()) continue;
+    const auto address = readModeratorAddress(line.substr(colon), diagnostics);
+    if (!patterns || !address) continue;
     count += patterns->size();
     if (count > kMostModeratorPatterns) {
       diagnostics.error(line, "the file may have 10,000 patterns at most");
@@ -120,9 +128,9 @@ void Moderators::read(std::string_view text, Diagnostics& diagnostics) {
     }
     if (catchAll != 0)
       diagnostics.warn(line, "this line is never used, since line " + std::to_string(catchAll) + " fits every group");
-    if (catchAll == 0 && patterns->back() == "*" && (local || closed_.empty())) catchAll = number;
-    entries_.push_back(
-        {number, *patterns, std::string(local ? kLocalModerators : address), Wildmat(withCommas(*patterns))});
+    if (catchAll == 0 && patterns->back() == "*" && (*address == kLocalModerators || closed_.empty()))
+      catchAll = number;
+    entries_.push_back({number, *patterns, std::string(*address), Wildmat(withCommas(*patterns))});
   }
 }
 

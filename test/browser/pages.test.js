@@ -39,6 +39,7 @@ const views = {
   'controls/decided': `newgroup ${MARKUP}`,
   'controls/rules': MARKUP,
   'controls/keys': 'There are no keys',
+  moderation: 'No post waits',
   expire: 'by hand',
   timings: 'in 3 runs',
   'timings/runs?compare=1,2': 'Whole run',

@@ -13,6 +13,7 @@
 #include "policy/active.h"
 #include "policy/explain.h"
 #include "policy/explist.h"
+#include "policy/moderators.h"
 #include "policy/router.h"
 #include "transfer/legacy_formats.h"
 #include "wire/framing.h"
@@ -115,6 +116,8 @@ void fuzzPolicy(std::string_view input) {
   if (ofExplist.errors.empty()) ExplistIndex(explist).lineFor("a.b.c", false);
   Diagnostics ofNewsgroups(input);
   checkNewsgroups(input, ofNewsgroups);
+  const std::string address = Moderators(input, {}).of("a.b.c").address;
+  insist(address.find_first_of(" \t\r\n") == std::string::npos);
 }
 
 // Damage meets the checksums. Behind them, the decoders get any payload, and either read it or say that it is bad.
