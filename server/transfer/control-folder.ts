@@ -21,10 +21,9 @@ const RULES = ['controlperm', 'control.ctl'];
 
 const substitutes: [RegExp, string][] = [
   [/^batchparms$/, 'give each neighbour\'s size and compression to "tidings batch"'],
-  [
-    /^(mailpaths|mailname|organization|postdefltdist|postdefltgroup)$/,
-    'this site sends no mail, and gives posts no defaults',
-  ],
+  [/^mailpaths$/, "write its moderators' addresses in the policy file moderators"],
+  [/^moderators$/, 'save it with "tidings policy set moderators"'],
+  [/^(mailname|organization|postdefltdist|postdefltgroup)$/, 'this site gives posts no defaults'],
   [/^history\./, 'it is an index or an old copy of history'],
   [/^(log|errlog|batchlog)(\.|$)/, 'it is a log'],
   [/^(newsfeeds|expire\.ctl|inn\.conf|incoming\.conf)$/, "INN's configuration must be rewritten as sys and explist"],
