@@ -15,6 +15,7 @@ const ORDER = {
   server: [
     ...['base', 'net', 'config', 'schema', 'core', 'state', 'changes'],
     ...['auth', 'access', 'runs', 'mail', 'moderation', 'news', 'peers', 'controls', 'transfer', 'upkeep', 'trials'],
+    'migrate',
     ...['site', 'http', 'nntp', 'jobs', 'cli'],
   ],
   web: ['shell', 'components', 'pages', 'shell/frame.tsx', 'shell/app.tsx', 'main.tsx', 'vite.config.ts'],

@@ -12,6 +12,7 @@ import { addExpireCommands } from './commands/expire.js';
 import { addExport } from './commands/export.js';
 import { addImport } from './commands/import.js';
 import { addLog } from './commands/log.js';
+import { addMigrate } from './commands/migrate.js';
 import { addModeration } from './commands/moderation.js';
 import { addOutbox } from './commands/outbox.js';
 import { addPasswd } from './commands/passwd.js';
@@ -50,6 +51,7 @@ for (const add of [
   addAccess,
   addImport,
   addExport,
+  addMigrate,
   addUpkeep,
   addTrials,
 ])

@@ -29,6 +29,7 @@ import { expireRoutes } from './routes/expire.js';
 import { feedRoutes } from './routes/feeds.js';
 import { filterRoutes } from './routes/filters.js';
 import { groupRoutes } from './routes/groups.js';
+import { migrationRoutes } from './routes/migration.js';
 import { moderationRoutes } from './routes/moderation.js';
 import { monitoringRoutes } from './routes/monitoring.js';
 import { outboxRoutes } from './routes/outbox.js';
@@ -99,6 +100,7 @@ const resources: Routes<keyof RouteParts>[] = [
   runRoutes,
   trialRoutes,
   transferRoutes,
+  migrationRoutes,
   upkeepRoutes,
   siteRoutes,
   siteSetupRoutes,

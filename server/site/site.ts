@@ -17,6 +17,7 @@ import { Controls } from '../controls/controls.js';
 import { Core, releaseReserve, tryLockFolder } from '../core/core.js';
 import type { CoreStatus } from '../core/values.js';
 import { Outbox } from '../mail/outbox.js';
+import { Migration } from '../migrate/migration.js';
 import { ModerationQueue } from '../moderation/queue.js';
 import { Submissions } from '../moderation/submissions.js';
 import { Articles } from '../news/articles.js';
@@ -98,6 +99,7 @@ export class Site {
   readonly settingsEditor: SettingsEditor;
   readonly trials: Trials;
   readonly imports: Imports;
+  readonly migration: Migration;
   readonly backups: Backups;
   readonly lastCheck: LastCheck;
   readonly nntpCounts = new NntpCounts();
@@ -193,6 +195,9 @@ export class Site {
       ...{ filters: this.filters, rules: authority, key: authority, access: this.access },
     });
     this.imports = new Imports({ settings, core, stored, recorder, changes, policy, settingsEditor, authority });
+    this.migration = new Migration({
+      ...{ settings, core, stored, recorder, changes, policy, feeds, accounts: this.accounts },
+    });
     this.backups = new Backups({ settings, core, database, stored, revisions, runs, changes });
     this.trials = new Trials(settings, core, stored, recorder);
     this.clock = new Clock(core, stored, logger);
@@ -261,6 +266,7 @@ export class Site {
       this.intake.stop(),
       this.trials.stop(),
       this.imports.stop(),
+      this.migration.stop(),
       this.backups.stop(),
       this.neighbours.stop(),
       this.outbox.stop(),

@@ -3,6 +3,7 @@ import type { Settings } from '../config/settings.js';
 import type { AccessPolicy } from '../schema/access.js';
 import type { ControlRules } from '../schema/controls.js';
 import type { SavedFilters } from '../schema/filters.js';
+import type { MigrationReport } from '../schema/migration.js';
 import type { PolicyFile } from '../schema/policy.js';
 import type { LastImport } from '../schema/transfer.js';
 import type { Benchmark, Experiment, Probe } from '../schema/trials.js';
@@ -48,6 +49,7 @@ export interface StoredValues {
   backupError: string | null;
   flawsAtLastCheck: number;
   lastImport: LastImport;
+  lastMigration: MigrationReport;
   /** How far the last import got, if it was cut short. */
   importMark: { key: string; listing: number; filesDone: number } | null;
   /** In lower case. */

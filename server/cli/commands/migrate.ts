@@ -1,0 +1,73 @@
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import type { MigrationItem, MigrationReport, MigrationState } from '../../schema/migration.js';
+import type { Client } from '../client.js';
+import { type ConnectionOptions, remoteUrlOf, withSite } from '../connect.js';
+import { UsageError } from '../exit.js';
+import { number, type Progress, progress, say, show } from '../output.js';
+
+interface Options extends ConnectionOptions {
+  from?: string;
+  dryRun?: boolean;
+}
+
+function itemInWords({ line, outcome, what, why }: MigrationItem): string {
+  return `${String(line ?? '').padStart(6)}  ${outcome.replace('-', ' ').padEnd(8)}  ${what}${why ? `: ${why}` : ''}`;
+}
+
+function inWords({ path, dryRun, seconds, items, counts }: MigrationReport): string[] {
+  const files = [...new Set(items.map((item) => item.file))];
+  const having = (outcome: string): string => number(items.filter((item) => item.outcome === outcome).length);
+  const brought = Object.entries(counts).map(([things, count]) => `${things}: ${number(count)}`);
+  return [
+    ...files.flatMap((file) => [file, ...items.filter((item) => item.file === file).map(itemInWords)]),
+    '',
+    `${path}: ${dryRun ? 'a dry run; nothing was changed' : `migrated in ${seconds.toFixed(2)} s`}`,
+    `  ${having('carried')} carried over, ${having('changed')} changed, ${having('left-out')} left out`,
+    ...(brought.length > 0 ? [`  ${brought.join(', ')}`] : []),
+  ];
+}
+
+async function withProgress<T>(client: Client, work: Promise<T>): Promise<T> {
+  if (!process.stderr.isTTY) return work;
+  let shown: { step: string; done: number; bar: Progress } | undefined;
+  const look = async (): Promise<void> => {
+    const { running } = await client.json<MigrationState>('/migration');
+    if (!running || !timer.hasRef()) return;
+    const { step, done, total } = running;
+    if (shown?.step !== step) {
+      shown?.bar.stop();
+      shown = { step, done: 0, bar: progress(step, total, number) };
+    }
+    shown.bar.add(done - shown.done);
+    shown.done = done;
+  };
+  const timer = setInterval(() => look().catch(() => {}), 250); // the migration itself reports any failure
+  return work.finally(() => {
+    clearInterval(timer.unref());
+    shown?.bar.stop();
+  });
+}
+
+async function migrateInn(path: string, options: Options): Promise<void> {
+  if (remoteUrlOf(options))
+    throw new UsageError("this reads INN's files where the site runs; run it on that machine, with --data");
+  const { from, dryRun } = options;
+  const call = { method: 'POST', query: { path: resolve(path), from, dryRun } };
+  const report = await withSite(options, dryRun ? 'temporary' : 'create', (client) =>
+    withProgress(client, client.json<MigrationReport>('/migration/inn', call)),
+  );
+  await show(options.json, report, () => inWords(report));
+  for (const warning of report.warnings) say(`warning: ${warning}`);
+}
+
+export function addMigrate(program: Command): void {
+  const migrate = program.command('migrate').description('take over a site that runs another news server');
+  migrate
+    .command('inn')
+    .description("take over INN's configuration and news, changing nothing of INN's. Run it again to fetch what is new")
+    .argument('<inn.conf>', "the path of INN's inn.conf")
+    .option('--from <url>', "INN's reader port, such as nntp://127.0.0.1:119, for articles in any storage method")
+    .option('--dry-run', 'give the report, and change nothing')
+    .action(migrateInn);
+}
