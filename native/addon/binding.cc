@@ -2,6 +2,7 @@
 
 #include "addon/running_site.h"
 #include "system/stopping.h"
+#include "system/system_crypt.h"
 
 namespace tidings {
 namespace {
@@ -32,6 +33,8 @@ Napi::Object bindAll(Napi::Env env, Napi::Object exports) {
   bindLongArticle(env);
   bindTrials(functions);
   functions.sync("stopLongWork", [] { serverIsStopping = true; });
+  functions.async(
+      "crypt", [](const std::string& password, const std::string& setting) { return systemCrypt(password, setting); });
   return exports;
 }
 

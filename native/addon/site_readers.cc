@@ -5,9 +5,14 @@
 
 namespace tidings {
 
+static void convert(const Napi::Value& value, InnLock& lock) {
+  Fields(value).read("secret", lock.secret).read("name", lock.name);
+}
+
 static void convert(const Napi::Value& value, Poster& poster) {
   Fields given(value);
   given.read("label", poster.name).read("admin", poster.trusted).read("signedIn", poster.signedIn);
+  given.read("innLocks", poster.innLocks);
   const auto rights = value.As<Napi::Object>();
   convert(rights.Get("post"), poster.mayPost);
   convert(rights.Get("approve"), poster.mayApprove);

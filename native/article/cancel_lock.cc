@@ -1,6 +1,7 @@
 #include "article/cancel_lock.h"
 
 #include <openssl/evp.h>
+#include <openssl/hmac.h>
 
 #include "article/ascii.h"
 #include "article/message_id.h"
@@ -78,6 +79,15 @@ std::vector<uint64_t> printsOfKeys(const Hash128& secret, std::string_view cance
 
 bool opensAny(const std::vector<uint64_t>& keys, const std::vector<uint64_t>& locks) {
   return std::ranges::find_first_of(keys, locks) != keys.end();
+}
+
+std::string hmacKeyFor(std::string_view scheme, std::string_view secret, std::string_view owner, std::string_view id) {
+  const std::string subject = std::string(owner).append(id);
+  std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
+  unsigned size = 0;
+  HMAC(digestNamed(scheme), secret.data(), static_cast<int>(secret.size()),
+       reinterpret_cast<const unsigned char*>(subject.data()), subject.size(), digest.data(), &size);
+  return std::string(scheme) + ":" + inBase64(digest.data(), size);
 }
 
 std::string keyFor(const Hash128& secret, std::string_view owner, const Hash128& article) {

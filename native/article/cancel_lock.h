@@ -20,5 +20,7 @@ bool opensAny(const std::vector<uint64_t>& keys, const std::vector<uint64_t>& lo
 // As they stand in a header. Only the holder of the secret can make the key.
 std::string keyFor(const Hash128& secret, std::string_view owner, const Hash128& article);
 std::string lockFor(std::string_view key);
+// As RFC 8315 section 4 recommends, and INN does: an HMAC of the owner's name and the Message-ID.
+std::string hmacKeyFor(std::string_view scheme, std::string_view secret, std::string_view owner, std::string_view id);
 
 }  // namespace tidings

@@ -95,20 +95,49 @@ std::string completed(const Hash128& secret, const Settings& settings, const Pos
   return article.append("\n").append(body);
 }
 
+uint64_t sequenceOf(Store& store, std::string_view id) {
+  return store.read([hash = store.hashOf(id)](const ReadView& view) {
+    const Found found = view.find(hash);
+    return found ? found.sequence() : 0;
+  });
+}
+
 // A cancel in a moderated group needs approval too, here and at every other site. It gets that of the post it cancels.
 void addApproval(Store& store, const Poster& poster, std::string& proto) {
   const std::string_view head = splitArticle(proto).first;
   std::string_view control = findHeader(head, "Control");
   if (!poster.trusted || hasHeader(head, "Approved") || !equalsIgnoringCase(takeWord(control), "cancel")) return;
   ArticleReader reader(store);
-  const ArticleRecord* target = reader.read(store.read([hash = store.hashOf(takeWord(control))](const ReadView& view) {
-    const Found found = view.find(hash);
-    return found ? found.sequence() : 0;
-  }));
+  const ArticleRecord* target = reader.read(sequenceOf(store, takeWord(control)));
   if (target == nullptr) return;
   const StoredRouting stored(*target);
   if (stored.routing.path.starts_with(".POSTED!") && stored.headers.has(Field::approved))
     proto.insert(head.size(), "Approved: " + std::string(stored.headers[Field::approved]) + "\n");
+}
+
+// For a post that was made on INN. If that is not here to show which keys fit, they are sent as INN would send them.
+void addInnKeys(Store& store, const Limits& limits, const Poster& poster, std::string& article) {
+  constexpr size_t kMostUntried = 6;
+  if (poster.innLocks.empty()) return;
+  std::string head(splitArticle(article).first);
+  const size_t headBytes = head.size();
+  Headers headers;
+  headers.parse(head, limits);
+  const std::string id(targetOf(headers));
+  if (id.empty()) return;
+  ArticleReader reader(store);
+  const ArticleRecord* target = reader.read(sequenceOf(store, id));
+  const Hash128& secret = store.identity().key;
+  const auto locks = printsOfLocks(secret, target == nullptr ? "" : findHeader(target->article, "Cancel-Lock"));
+  size_t untried = 0;
+  for (const char* scheme : {"sha256", "sha1"}) {
+    for (const InnLock& lock : poster.innLocks) {
+      const std::string key = hmacKeyFor(scheme, lock.secret, lock.name, id);
+      if (target == nullptr ? ++untried <= kMostUntried : opensAny(printsOfKeys(secret, key), locks))
+        extendHeader(head, "Cancel-Key", key);
+    }
+  }
+  article.replace(0, headBytes, head);
 }
 
 using Objection = std::optional<std::pair<Verdict, std::string>>;
@@ -241,7 +270,8 @@ Posted Intake::post(const Origin& origin, const Poster& poster, std::string_view
   const bool wasModerated = !terms.approvedFor.empty();
   std::string proto = wasModerated ? withCurrentDates(text, dateText(settings_.clock() / 1000)) : cleaned(text);
   addApproval(store_, poster, proto);
-  const std::string article = completed(store_.identity().key, settings_, poster, proto);
+  std::string article = completed(store_.identity().key, settings_, poster, proto);
+  addInnKeys(store_, settings_.limits, poster, article);
   Posted posted;
   ArticleBatcher batcher(*this, origin, watch,
                          [&posted](const ReadView& view, const Candidate& judged, const Filed& filed) {

@@ -9,12 +9,19 @@
 
 namespace tidings {
 
+// What INN made a post's lock from.
+struct InnLock {
+  std::string secret;
+  std::string name;  // empty for an admin's lock
+};
+
 struct Poster {
   std::string name;
   bool trusted = false;  // may post anywhere, approve, and send any control message
   bool signedIn = true;  // otherwise the name is shared with strangers, and so opens no lock
   std::shared_ptr<Grant> mayPost = std::make_shared<Grant>();
   std::shared_ptr<Grant> mayApprove = std::make_shared<Grant>(Patterns(), PrivateHierarchies());
+  std::vector<InnLock> innLocks{};  // NOLINT(readability-redundant-member-init): so that it may be left out of a list
 };
 
 struct Posted {

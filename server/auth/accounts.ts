@@ -1,6 +1,6 @@
 // The console's users and their sessions, and the one-time key that makes the first of them.
 
-import { Failure } from '../base/failure.js';
+import { Failure, failureCodeOf } from '../base/failure.js';
 import { refuseDots } from '../base/names.js';
 import { type Change, type Intent, tagOf } from '../changes/change.js';
 import type { Changes, Outcome } from '../changes/changes.js';
@@ -8,8 +8,8 @@ import { type Revertible, requireAsLeft, sameState } from '../changes/history.js
 import type { TaggedUser, User, UserChange } from '../schema/accounts.js';
 import type { RecordedPart } from '../state/change-records.js';
 import type { Sessions } from '../state/sessions.js';
-import { type Users, userOf } from '../state/users.js';
-import { hashOf, hashPassword, newSecret, sameSecret, verifyPassword } from './secrets.js';
+import { type StoredUser, type Users, userOf } from '../state/users.js';
+import { hashOf, hashPassword, isCryptHash, newSecret, sameSecret, verifyCrypt, verifyPassword } from './secrets.js';
 
 export const SESSION_SECONDS = 14 * 86_400;
 const SETUP_MS = 86_400_000;
@@ -90,6 +90,20 @@ export class Accounts implements Revertible {
     });
   }
 
+  /**
+   * A newsreader's account from another server, with the crypt(3) hash that it had there. A user who has signed in
+   * here, or has been given a password here, is `kept` as they are. Throws unless `isCryptHash(hash)`.
+   */
+  planImported(change: Change, name: string, hash: string, mayPost: boolean): 'added' | 'updated' | 'same' | 'kept' {
+    if (!isCryptHash(hash)) throw new Failure('BAD_REQUEST', `the password of ${name} is not a hash from crypt(3)`);
+    const before = this.users.find(name);
+    if (before && !isCryptHash(before.hash)) return 'kept';
+    if (before?.hash === hash) return 'same';
+    const user = userOf(before ?? { name, role: 'news', mayPost, created: new Date().toISOString() });
+    this.planSave(change, user, hash);
+    return before ? 'updated' : 'added';
+  }
+
   planRemoval(change: Change, name: string): void {
     const user = this.users.find(name);
     if (!user) throw new Failure('NOT_FOUND', `there is no user named ${name}`);
@@ -120,6 +134,7 @@ export class Accounts implements Revertible {
   /** Undefined unless the password is that user's. */
   async check(name: string, password: string): Promise<User | undefined> {
     const found = this.users.find(name);
+    if (found && isCryptHash(found.hash)) return this.checkImported(found, password);
     const matches = await verifyPassword(password, found?.hash);
     return found && matches && this.users.find(name)?.hash === found.hash ? userOf(found) : undefined;
   }
@@ -147,6 +162,21 @@ export class Accounts implements Revertible {
   signedIn(secret: string): User | undefined {
     const found = this.users.find(this.sessions.ownerOf(hashOf(secret)) ?? '');
     return found && userOf(found);
+  }
+
+  // The password stays the same, so replacing its hash is not a change. A wrong one is hashed too, to take as long.
+  private async checkImported({ name, hash }: StoredUser, password: string): Promise<User | undefined> {
+    const matches = await verifyCrypt(password, hash);
+    const stronger = await hashPassword(password);
+    const now = this.users.find(name);
+    if (now?.hash !== hash) return this.check(name, password);
+    if (!matches) return undefined;
+    try {
+      this.users.put({ ...now, hash: stronger });
+    } catch (error) {
+      if (failureCodeOf(error) !== 'TRY_LATER') throw error; // a full disk keeps no reader out
+    }
+    return userOf(now);
   }
 
   // An admin may always post, so whoever says whether a user may post does not mean one.

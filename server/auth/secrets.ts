@@ -3,6 +3,7 @@
 import { hash, randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
 import { Failure } from '../base/failure.js';
 import { SerialQueue } from '../base/serial-queue.js';
+import { addon } from '../core/addon.js';
 
 // One of the equivalent settings that OWASP recommends; it takes 32 MiB.
 const COST = { N: 2 ** 15, r: 8, p: 3 };
@@ -23,10 +24,14 @@ export function sameSecret(a: string, b: string): boolean {
   return timingSafeEqual(hashOf(a), hashOf(b));
 }
 
-function deriveKey(password: string, salt: string, cost: typeof COST): Promise<string> {
+function inTurn<T>(work: () => Promise<T>): Promise<T> {
   if (hashing.length >= MOST_WAITING) throw new Failure('TRY_LATER', 'too many passwords are waiting to be checked');
+  return hashing.run(work);
+}
+
+function deriveKey(password: string, salt: string, cost: typeof COST): Promise<string> {
   const options = { ...cost, maxmem: 256 * cost.N * cost.r };
-  return hashing.run(
+  return inTurn(
     () =>
       new Promise((resolve, reject) =>
         scrypt(password.normalize('NFKC'), salt, 32, options, (error, key) =>
@@ -45,4 +50,13 @@ export async function hashPassword(password: string): Promise<string> {
 export async function verifyPassword(password: string, hash: string | undefined): Promise<boolean> {
   const [, N = COST.N, r = COST.r, p = COST.p, salt = '', key = ''] = hash?.split('$') ?? [];
   return sameSecret(await deriveKey(password, salt, { N: Number(N), r: Number(r), p: Number(p) }), key);
+}
+
+/** Whether it has a form that crypt(3) gives. A locked account's `*` or `!` has not. */
+export function isCryptHash(text: string): boolean {
+  return /^(\$(?!apr1\$)[a-z0-9]+[$,][!-~]{20,400}|[./0-9A-Za-z]{13}|_[./0-9A-Za-z]{19})$/.test(text);
+}
+
+export async function verifyCrypt(password: string, hash: string): Promise<boolean> {
+  return sameSecret((await inTurn(() => addon.crypt(password, hash))).toString(), hash);
 }

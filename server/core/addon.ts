@@ -63,6 +63,8 @@ export interface CorePoster {
   signedIn: boolean;
   post: GrantHandle;
   approve: GrantHandle;
+  /** What INN made the locks of their posts from. The name is empty for an admin's lock. */
+  innLocks: { secret: string; name: string }[];
 }
 
 export type Fetched = Buffer | LongArticleHandle | 'unknown' | 'gone';
@@ -262,6 +264,8 @@ interface Addon {
   openGrant(patterns: string | undefined, closed: string[]): GrantHandle;
   readerCommands(): { verbs: string[] };
   stopLongWork(): void;
+  /** The system's crypt(3). Empty if it does not know the method. */
+  crypt(password: string, setting: string): Promise<Buffer>;
 
   /** Null if another process has the lock. */
   tryLock(path: string): Handle | null;

@@ -3,12 +3,14 @@
 import type { Access } from '../access/access.js';
 import { labelOf } from '../access/identities.js';
 import type { Identity } from '../access/rights.js';
+import type { CorePoster } from '../core/addon.js';
 import type { Core } from '../core/core.js';
 import { EVERY_GROUP, type Grant, NO_GROUP } from '../core/grant.js';
 import type { Injected } from '../core/values.js';
 import { printOf, type Submissions } from '../moderation/submissions.js';
 import type { RunRecorder } from '../runs/run-recorder.js';
 import type { Posted } from '../schema/articles.js';
+import type { KeyValueStore } from '../state/key-value-store.js';
 import type { SubmissionRecord } from '../state/submissions.js';
 import type { Policy } from './policy.js';
 import type { PostLimit } from './post-limit.js';
@@ -23,6 +25,7 @@ export class Posting {
     readonly limit: PostLimit,
     private readonly policy: Policy,
     private readonly submissions: Submissions,
+    private readonly stored: KeyValueStore,
   ) {}
 
   /**
@@ -53,6 +56,16 @@ export class Posting {
     return this.inject({ source, standing, post: EVERY_GROUP, approve: NO_GROUP }, approvedFor, text);
   }
 
+  private innLocksOf(source: string, isAdmin: boolean): CorePoster['innLocks'] {
+    const { admin = [], user = [], domains = [] } = this.stored.get('innCancelSecrets') ?? {};
+    const own = /^user:(.+)$/.exec(source)?.[1];
+    const names = own === undefined ? [] : [own, ...domains.map((domain) => `${own}@${domain}`)];
+    return [
+      ...(isAdmin ? admin.map((secret) => ({ secret, name: '' })) : []),
+      ...names.flatMap((name) => user.map((secret) => ({ secret, name }))),
+    ];
+  }
+
   private async inject(
     { source, standing, ...rights }: Poster,
     approvedFor: string[],
@@ -62,7 +75,14 @@ export class Posting {
     const run = this.recorder.start('ingest', 'post', source);
     try {
       const origin = { run: run.id, source, peer: '', admin: false };
-      const poster = { label: source, admin: standing === 'admin', signedIn: standing !== 'stranger', ...rights };
+      const innLocks = this.innLocksOf(source, standing === 'admin');
+      const poster = {
+        label: source,
+        admin: standing === 'admin',
+        signedIn: standing !== 'stranger',
+        innLocks,
+        ...rights,
+      };
       const terms = { moderators, whyNoMail: this.submissions.whyNoMail, approvedFor };
       const {
         stages,

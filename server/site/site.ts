@@ -148,7 +148,7 @@ export class Site {
     this.outbox = new Outbox(new OutboxRecords(database), settings, logger);
     const submissionRecords = new SubmissionRecords(database);
     const submissions = new Submissions(submissionRecords, this.outbox);
-    this.posting = new Posting(core, recorder, this.access, new PostLimit(settings), this.policy, submissions);
+    this.posting = new Posting(core, recorder, this.access, new PostLimit(settings), this.policy, submissions, stored);
     this.moderation = new ModerationQueue(submissionRecords, submissions, this.posting, this.audit);
     const feedNames = new FeedNames(core, stored);
     this.feeds = new Feeds(core, recorder, stored, feedNames);

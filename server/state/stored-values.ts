@@ -52,6 +52,8 @@ export interface StoredValues {
   lastMigration: MigrationReport;
   /** How far the last import got, if it was cut short. */
   importMark: { key: string; listing: number; filesDone: number } | null;
+  /** What INN made Cancel-Locks from, with the domains that it added to users' names. No route gives these out. */
+  innCancelSecrets: { admin: string[]; user: string[]; domains: string[] };
   /** In lower case. */
   pausedFeeds: string[];
   /** Likewise. */
