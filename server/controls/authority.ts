@@ -19,9 +19,11 @@ import type { ControlKeys, StoredKey } from '../state/control-keys.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
 import { nextEdition } from '../state/stored-values.js';
 import { charsetNamed } from './encodings.js';
+import { readKeys } from './key-files.js';
 import type { Message } from './message.js';
+import { signedPartOf } from './pgp-sig-header.js';
 import { type Requester, type Ruling, rulingsFor } from './rules.js';
-import { readKeys, signatureOf } from './signatures.js';
+import { type Signed, verify } from './signatures.js';
 
 // Only what a group's name may hold, and the signs of a pattern. Anything else would never match.
 const CAN_MATCH = /^[\s,|]*[\w+.*?!@-][\w+.*?!@,|\s-]*$/;
@@ -29,12 +31,15 @@ const CAN_MATCH = /^[\s,|]*[\w+.*?!@-][\w+.*?!@,|\s-]*$/;
 /** The name of a change's part that holds them. The part with the other rules has no name. */
 const ENCODINGS = 'charsets';
 
+const shown = ({ armored: _, ...key }: StoredKey): ControlKey => key;
+
 export class Authority implements Revertible {
   private cachedRules: SavedRules | undefined;
 
   constructor(
     private readonly stored: KeyValueStore,
     private readonly keyring: ControlKeys,
+    private readonly settings: { data: string },
   ) {}
 
   rules(): SavedRules {
@@ -88,24 +93,42 @@ export class Authority implements Revertible {
   }
 
   keys(): ControlKey[] {
-    return this.keyring.list().map(({ armored: _, ...key }) => key);
+    return this.keyring.list().map(shown);
   }
 
   async planKeys(change: Change, file: Buffer): Promise<AddedKeys> {
-    const { keys, refused } = await readKeys(file);
+    const { keys, refused } = await readKeys(file, this.settings.data);
     if (keys.length === 0)
       throw new Failure(
         'BAD_REQUEST',
         refused.slice(0, 5).join('; ') ||
           'there is no PGP PUBLIC KEY BLOCK in it; export the key with gpg --armor --export',
       );
-    for (const key of keys) this.planKey(change, key.fingerprint, key);
-    return { keys: keys.map(({ armored: _, ...key }) => key), refused };
+    return { keys: this.planReadKeys(change, keys), refused };
+  }
+
+  /** For keys from `readKeys`, which may be given as `trusted`. One that is trusted already stays so. */
+  planReadKeys(change: Change, keys: StoredKey[]): ControlKey[] {
+    return keys.map((key) => {
+      if (change.planned('key', key.fingerprint)) return shown(key);
+      const known = this.keyOf(key.fingerprint);
+      // Two different keys of PGP 2 can be made to have one fingerprint.
+      const isSame = known && (key.fingerprint.length > 32 || known.armored === key.armored);
+      const after = isSame ? { ...key, added: known.added, trusted: key.trusted || known.trusted } : key;
+      this.planKey(change, key.fingerprint, after, 'added');
+      return shown(after);
+    });
+  }
+
+  /** Whether the key's weak signatures count as good. */
+  planTrust(change: Change, fingerprint: string, trusted: boolean): ControlKey {
+    const after = { ...this.existingKey(fingerprint), trusted };
+    this.planKey(change, after.fingerprint, after, `${trusted ? 'trusted' : 'stopped trusting'} weak signatures by`);
+    return shown(after);
   }
 
   planKeyRemoval(change: Change, fingerprint: string): void {
-    if (!this.keyOf(fingerprint)) throw new Failure('NOT_FOUND', `no key has the fingerprint ${fingerprint}`);
-    this.planKey(change, fingerprint.toUpperCase(), undefined);
+    this.planKey(change, this.existingKey(fingerprint).fingerprint, undefined, 'removed');
   }
 
   revert(
@@ -119,13 +142,19 @@ export class Authority implements Revertible {
       requireAsLeft('the list of rules', sameState(this.rules().rules, after));
       this.planRules(change, { rules: before as ControlRule[] });
     } else {
-      requireAsLeft(`the key ${name}`, this.keyOf(name)?.armored === (after as StoredKey | undefined)?.armored);
-      this.planKey(change, name, before as StoredKey | undefined);
+      const [now, left, was] = [this.keyOf(name), after as StoredKey | undefined, before as StoredKey | undefined];
+      requireAsLeft(`the key ${name}`, now?.armored === left?.armored && !now?.trusted === !left?.trusted);
+      this.planKey(change, name, was && { ...was, trusted: Boolean(was.trusted) }, was ? 'restored' : 'removed');
     }
   }
 
-  verify(message: Message): Promise<Signature> {
-    return signatureOf(message, this.keyring.list());
+  async verify(message: Message): Promise<Signature> {
+    const signed = signedPartOf(message);
+    return 'status' in signed ? signed : this.verifySigned(signed);
+  }
+
+  verifySigned(signed: Signed): Promise<Signature> {
+    return verify(signed, this.keyring.list(), this.settings.data);
   }
 
   rulingsFor(requester: Requester, groups: string[]): Promise<(group: string) => Ruling> {
@@ -136,14 +165,24 @@ export class Authority implements Revertible {
     return this.keyring.list().find((key) => key.fingerprint === fingerprint.toUpperCase());
   }
 
-  private planKey(change: Change, fingerprint: string, after: StoredKey | undefined): void {
+  private existingKey(fingerprint: string): StoredKey {
+    const key = this.keyOf(fingerprint);
+    if (!key) throw new Failure('NOT_FOUND', `no key has the fingerprint ${fingerprint}`);
+    return key;
+  }
+
+  private planKey(change: Change, fingerprint: string, after: StoredKey | undefined, verb: string): void {
     change.edit({
       subject: 'key',
       name: fingerprint,
       before: this.keyOf(fingerprint),
       after,
-      lines: (key) => key.userIds,
-      audit: `${after ? 'added' : 'removed'} the key ${fingerprint}`,
+      lines: ({ userIds, weak, trusted }) => [
+        ...userIds,
+        ...(weak ? [`weak: ${weak}`] : []),
+        ...(trusted ? ['its weak signatures are trusted'] : []),
+      ],
+      audit: `${verb} the key ${fingerprint}`,
       write: () => (after ? this.keyring.add([after]) : this.keyring.remove(fingerprint)),
     });
   }

@@ -1,6 +1,7 @@
 // What the operator's rules say to one message, group by group.
 import { firstCovering, formats } from '../core/formats.js';
 import type { ControlKey, ControlRule, Signature } from '../schema/controls.js';
+import { mayBeReplayed } from './signatures.js';
 
 export interface Ruling {
   action: ControlRule['action'];
@@ -13,22 +14,25 @@ export interface Requester {
   signature: Signature;
 }
 
-const REPLAY_MS = 30 * 86_400_000;
-
 /** The matcher knows no other white space. */
 export const spaced = (list: string): string => list.replace(/\s/g, ' ');
 
 export const fitsSender = (rule: { sender: string }, sender: string): boolean =>
   formats.fitsSenders(spaced(rule.sender.toLowerCase()), sender);
 
-function isNamed({ fingerprint, userIds }: ControlKey, name: string): boolean {
+export function isNamed({ fingerprint, userIds }: ControlKey, name: string): boolean {
   const wanted = name.trim().toLowerCase();
   const fits = (id: string): boolean => id === wanted || id.split(' ')[0] === wanted || id.endsWith(`<${wanted}>`);
   return fingerprint.toLowerCase() === wanted.replaceAll(' ', '') || userIds.some((id) => fits(id.toLowerCase()));
 }
 
-function rulingOf({ key, action }: ControlRule, place: string, signature: Signature, keyring: ControlKey[]): Ruling {
-  if (!key || action === 'ignore') return { action, reason: `${place} says to ${action}` };
+/** Undefined if the signature is all that `place` asks for. Otherwise it is in doubt, or is not that key's at all. */
+export function objectionTo(
+  signature: Signature,
+  key: string,
+  place: string,
+  keyring: ControlKey[],
+): Ruling | undefined {
   const wanted = keyring.filter((one) => isNamed(one, key));
   const needs = `${place} needs the key ${key}`;
   if (signature.status === 'too-old') return { action: 'ask', reason: `${needs}, and ${signature.detail}` };
@@ -36,9 +40,17 @@ function rulingOf({ key, action }: ControlRule, place: string, signature: Signat
     return { action: 'ask', reason: `${needs}, which has not been added` };
   if (!wanted.some(({ fingerprint }) => fingerprint === signature.fingerprint))
     return { action: 'ignore', reason: `${needs}, but ${signature.detail}` };
-  if (Date.now() - Date.parse(signature.made ?? '') > REPLAY_MS)
+  if (signature.status === 'weak')
+    return { action: 'ask', reason: `${signature.detail}, and that key's weak signatures are not trusted` };
+  if (mayBeReplayed(signature))
     return { action: 'ask', reason: 'it was signed over 30 days ago, so someone may be sending it again' };
-  return { action, reason: `${place} says to ${action}, and its signature is good` };
+  return undefined;
+}
+
+function rulingOf({ key, action }: ControlRule, place: string, signature: Signature, keyring: ControlKey[]): Ruling {
+  if (!key || action === 'ignore') return { action, reason: `${place} says to ${action}` };
+  const good = signature.weak ? 'its signature is weak, but its key is trusted' : 'its signature is good';
+  return objectionTo(signature, key, place, keyring) ?? { action, reason: `${place} says to ${action}, and ${good}` };
 }
 
 /** The answer is a function of any of `groups`. */

@@ -1,102 +1,110 @@
-// X-PGP-Sig, as signcontrol writes it and pgpverify reads it. OpenPGP.js is loaded when it is first needed.
+// Checks a signature against the site's keys: with OpenPGP.js, which is loaded when it is first needed, or with
+// GnuPG 1 where the key or the hash is weak.
 import type { Key } from 'openpgp';
 import type { Signature } from '../schema/controls.js';
 import type { StoredKey } from '../state/control-keys.js';
-import type { Message } from './message.js';
+import { Gnupg1Unavailable, type Verdict, verifyDetached } from './gnupg1.js';
+import { OBSOLETE } from './key-files.js';
+import { packetsIn, TAGS, unarmored } from './packets.js';
 
-const MUST_BE_SIGNED = ['control', 'message-id', 'date'];
-const OBSOLETE = /too weak|insecure|not considered secure|is unsupported|shorter than|weak/i;
-const parsedRings = new WeakMap<StoredKey[], Promise<Key[]>>();
+/** The signer's clock may be ahead. */
+const MOST_AHEAD_MS = 86_400_000;
+const REPLAY_MS = 30 * 86_400_000;
+const WEAK_HASHES: Record<number, string> = { 1: 'MD5', 2: 'SHA-1', 3: 'RIPEMD-160' };
+const BAD: Signature = { status: 'bad', detail: 'its signature does not fit its text' };
+const parsedRings = new WeakMap<StoredKey[], Promise<{ stored: StoredKey; parsed: Key }[]>>();
 
-/** PGP 2 wrote packets of versions 2 and 3, which OpenPGP.js does not read. */
-function isOfPgp2(packets: Buffer): boolean {
-  const [tag = 0, length = 0] = packets;
-  const lengthBytes = tag & 0x40 ? (length < 192 ? 1 : length < 255 ? 2 : 5) : ([1, 2, 4, 0][tag & 3] ?? 0);
-  return (tag & 0x80) !== 0 && [2, 3].includes(packets[1 + lengthBytes] ?? 0);
+export interface Signed {
+  text: Buffer;
+  /** Not armoured. */
+  signature: Buffer;
 }
 
-async function usableKeys(block: string): Promise<Key[]> {
-  if (block.includes('PRIVATE KEY')) throw new Error('it is a private key; give only the public one');
-  const packets = Buffer.from(/\n\n([^=-]*)/.exec(block)?.[1] ?? '', 'base64');
-  if (isOfPgp2(packets)) throw new Error('it was made by PGP 2, and is too old to verify with');
-  const keys = await (await import('openpgp')).readKeys({ armoredKeys: block });
-  for (const key of keys) {
-    await key.getSigningKey(undefined, null).catch((error: Error) => {
-      const cause = OBSOLETE.test(error.message) ? 'is too old to verify with' : 'cannot sign';
-      throw new Error(`${key.getUserIDs()[0]} ${cause}: ${error.message.split(': ').at(-1)}`);
-    });
-  }
-  return keys;
+export const mayBeReplayed = ({ made }: Signature): boolean => Date.now() - Date.parse(made ?? '') > REPLAY_MS;
+
+const signedBy = (key: StoredKey): string => `it is signed by ${key.userIds[0] ?? key.fingerprint}`;
+const unknownKey = (id: string): Signature => ({
+  status: 'unknown-key',
+  detail: `it is signed by an unknown key, ${id}`,
+});
+const tooOld = (cause: string): Signature => ({
+  status: 'too-old',
+  detail: `its signature is too old to verify: ${cause}`,
+});
+
+function weakSignature(key: StoredKey, { made, hash }: Verdict & { is: 'good' }): Signature {
+  const causes = [key.weak, WEAK_HASHES[hash] && `the hash ${WEAK_HASHES[hash]}`].filter(Boolean);
+  const weak = causes.join(' and ') || 'an old form of signature';
+  return {
+    status: key.trusted ? 'good' : 'weak',
+    detail: `${signedBy(key)}, but weakly, with ${weak}`,
+    fingerprint: key.fingerprint,
+    made: made.toISOString(),
+    weak,
+  };
 }
 
-/** Reads every armoured block, whatever lies between them. */
-export async function readKeys(file: Buffer): Promise<{ keys: StoredKey[]; refused: string[] }> {
-  const lines = file.toString().split(/\r\n|\r|\n/);
-  const blocks = lines
-    .map((line) => line.trim())
-    .join('\n')
-    .split(/(?=^-----BEGIN PGP \w+ KEY BLOCK-----$)/m);
-  const [keys, refused]: [StoredKey[], string[]] = [[], []];
-  for (const [index, block] of blocks.filter((one) => one.startsWith('-----BEGIN')).entries()) {
-    try {
-      for (const key of await usableKeys(block)) {
-        const [fingerprint, added] = [key.getFingerprint().toUpperCase(), new Date().toISOString()];
-        keys.push({ fingerprint, userIds: key.getUserIDs(), added, armored: key.armor() });
-      }
-    } catch (error) {
-      refused.push(`key ${index + 1} was not added: ${(error as Error).message}`);
-    }
-  }
-  return { keys, refused };
+async function verifyWeak({ text, signature }: Signed, keys: StoredKey[], data: string): Promise<Signature> {
+  // A key of a later version would stop GnuPG 1 in its search of the others.
+  const ring = keys.map(({ armored }) => unarmored(armored)).filter((key) => (packetsIn(key)[0]?.version ?? 0) <= 4);
+  const verdict = await verifyDetached(data, ring, signature, text).catch((error: Error) => {
+    if (error instanceof Gnupg1Unavailable) return error;
+    throw error;
+  });
+  if (verdict instanceof Error) return tooOld(verdict.message);
+  if (verdict.is === 'unknown-key') return unknownKey(verdict.keyId);
+  if (verdict.is === 'unsupported') return tooOld('GnuPG 1 does not know its algorithm');
+  if (verdict.is === 'expired') return { status: 'bad', detail: 'its signature or its key has expired or is revoked' };
+  if (verdict.is !== 'good') return BAD;
+  if (verdict.made.getTime() > Date.now() + MOST_AHEAD_MS)
+    return { status: 'bad', detail: 'its signature is dated more than a day ahead' };
+  const key = keys.find(({ fingerprint }) => fingerprint.padEnd(40, '0') === verdict.fingerprint.padEnd(40, '0'));
+  return key ? weakSignature(key, verdict) : BAD;
 }
 
-function signedText(message: Message, list: string): Buffer {
-  const headers = list.split(',').map((name) => `${name}: ${message.signedValue(name)}\n`);
-  const text = `X-Signed-Headers: ${list}\n${headers.join('')}\n${message.body.toString('latin1')}`;
-  return Buffer.from(text.replaceAll('\r\n', '\n').replace(/(?<![ \t])[ \t]+\n/g, '\n'), 'latin1');
-}
+/** `among` has the keys that GnuPG 1 should try, and `otherwise` is the answer if there are none. */
+type Undecided = { among: StoredKey[]; otherwise: Signature };
 
-function flawInList(message: Message, list: string): string | undefined {
-  const names = list.toLowerCase().split(',');
-  const [missing, twice] = [
-    MUST_BE_SIGNED.find((name) => !names.includes(name)),
-    names.find((name) => message.all(name).length > 1),
-  ];
-  if (new Set(names).size < names.length) return 'its signature lists a header twice';
-  if (missing) return `its signature does not cover its ${missing} header`;
-  return twice && 'it has two of a signed header';
-}
-
-async function verify(text: Buffer, packets: Buffer, keyring: StoredKey[]): Promise<Signature> {
+async function verifyStrong(signed: Signed, keyring: StoredKey[]): Promise<Signature | Undecided> {
   const pgp = await import('openpgp');
-  const signature = await pgp.readSignature({ binarySignature: packets });
+  const signature = await pgp.readSignature({ binarySignature: signed.signature });
   const [keyId] = signature.getSigningKeyIDs();
-  if (!keyId || signature.packets.length !== 1) throw new Error('it is not one signature');
-  if (!parsedRings.has(keyring))
-    parsedRings.set(keyring, Promise.all(keyring.map(({ armored }) => pgp.readKey({ armoredKey: armored }))));
-  const key = (await parsedRings.get(keyring))?.find((one) => one.getKeys(keyId).length > 0);
-  if (!key) return { status: 'unknown-key', detail: `it is signed by an unknown key, ${keyId.toHex().toUpperCase()}` };
-  const message = await pgp.createMessage({ binary: text });
-  const date = new Date(Date.now() + 86_400_000); // the signer's clock may be ahead
-  await pgp.verify({ message, signature, verificationKeys: key, date, format: 'binary', expectSigned: true });
-  const [fingerprint, made] = [key.getFingerprint().toUpperCase(), signature.packets[0]?.created?.toISOString()];
-  return { status: 'good', detail: `it is signed by ${key.getUserIDs()[0] ?? fingerprint}`, fingerprint, made };
+  if (!keyId) return BAD;
+  if (!parsedRings.has(keyring)) {
+    const parse = async (stored: StoredKey) => ({ stored, parsed: await pgp.readKey({ armoredKey: stored.armored }) });
+    parsedRings.set(keyring, Promise.all(keyring.filter(({ weak }) => !weak).map(parse)));
+  }
+  const key = (await parsedRings.get(keyring))?.find(({ parsed }) => parsed.getKeys(keyId).length > 0);
+  if (!key) return { among: keyring.filter(({ weak }) => weak), otherwise: unknownKey(keyId.toHex().toUpperCase()) };
+  const message = await pgp.createMessage({ binary: signed.text });
+  const date = new Date(Date.now() + MOST_AHEAD_MS);
+  try {
+    await pgp.verify({ message, signature, verificationKeys: key.parsed, date, format: 'binary', expectSigned: true });
+  } catch (error) {
+    return OBSOLETE.test((error as Error).message) ? { among: [key.stored], otherwise: BAD } : BAD;
+  }
+  const made = signature.packets[0]?.created?.toISOString();
+  return { status: 'good', detail: signedBy(key.stored), fingerprint: key.stored.fingerprint, made };
 }
 
-export async function signatureOf(message: Message, keyring: StoredKey[]): Promise<Signature> {
-  if (!message.header('X-PGP-Sig')) return { status: 'none', detail: 'it is not signed' };
-  const [, list = '', ...lines] = message.header('X-PGP-Sig').split(/\s+/);
-  const packets = Buffer.from(lines.filter((line) => !/^=.{4}$/.test(line)).join(''), 'base64');
-  const flaw = flawInList(message, list);
-  if (flaw) return { status: 'bad', detail: flaw };
-  if (isOfPgp2(packets))
-    return { status: 'too-old', detail: 'its signature is in the form of PGP 2, which is too old to verify' };
-  return verify(signedText(message, list), packets, keyring).catch(({ message: cause }: Error) =>
-    OBSOLETE.test(cause)
-      ? {
-          status: 'too-old',
-          detail: `its signature is too old to verify: ${cause.split(': ').slice(1).join(': ') || cause}`,
-        }
-      : { status: 'bad', detail: 'its signature does not fit its text' },
-  );
+/** Undefined unless the data is one signature and nothing else. */
+function versionOf(signature: Buffer): number | undefined {
+  try {
+    const [first, second] = packetsIn(signature);
+    return first?.tag === TAGS.signature && !second ? first.version : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** `data` is the site's folder. Throws only for trouble that may pass, such as a full disk. */
+export async function verify(signed: Signed, keyring: StoredKey[], data: string): Promise<Signature> {
+  const version = versionOf(signed.signature);
+  if (version === undefined) return BAD;
+  const found: Signature | Undecided =
+    version < 4
+      ? { among: keyring, otherwise: unknownKey('in the form of PGP 2') }
+      : await verifyStrong(signed, keyring).catch(() => BAD);
+  if ('status' in found) return found;
+  return found.among.length > 0 ? verifyWeak(signed, found.among, data) : found.otherwise;
 }

@@ -52,16 +52,25 @@ export type SavedRules = Static<typeof SavedRules>;
 export const TranslatedRules = Type.Object({ rules, encodings, notes: Type.Array(Type.String()) });
 export type TranslatedRules = Static<typeof TranslatedRules>;
 
-export const ControlKey = Type.Object({ fingerprint: Type.String(), userIds: Type.Array(Type.String()), added: Time });
+export const ControlKey = Type.Object({
+  fingerprint: Type.String(),
+  userIds: Type.Array(Type.String()),
+  added: Time,
+  weak: Type.Optional(Type.String({ description: 'Why it is weak, such as "a PGP 2 key of 1,024 bits"' })),
+  trusted: Type.Boolean({ description: 'Whether its weak signatures count as good' }),
+});
 export type ControlKey = Static<typeof ControlKey>;
 
 export const AddedKeys = Type.Object({ keys: Type.Array(ControlKey), refused: Type.Array(Type.String()) });
 export type AddedKeys = Static<typeof AddedKeys>;
 
 export const Signature = Type.Object({
-  status: Type.Enum(['none', 'good', 'bad', 'unknown-key', 'too-old']),
+  status: Type.Enum(['none', 'good', 'weak', 'bad', 'unknown-key', 'too-old'], {
+    description: '`weak` fits its text, but the key is not trusted for that. `too-old` could not be checked',
+  }),
   detail: Type.String(),
-  fingerprint: Type.Optional(Type.String({ description: 'Of a good one' })),
+  fingerprint: Type.Optional(Type.String({ description: 'Of a good or weak one' })),
+  weak: Type.Optional(Type.String({ description: 'What is weak about it, even if its key is trusted' })),
   made: Type.Optional(Time),
 });
 export type Signature = Static<typeof Signature>;

@@ -17,6 +17,7 @@ export const changeSubjects = [
   'filters',
   'rules',
   'key',
+  'nocem',
   'access',
 ] as const;
 export const presets = ['relay', 'archive'] as const;

@@ -14,6 +14,7 @@ import { ChangeHistory } from '../changes/history.js';
 import { adminTokenOf, defaults, type Settings, siteSettingsIn } from '../config/settings.js';
 import { Authority } from '../controls/authority.js';
 import { Controls } from '../controls/controls.js';
+import { NocemIssuers } from '../controls/nocem-issuers.js';
 import { Core, releaseReserve, tryLockFolder } from '../core/core.js';
 import type { CoreStatus } from '../core/values.js';
 import { Outbox } from '../mail/outbox.js';
@@ -44,6 +45,7 @@ import { ControlInbox } from '../state/control-inbox.js';
 import { ControlKeys } from '../state/control-keys.js';
 import { DiskSamples } from '../state/disk-samples.js';
 import { KeyValueStore } from '../state/key-value-store.js';
+import { NocemNotices } from '../state/nocem-notices.js';
 import { OutboxRecords } from '../state/outbox.js';
 import { PeerRecords } from '../state/peers.js';
 import { Revisions } from '../state/revisions.js';
@@ -108,6 +110,7 @@ export class Site {
   readonly neighbourEditor: NeighbourEditor;
   readonly filters: Filters;
   readonly controls: Controls;
+  readonly nocemIssuers: NocemIssuers;
   readonly clock: Clock;
   readonly check: () => Promise<CheckReport>;
 
@@ -164,7 +167,9 @@ export class Site {
     );
     const { policy, intake, feeds, settingsEditor } = this;
 
-    const authority = new Authority(stored, new ControlKeys(database));
+    const authority = new Authority(stored, new ControlKeys(database), settings);
+    const notices = new NocemNotices(database);
+    this.nocemIssuers = new NocemIssuers(core, stored, notices);
     const records = new PeerRecords(database);
     this.controls = new Controls(
       core,
@@ -192,7 +197,7 @@ export class Site {
     this.changeHistory = new ChangeHistory(changeRecords, {
       ...{ sys: policy, active: policy, explist: policy, newsgroups: policy, moderators: policy },
       ...{ setting: settingsEditor, neighbour: this.neighbourEditor, user: this.accounts },
-      ...{ filters: this.filters, rules: authority, key: authority, access: this.access },
+      ...{ filters: this.filters, rules: authority, key: authority, nocem: this.nocemIssuers, access: this.access },
     });
     this.imports = new Imports({ settings, core, stored, recorder, changes, policy, settingsEditor, authority });
     this.migration = new Migration({

@@ -1,8 +1,10 @@
-// The public keys that control messages are checked against.
+// The public keys that control messages and NoCeM notices are checked against.
 import type { ControlKey } from '../schema/controls.js';
 import { type Database, durably } from './database.js';
 
 export type StoredKey = ControlKey & { armored: string };
+
+type Row = Record<'fingerprint' | 'userIds' | 'added' | 'armored', string> & { weak: string | null; trusted: number };
 
 export class ControlKeys {
   private known: StoredKey[] | undefined;
@@ -12,17 +14,23 @@ export class ControlKeys {
   /** The same array until there is a change. */
   list(): StoredKey[] {
     this.known ??= this.database
-      .prepare<[], Record<keyof StoredKey, string>>('SELECT * FROM control_keys ORDER BY userIds')
+      .prepare<[], Row>('SELECT * FROM control_keys ORDER BY userIds')
       .all()
-      .map((row) => ({ ...row, userIds: JSON.parse(row.userIds) }));
+      .map((row) => ({
+        ...row,
+        userIds: JSON.parse(row.userIds),
+        weak: row.weak ?? undefined,
+        trusted: row.trusted > 0,
+      }));
     return this.known;
   }
 
   add(keys: StoredKey[]): void {
-    const insert = this.database.prepare('REPLACE INTO control_keys VALUES (?, ?, ?, ?)');
+    const insert = this.database.prepare('REPLACE INTO control_keys VALUES (?, ?, ?, ?, ?, ?)');
     this.known = undefined;
     durably(this.database, () => {
-      for (const key of keys) insert.run(key.fingerprint, JSON.stringify(key.userIds), key.added, key.armored);
+      for (const { fingerprint, userIds, added, armored, weak, trusted } of keys)
+        insert.run(fingerprint, JSON.stringify(userIds), added, armored, weak ?? null, Number(trusted));
     });
   }
 

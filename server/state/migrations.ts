@@ -118,4 +118,27 @@ export const migrations: readonly string[] = [
    CREATE INDEX submissions_by_id ON submissions (id);
    CREATE INDEX submissions_by_print ON submissions (print);
    CREATE TABLE submission_texts (number INTEGER PRIMARY KEY, text BLOB NOT NULL) STRICT;`,
+  `ALTER TABLE control_keys ADD COLUMN weak TEXT;
+   ALTER TABLE control_keys ADD COLUMN trusted INTEGER NOT NULL DEFAULT 0;
+   CREATE TABLE nocem_cursor (sequence INTEGER NOT NULL) STRICT;
+   INSERT INTO nocem_cursor VALUES (1);
+   CREATE TABLE nocem_notices (
+     number INTEGER PRIMARY KEY AUTOINCREMENT,
+     id TEXT NOT NULL,
+     time TEXT NOT NULL,
+     source TEXT NOT NULL,
+     issuer TEXT NOT NULL,
+     type TEXT NOT NULL,
+     noticeId TEXT NOT NULL,
+     state TEXT NOT NULL,
+     reason TEXT NOT NULL,
+     print TEXT NOT NULL,
+     listed INTEGER NOT NULL,
+     removed INTEGER NOT NULL,
+     blocked INTEGER NOT NULL,
+     gone INTEGER NOT NULL
+   ) STRICT;
+   CREATE INDEX nocem_notices_by_state ON nocem_notices (state, number);
+   CREATE INDEX nocem_notices_by_id ON nocem_notices (id);
+   CREATE INDEX nocem_notices_by_print ON nocem_notices (print);`,
 ];

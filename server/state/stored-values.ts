@@ -4,6 +4,7 @@ import type { AccessPolicy } from '../schema/access.js';
 import type { ControlRules } from '../schema/controls.js';
 import type { SavedFilters } from '../schema/filters.js';
 import type { MigrationReport } from '../schema/migration.js';
+import type { SavedNocem } from '../schema/nocem.js';
 import type { PolicyFile } from '../schema/policy.js';
 import type { LastImport } from '../schema/transfer.js';
 import type { Benchmark, Experiment, Probe } from '../schema/trials.js';
@@ -68,6 +69,7 @@ export interface StoredValues {
   filters: SavedFilters;
   filterHits: [name: string, hits: number][];
   controlRules: ControlRules & { edition: number };
+  nocem: SavedNocem;
   experiment: Experiment;
   probe: Probe;
   benchmark: Benchmark;

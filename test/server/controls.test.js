@@ -78,7 +78,7 @@ test('what may not be obeyed is filed, with the reason', async (t) => {
 
 test(
   'a message signed by GnuPG is obeyed, but not with a changed byte, another key or an older serial',
-  needs('gpg'),
+  needs('gpg', 'gpg1'),
   async (t) => {
     const [ours, other, old] = [
       signer(t, 'de.admin', 'rsa2048'),
@@ -93,12 +93,9 @@ test(
     const { keys, refused } = (await server.ok('POST', '/controls/keys', file)).json;
     assert.deepEqual(
       keys.map((key) => key.userIds[0]),
-      ['de.admin', 'Other <o@test.example>'],
+      ['de.admin', 'Other <o@test.example>', 'old'],
     );
-    assert.deepEqual(
-      refused.map((cause) => /too old to verify/.test(cause)),
-      [true, true],
-    );
+    assert.deepEqual(refused, ['key 4 was not added: it is cut short or damaged']);
 
     const list = (name, serial, body = 'de.a\tOne. \nde.b\tTwo. (Moderated)\nfr.c\tNot theirs.\n') =>
       control(name, `checkgroups de !de.alt${serial}`, { body });
@@ -111,7 +108,7 @@ test(
     );
     assert.match(
       await server.send(ours.sign(list(5, ' #20'), { flags: ['--digest-algo', 'SHA1'] })),
-      /waits.*too old to verify/,
+      /waits.*but weakly, with the hash SHA-1/,
     );
     assert.deepEqual(await server.groups(), ['de.alt.own y', 'de.old y', 'de.shut x']);
 

@@ -89,6 +89,7 @@ export const NEEDS = {
   curl: program('curl'),
   faketime: fromDebian('libfaketime, on Linux', ['faketime'], () => linux && isProgram('faketime')),
   gpg: program('gpg', 'gnupg'),
+  gpg1: program('gpg1', 'gnupg1'),
   openssl: program('openssl'),
   prlimit: program('prlimit', 'util-linux'),
   suck: program('suck'),

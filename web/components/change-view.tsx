@@ -14,6 +14,7 @@ const headings: Partial<Record<ChangePart['subject'], string>> = {
   access: 'Access',
   rules: 'Control rules',
   key: 'Key',
+  nocem: 'NoCeM',
 };
 
 export function losesAnything({ loses }: ChangeReport): boolean {

@@ -1,6 +1,6 @@
 import Type from 'typebox';
 import { translateRules } from '../../controls/translate-rules.js';
-import { Bytes } from '../../schema/basics.js';
+import { Bytes, Closed } from '../../schema/basics.js';
 import { reported } from '../../schema/changes.js';
 import { AddedKeys, ControlKey, ControlRules, SavedRules, TranslatedRules } from '../../schema/controls.js';
 import type { Routes } from '../api.js';
@@ -38,6 +38,22 @@ export const controlRuleRoutes: Routes<'controls' | 'changes'> = async (api, { c
     handler: async () => ({ keys: authority.keys() }),
   });
 
+  api.put('/controls/keys/:fingerprint', {
+    schema: {
+      summary: "Choose whether a key's weak signatures count as good",
+      params: Type.Object({ fingerprint: Type.String() }),
+      body: Closed({ trusted: Type.Boolean() }),
+      querystring: changing().querystring,
+      response: { 200: Type.Object({ ...ControlKey.properties, ...reported }) },
+    },
+    handler: async (request) => {
+      const { result, change } = await changes.make(intentOf(request), (one) =>
+        authority.planTrust(one, request.params.fingerprint, request.body.trusted),
+      );
+      return { ...result, change };
+    },
+  });
+
   api.delete('/controls/keys/:fingerprint', {
     schema: {
       summary: 'Remove a key',
@@ -70,7 +86,7 @@ export const controlFileRoutes: Routes<'controls' | 'changes'> = async (api, { c
   api.post('/controls/keys', {
     config,
     schema: {
-      summary: 'Add the armoured public keys in a text',
+      summary: 'Add the public keys in a file: armoured, binary, or a keyring of GnuPG',
       querystring: changing().querystring,
       response: { 200: Type.Object({ ...AddedKeys.properties, ...reported }) },
     },

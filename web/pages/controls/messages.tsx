@@ -18,6 +18,7 @@ const PAGE = 50;
 const signatures = {
   none: ['plain', 'unsigned'],
   good: ['good', 'signed'],
+  weak: ['warn', 'weak signature'],
   bad: ['bad', 'bad signature'],
   'unknown-key': ['warn', 'unknown key'],
   'too-old': ['warn', 'too old to verify'],
@@ -50,7 +51,10 @@ function About({ message }: { message: ControlMessage }) {
   return (
     <>
       <Notice tone={good ? 'good' : 'warn'}>
-        {sentence(message.signature.detail)} {!good && 'Anyone could have sent it.'}
+        {sentence(message.signature.detail)}{' '}
+        {message.signature.status === 'weak'
+          ? 'Such a signature can be forged.'
+          : !good && 'Anyone could have sent it.'}
       </Notice>
       <DetailList
         items={[
