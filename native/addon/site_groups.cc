@@ -6,12 +6,12 @@
 namespace tidings {
 namespace {
 
-Json jsonOf(const GroupPage& page, std::string_view newsgroups) {
+Json jsonOf(const GroupPage& page, std::string_view newsgroups, const Grant& grant) {
   const std::vector<std::string_view> descriptions = descriptionsOf(page, newsgroups);
   return jsonObject([&](Json& json) {
     json.field("total", page.total).objects("groups", page.groups, [&](const auto& group) {
       const GroupStatus& status = group.second;
-      json.field("name", group.first).field("count", status.count).field("flag", status.flag);
+      json.field("name", group.first).field("count", status.count).field("flag", flagShown(status.flag, grant));
       json.field("low", std::to_string(status.low)).field("high", std::to_string(status.high));
       const std::string_view description = descriptions[static_cast<size_t>(&group - page.groups.data())];
       if (!description.empty()) json.field("description", description);
@@ -33,13 +33,14 @@ static void convert(const Napi::Value& value, ActiveEdit& edit) {
 }
 
 void bindSiteGroups(SiteMethods& methods) {
-  methods.async("group", [](RunningSite& site, const std::string& name, const std::string& newsgroups) {
-    const std::optional<GroupStatus> status = describeGroup(site.store, name);
-    return jsonOf(status ? GroupPage{1, {{name, *status}}} : GroupPage{}, newsgroups);
-  });
+  methods.async(
+      "group", [](RunningSite& site, const std::string& name, const std::string& newsgroups, GrantHandle grant) {
+        const std::optional<GroupStatus> status = grant->allows(name) ? describeGroup(site.store, name) : std::nullopt;
+        return jsonOf(status ? GroupPage{1, {{name, *status}}} : GroupPage{}, newsgroups, *grant);
+      });
   methods.async("groups", [](RunningSite& site, const GroupChoice& choice, uint32_t offset, InRange<1, 1000> limit,
                              const std::string& newsgroups, GrantHandle grant) {
-    return jsonOf(listGroups(site.store, choice, offset, limit.value, *grant), newsgroups);
+    return jsonOf(listGroups(site.store, choice, offset, limit.value, *grant), newsgroups, *grant);
   });
   methods.async("overviews", [](RunningSite& site, const std::string& name, uint64_t before, InRange<1, 1000> limit,
                                 GrantHandle grant) {

@@ -211,7 +211,7 @@ Objection toRights(const Groups& groups, const Headers& headers, const Poster& p
   return {{Verdict::unapproved, "only an admin may add an Approved header, or a moderator of its groups"}};
 }
 
-Objection toGroups(const Groups& groups, const Headers& headers) {
+Objection toGroups(const Groups& groups, const Headers& headers, const Poster& poster) {
   bool known = headers.has(Field::control);
   for (const std::string_view name : headers.groups()) {
     if (name == "poster" || (isCatchAllGroup(name) && !headers.has(Field::control)))
@@ -220,7 +220,8 @@ Objection toGroups(const Groups& groups, const Headers& headers) {
     if (!id) continue;
     known = true;
     const std::string& flag = groups[*id].flag;
-    if (flag.starts_with('=')) return {{Verdict::unwanted, std::string(name) + " has been renamed " + flag.substr(1)}};
+    if (flag.starts_with('=') && poster.mayPost->allows(flag.substr(1)))
+      return {{Verdict::unwanted, std::string(name) + " has been renamed " + flag.substr(1)}};
     if (flag != "y" && flag != "m") return {{Verdict::unwanted, std::string(name) + " takes no local posts"}};
   }
   if (known) return std::nullopt;
@@ -235,7 +236,8 @@ Objection toPost(Store& store, const Settings& settings, std::string_view proto,
     objection =
         store.readAhead([&](const ReadView& view) { return toRights(view.groups(), candidate.headers, poster); });
   if (!objection)
-    objection = store.readAhead([&](const ReadView& view) { return toGroups(view.groups(), candidate.headers); });
+    objection =
+        store.readAhead([&](const ReadView& view) { return toGroups(view.groups(), candidate.headers, poster); });
   return objection ? objection : toCancel(store, candidate, poster);
 }
 

@@ -3,6 +3,7 @@
 #include "article/headers.h"
 #include "policy/glob.h"
 #include "policy/text.h"
+#include "query/browse.h"
 #include "store/cursor.h"
 #include "wire/framing.h"
 
@@ -35,13 +36,13 @@ uint64_t visitGroups(Store& store, const Grant& grant, const Wildmat& wanted, ui
   return next;
 }
 
-std::string activeLine(const ListedGroup& group, GroupForm form) {
+std::string activeLine(const ListedGroup& group, GroupForm form, const Grant& grant) {
   std::string line = group.name + " ";
   if (form == GroupForm::times) return line + std::to_string(group.created) + " unknown";
   const auto [low, high, count] = marksOnWire(group.status);
   line += std::to_string(high) + " " + std::to_string(low) + " ";
   if (form == GroupForm::counts) line += std::to_string(count) + " ";
-  return line + group.status.flag;
+  return line.append(flagShown(group.status.flag, grant));
 }
 
 }  // namespace
@@ -56,7 +57,7 @@ ListPage listActive(Store& store, const Grant& grant, std::string_view wildmat, 
                     uint64_t from) {
   ListPage page;
   page.next = visitGroups(store, grant, Wildmat(wildmat), from, [&](const ListedGroup& group) {
-    if (!group.status.flag.empty() && group.created >= since) appendStuffed(page.lines, activeLine(group, form));
+    if (!group.status.flag.empty() && group.created >= since) appendStuffed(page.lines, activeLine(group, form, grant));
   });
   return page;
 }

@@ -30,6 +30,10 @@ std::vector<std::string> namesChosen(Store& store, const GroupChoice& choice) {
 
 }  // namespace
 
+std::string_view flagShown(std::string_view flag, const Grant& grant) {
+  return flag.starts_with('=') && !grant.allows(flag.substr(1)) ? "n" : flag;
+}
+
 GroupPage listGroups(Store& store, const GroupChoice& choice, size_t offset, size_t limit, const Grant& grant) {
   std::vector<std::string> names = namesChosen(store, choice);
   std::erase_if(names, [&grant](const std::string& name) { return !grant.allows(name); });

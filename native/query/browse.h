@@ -23,6 +23,9 @@ struct GroupPage {
   std::vector<std::pair<std::string, GroupStatus>> groups;  // by name
 };
 
+// An alias would give away the name of a group that is hidden, so it is then shown as taking no posts.
+std::string_view flagShown(std::string_view flag, const Grant& grant);
+
 GroupPage listGroups(Store& store, const GroupChoice& choice, size_t offset, size_t limit,
                      const Grant& grant = kEveryGroup);
 

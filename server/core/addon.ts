@@ -112,7 +112,7 @@ export interface Queries {
   requeue(site: string, since: number, groups: string): number | null;
   sendAgain(site: string, id: string): number | null;
   dropQueue(site: string): number | null;
-  group(name: string, newsgroups: Buffer): CoreGroupPage;
+  group(name: string, newsgroups: Buffer, grant: GrantHandle): CoreGroupPage;
   groups(choice: GroupChoice, offset: number, limit: number, newsgroups: Buffer, grant: GrantHandle): CoreGroupPage;
   overviews(
     group: string,

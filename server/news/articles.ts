@@ -162,7 +162,8 @@ export class Articles {
       detail: detailOf(found.acceptance, found.remarks, this.controls.inbox.find('id', id)),
       ...acceptance,
       time: new Date(acceptance.time).toISOString(),
-      sites: await this.deliveries.ofArticle(found.acceptance, found.remarks),
+      // The patterns of sys, and what a neighbour has said, may name any group or article.
+      sites: grant === EVERY_GROUP ? await this.deliveries.ofArticle(found.acceptance, found.remarks) : [],
       refusals,
     };
   }

@@ -32,8 +32,8 @@ export class Groups {
   ) {}
 
   async find(name: string, grant: Grant = EVERY_GROUP): Promise<Group> {
-    const [group] = withMarks(await this.core.ask('group', name, await this.descriptions())).groups;
-    if (!group || !grant.allows(name)) throw noSuchGroup(name);
+    const [group] = withMarks(await this.core.ask('group', name, await this.descriptions(), grant)).groups;
+    if (!group) throw noSuchGroup(name);
     return group;
   }
 

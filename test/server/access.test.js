@@ -99,7 +99,8 @@ test('access rules', async (t) => {
       '/groups/junk/1',
     ])
       assert.equal((await server.call('GET', path, undefined, bob)).status, 404, path);
-    assert.deepEqual((await server.get(`${both}/trace`, bob)).links, ['misc.test:2']);
+    const trace = await server.get(`${both}/trace`, bob);
+    assert.deepEqual([trace.links, trace.sites], [['misc.test:2'], []]);
     assert.ok((await server.ok('GET', both, undefined, bob)).text.startsWith(`Xref: ${SITE} misc.test:2\n`));
     assert.deepEqual(
       (await server.get('/groups/junk/articles?limit=1', bob)).articles.map(({ id }) => id),
@@ -270,4 +271,18 @@ test('access rules', async (t) => {
     assert.match(await run('view --user ann'), /^rule 1 .*\n.*\ncorp.hr.pay +1 +read\n1 group\n$/);
     assert.match(await run('list'), /\n1 +@board +anywhere +corp.hr\nprivate: corp, corp.hr\n/);
   });
+});
+
+test('an alias does not give away the name of a hidden group', async (t) => {
+  const server = await startNntp(t);
+  await server.setPolicy('active', 'corp.x 0 1 y\nmisc.a 0 1 =corp.x\nmisc.b 0 1 =misc.c\nmisc.c 0 1 y\n');
+  await server.ok('PUT', '/access', { rules: [{ read: 'all', post: 'all' }], private: ['corp'] });
+  const talk = await dial(t, server.nntpPort);
+  assert.deepEqual(await talk.list('LIST ACTIVE misc.*'), ['misc.a 0 1 n', 'misc.b 0 1 =misc.c', 'misc.c 0 1 y']);
+  assert.match(await talk.post(post('misc.a')), /^441 .*misc.a takes no local posts$/);
+  assert.match(await talk.post(post('misc.b')), /^441 .*renamed misc.c$/);
+  const reader = { token: await server.token({ role: 'read' }) };
+  assert.doesNotMatch((await server.ok('GET', '/groups', undefined, reader)).text, /corp/);
+  assert.equal((await server.get('/groups/misc.a', reader)).flag, 'n');
+  assert.equal((await server.get('/groups/misc.a')).flag, '=corp.x');
 });

@@ -93,6 +93,9 @@ test('a post to a moderated group is mailed', needs('aiosmtpd'), async (t) => {
     assert.match((await command('outbox', 'list')).stdout, /failed .* refused-a@moderators\.example/);
     const token = await server.token({ role: 'read' });
     assert.equal((await server.call('GET', `/outbox/${number}`, undefined, { token })).status, 403);
+    await server.ok('PUT', '/access', { rules: [], private: ['corp'] });
+    assert.equal((await server.get('/status', { token })).outbox.warning, '', 'the reply may name a hidden group');
+    await server.ok('PUT', '/access', { rules: [], private: [] });
     assert.match((await command('outbox', 'retry', `${number}`)).stdout, /1 message/);
     assert.deepEqual((await relay.next()).to, ['refused-a@moderators.example']);
     await reaches(server, id, 'mailed');

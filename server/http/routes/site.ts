@@ -21,8 +21,9 @@ export const siteRoutes: Routes<keyof OutlookParts | keyof SampleNewsParts | 'se
     schema: { summary: 'Totals, feeds and problems', response: { 200: Status } },
     handler: async ({ rights }) => {
       const status = await statusOf(parts);
-      // What a neighbour has said may name any group or article.
-      return rights.read === EVERY_GROUP ? status : { ...status, feeds: [], links: [] };
+      if (rights.read === EVERY_GROUP) return status;
+      // What a neighbour or the mail relay has said may name any group or article.
+      return { ...status, feeds: [], links: [], outbox: { ...status.outbox, warning: '' } };
     },
   });
 

@@ -6,7 +6,7 @@ import { Empty, Problem, Tag, type Tone } from '../../components/states';
 import { Table } from '../../components/table';
 import { toast } from '../../components/toast';
 import { meanings, VerdictTag } from '../../components/verdicts';
-import { mayChange, path, send } from '../../shell/api';
+import { mayChange, path, readsAll, send } from '../../shell/api';
 import { sentence, size, when, withShownTimes } from '../../shell/format';
 import { useAction } from '../../shell/hooks';
 import { href } from '../../shell/route';
@@ -119,7 +119,7 @@ export function TraceView({ trace, reload }: { trace: Trace; reload(): void }) {
   const accepted = trace.verdict === 'accepted';
   const others = accepted || trace.moderation ? trace.refusals : trace.refusals.slice(0, -1);
   return (
-    <div class={accepted ? 'columns' : 'stack'}>
+    <div class={accepted && readsAll() ? 'columns' : 'stack'}>
       <Card title="What became of it" actions={<Standing trace={trace} />}>
         <p>
           It was {accepted ? 'accepted' : trace.moderation ? 'submitted' : 'refused'} on {when(trace.time)}
@@ -133,7 +133,7 @@ export function TraceView({ trace, reload }: { trace: Trace; reload(): void }) {
             ['Path', trace.path && <code key="path">{trace.path}</code>],
             [
               'Upload',
-              trace.run !== undefined && (
+              trace.run !== undefined && readsAll() && (
                 <a key="run" href={href(['timings', 'runs'], { compare: trace.run })}>
                   run {trace.run}
                 </a>
@@ -164,7 +164,7 @@ export function TraceView({ trace, reload }: { trace: Trace; reload(): void }) {
           ]}
         />
       </Card>
-      {accepted && <Neighbours trace={trace} reload={reload} />}
+      {accepted && readsAll() && <Neighbours trace={trace} reload={reload} />}
     </div>
   );
 }
