@@ -2,6 +2,7 @@
 import type { Change } from '../changes/change.js';
 import { type Revertible, requireAsLeft, sameState } from '../changes/history.js';
 import type { Core } from '../core/core.js';
+import { EVERY_GROUP } from '../core/grant.js';
 import type { AccessChange, AccessPolicy } from '../schema/access.js';
 import type { RecordedPart } from '../state/change-records.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
@@ -59,7 +60,10 @@ export class Access implements Revertible {
     change.notes.push(...notesOn(after, before, (name) => this.isKnown(name)));
     if (unresolved.length > 0)
       change.notes.push(`these fit no caller until they can be looked up: ${unresolved.join(', ')}`);
-    const closesMore = after.private.some((name) => !before.private.includes(name));
+    const closing = after.private.filter((name) => !before.private.includes(name));
+    for (const name of closing)
+      if (!(await this.hasGroups(name))) change.notes.push(`active has no group in ${name} yet; check its spelling`);
+    const closesMore = closing.length > 0;
     if (closesMore) change.lose({ queueEntries: await this.core.ask('dropClosed', after.private, true) });
     change.edit({
       subject: 'access',
@@ -98,6 +102,11 @@ export class Access implements Revertible {
 
   private compiled(policy: AccessPolicy): RulesInForce {
     return new RulesInForce(policy, (name) => this.exists('user', name));
+  }
+
+  private async hasGroups(hierarchy: string): Promise<boolean> {
+    const { total } = await this.core.ask('groups', { patterns: hierarchy }, 0, 1, Buffer.alloc(0), EVERY_GROUP);
+    return total > 0;
   }
 
   private isKnown(item: string): boolean {

@@ -67,6 +67,11 @@ function coversCallersOf(earlier: AccessRule, rule: AccessRule): boolean {
   return (anyUser || covers(earlier.users, rule.users)) && covers(earlier.addresses, rule.addresses);
 }
 
+function catchesUsers(rules: AccessRule[], rule: AccessRule): boolean {
+  const deciding = rules.find((one) => coversCallersOf(one, { users: ['*'] }));
+  return deciding !== undefined && ruleLine(deciding) === ruleLine(rule);
+}
+
 /** What may be a slip. `exists` is asked about each name in `users` and in a team. */
 export function notesOn(after: AccessState, before: AccessState, exists: (name: string) => boolean): string[] {
   const notes: string[] = [];
@@ -80,6 +85,10 @@ export function notesOn(after: AccessState, before: AccessState, exists: (name: 
     for (const name of open(rule.read)) notes.push(`${number} lets anyone read ${name}, though it is private`);
     if (rule.post) notes.push(`${number} lets anyone post, from any address and without signing in`);
     if (rule.approve) notes.push(`${number} lets anyone approve posts`);
+    if (first === place && !rule.post && catchesUsers(after.rules, rule) && !catchesUsers(before.rules, rule))
+      notes.push(
+        `${number} fits users too, and lets them ${rule.read ? 'post nowhere' : 'neither read nor post'}; a rule for * above it can give them more`,
+      );
   }
   const named = [...after.rules.flatMap(({ users = [] }) => users), ...Object.values(after.teams).flat()];
   const unknown = [...new Set(named)].filter((name) => !/^[*@]/.test(name) && !exists(name));
@@ -91,16 +100,18 @@ export function notesOn(after: AccessState, before: AccessState, exists: (name: 
   return notes;
 }
 
-export function linesOf({ rules, private: closed, teams }: AccessState): string[] {
-  const lineOf = (rule: AccessRule): string =>
-    [
-      `${rule.users?.join(', ') ?? 'anyone'}${rule.addresses ? ` from ${rule.addresses.join(', ')}` : ''}:`,
-      RIGHTS.flatMap((right) => (rule[right] ? `${right} ${rule[right]}` : [])).join('; ') || 'nothing',
-      ...(rule.web ? ['(on the web too)'] : []),
-      ...(rule.comment ? [`# ${rule.comment}`] : []),
-    ].join(' ');
+function ruleLine(rule: AccessRule): string {
   return [
-    ...rules.map(lineOf),
+    `${rule.users?.join(', ') ?? 'anyone'}${rule.addresses ? ` from ${rule.addresses.join(', ')}` : ''}:`,
+    RIGHTS.flatMap((right) => (rule[right] ? `${right} ${rule[right]}` : [])).join('; ') || 'nothing',
+    ...(rule.web ? ['(on the web too)'] : []),
+    ...(rule.comment ? [`# ${rule.comment}`] : []),
+  ].join(' ');
+}
+
+export function linesOf({ rules, private: closed, teams }: AccessState): string[] {
+  return [
+    ...rules.map(ruleLine),
     ...closed.map((name) => `private: ${name}`),
     ...Object.entries(teams).map(([name, members]) => `team ${name}: ${members.join(', ')}`),
   ];

@@ -253,6 +253,16 @@ test('access rules', async (t) => {
     assert.deepEqual((await server.get('/access')).private, ['corp', 'corp.hr']);
   });
 
+  await t.test('the preview tells of a misspelt hierarchy, and of a rule for strangers that limits users', async () => {
+    const notes = async (body) => (await server.ok('PUT', '/access?dryRun=true', body)).json.change.notes;
+    assert.deepEqual(await notes({ rules: [], private: ['corp', 'corp.hr', 'alt', 'mics'] }), [
+      'active has no group in mics yet; check its spelling',
+    ]);
+    assert.match(`${await notes({ rules: [{ read: 'all' }] })}`, /^rule 1 fits users too, and lets them post nowhere/);
+    assert.match(`${await notes({ rules: [{}] })}`, /neither read nor post/);
+    assert.deepEqual(await notes({ rules: [{ users: ['*'], read: 'all', post: 'all' }, { read: 'all' }] }), []);
+  });
+
   await t.test('a reader changes their own password', async () => {
     const change = (current) =>
       server.call('POST', '/password', { name: 'ann', current, password: 'another long one' }, { token: null });

@@ -80,7 +80,7 @@ function RuleList({ policy, reload }: Props) {
       <Table
         label="Access rules"
         rows={rules.map((rule, at) => ({ rule, at }))}
-        empty="There are no rules. To run a public server, add one with no users that may read all."
+        empty="There are no rules. For a public server, add one for the users * that may read and post, and then one with no users that may read."
         columns={[
           { head: 'Rule', kind: 'fit', cell: ({ at }) => `${at + 1}` },
           {
