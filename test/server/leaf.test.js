@@ -58,6 +58,17 @@ test('a provider that takes posts', async (t) => {
     await eventually(() => taken.includes('Subject: b'), 'the post');
   });
 
+  await t.test('gets a post once its local moderator has approved it', async () => {
+    await leaf.setPolicy('active', 'misc.test 0 1 y\nmisc.news 0 1 m\n');
+    await leaf.setPolicy('moderators', 'misc.news:local\n');
+    const { id } = (await leaf.ok('POST', '/posts', 'From: a@b.example\nNewsgroups: misc.news\nSubject: c\n\nC.\n'))
+      .json;
+    assert.deepEqual((await leaf.trace(id)).sites, []);
+    await leaf.ok('POST', '/moderation/1/approve');
+    await eventually(async () => (await leaf.trace(id)).sites[0].outcome === 'taken', 'the post');
+    assert.deepEqual(taken, ['Subject: a', 'Subject: b', 'Subject: c']);
+  });
+
   await t.test('has the flag L in sys for as long as it does', async () => {
     assert.equal(await sysLine(), 'provider:all/all,!local:fL:');
     await leaf.ok('PATCH', '/peers/provider', { sys: { groups: 'misc', maxGroups: 3 } });
