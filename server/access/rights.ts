@@ -66,7 +66,8 @@ export class RulesInForce {
       ({ users, addresses }) =>
         (!users || names.some((name) => users.has(name))) && (!addresses || addresses.has(who.address)),
     );
-    if (rule) return rule.rights;
+    // A token that is not an admin's changes nothing, whichever rule fits it.
+    if (rule) return who.kind === 'token' ? { ...rule.rights, post: NO_GROUP, approve: NO_GROUP } : rule.rights;
     const given = (may: boolean | undefined): Grant => (may ? this.allButPrivate : NO_GROUP);
     const list = given(who.kind !== 'stranger');
     return { read: given(who.mayRead), post: given(who.mayPost), approve: NO_GROUP, list, web: false };

@@ -40,6 +40,15 @@ test('local moderators', async (t) => {
   const queueOf = async (who) => (await server.get('/moderation', as[who])).posts.map(({ id }) => id);
   const command = (...words) => tidings(['moderation', ...words, '--data', server.folder]);
 
+  await t.test('are never read tokens, whichever rule fits those', async () => {
+    const site = await moderated(await startServer(t));
+    await site.ok('PUT', '/access', { rules: [{ users: ['*'], read: 'all', post: 'all', approve: 'all' }] });
+    const { number } = await submit(site, proto('club.a'));
+    const reader = { token: await site.token({ role: 'read' }) };
+    assert.equal((await site.call('POST', `/moderation/${number}/approve`, undefined, reader)).status, 404);
+    assert.equal((await site.call('POST', '/posts', proto('open.a'), reader)).status, 403);
+  });
+
   await t.test('see only their own groups, and a post is approved once however often they press', async () => {
     const text = proto('open.a,club.a', { subject: '=?UTF-8?Q?caf=C3=A9?=' });
     const post = await submit(server, text, as.ann);

@@ -24,8 +24,7 @@ export const postRoutes: Routes<'settings' | 'posting'> = async (api, { settings
     },
     handler: async (request, reply) => {
       const { caller, identity, rights } = request;
-      if (rights.post === NO_GROUP || (identity.kind === 'token' && !identity.admin))
-        throw new Failure('FORBIDDEN', 'this token or user may not post');
+      if (rights.post === NO_GROUP) throw new Failure('FORBIDDEN', 'this token or user may not post');
       const posted = await posting.post(identity, bodyOf(request), caller.label).catch((error: Error) => {
         if (error instanceof TooManyPosts) return error;
         throw error;
