@@ -63,6 +63,7 @@ test(
     await page.getByRole('link', { name: 'Users' }).waitFor();
     assert.deepEqual(await page.getByRole('navigation', { name: 'Sections' }).getByRole('link').allInnerTexts(), [
       'Articles',
+      'Moderation',
       'Settings',
     ]);
     browser.assertClean(400);

@@ -70,7 +70,7 @@ function OwnAccount() {
   return (
     <Card
       title="You"
-      note={`Signed in as ${session.value?.user?.name}, who may ${mayChange() ? 'change everything' : 'only read'}.`}
+      note={`Signed in as ${session.value?.user?.name}, who ${mayChange() ? 'may change everything' : 'is not an admin'}.`}
       actions={button}
     />
   );
