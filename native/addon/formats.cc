@@ -67,7 +67,7 @@ void bindFormats(Napi::Env env, Functions& functions) {
     auto parse = [active = std::string(active), newsgroups = std::string(newsgroups), sys, site]() mutable {
       Diagnostics ignored(sys);
       return std::make_unique<GroupLists>(std::move(active), std::move(newsgroups),
-                                          parseSys(sys, site, {}, ignored).accepted);
+                                          parseSys(sys, site, {}, ignored).own.patterns);
     };
     return std::make_shared<LazyGroupLists>(LazyGroupLists{std::async(std::launch::deferred, std::move(parse))});
   });

@@ -20,6 +20,7 @@ static void convert(const Napi::Value& value, SiteOptions& options) {
   Fields given(value);
   given.read("folder", options.folder).read("archive", options.archive).read("spoolTree", options.spoolTree);
   given.read("expiresEarly", options.expiresEarly).read("segmentBytes", options.store.segmentBytes);
+  given.read("pathAlias", live.pathAlias);
   given.read("site", live.site).read("unknownGroups", live.unknownGroups).read("cancels", live.cancels);
   given.read("holdDays", holdDays).read("graceDays", graceDays).read("filters", filters);
   given.read("maxArticleBytes", limits.articleBytes).read("maxHeaderBytes", limits.headerBytes);

@@ -22,7 +22,7 @@ Filer::Filer(const Settings& settings, const LiveSettings& live, const Policy& p
       live_(live),
       policy_(policy),
       origin_(origin),
-      pathPrefix_(origin.import ? "" : live.site + "!"),
+      pathPrefix_(origin.import ? "" : live.site + "!" + (live.pathAlias.empty() ? "" : live.pathAlias + "!")),
       importing_(origin.import),
       mode_(origin.import.value_or(ImportMode{})),
       rehearsal_(origin.rehearsal),
@@ -159,9 +159,10 @@ void Filer::number(const ReadView& view, const Candidate& candidate) {
 
 // The router has had its groups from Placement::listGroups().
 void Filer::route(const ReadView& view, const Candidate& candidate, size_t storedBytes) {
-  const Headers& headers = candidate.headers;
-  sites_ = policy_.router(view).sites({headers[Field::path], headers[Field::distribution], origin_.peer,
-                                       placement_.moderated(), storedBytes, headers.groups().size()});
+  const Routing routing = placement_.routingOf(view, candidate, storedBytes);
+  Router& router = policy_.router(view);
+  sites_ = router.sites(routing);
+  if (router.usesStates()) extras_.groupStates = routing.states;
 }
 
 void Filer::append(Transaction& transaction, const Candidate& candidate, const Rewrite& rewrite) {
@@ -183,6 +184,7 @@ void Filer::append(Transaction& transaction, const Candidate& candidate, const R
       isGroupControl(candidate.headers[Field::control])) {
     head.flags |= ArticleHead::kGroupControl;
   }
+  if (!importing_ && !live_.pathAlias.empty()) head.flags |= ArticleHead::kAliased;
   extras_.encode(extraBytes_);
   record.extras = extraBytes_;
   record.sites = sites_;

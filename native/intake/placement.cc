@@ -20,6 +20,7 @@ bool isClosedToSender(const Sys& sys, const Origin& origin, std::string_view gro
 void Placement::listGroups(const ReadView& view, const Candidate& candidate) {
   homes_.clear();
   toCreate_.clear();
+  states_.clear();
   moderated_ = {};
   junkable_ = junked_ = false;
   if (rehearsal_ != nullptr) rehearsal_->meetGroups(view, candidate);
@@ -34,10 +35,13 @@ void Placement::listGroups(const ReadView& view, const Candidate& candidate) {
 
 void Placement::listGroup(const Groups& groups, Router& router, std::string_view name, bool mayCreate) {
   const auto listed = groups.findActive(name);
+  states_ += listed ? GroupState::kOrdinary : GroupState::kUnknown;
   if (!listed) {
     if (!router.listUnknown(name)) return;
     junkable_ = true;
-    if (mayCreate && isOrdinaryGroupName(name)) toCreate_.push_back(name);
+    if (!mayCreate || !isOrdinaryGroupName(name)) return;
+    toCreate_.push_back(name);
+    states_.back() = GroupState::kOrdinary;
     return;
   }
   router.list(*listed);
@@ -47,6 +51,13 @@ void Placement::listGroup(const Groups& groups, Router& router, std::string_view
     return;
   }
   if (groups[*home].flag[0] == 'm') moderated_ = name;
+  if (groups[*listed].flag[0] == 'm') states_.back() = GroupState::kModerated;
+  if (groups[*listed].flag[0] == 'x') states_.back() = GroupState::kExcluded;
+  // As in INN's incoming.conf, such a group gives the article neither a home nor a feed.
+  if (isWildmat(origin_.groups) && !ngmatch(origin_.groups, {&name, 1}).yes) {
+    states_.back() = GroupState::kExcluded;
+    return;
+  }
   if (groups[*home].flag[0] == 'j') junkable_ = true;
   addHome(groups, home);
 }
@@ -80,8 +91,24 @@ bool Placement::isWanted(const ReadView& view, Candidate& candidate) const {
                                 origin_.peer + " has not been given " + std::string(name) + " by name");
     }
   }
+  if (sys.own.asInInn()) {
+    const Routing routing = routingOf(view, candidate, 0);
+    ArticleFacts facts(routing);
+    if (const std::string refusal = refusalByInnMe(sys.own, facts); !refusal.empty())
+      return candidate.reject(Verdict::unwanted, "on the ME line of sys, " + refusal);
+  }
   if (routerIn(view).wanted()) return true;
-  return candidate.reject(Verdict::unwanted, "on the ME line of sys, " + describe(ngmatch(sys.accepted, names), names));
+  return candidate.reject(Verdict::unwanted,
+                          "on the ME line of sys, " + describe(ngmatch(sys.own.patterns, names), names));
+}
+
+Routing Placement::routingOf(const ReadView& view, const Candidate& candidate, size_t storedBytes) const {
+  const Headers& headers = candidate.headers;
+  Routing routing{headers[Field::path], headers[Field::distribution], origin_.peer,   moderated(),
+                  storedBytes,          headers.groups().size(),      candidate.bytes};
+  if (states_.find_first_not_of(routing.usualState()) != std::string::npos) routing.states = states_;
+  if ((junked_ || headers.has(Field::control)) && !homes_.empty()) routing.catchAll = groupsIn(view).name(homes_[0]);
+  return routing;
 }
 
 bool Placement::findHomes(Transaction& transaction, Candidate& candidate) {

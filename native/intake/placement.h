@@ -38,6 +38,8 @@ class Placement {
   // Those that must be made first.
   [[nodiscard]] std::span<const std::string_view> toCreate() const { return toCreate_; }
   [[nodiscard]] bool moderated() const { return !moderated_.empty(); }
+  // For an article that has its homes, or else without the group that it is filed in.
+  [[nodiscard]] Routing routingOf(const ReadView& view, const Candidate& candidate, size_t storedBytes) const;
   [[nodiscard]] bool junked() const { return junked_; }
 
  private:
@@ -56,6 +58,7 @@ class Placement {
   std::vector<uint32_t> homes_;
   std::vector<std::string_view> toCreate_;
   std::string_view moderated_;  // one of the listed groups that is
+  std::string states_;          // of each listed group
   bool junkable_ = false;       // it goes to junk if it has no home
   bool junked_ = false;
 };

@@ -108,6 +108,7 @@ struct ArticleHead {
   static constexpr uint32_t kJunked = 8;
   static constexpr uint32_t kImported = 16;      // so its Path was left alone, and it was not fed on
   static constexpr uint32_t kGroupControl = 32;  // a newgroup, rmgroup or checkgroups that is to be considered
+  static constexpr uint32_t kAliased = 1024;     // Path has the site's alias after its name
 
   uint64_t sequence;
   Hash128 id;

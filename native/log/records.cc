@@ -14,7 +14,7 @@ uint32_t checksumOf(const RecordHead& head, uint32_t salt, uint32_t offset) {
   return crc32c(bytesOf(words), salt);
 }
 
-enum class ExtraTag : uint8_t { note = 1, cancels = 2, blocks = 3, key = 4, cancelled = 5 };
+enum class ExtraTag : uint8_t { note = 1, cancels = 2, blocks = 3, key = 4, cancelled = 5, groupStates = 16 };
 
 constexpr size_t kLongestNote = 1000;
 
@@ -48,6 +48,7 @@ void Extras::encode(std::string& bytes) const {
   if (blocks) add(ExtraTag::blocks, bytesOf(*blocks));
   for (const EarlyKey& key : keys) add(ExtraTag::key, bytesOf(key));
   if (cancelled) add(ExtraTag::cancelled, "");
+  if (!groupStates.empty()) add(ExtraTag::groupStates, std::string_view(groupStates).substr(0, kLongestNote));
 }
 
 Extras Extras::decode(std::string_view bytes) {
@@ -59,6 +60,7 @@ Extras Extras::decode(std::string_view bytes) {
     if (tag == ExtraTag::cancels) extras.cancels = ByteReader(value).take<uint64_t>();
     if (tag == ExtraTag::blocks) extras.blocks = ByteReader(value).take<Hash128>();
     if (tag == ExtraTag::key) extras.keys.push_back(ByteReader(value).take<EarlyKey>());
+    if (tag == ExtraTag::groupStates) extras.groupStates = value;
     if (tag == ExtraTag::cancelled) extras.cancelled = true;
   }
   return extras;

@@ -30,7 +30,8 @@ struct Extras {
   uint64_t cancels = 0;           // the sequence number of its target
   std::optional<Hash128> blocks;  // an ID that has not come, and takes the next sequence number as cancelled
   std::vector<EarlyKey> keys;
-  bool cancelled = false;  // by a key that came first
+  bool cancelled = false;   // by a key that came first
+  std::string groupStates;  // for routing as in INN, unless they are the usual ones
 
   void encode(std::string& bytes) const;
   static Extras decode(std::string_view bytes);

@@ -8,13 +8,6 @@
 
 namespace tidings {
 
-struct Decision {
-  bool queued = false;
-  std::string_view test;  // the step that decided: path, peer, groups, private, distribution or flags
-  std::string rule;       // the pattern, name or flag of sys that did; empty if no pattern applied
-  std::string reason;
-};
-
 Decision explain(const SysEntry& entry, std::span<const std::string_view> groups, const Routing& routing,
                  const PrivateHierarchies& closed = {});
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "article/ascii.h"
+#include "system/errors.h"
 
 namespace tidings {
 namespace {
@@ -21,6 +22,15 @@ std::string_view takeRuleItem(std::string_view& list) {
   return item;
 }
 
+// Gives a pattern that has its text and its sign, and no words yet.
+Pattern takeSign(std::string_view& text) {
+  Pattern pattern{.text = std::string(text), .words = {}, .globs = {}};
+  if (text.starts_with('!')) pattern.sign = Pattern::Sign::no;
+  if (text.starts_with('@')) pattern.sign = Pattern::Sign::veto;
+  if (pattern.sign != Pattern::Sign::yes) text.remove_prefix(1);
+  return pattern;
+}
+
 const Pattern* decider(const Patterns& patterns, std::string_view name) {
   const Pattern* best = nullptr;
   for (const Pattern& pattern : patterns) {
@@ -32,6 +42,7 @@ const Pattern* decider(const Patterns& patterns, std::string_view name) {
 }  // namespace
 
 bool Pattern::covers(std::string_view name) const {
+  if (wildmatPlace != 0) return globs.empty() ? name == words[0] : name.starts_with(words[0]) && globs[0].matches(name);
   if (!globs.empty() && text.find_first_of("*?") != std::string::npos)
     return std::ranges::any_of(globs, [name](const Glob& glob) { return glob.matches(name); });
   return std::ranges::all_of(words, [&name](const std::string& word) {
@@ -41,6 +52,7 @@ bool Pattern::covers(std::string_view name) const {
 }
 
 bool Pattern::outranks(const Pattern& other) const {
+  if (wildmatPlace != 0) return wildmatPlace > other.wildmatPlace;
   const size_t mine = weightOf(*this);
   const size_t theirs = weightOf(other);
   if (mine != theirs) return mine > theirs;
@@ -51,11 +63,41 @@ bool Pattern::outranks(const Pattern& other) const {
   return false;
 }
 
+bool takeWildmatMark(std::string_view& list) {
+  std::string_view rest = list;
+  if (takeWord(rest) != "wildmat" || trim(rest).empty() || trim(rest).starts_with(',')) return false;
+  list = trim(rest);
+  return true;
+}
+
+std::string_view takeWildmatItem(std::string_view& list) {
+  size_t end = 0;
+  for (; end < list.size() && list[end] != ','; ++end) {
+    if (list[end] == '\\') {
+      ++end;
+    } else if (list[end] == '[') {
+      end = std::min(list.find(']', end + (list.substr(end).starts_with("[^") ? 3 : 2)), list.size());
+    }
+  }
+  const std::string_view item = list.substr(0, end);
+  list.remove_prefix(std::min(end + 1, list.size()));
+  return trim(item);
+}
+
+Pattern parseWildmatPattern(std::string_view text, uint32_t place) {
+  Pattern pattern = takeSign(text);
+  if (std::ranges::any_of(text, isSpace)) throw BadRequest("it holds a blank; separate patterns with commas");
+  if (const size_t open = text.rfind('['); open != std::string_view::npos && !text.substr(0, open).ends_with('\\') &&
+                                           text.find(']', open) == std::string_view::npos)
+    throw BadRequest("its [ is never closed");
+  pattern.wildmatPlace = place;
+  pattern.words.emplace_back(text.substr(0, text.find_first_of("*?[\\")));
+  if (pattern.words[0] != text) pattern.globs.emplace_back(text, false, Dialect::search);
+  return pattern;
+}
+
 Pattern parsePattern(std::string_view text, Dialect dialect) {
-  Pattern pattern{.text = std::string(text), .words = {}, .globs = {}};
-  if (text.starts_with('!')) pattern.sign = Pattern::Sign::no;
-  if (text.starts_with('@')) pattern.sign = Pattern::Sign::veto;
-  if (pattern.sign != Pattern::Sign::yes) text.remove_prefix(1);
+  Pattern pattern = takeSign(text);
   for (bool more = true; more;) {
     more = text.find('.') != std::string_view::npos;
     const std::string_view word = takeUntil(text, '.');
@@ -88,7 +130,8 @@ PatternProblem checkPattern(const Pattern& pattern) {
       std::erase_if(plain, [](char c) { return c == '*' || c == '?'; });
       const std::string example = word.find_first_of("?[") == std::string::npos ? quoted(plain) : "\"comp.lang\"";
       return {"in " + name + ", a wildcard stands for part of a word; write whole words, as in " + example +
-                  ", which covers every group beneath it, and \"all\" for any one word",
+                  ", which covers every group beneath it, and \"all\" for any one word. For INN's patterns, start the "
+                  "list with the word wildmat",
               true};
     }
   }

@@ -1,4 +1,5 @@
-// C News's group patterns, matched directly. PatternIndex gives the same answers for many lists at once.
+// C News's group patterns, and INN's wildmats, matched directly. PatternIndex gives the same answers for many lists at
+// once.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +18,8 @@ struct Pattern {
   std::string text;                // as typed
   std::vector<std::string> words;  // with `*` spelt `all`
   Sign sign = Sign::yes;
-  std::vector<Glob> globs;  // only in a control rule: for the group itself, and for those beneath it
+  std::vector<Glob> globs;    // of a wildmat; or of a control rule: for the group itself, and for those beneath it
+  uint32_t wildmatPlace = 0;  // from 1, in a wildmat. There the one word is what comes before any wildcard
 
   [[nodiscard]] bool covers(std::string_view name) const;
   // Whether this decides rather than `other` when both cover a name. Among equals, neither does.
@@ -25,6 +27,15 @@ struct Pattern {
 };
 
 using Patterns = std::vector<Pattern>;
+
+inline bool isWildmat(const Patterns& patterns) { return !patterns.empty() && patterns[0].wildmatPlace != 0; }
+
+// Removes the word that marks a list as a wildmat, if it starts with that.
+bool takeWildmatMark(std::string_view& list);
+// Removes and returns the first pattern of a wildmat. A comma in brackets or after a backslash is part of it.
+std::string_view takeWildmatItem(std::string_view& list);
+// It fits whole names, and a later one outranks it. Throws BadRequest if it cannot be read.
+Pattern parseWildmatPattern(std::string_view text, uint32_t place);
 
 // What is wrong with a pattern, with a suggestion.
 struct PatternProblem {

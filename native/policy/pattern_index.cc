@@ -9,7 +9,12 @@ namespace tidings {
 
 PatternIndex::PatternIndex(const std::vector<const Patterns*>& lists) : width_(wordsFor(lists.size())), nodes_(1) {
   std::vector<std::pair<const Pattern*, uint32_t>> ends;
+  NameMap wildTexts;
   for (size_t list = 0; list < lists.size(); ++list) {
+    if (isWildmat(*lists[list])) {
+      addWildmat(*lists[list], list, wildTexts);
+      continue;
+    }
     for (const Pattern& pattern : *lists[list]) {
       const uint32_t at = nodeFor(pattern);
       Node& node = nodes_[at];
@@ -27,6 +32,29 @@ PatternIndex::PatternIndex(const std::vector<const Patterns*>& lists) : width_(w
   }
   std::ranges::sort(ends, [](const auto& a, const auto& b) { return b.first->outranks(*a.first); });
   for (uint32_t rank = 0; rank < ends.size(); ++rank) nodes_[ends[rank].second].rank = rank;
+}
+
+void PatternIndex::addWildmat(const Patterns& patterns, size_t bit, NameMap& known) {
+  WildList& list = wildLists_.emplace_back(WildList{bit, {}});
+  for (const Pattern& pattern : patterns) {
+    const uint32_t number = known.add(pattern.text);
+    if (number == wild_.size()) wild_.push_back(pattern);
+    list.lastFirst.emplace_back(number, pattern.sign);
+  }
+  std::ranges::reverse(list.lastFirst);
+}
+
+void PatternIndex::answerWildmats(std::string_view name, Bits row) {
+  wildCovers_.assign(wild_.size(), std::nullopt);
+  for (const WildList& list : wildLists_) {
+    for (const auto& [number, sign] : list.lastFirst) {
+      std::optional<bool>& covers = wildCovers_[number];
+      if (!covers) covers = wild_[number].covers(name);
+      if (!*covers) continue;
+      if (sign != Pattern::Sign::no) setBit(row, list.bit + (sign == Pattern::Sign::veto ? 64 * width_ : 0));
+      break;
+    }
+  }
 }
 
 uint32_t PatternIndex::nodeFor(const Pattern& pattern) {
@@ -70,6 +98,7 @@ void PatternIndex::computeRow(std::string_view name, Bits row) {
     removeBits(row.last(width_), nodes_[at].lists);
     addBits(row, nodes_[at].answer);
   }
+  if (!wildLists_.empty()) answerWildmats(name, row);
 }
 
 }  // namespace tidings

@@ -1,6 +1,7 @@
 // Many pattern lists merged into one tree of words, so that one walk answers for all of them.
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -31,12 +32,23 @@ class PatternIndex {
     std::vector<uint64_t> answer;  // their part of a row
   };
 
+  // A wildmat cannot go into the tree. Its patterns are tried from the last, and each once for all the lists.
+  struct WildList {
+    size_t bit;
+    std::vector<std::pair<uint32_t, Pattern::Sign>> lastFirst;  // by number in `wild_`
+  };
+
+  void addWildmat(const Patterns& patterns, size_t bit, NameMap& known);
+  void answerWildmats(std::string_view name, Bits row);
   uint32_t nodeFor(const Pattern& pattern);
   void collect(std::string_view name);
 
   size_t width_;
   std::vector<Node> nodes_;
   std::vector<uint32_t> covering_;
+  Patterns wild_;
+  std::vector<WildList> wildLists_;
+  std::vector<std::optional<bool>> wildCovers_;
 };
 
 }  // namespace tidings

@@ -18,7 +18,7 @@ Router::Columns::Columns(const Sys& sys, const std::vector<uint32_t>& siteIds)
   siteWords = wordsFor(me);
   patterns.assign(me + 1, &kNone);
   distributions.assign(me + 1, &kNone);
-  patterns[me] = &sys.accepted;
+  patterns[me] = &sys.own.patterns;
   for (size_t i = 0; i < siteIds.size(); ++i) {
     size_t column = siteIds[i];
     if (patterns[column] != &kNone) {
@@ -53,11 +53,13 @@ Router::Router(const Sys& sys, const std::vector<uint32_t>& siteIds)
 
 void Router::compileEntry(const SysEntry& entry, size_t column) {
   if (!closed_.empty()) feedPatterns_.emplace_back(entry.patterns, column);
-  if (entry.moderatedOnly) setBit(moderatedOnly_, column);
-  if (entry.unmoderatedOnly) setBit(unmoderatedOnly_, column);
-  if (entry.maxHops) hopLimits_.emplace_back(*entry.maxHops, column);
-  if (entry.maxBytes || entry.maxGroups)
-    caps_.push_back({entry.maxBytes.value_or(UINT64_MAX), entry.maxGroups.value_or(UINT64_MAX), column});
+  if (entry.asInInn() || entry.flags.hasOthers) others_.emplace_back(entry, column);
+  anyAsInInn_ |= entry.asInInn();
+  if (entry.flags.moderatedOnly) setBit(moderatedOnly_, column);
+  if (entry.flags.unmoderatedOnly) setBit(unmoderatedOnly_, column);
+  if (entry.flags.maxHops) hopLimits_.emplace_back(*entry.flags.maxHops, column);
+  if (entry.flags.maxBytes || entry.flags.maxGroups)
+    caps_.push_back({entry.flags.maxBytes.value_or(UINT64_MAX), entry.flags.maxGroups.value_or(UINT64_MAX), column});
   std::vector<std::string> names = entry.aliases;
   names.push_back(entry.name);
   for (const std::string& name : names) {
@@ -81,13 +83,20 @@ void Router::addGroup(std::string_view name) {
   computeRow(name, Bits(rows_).last(rowWords()));
 }
 
-void Router::begin() { std::ranges::fill(listed_, 0); }
+void Router::begin() {
+  std::ranges::fill(listed_, 0);
+  eachListed_.clear();
+}
 
-void Router::list(uint32_t group) { addBits(listed_, rowOf(group)); }
+void Router::list(uint32_t group) {
+  addBits(listed_, rowOf(group));
+  if (anyAsInInn_) eachListed_.insert(eachListed_.end(), rowOf(group).begin(), rowOf(group).end());
+}
 
 bool Router::listUnknown(std::string_view name) {
   computeRow(name, row_);
   addBits(listed_, row_);
+  if (anyAsInInn_) eachListed_.insert(eachListed_.end(), row_.begin(), row_.end());
   return accepts(row_);
 }
 
@@ -100,8 +109,36 @@ ConstBits Router::sites(const Routing& routing) {
   for (const Cap& cap : caps_) {
     if (routing.bytes > cap.bytes || routing.groups > cap.groups) clearBit(columns, cap.column);
   }
+  if (!others_.empty()) judgeOthers(routing, columns);
   if (!routing.peer.empty()) removeNamed(routing.peer, columns);
   return asSites(columns);
+}
+
+// For an entry that is as in INN, this replaces what the masks have said.
+void Router::judgeOthers(const Routing& routing, Bits columns) {
+  ArticleFacts facts(routing);
+  std::ranges::fill(row_, 0);
+  if (anyAsInInn_ && !catchAllOf(facts).empty()) computeRow(catchAllOf(facts), row_);
+  for (const auto& [entry, column] : others_) {
+    const bool wanted = entry.asInInn()
+                            ? getsByGroupsAsInInn(entry, column, facts) && !objectionOfInnEntry(entry, facts)
+                            : testBit(columns, column);
+    wanted && !objectionOfFlags(entry.flags, entry.asInInn(), facts) ? setBit(columns, column)
+                                                                     : clearBit(columns, column);
+  }
+}
+
+// `row_` is that of junk or the control group, if the article is filed there.
+bool Router::getsByGroupsAsInInn(const SysEntry& entry, size_t column, ArticleFacts& facts) const {
+  const bool vetoed = testBit(ConstBits(listed_).last(width_), column);
+  if (vetoed || (entry.flags.checksFor('e') && namesUnknownGroup(facts))) return false;
+  if (testBit(row_, column) && getsByCatchAll(entry, closed_, facts)) return true;
+  for (size_t i = 0; i * rowWords() < eachListed_.size(); ++i) {
+    if (testBit(ConstBits(eachListed_).subspan(i * rowWords(), width_), column) &&
+        countsFor(entry.flags, facts.routing.stateOf(i), facts))
+      return true;
+  }
+  return false;
 }
 
 ConstBits Router::asSites(Bits columns) const {

@@ -6,20 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "policy/inn_routing.h"
 #include "policy/pattern_index.h"
-#include "policy/sys.h"
 
 namespace tidings {
-
-// What routing needs to know of an article besides its groups.
-struct Routing {
-  std::string_view path;  // as it arrived
-  std::string_view distribution;
-  std::string_view peer;  // the neighbour that delivered it, if one did
-  bool moderated = false;
-  uint64_t bytes = 0;  // as it is stored
-  uint64_t groups = 0;
-};
 
 class Router {
  public:
@@ -37,6 +27,8 @@ class Router {
   bool listUnknown(std::string_view name);
   [[nodiscard]] bool wanted() const { return accepts(listed_); }
   [[nodiscard]] bool wanted(uint32_t group) const { return accepts(rowOf(group)); }
+  // Whether any entry looks at Routing::states.
+  [[nodiscard]] bool usesStates() const { return anyAsInInn_; }
   // The feeds to queue for, by site id, without trailing zero words. Good until the next article.
   ConstBits sites(const Routing& routing);
 
@@ -56,6 +48,8 @@ class Router {
 
   void compileEntry(const SysEntry& entry, size_t column);
   void computeRow(std::string_view group, Bits row);
+  void judgeOthers(const Routing& routing, Bits columns);
+  bool getsByGroupsAsInInn(const SysEntry& entry, size_t column, ArticleFacts& facts) const;
   void limitByDistribution(std::string_view distribution, Bits columns);
   [[nodiscard]] ConstBits asSites(Bits columns) const;
   void limitByPath(std::string_view path, Bits columns);
@@ -86,11 +80,14 @@ class Router {
     size_t column;
   };
   std::vector<Cap> caps_;
+  std::vector<std::pair<SysEntry, size_t>> others_;  // with their columns: those that masks alone cannot judge
+  bool anyAsInInn_ = false;
   NameMap names_;  // of sites and their aliases, in lower case
   std::vector<Mask> named_;
   std::array<uint64_t, 32> nameLengths_{};  // by first letter: spares most Path entries a lookup
 
   Mask listed_;
+  std::vector<uint64_t> eachListed_;  // their rows one by one, if any entry is as in INN
   Mask row_;
   Mask distributed_;
   std::string lower_;

@@ -46,7 +46,7 @@ class SysReader {
       if (sys_.entries.empty()) first = joined_.origin(joined_.text());
       readEntry();
     }
-    if (sys_.acceptedLine == 0 && !sys_.entries.empty()) {
+    if (sys_.own.line == 0 && !sys_.entries.empty()) {
       diagnostics_.warn(first, "no entry is named ME or " + std::string(siteName_) +
                                    ", so every group is accepted; if " + quoted(sys_.entries[0].name) +
                                    " is meant to be this site, rename it ME");
@@ -91,14 +91,16 @@ class SysReader {
     readNames(names, entry);
     const bool ours = entry.name == "ME" || equalsIgnoringCase(entry.name, siteName_);
     readPatterns(wanted, entry, ours);
-    readFlags(flags, entry);
+    entry.flags =
+        parseFeedFlags(flags, entry.asInInn(), [this](std::string_view place, std::string message, bool fatal) {
+          fatal ? error(place, std::move(message)) : warn(place, std::move(message));
+        });
     if (!ours) {
       addNeighbour(std::move(entry), names, trim(rest));
-    } else if (sys_.acceptedLine != 0) {
-      error(names, "line " + std::to_string(sys_.acceptedLine) + " already says what this site accepts; merge the two");
+    } else if (sys_.own.line != 0) {
+      error(names, "line " + std::to_string(sys_.own.line) + " already says what this site accepts; merge the two");
     } else {
-      sys_.accepted = std::move(entry.patterns);
-      sys_.acceptedLine = entry.line;
+      sys_.own = std::move(entry);
     }
   }
 
@@ -154,10 +156,18 @@ class SysReader {
       error(field.substr(slash), "a second \"/\"; write patterns/distributions, each a list with commas");
     }
     entry.patterns = parsePatterns(groups, diagnostics_, place);
+    if (entry.asInInn()) {
+      while (!field.empty()) {
+        const std::string_view word = trim(takeUntil(field, ','));
+        if (!word.empty()) entry.distributions.push_back(parsePattern(word));
+      }
+      return;
+    }
     const Patterns given = parsePatterns(field, diagnostics_, place);
     for (const Pattern& pattern : given.empty() ? entry.patterns : given) {
       entry.distributions.push_back(parsePattern(lowered(pattern.text)));
     }
+    warnOfInn(entry, ours, groups, field);
     constexpr std::array<std::string_view, 1> kWorld = {"world"};
     if (entry.patterns.empty()) {
       warn(groups, "the entry has no patterns, so it matches nothing; write all/all for everything");
@@ -169,35 +179,25 @@ class SysReader {
     }
   }
 
-  // Moves `at` to its last digit.
-  static std::optional<uint64_t> numberAfter(std::string_view flags, size_t& at) {
-    const size_t from = at + 1;
-    while (at + 1 < flags.size() && isDigit(flags[at + 1])) ++at;
-    if (at < from) return std::nullopt;
-    return parseNumber(flags.substr(from, at + 1 - from)).value_or(UINT64_MAX);
-  }
-
-  void readFlags(std::string_view flags, SysEntry& entry) {
-    for (size_t i = 0; i < flags.size(); ++i) {
-      const char flag = flags[i];
-      if (flag == 'm') {
-        entry.moderatedOnly = true;
-      } else if (flag == 'u') {
-        entry.unmoderatedOnly = true;
-      } else if (flag == 'L') {
-        entry.maxHops = numberAfter(flags, i).value_or(0);
-      } else if (flag == '<' || flag == 'G') {
-        std::optional<uint64_t>& cap = flag == '<' ? entry.maxBytes : entry.maxGroups;
-        cap = numberAfter(flags, i);
-        if (!cap) error(flags.substr(i), "this flag needs a number, as in <100000 for bytes and G10 for groups");
-      } else if (flag == 'I') {
-        warn(flags.substr(i), "UUCP ihave/sendme is not spoken; this entry is an ordinary queue of articles");
-      } else if (std::string_view("FfnBU \t").find(flag) == std::string_view::npos) {
-        error(flags.substr(i),
-              "unknown flag " + quoted(flags.substr(i, 1)) + "; the flags are F, f, n, I, m, u, Ln, Gn and <n");
-      }
+  // What a line from INN's newsfeeds would mean here is seldom what it meant there.
+  void warnOfInn(const SysEntry& entry, bool ours, std::string_view groups, std::string_view distributions) {
+    const std::string advice = "; for a line from INN's newsfeeds, start its patterns with the word wildmat";
+    const auto isPositive = [](const Pattern& pattern) { return pattern.sign == Pattern::Sign::yes; };
+    const auto hasStar = [](const Pattern& pattern) { return pattern.text.find('*') != std::string::npos; };
+    if (ours && !entry.patterns.empty() && std::ranges::none_of(entry.patterns, isPositive)) {
+      warn(groups,
+           "these patterns say what this site accepts, and they accept nothing. In INN they would only be the start of "
+           "each feed's");
+    } else if (entry.patterns.size() > 1 && std::ranges::any_of(entry.patterns, hasStar)) {
+      warn(groups,
+           "here * is one whole word, a pattern covers all beneath it, and the longest decides, not the last" + advice);
     }
-    if (entry.moderatedOnly && entry.unmoderatedOnly) entry.moderatedOnly = entry.unmoderatedOnly = false;
+    if (ours && (!entry.aliases.empty() || (!distributions.empty() && trim(distributions) != "all"))) {
+      warn(groups, "names and distributions on the ME line have no effect, and refuse nothing" + advice);
+    } else if (!ours && !distributions.empty() && std::ranges::none_of(entry.distributions, isPositive)) {
+      warn(distributions, "no distribution matches these, so " + entry.name + " gets nothing; write " +
+                              quoted("all," + std::string(trim(distributions))));
+    }
   }
 
   std::string_view siteName_;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "article/limits.h"
+#include "policy/feed_flags.h"
 #include "policy/private_hierarchies.h"
 #include "policy/text.h"
 #include "system/errors.h"
@@ -17,17 +18,19 @@ struct SysEntry {
   std::string name;
   std::vector<std::string> aliases;
   Patterns patterns;
-  Patterns distributions;  // in lower case; the patterns again if none were given
-  bool moderatedOnly = false;
-  bool unmoderatedOnly = false;
-  std::optional<uint64_t> maxHops;
-  std::optional<uint64_t> maxBytes;   // of the article as it is sent
-  std::optional<uint64_t> maxGroups;  // that it names
+  Patterns distributions;  // in lower case; the patterns again if none were given, except for a wildmat
+  FeedFlags flags;
+
+  // Such an entry follows INN's rules throughout: see inn_routing.h.
+  [[nodiscard]] bool asInInn() const { return isWildmat(patterns); }
 };
 
 struct Sys {
-  Patterns accepted{parsePattern("all")};
-  size_t acceptedLine = 0;  // 0 if there is no ME entry
+  SysEntry own{.name = "ME",
+               .aliases = {},
+               .patterns = {parsePattern("all")},
+               .distributions = {},
+               .flags = {}};  // its line is 0 if the file has none
   std::vector<SysEntry> entries;
   std::vector<Typed> typed;   // name, aliases, patterns, distributions, flags, target; ME too
   PrivateHierarchies closed;  // not from the file: they come with the access rules
@@ -39,6 +42,14 @@ Sys parseSys(std::string_view text, std::string_view siteName, const Limits& lim
 template <typename Place>
 Patterns parsePatterns(std::string_view list, Diagnostics& diagnostics, Place place) {
   Patterns patterns;
+  for (const bool wildmat = takeWildmatMark(list); wildmat && !list.empty();) {
+    const std::string_view text = takeWildmatItem(list);
+    try {
+      if (!text.empty()) patterns.push_back(parseWildmatPattern(text, static_cast<uint32_t>(patterns.size() + 1)));
+    } catch (const BadRequest& error) {
+      diagnostics.error(place(text), "the pattern " + quoted(text) + " cannot be read: " + error.what());
+    }
+  }
   while (!list.empty()) {
     const std::string_view text = trim(takeUntil(list, ','));
     if (text.empty()) continue;

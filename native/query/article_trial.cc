@@ -1,6 +1,7 @@
 #include "query/article_trial.h"
 
 #include "intake/article_batcher.h"
+#include "policy/grant.h"
 #include "site/stored_routing.h"
 
 namespace tidings {
@@ -107,12 +108,19 @@ PolicyTest testPolicy(Store& store, const Settings& settings, const Policy& poli
   const std::string article = completedArticle(onlyGroups ? ofGroups : input, test);
 
   const Sys& sys = rehearsal.sys();
-  test.reason = sys.acceptedLine == 0 ? "sys has no ME entry, so everything is accepted"
-                                      : describe(ngmatch(sys.accepted, names), names);
+  test.reason = sys.own.line == 0 ? "sys has no ME entry, so everything is accepted"
+                                  : describe(ngmatch(sys.own.patterns, names), names);
   const size_t bytes = fileDry(intake, rehearsal, article, settings.clock() / 1000, test);
-  test.sites =
-      decisions(sys, names,
-                {findHeader(article, "Path"), findHeader(article, "Distribution"), "", moderated, bytes, names.size()});
+  std::string states;
+  for (const PolicyTest::OfGroup& group : test.groups) {
+    states += group.flag.empty() ? GroupState::kUnknown : GroupState::kOrdinary;
+    if (group.flag == "m") states.back() = GroupState::kModerated;
+    if (group.flag == "x") states.back() = GroupState::kExcluded;
+  }
+  const std::string catchAll = test.filedIn.size() == 1 && isCatchAllGroup(test.filedIn[0]) ? test.filedIn[0] : "";
+  test.sites = decisions(sys, names,
+                         {findHeader(article, "Path"), findHeader(article, "Distribution"), "", moderated, bytes,
+                          names.size(), article, states, catchAll});
   return test;
 }
 

@@ -27,6 +27,7 @@ struct FixedSettings {
 // The disk budget can change too, and is the store's.
 struct LiveSettings {
   std::string site;
+  std::string pathAlias;  // empty for none
   UnknownGroups unknownGroups = UnknownGroups::automatic;
   int64_t holdMs = 14 * kMsPerDay;
   int64_t graceMs = 7 * kMsPerDay;  // for which unattended runs of expire leave a removed group's articles

@@ -77,9 +77,7 @@ std::vector<std::string> termsBySite(const Sys& sys, const Assignment& assignmen
     const SysEntry& entry = sys.entries[i];
     std::string& text = terms[assignment.ofEntry[i]];
     for (const Pattern& pattern : entry.distributions) text += pattern.text + ",";
-    text += {entry.moderatedOnly ? 'm' : '-', entry.unmoderatedOnly ? 'u' : '-'};
-    for (const auto& most : {entry.maxHops, entry.maxBytes, entry.maxGroups})
-      text += most ? std::to_string(*most) + ":" : ":";
+    text += (entry.asInInn() ? "wildmat:" : ":") + entry.flags.typed;
   }
   return terms;
 }

@@ -151,6 +151,12 @@ const siteSettings = {
     /^[a-z0-9][\w.:-]{0,199}$/i,
     'letters, digits, dots and dashes, as in news.example.org',
   ),
+  pathAlias: text(
+    '',
+    'a second name of ours to put in Path (default: none)',
+    /^([a-z0-9][\w.:-]{0,199})?$/i,
+    'letters, digits, dots and dashes, as in news.example.org',
+  ),
   unknownGroups: oneOf(['auto', 'create', 'junk'], 'for a group not in active: auto, create or junk'),
   cancels: oneOf(['locked', 'all', 'none'], 'which cancels are obeyed: those that open a Cancel-Lock, all, or none'),
   spoolTree: folder('a folder in which to keep a traditional spool as well (default: off)'),
@@ -204,6 +210,7 @@ export const settingNames = Object.keys(definitions) as SettingName[];
 /** Folders, listeners and limits are not among these: they are set only by flag or variable. */
 export const changeable = [
   'site',
+  'pathAlias',
   'unknownGroups',
   'cancels',
   'expireSchedule',

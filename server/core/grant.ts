@@ -9,9 +9,14 @@ export const NO_GROUP: Grant = addon.openGrant('', []);
 
 /** Throws BAD_REQUEST if the patterns have an error. */
 export function grantOf(patterns: string | undefined, closed: string[]): Grant {
-  const items = (patterns ?? '').split(',').map((item) => item.trim());
+  const items = (patterns ?? '')
+    .replace(/^\s*wildmat\s+/, '')
+    .split(',')
+    .map((item) => item.trim());
+  const wildmat = /^\s*wildmat\s/.test(patterns ?? '');
   const grant = addon.openGrant(patterns ?? '', closed);
   if (items.every((item) => /^([!@]|$)/.test(item))) return NO_GROUP;
-  const givesAll = items.some((item) => item === 'all' || item === '*') && !items.some((item) => /^[!@]/.test(item));
-  return givesAll && closed.every((hierarchy) => items.includes(hierarchy)) ? EVERY_GROUP : grant;
+  const givesAll =
+    items.some((item) => item === '*' || (item === 'all' && !wildmat)) && !items.some((item) => /^[!@]/.test(item));
+  return givesAll && closed.every((hierarchy) => !wildmat && items.includes(hierarchy)) ? EVERY_GROUP : grant;
 }

@@ -14,6 +14,7 @@ export type InMilliseconds<T> = Omit<T, 'time'> & { time: number };
 export interface SiteOptions {
   folder: string;
   site: string;
+  pathAlias: string;
   unknownGroups: 'auto' | 'create' | 'junk';
   cancels: 'locked' | 'all' | 'none';
   /** Those that are on. */

@@ -11,7 +11,12 @@ import type { Outline } from '../schema/policy.js';
 export type Entry = Outline['entries'][number];
 type SysParts = { core: Core; policy: Policy };
 
-const CAPS = /[<G]\d+/g;
+const WILDMAT = /^\s*wildmat\s+(?=[^\s,])/;
+
+/** One flag. Those with letters or names after them go on to the next comma. */
+const FLAG = /[AONTW][^,]*|[^,\s][\d@/_-]*/g;
+
+const flagsIn = (text = ''): string[] => text.match(FLAG) ?? [];
 
 export async function entriesOf({
   core,
@@ -25,36 +30,49 @@ export async function entriesOf({
 
 export function formOf({ fields: [, aliases, groups = '', distributions, flags = ''] }: Entry): PeerEntry {
   const cap = (flag: string): number | undefined => {
-    const digits = new RegExp(`${flag}(\\d+)`).exec(flags)?.[1];
-    return digits === undefined ? undefined : Number(digits);
+    const digits = flagsIn(flags)
+      .findLast((one) => one[0] === flag)
+      ?.slice(1);
+    return !digits ? undefined : Number(digits);
   };
   return { aliases: aliases || undefined, groups, distributions, maxBytes: cap('<'), maxGroups: cap('G') };
 }
 
-const withCommas = (list = ''): string =>
-  list
+function withCommas(list = ''): string {
+  const items = list
+    .replace(WILDMAT, '')
     .split(/[\s,]+/)
-    .filter(Boolean)
-    .join(',');
+    .filter(Boolean);
+  return `${WILDMAT.test(list) ? 'wildmat ' : ''}${items.join(',')}`;
+}
 
-function withHopLimit(flags: string, onlyLocal: boolean | undefined): string {
-  if (onlyLocal === undefined) return flags;
-  return onlyLocal ? `${flags.replace(/L\d*/g, '')}L` : flags.replace(/L0*(?!\d)/g, '');
+function editedFlags(text: string, { maxBytes, maxGroups, groups }: PeerEntry, onlyLocal: boolean | undefined): string {
+  const replaced = (flag: string): boolean =>
+    /^[<G]\d/.test(flag) || (onlyLocal ? /^L/.test(flag) : onlyLocal === false && /^L0*$/.test(flag));
+  const flags = flagsIn(text).filter((flag) => !replaced(flag));
+  flags.push(
+    ...(onlyLocal ? ['L'] : []),
+    ...(maxBytes ? [`<${maxBytes}`] : []),
+    ...(maxGroups ? [`G${maxGroups}`] : []),
+  );
+  return flags.join(WILDMAT.test(groups) || /[,AO]/.test(text) ? ',' : '');
 }
 
 function lineOf(site: string, form: PeerEntry, before: Entry | undefined, onlyLocal?: boolean): string {
   const [aliases, groups, distributions] = Object.entries({
     aliases: form.aliases ?? '',
     groups: form.groups,
-    distributions: (form.distributions ?? 'all,!local').replace(/^[\s,]+/, '') || 'all',
+    // INN's distributions have no word for all.
+    distributions: WILDMAT.test(form.groups)
+      ? (form.distributions ?? '!local').replace(/^\s*all\s*(,|$)/, '')
+      : (form.distributions ?? 'all,!local').replace(/^[\s,]+/, '') || 'all',
   }).map(([field, list]) => {
     if (/[:/\\]/.test(list))
       throw new Failure('BAD_REQUEST', `"${list}" cannot hold a colon or a slash`, `sys.${field}`);
     return withCommas(list);
   });
   const [flags = 'f', target = ''] = before?.fields.slice(4) ?? [];
-  const caps = (form.maxBytes ? `<${form.maxBytes}` : '') + (form.maxGroups ? `G${form.maxGroups}` : '');
-  return `${site}${aliases && `/${aliases}`}:${groups}${distributions && `/${distributions}`}:${withHopLimit(flags.replace(CAPS, ''), onlyLocal)}${caps}:${target}`;
+  return `${site}${aliases && `/${aliases}`}:${groups}${distributions && `/${distributions}`}:${editedFlags(flags, form, onlyLocal)}:${target}`;
 }
 
 /** Without a form, the entry goes. `onlyLocal` sets or clears the flag L, which keeps relayed articles out. */

@@ -11,6 +11,7 @@ import { Problem } from './states';
 
 const labels: Record<string, string> = {
   site: 'Site name',
+  pathAlias: 'Second name in Path',
   unknownGroups: 'Unknown groups',
   cancels: 'Cancels',
   expireSchedule: 'Expire schedule',

@@ -29,7 +29,7 @@ bool matches(const std::string& patterns, const std::string& list) {
     router.addGroup(group);
     router.list(router.groupCount() - 1);
   }
-  EXPECT_EQ(router.wanted(), ngmatch(sys.accepted, groups).yes) << patterns << " " << list;
+  EXPECT_EQ(router.wanted(), ngmatch(sys.own.patterns, groups).yes) << patterns << " " << list;
   return router.wanted();
 }
 

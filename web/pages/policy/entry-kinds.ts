@@ -24,7 +24,7 @@ export interface EntryKind {
 }
 
 const PATTERNS =
-  'With commas between: comp covers comp and all beneath it, !comp.sys leaves those out, and all is any word.';
+  'With commas between: comp covers comp and all beneath it, !comp.sys leaves those out, and all is any word. For INN’s patterns, start with the word wildmat.';
 
 export const entryKinds: Record<'sys' | 'explist', EntryKind> = {
   sys: {
@@ -64,7 +64,7 @@ export const entryKinds: Record<'sys' | 'explist', EntryKind> = {
       {
         label: 'Flags',
         separators: ':',
-        hint: 'm for moderated only, u for unmoderated only, L2 for at most two hops, <50000 caps bytes and G5 groups. f changes nothing.',
+        hint: 'm for moderated only, u for unmoderated only, L2 for at most two hops, <50000 caps bytes and G5 groups, and Q1/2 takes half. f changes nothing.',
         fresh: 'f',
         listed: 'wide',
       },

@@ -29,6 +29,7 @@ function tokenOf(file: PolicyFile, stream: StringStream, place: Place): string |
   }
   if (file === 'explist' && stream.match(/^#.*/)) return 'comment';
   if (stream.match(/^,\s*/)) return null;
+  if (fieldsOf[file][place.field] === PATTERNS && stream.match(/^wildmat\s+/)) return 'keyword';
   if (stream.match(hasColons ? /^:/ : /^\s+/)) {
     place.field++;
     return null;
