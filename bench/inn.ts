@@ -32,6 +32,8 @@ export interface InnSetup {
   readers?: boolean;
   /** The port on loopback that innfeed sends everything to. */
   feedTo?: number;
+  /** More lines for inn.conf. */
+  settings?: string;
 }
 
 export class Inn {
@@ -60,7 +62,10 @@ export class Inn {
     const words = ['start', folder, `${port}`, '--store', setup.store, '--active', active, '--newsfeeds', newsfeeds];
     if (setup.readers) words.push('--overview', 'tradindexed');
     if (setup.feedTo) words.push('--feed-to', `${setup.feedTo}`);
-    await innPeer(words, undefined, { INN_PEER_CNFS_MB: `${setup.cnfsMegabytes ?? 2048}` });
+    await innPeer(words, undefined, {
+      INN_PEER_CNFS_MB: `${setup.cnfsMegabytes ?? 2048}`,
+      INN_PEER_SETTINGS: setup.settings ?? '',
+    });
     return new Inn(folder, port, Number(await innPeer(['pid', folder])));
   }
 

@@ -82,10 +82,11 @@ const std::vector<std::string_view>& ArticleFacts::pathEntries() {
 
 uint64_t ArticleFacts::wireBytes() {
   if (wireBytes_) return *wireBytes_;
+  if (routing.article.empty()) return 0;
   // Filing adds an Xref line in place of any that it came with.
-  const bool gainsLine = !routing.article.empty() && findHeader(routing.article, "Xref").data() == nullptr;
-  return wireBytes_.emplace(routing.bytes + static_cast<uint64_t>(std::ranges::count(routing.article, '\n')) +
-                            (gainsLine ? 1 : 0));
+  const uint64_t lines = static_cast<uint64_t>(std::ranges::count(routing.article, '\n')) +
+                         (findHeader(routing.article, "Xref").data() == nullptr ? 1 : 0);
+  return wireBytes_.emplace(routing.bytes + lines + 1);
 }
 
 uint64_t ArticleFacts::followupGroups() {

@@ -16,7 +16,7 @@ class ArticleFacts {
 
   // As INN reads Path: the last entry, diagnostics and what follows .POSTED count too.
   const std::vector<std::string_view>& pathEntries();
-  // With CRLF line ends, as INN counts.
+  // As INN 2.7 counts: with CRLF line ends, and one byte more.
   uint64_t wireBytes();
   uint64_t followupGroups();
   uint64_t hashFor(const HashShare& share);

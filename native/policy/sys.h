@@ -18,7 +18,7 @@ struct SysEntry {
   std::string name;
   std::vector<std::string> aliases;
   Patterns patterns;
-  Patterns distributions;  // in lower case; the patterns again if none were given, except for a wildmat
+  Patterns distributions;  // in lower case, and the patterns again if none were given; with a wildmat, as typed
   FeedFlags flags;
 
   // Such an entry follows INN's rules throughout: see inn_routing.h.

@@ -129,11 +129,13 @@ test('wildmat entries route as INN does, with and without wanttrash', needs('inn
     // Without wanttrash, INN takes no notice of Aj.
     const lines = feedLines(seed).map((line) => (wanttrash ? line : line.replaceAll(',Aj', '')));
     const active = ACTIVE.map((line) => `${line.replace(' ', ' 0000000000 0000000001 ')}\n`).join('');
-    const inn = await startInn(t, { active, newsfeeds: `ME/bad:!*/!private::\n${lines.join('')}`, cnfsMegabytes: 16 });
-    await inn.run(
-      `echo 'wanttrash: ${wanttrash}\npathalias: alias.example' >>~/etc/inn.conf; ctlinnd -s reload inn.conf test || :`,
-    );
-    const server = await startNntp(t, { site: `inn-${inn.port}.test` });
+    const inn = await startInn(t, {
+      active,
+      newsfeeds: `ME/bad:!*/!private::\n${lines.join('')}`,
+      cnfsMegabytes: 16,
+      settings: `wanttrash: ${wanttrash}\npathalias: alias.example`,
+    });
+    const server = await startNntp(t, { site: `inn-${inn.port}.test`, flags: ['--path-alias', 'alias.example'] });
     await server.setPolicy('active', active);
     const own = `ME/bad:wildmat */!private:${wanttrash ? 'Aj' : ''}:\n`;
     await server.setPolicy('sys', own + lines.map((line) => line.replace(':', ':wildmat ')).join(''));
@@ -159,7 +161,7 @@ test('wildmat entries route as INN does, with and without wanttrash', needs('inn
     for (const { id, sites } of log.filter(({ verdict }) => verdict === 'accepted').slice(0, 40)) {
       const traced = (await server.trace(id)).sites;
       assert.deepEqual(
-        traced.filter(({ queued }) => queued).map(({ site }) => site),
+        traced.filter(({ test, reason }) => test === 'groups' && /^".*" matches/.test(reason)).map(({ site }) => site),
         sites,
       );
       assert.deepEqual(

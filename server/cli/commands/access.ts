@@ -63,7 +63,7 @@ function add(options: ChangeOptions & RuleOptions): Promise<void> {
     const same = rules.some((one) =>
       Object.entries(rule).every(([field, value]) => `${one[field as keyof AccessRule]}` === `${value}`),
     );
-    return same && !at ? {} : { rules: rules.slice(0, at && at - 1).concat(rule, at ? rules.slice(at - 1) : []) };
+    return same ? {} : { rules: rules.slice(0, at && at - 1).concat(rule, at ? rules.slice(at - 1) : []) };
   });
 }
 
@@ -75,9 +75,11 @@ function remove(at: number, options: ChangeOptions): Promise<void> {
 }
 
 function setPrivate(names: string[], options: ChangeOptions & { remove?: boolean }): Promise<void> {
-  return edit(options, ({ private: now }) => ({
-    private: options.remove ? now.filter((name) => !names.includes(name)) : [...now, ...names],
-  }));
+  return edit(options, ({ private: now }) => {
+    const unknown = options.remove && names.find((name) => !now.includes(name));
+    if (unknown) throw new UsageError(`${unknown} is not private; these are: ${now.join(', ') || 'none'}`);
+    return { private: options.remove ? now.filter((name) => !names.includes(name)) : [...now, ...names] };
+  });
 }
 
 function setTeam(name: string, members: string[], options: ChangeOptions & { remove?: boolean }): Promise<void> {

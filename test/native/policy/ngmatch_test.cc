@@ -70,6 +70,17 @@ bool ruleCovers(const std::string& list, std::string_view name) {
   return ngmatch(parseRulePatterns(list), {&name, 1}).yes;
 }
 
+TEST(Wildmat, FitsWholeNamesAndTheLastPatternDecides) {
+  EXPECT_TRUE(matches("wildmat comp.*", "comp.lang.c"));
+  EXPECT_FALSE(matches("wildmat comp,all", "comp.lang"));
+  EXPECT_TRUE(matches("wildmat !comp.lang.c,comp.*", "comp.lang.c"));
+  EXPECT_FALSE(matches("wildmat *,@*bina*", "misc.test,alt.binaries.x"));
+  EXPECT_TRUE(matches("wildmat @*bina*,*", "misc.test,alt.binaries.x"));
+  EXPECT_TRUE(matches("wildmat [^,a-c]?.x,a\\*", "de.x"));
+  EXPECT_FALSE(matches("wildmat [^,a-c]?.x,a\\*", "be.x,ab"));
+  EXPECT_TRUE(matches("wildmat", "wildmat.discuss"));
+}
+
 TEST(RulePatterns, WildcardsStandWithinWordsAndMatchDots) {
   EXPECT_TRUE(ruleCovers("de.*bin?r*", "de.alt.binaries.misc"));
   EXPECT_TRUE(ruleCovers("de?alt", "de.alt.test"));
@@ -124,14 +135,23 @@ class Randomly {
   }
   std::string site() { return oneOf({"s", "S"}) + std::to_string(below(90)); }
 
+  std::string wildmatEntry() {
+    const auto pattern = [this] {
+      return oneOf({"", "", "", "!", "@"}) + oneOf({"*", "a*", "a.*", "*.b", "?.[ab]*", "b.c", "junk"});
+    };
+    return site() + ":wildmat " + joined(4, ",", pattern) + oneOf({"", "/!usa", "/a"}) + ":" +
+           oneOf({"Tm", "Nm", "Nu,Ap", "Ae", "Aj,H3", "L2"}) + "\n";
+  }
+
   std::string entry() {
+    if (below(4) == 0) return wildmatEntry();
     const auto pattern = [this] {
       return oneOf({"", "", "", "", "!", "!", "@"}) +
              joined(3, ".", [this] { return oneOf({"a", "b", "c", "all", "*"}); });
     };
     return site() + oneOf({"", "", "/" + site()}) + ":" + joined(6, ",", pattern) +
            oneOf({"", "/all", "/all", "/all,!Usa", "/usa,a", "/all,@a"}) + ":" +
-           oneOf({"f", "f", "m", "u", "mu", "L2", "L"}) + "\n";
+           oneOf({"f", "f", "m", "u", "mu", "L2", "L", "fQ1/2"}) + "\n";
   }
 
  private:
@@ -144,9 +164,20 @@ void compareOneArticle(Randomly& random, const Sys& sys, const std::vector<uint3
       random.joined(5, "!", [&] { return random.oneOf({random.site(), random.site(), "", ".POSTED"}); });
   const std::string distribution = random.oneOf({"", "", "world", "USA", "a, usa", "a.b"});
   const std::string peer = random.oneOf({"", random.site()});
-  const Routing routing{path, distribution, peer, random.below(2) == 0};
   std::vector<std::string_view> groups;
   splitNewsgroups(list, groups);
+  std::string states;
+  while (states.size() < groups.size()) states += random.oneOf({"y", "y", "m", "x", "?"});
+  const std::string article = "Message-ID: <" + random.site() + "@x>\nNewsgroups: " + list + "\n\n";
+  const Routing routing{path,
+                        distribution,
+                        peer,
+                        random.below(2) == 0,
+                        0,
+                        groups.size(),
+                        article,
+                        states,
+                        random.below(5) == 0 ? "junk" : ""};
 
   std::set<uint32_t> direct;
   for (size_t i = 0; i < sys.entries.size(); ++i) {

@@ -52,6 +52,24 @@ TEST(SysFile, WarnsOfWhatIsLegalButProbablyNotMeant) {
   EXPECT_TRUE(mentions(review.warnings[3].message, "\"mysite\" is meant to be this site"));
 }
 
+TEST(SysFile, SaysWhatALineFromInnWouldMeanHere) {
+  ScratchSite site;
+  for (const auto& [text, words] :
+       std::vector<std::pair<std::string, std::string>>{{"ME:!*::", "accept nothing"},
+                                                        {"ME/spam.example:all/all,!local", "have no effect"},
+                                                        {"ME:all\npeer:*,!junk/all:f:", "the longest decides"},
+                                                        {"ME:all\npeer:all/!local:f:", "gets nothing"}}) {
+    const Review review = site.policy().reviewSys(text);
+    ASSERT_EQ(review.warnings.size(), 1U) << text;
+    EXPECT_TRUE(mentions(review.warnings[0].message, words)) << text;
+  }
+  for (const char* text : {"a:all/all:Tm:", "a:*bina*/all:f:", "a:all/all:Ap:"})
+    EXPECT_TRUE(mentions(site.policy().reviewSys(text).errors.at(0).message, "the word wildmat")) << text;
+  for (const char* text :
+       {"a:all/all:Q3/2:", "a:all/all:Q1/0:", "a:all/all:Q1/2_13:", "a:wildmat [a:Tm:", "a:wildmat a b"})
+    EXPECT_EQ(site.policy().reviewSys(text).errors.size(), 1U) << text;
+}
+
 TEST(ActiveFile, ReadsEveryFormOfLine) {
   const std::string clean = "215 list follows\na 1\nb 0002 1\nc 3 m\nd   4 0001   =a\nd 2 1 n\n.\n";
   for (const std::string& text : asPeopleSaveIt(clean)) {
