@@ -14,7 +14,12 @@ export function withChangeOptions(command: Command): Command {
 
 function inWords(change: ChangeReport): string[] {
   const lines = change.parts.flatMap(({ diff }) => diff?.lines ?? []);
-  const saved = change.id === undefined ? 'that was so already' : `saved as change ${change.id}`;
+  const saved =
+    change.id === undefined
+      ? change.loses.queueEntries > 0
+        ? 'done'
+        : 'that was so already'
+      : `saved as change ${change.id}`;
   return [
     ...lines.flatMap(({ kind, text }) => (kind === 'added' ? `+${text}` : kind === 'removed' ? `-${text}` : [])),
     ...consequencesOf(change),
@@ -29,4 +34,23 @@ export async function sendChange(client: Client, path: string, call: Call, optio
     ? tryIt()
     : client.json<Reported>(path, { ...call, basedOn: (await confirmLosses(options, tryIt)) ?? call.basedOn }));
   await show(options.json, reply, () => inWords(reply.change));
+}
+
+/** For a DELETE, which answers with a `change` only when it is run dry. */
+export async function sendRemoval(
+  client: Client,
+  path: string,
+  query: Call['query'],
+  options: ChangeOptions,
+): Promise<void> {
+  const { change } = await client.json<Reported>(path, { method: 'DELETE', query: { ...query, dryRun: true } });
+  if (!options.dryRun) {
+    await confirmLosses(options, async () => ({ change }));
+    await client.bytes(path, { method: 'DELETE', query, basedOn: change.tags });
+  }
+  await show(options.json, { change: { ...change, dryRun: options.dryRun === true } }, () =>
+    options.dryRun
+      ? inWords(change)
+      : [...inWords(change).slice(0, -1), 'removed; "tidings change list" shows what can be reverted'],
+  );
 }

@@ -13,6 +13,8 @@ export interface Call {
   body?: Readable | Buffer | object;
   /** Tags for If-Match. */
   basedOn?: string[];
+  /** It may create, and must not replace. */
+  onlyNew?: boolean;
   /** A status that is an answer rather than a failure. */
   alsoAccept?: number;
 }
@@ -60,10 +62,14 @@ export class Client {
     }
   }
 
-  private send(path: string, { method = 'GET', query = {}, body, basedOn }: Call): Promise<IncomingMessage> {
+  private send(path: string, { method = 'GET', query = {}, body, basedOn, onlyNew }: Call): Promise<IncomingMessage> {
     const search = Object.entries(query).flatMap(([name, value]) => (value === undefined ? [] : [[name, `${value}`]]));
     const target = `/api/v1${path}?${new URLSearchParams(search as [string, string][])}`;
-    const condition = basedOn?.length ? { 'if-match': basedOn.map((tag) => `"${tag}"`).join(', ') } : {};
+    const condition = basedOn?.length
+      ? { 'if-match': basedOn.map((tag) => `"${tag}"`).join(', ') }
+      : onlyNew
+        ? { 'if-none-match': '*' }
+        : {};
     const request = this.request(target, { method, agent: false, headers: { connection: 'keep-alive', ...condition } });
     return new Promise((resolve, reject) => {
       request.on('error', (error) => reject(connectionFailed(error)));

@@ -16,6 +16,7 @@ import { addMigrate } from './commands/migrate.js';
 import { addModeration } from './commands/moderation.js';
 import { addOutbox } from './commands/outbox.js';
 import { addPasswd } from './commands/passwd.js';
+import { addPeer } from './commands/peer.js';
 import { addPolicy } from './commands/policy.js';
 import { addRnews } from './commands/rnews.js';
 import { addServe } from './commands/serve.js';
@@ -23,6 +24,7 @@ import { addStatus } from './commands/status.js';
 import { addToken } from './commands/token.js';
 import { addTrials } from './commands/trials.js';
 import { addUpkeep } from './commands/upkeep.js';
+import { addUser } from './commands/user.js';
 import { addConnectionOptions } from './connect.js';
 import { Exit, exitFor } from './exit.js';
 import { say } from './output.js';
@@ -47,6 +49,8 @@ for (const add of [
   addLog,
   addStatus,
   addToken,
+  addPeer,
+  addUser,
   addPasswd,
   addAccess,
   addImport,

@@ -21,6 +21,7 @@ const ACTIVE = [
   'control.cancel n',
   'junk n',
 ];
+const SIZES = 20;
 const GROUPS = [...ACTIVE.slice(0, -3).map((line) => line.split(' ')[0]), 'a.unknown', 'z.unknown'];
 const PATTERNS = [
   '*',
@@ -110,7 +111,7 @@ function feedLines(seed) {
       `${patterns.map((one) => one.join(''))}${distributions}`,
       flags,
     ]);
-  const sized = Array.from({ length: 20 }, (_, i) => [`size${i}`, '*', [`${i % 2 ? '<' : '>'}${300 + 5 * i}`]]);
+  const sized = Array.from({ length: SIZES }, (_, i) => [`size${i}`, '*', [`${i % 2 ? '<' : '>'}${300 + 5 * i}`]]);
   return [...random, ...sized].map(([names, patterns, flags]) => `${names}:${patterns}:${['Tf', 'Wm', ...flags]}:\n`);
 }
 
@@ -128,6 +129,8 @@ test('wildmat entries route as INN does, with and without wanttrash', needs('inn
   ]) {
     // Without wanttrash, INN takes no notice of Aj.
     const lines = feedLines(seed).map((line) => (wanttrash ? line : line.replaceAll(',Aj', '')));
+    // With it, INN files some control messages in junk, which makes their Xref shorter.
+    if (wanttrash) lines.splice(-SIZES);
     const active = ACTIVE.map((line) => `${line.replace(' ', ' 0000000000 0000000001 ')}\n`).join('');
     const inn = await startInn(t, {
       active,
@@ -156,7 +159,7 @@ test('wildmat entries route as INN does, with and without wanttrash', needs('inn
         wrong.push(`${line}INN ${theirs.has(odd.id)}: ${JSON.stringify(texts[Number.parseInt(odd.id.slice(1), 10)])}`);
     }
     assert.equal(wrong.length, 0, wrong.slice(0, 12).join('\n'));
-    assert.ok(queued > 5000, `${queued}`);
+    assert.ok(queued > 4000, `${queued}`);
 
     for (const { id, sites } of log.filter(({ verdict }) => verdict === 'accepted').slice(0, 40)) {
       const traced = (await server.trace(id)).sites;

@@ -1,35 +1,8 @@
-import { createInterface } from 'node:readline';
-import { Writable } from 'node:stream';
 import { type Command, Option } from 'commander';
 import type { User, UserRole } from '../../schema/accounts.js';
 import { askSite, type ConnectionOptions } from '../connect.js';
-import { UsageError } from '../exit.js';
 import { show } from '../output.js';
-
-/** Asked twice without echo on a terminal; otherwise the first line of standard input. */
-async function readPassword(name: string): Promise<string> {
-  const terminal = process.stdin.isTTY === true;
-  const reader = createInterface({
-    input: process.stdin,
-    output: new Writable({ write: (_text, _encoding, done) => done() }),
-    terminal,
-  });
-  reader.once('SIGINT', () => process.exit(130));
-  const lines = reader[Symbol.asyncIterator]();
-  const ask = async (prompt: string): Promise<string> => {
-    if (terminal) process.stderr.write(prompt);
-    const { value = '' } = await lines.next();
-    if (terminal) process.stderr.write('\n');
-    return value;
-  };
-  try {
-    const password = await ask(`New password for ${name}: `);
-    if (terminal && password !== (await ask('Again: '))) throw new UsageError('the two passwords differ');
-    return password;
-  } finally {
-    reader.close();
-  }
-}
+import { readPassword } from '../password.js';
 
 async function passwd(name: string, options: ConnectionOptions & { role?: UserRole; post?: boolean }): Promise<void> {
   const body = { role: options.role, mayPost: options.post, password: await readPassword(name) };

@@ -66,7 +66,7 @@ TEST(SysFile, SaysWhatALineFromInnWouldMeanHere) {
   for (const char* text : {"a:all/all:Tm:", "a:*bina*/all:f:", "a:all/all:Ap:"})
     EXPECT_TRUE(mentions(site.policy().reviewSys(text).errors.at(0).message, "the word wildmat")) << text;
   for (const char* text :
-       {"a:all/all:Q3/2:", "a:all/all:Q1/0:", "a:all/all:Q1/2_13:", "a:wildmat [a:Tm:", "a:wildmat a b"})
+       {"a:all/all:Q3/2:", "a:all/all:Q1/0:", "a:all/all:Q1/2_13:", "a:wildmat *,[a:Tm:", "a:wildmat a b"})
     EXPECT_EQ(site.policy().reviewSys(text).errors.size(), 1U) << text;
 }
 
