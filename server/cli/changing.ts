@@ -29,11 +29,15 @@ function inWords(change: ChangeReport): string[] {
 
 /** For a route that answers with a `change`. */
 export async function sendChange(client: Client, path: string, call: Call, options: ChangeOptions): Promise<void> {
-  const tryIt = (): Promise<Reported> => client.json(path, { ...call, query: { ...call.query, dryRun: true } });
-  const reply = await (options.dryRun
-    ? tryIt()
-    : client.json<Reported>(path, { ...call, basedOn: (await confirmLosses(options, tryIt)) ?? call.basedOn }));
-  await show(options.json, reply, () => inWords(reply.change));
+  const tried = await client.json<Reported>(path, { ...call, query: { ...call.query, dryRun: true } });
+  const reply = options.dryRun
+    ? tried
+    : await client.json<Reported>(path, {
+        ...call,
+        basedOn: (await confirmLosses(options, async () => tried)) ?? call.basedOn,
+      });
+  // Only a dry run has the diff of a policy file.
+  await show(options.json, reply, () => inWords({ ...reply.change, parts: tried.change.parts }));
 }
 
 /** For a DELETE, which answers with a `change` only when it is run dry. */

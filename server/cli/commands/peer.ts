@@ -128,12 +128,7 @@ function addGroups(site: string, options: ChangeOptions & { groups: string }): P
       query: { dryRun: true },
     });
     const body = await client.bytes(`${pathOf(site)}/groups`, { method: 'POST', query: { patterns: options.groups } });
-    await sendChange(
-      client,
-      '/policy/active',
-      { method: 'PUT', body, query: { diff: true }, basedOn: change.tags },
-      options,
-    );
+    await sendChange(client, '/policy/active', { method: 'PUT', body, basedOn: change.tags }, options);
   });
 }
 
