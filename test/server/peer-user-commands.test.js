@@ -39,7 +39,7 @@ test('the commands for neighbours and users', async (t) => {
       /sys.groups=misc\n[\s\S]*inbound.addresses=192.0.2.1,192.0.2.2\ninbound.read=yes\ninbound.password is set\n/,
     );
     assert.doesNotMatch(shown, /a secret/);
-    assert.match(await run('peer groups north --groups misc'), /^\+misc.new .*\nsaved/m);
+    assert.match(await run('peer groups north --groups misc'), /^\+misc.new y\n[^+]*saved/);
 
     await server.setPolicy('sys', 'ME:all\nnorth:wildmat *:Tm,Ap,G3,OLocal.G5:\n');
     await run('peer set north sys.groups=wildmat+misc.* sys.maxGroups=4 pull=off');
