@@ -25,7 +25,8 @@ function ofEncodingLine(line: string): EncodingRule | undefined {
   return { groups, sender, charset, force: force ? true : undefined };
 }
 
-function ofLine(line: string, inn: boolean): ControlRule | EncodingRule | null | undefined {
+/** Null for a line that is left out, and undefined for one that cannot be read. */
+export function ofLine(line: string, inn: boolean): ControlRule | EncodingRule | null | undefined {
   if (line.length > 2000) return undefined;
   if (!inn) return ofControlperm(line);
   return /^\/encoding\/\s*:/.test(line) ? ofEncodingLine(line) : ofControlCtl(line);
@@ -40,7 +41,7 @@ function ofControlperm(line: string): ControlRule | undefined {
   return { verbs, groups, sender: author === 'any' ? '*' : author, action };
 }
 
-function merged(rules: ControlRule[]): ControlRule[] {
+export function merged(rules: ControlRule[]): ControlRule[] {
   const result: ControlRule[] = [];
   const terms = (rule: ControlRule): string => JSON.stringify({ ...rule, verbs: [] });
   for (const rule of rules) {

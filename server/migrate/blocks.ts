@@ -48,9 +48,9 @@ class Scanner {
     return this.at < this.text.length;
   }
 
-  word(bare = /[^\s"{};#][^\s"{};]*/y): string | undefined {
+  word(bare = /(?:\\#|;(?=[^\s}])|[^\s"{};#])+/y): string | undefined {
     const start = this.place();
-    if (!this.take(/"/y)) return this.take(bare);
+    if (!this.take(/"/y)) return this.take(bare)?.replaceAll('\\#', '#');
     let word = '';
     for (;;) {
       word += this.take(/[^"\\\n]*/y);
@@ -136,4 +136,46 @@ export function booleanOf(parameter: Parameter): boolean {
 export function wholeNumberOf(parameter: Parameter): number {
   if (/^\d{1,15}$/.test(parameter.value)) return Number(parameter.value);
   throw unreadable(parameter, `${parameter.name} must be a whole number`);
+}
+
+/** A block with the parameters that hold for it: its own, and those of the groups around it. */
+export class Scoped {
+  constructor(
+    readonly block: Block,
+    /** The outermost first. */
+    private readonly parameters: Parameter[],
+  ) {}
+
+  all(name: string): Parameter[] {
+    return this.parameters.filter((parameter) => parameter.name === name);
+  }
+
+  /** The innermost that has one of these names. */
+  find(...names: string[]): Parameter | undefined {
+    return this.parameters.findLast(({ name }) => names.includes(name));
+  }
+
+  text(name: string): string | undefined {
+    return this.find(name)?.value;
+  }
+
+  flag(name: string, otherwise: boolean): boolean {
+    const found = this.find(name);
+    return found ? booleanOf(found) : otherwise;
+  }
+}
+
+/** In the order of the file, from within any groups. A block of another kind is an error. */
+export function blocksOf(outer: Block | undefined, kinds: string[], inherited: Parameter[] = []): Scoped[] {
+  const around = [...inherited, ...(outer?.parameters ?? [])];
+  return (outer?.blocks ?? []).flatMap((block) => {
+    if (block.kind === 'group') return blocksOf(block, kinds, around);
+    if (kinds.includes(block.kind)) return new Scoped(block, [...around, ...block.parameters]);
+    throw unreadable(block, `a block here starts with ${kinds.join(', ')} or group, and not with ${block.kind}`);
+  });
+}
+
+/** At any depth. */
+export function parametersIn(block: Block | undefined): Parameter[] {
+  return block ? [...block.parameters, ...block.blocks.flatMap(parametersIn)] : [];
 }

@@ -1,7 +1,7 @@
 // Reads INN's files as text, and names the place at which one cannot be read.
 import { readFileSync, statSync } from 'node:fs';
 import { causeOf } from '../base/causes.js';
-import { Failure } from '../base/failure.js';
+import { Failure, failureCodeOf } from '../base/failure.js';
 
 const MOST_BYTES = 64 * 1024 * 1024;
 
@@ -15,8 +15,20 @@ export interface Line extends Place {
   text: string;
 }
 
+class Unreadable extends Failure {}
+
 export function unreadable({ file, line }: Place, cause: string): Failure {
-  return new Failure('BAD_REQUEST', `${file}${line === undefined ? '' : `:${line}`}: ${cause}`);
+  return new Unreadable('BAD_REQUEST', `${file}${line === undefined ? '' : `:${line}`}: ${cause}`);
+}
+
+/** If the work finds its input bad, that place is named as the cause. */
+export async function blamingPlace<Result>(place: Place, work: () => Result | Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    const code = error instanceof Unreadable ? undefined : failureCodeOf(error);
+    throw code === 'BAD_REQUEST' || code === 'CONFLICT' ? unreadable(place, (error as Error).message) : error;
+  }
 }
 
 /** Undefined if there is no such file. */

@@ -1,9 +1,11 @@
 // Takes over an INN site, one run at a time, and keeps the last report.
 import { Failure } from '../base/failure.js';
 import type { MigrationProgress, MigrationReport, MigrationRequest, MigrationState } from '../schema/migration.js';
+import { moveConfiguration } from './configuration.js';
 import { InnConf } from './inn-conf.js';
 import type { Job, MigrationParts } from './job.js';
 import { moveNews } from './news.js';
+import { reportOtherFiles } from './other-files.js';
 import { Report } from './report.js';
 
 export class Migration {
@@ -13,8 +15,18 @@ export class Migration {
 
   constructor(private readonly parts: MigrationParts) {}
 
-  state(): MigrationState {
-    return { running: this.progress, last: this.parts.stored.get('lastMigration') ?? null };
+  async state(): Promise<MigrationState> {
+    const paused = await this.waitingFeeds();
+    return { running: this.progress, last: this.parts.stored.get('lastMigration') ?? null, paused };
+  }
+
+  /** Resumes the feeds that a migration has paused, and gives their names. */
+  async startFeeds(): Promise<string[]> {
+    if (this.busy) throw new Failure('TRY_LATER', 'a migration is under way; start the feeds once it has ended');
+    const names = await this.waitingFeeds();
+    for (const name of names) await this.parts.feeds.setPaused(name, false);
+    this.parts.stored.set('pausedByMigration', []);
+    return names;
   }
 
   /** `gone` fires if whoever asked goes away. */
@@ -35,6 +47,15 @@ export class Migration {
     await this.busy;
   }
 
+  private async waitingFeeds(): Promise<string[]> {
+    const names = this.parts.stored.get('pausedByMigration') ?? [];
+    if (names.length === 0) return [];
+    const feeds = await this.parts.feeds.list();
+    return feeds
+      .filter((feed) => feed.inSys && feed.paused && names.includes(feed.site.toLowerCase()))
+      .map(({ site }) => site);
+  }
+
   private async run(request: MigrationRequest, author: string, stopped: AbortSignal): Promise<MigrationReport> {
     const { path, from, dryRun = false } = request;
     const [start, report] = [performance.now(), new Report()];
@@ -42,11 +63,13 @@ export class Migration {
       this.progress = now;
     };
     const job: Job = { conf: new InnConf(path), from, dryRun, author, report, stopped, progress };
-    await moveNews(this.parts, job);
-    const { items, counts, warnings } = report;
+    const change = await moveConfiguration(this.parts, job);
+    if (!request.configurationOnly) await moveNews(this.parts, job);
+    reportOtherFiles(job.conf, report);
+    const [{ counts, warnings }, items] = [report, report.inOrder()];
     const [finished, seconds] = [new Date().toISOString(), (performance.now() - start) / 1000];
-    const whole = { path, dryRun, finished, seconds, items, counts, warnings };
-    if (!dryRun) this.keep(whole);
+    const whole = { path, dryRun, finished, seconds, items, counts, change, warnings };
+    if (!dryRun) this.keep({ ...whole, change: { ...change, parts: [] } });
     return whole;
   }
 

@@ -148,12 +148,22 @@ export class Feeds {
     return result;
   }
 
+  /** They are paused before any other step of the change is in force, so that nothing is sent in between. */
+  planPause(change: Change, sites: string[]): void {
+    change.add({
+      write: () => {
+        this.savePauses(Object.fromEntries(sites.map((site) => [site, true])));
+        return {};
+      },
+    });
+  }
+
   /** So that a neighbour that is removed does not come back paused. */
   planResume(change: Change, site: string): void {
     if (!this.isPaused(site)) return;
-    const names = [...this.paused].filter((other) => other !== site.toLowerCase());
     change.add({
       write: () => {
+        const names = (this.stored.get('pausedFeeds') ?? []).filter((other) => other !== site.toLowerCase());
         this.stored.set('pausedFeeds', names);
         return {};
       },

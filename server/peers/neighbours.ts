@@ -13,7 +13,7 @@ import { groupsOf, testPeer } from './connection-test.js';
 import { healthOf } from './health.js';
 import { Puller, type PullerParts } from './puller.js';
 import { Pusher, type PusherParts } from './pusher.js';
-import { peerTagOf, setupOf, withoutSecrets } from './setup.js';
+import { ANY_LOGIN, peerTagOf, setupOf, withoutSecrets } from './setup.js';
 import { type Entry, entriesOf, formOf } from './sys-entry.js';
 import { TrafficCounters } from './traffic-counters.js';
 import { warningsOf } from './warnings.js';
@@ -59,13 +59,19 @@ export class Neighbours {
     return this.all().find(({ setup, addresses }) => !setup.inbound?.hash && addresses.has(address));
   }
 
-  /** Null if no neighbour has that name. */
+  /** Null if no neighbour has that name, and none that may give any name has that password and address. */
   async withPassword(login: string, password: string, address: string): Promise<Neighbour | undefined | null> {
-    const found = this.all().find(({ setup }) => setup.inbound?.hash && loginOf(setup) === login.toLowerCase());
-    const inbound = found?.setup.inbound;
-    if (!found || !inbound) return null;
-    const matches = (await verifyPassword(password, inbound.hash)) && found.setup.inbound?.hash === inbound.hash;
-    return matches && (inbound.addresses.length === 0 || found.addresses.has(address)) ? found : undefined;
+    const admits = async (one: Neighbour): Promise<boolean> => {
+      const { hash, addresses = [] } = one.setup.inbound ?? {};
+      const matches = (await verifyPassword(password, hash)) && one.setup.inbound?.hash === hash;
+      return matches && (addresses.length === 0 || one.addresses.has(address));
+    };
+    const withLogin = (name: string): Neighbour[] =>
+      this.all().filter(({ setup }) => setup.inbound?.hash && loginOf(setup) === name);
+    const [named] = login === ANY_LOGIN ? [] : withLogin(login.toLowerCase());
+    if (named) return (await admits(named)) ? named : undefined;
+    for (const one of withLogin(ANY_LOGIN)) if (one.addresses.has(address) && (await admits(one))) return one;
+    return null;
   }
 
   async list(): Promise<Peer[]> {
@@ -118,7 +124,7 @@ export class Neighbours {
     const clash = this.all().find(
       (other) => other !== this.find(name) && other.setup.inbound?.hash && loginOf(other.setup) === loginOf(setup),
     );
-    if (clash && setup.inbound?.hash)
+    if (clash && setup.inbound?.hash && loginOf(setup) !== ANY_LOGIN)
       throw new Failure('CONFLICT', `${clash.setup.site} already signs in with that user name`, 'inbound.username');
   }
 

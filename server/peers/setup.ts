@@ -13,6 +13,9 @@ import type { Inbound, PeerSetup, Remote } from '../state/peers.js';
 
 type Typed<Part extends keyof PeerChange> = NonNullable<PeerChange[Part]>;
 
+/** As a neighbour's user name: it may give any, as INN allows, if it calls from one of its addresses. */
+export const ANY_LOGIN = '*';
+
 function bad(field: string, message: string): Failure {
   return new Failure('BAD_REQUEST', message, field);
 }

@@ -6,6 +6,7 @@ export const MigrationRequest = Closed({
   path: Matching('^/', 'a path that starts with /', { description: "Of INN's inn.conf" }),
   from: Type.Optional(Type.String({ maxLength: 2000, description: "The URL of that INN's reader port" })),
   dryRun: Type.Optional(Type.Boolean({ description: 'Give the report, and change nothing' })),
+  configurationOnly: Type.Optional(Type.Boolean({ description: 'Leave the articles, history and queues for later' })),
 });
 export type MigrationRequest = Static<typeof MigrationRequest>;
 
@@ -40,5 +41,6 @@ export type MigrationProgress = Static<typeof MigrationProgress>;
 export const MigrationState = Type.Object({
   running: Nullable(MigrationProgress),
   last: Nullable(MigrationReport),
+  paused: Type.Array(Type.String(), { description: 'The feeds that wait for the cut-over' }),
 });
 export type MigrationState = Static<typeof MigrationState>;

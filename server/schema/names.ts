@@ -19,5 +19,6 @@ export const changeSubjects = [
   'key',
   'nocem',
   'access',
+  'migration',
 ] as const;
 export const presets = ['relay', 'archive'] as const;

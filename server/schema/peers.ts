@@ -10,7 +10,7 @@ const inbound = {
   addresses: Type.Optional(
     Type.Array(Type.String({ maxLength: 2000 }), { maxItems: 100, description: 'Addresses, ranges and host names' }),
   ),
-  username: text('For AUTHINFO; by default the name of the site', 200),
+  username: text('For AUTHINFO; by default the name of the site. With *, any name from one of its addresses', 200),
   groups: text('Patterns for what it may send; by default, anything', 100_000),
   read: Type.Optional(Type.Boolean({ description: 'It may read as a newsreader does' })),
   connections: Type.Optional(

@@ -18,6 +18,7 @@ import { NocemIssuers } from '../controls/nocem-issuers.js';
 import { Core, releaseReserve, tryLockFolder } from '../core/core.js';
 import type { CoreStatus } from '../core/values.js';
 import { Outbox } from '../mail/outbox.js';
+import { revertTaken } from '../migrate/ledger.js';
 import { Migration } from '../migrate/migration.js';
 import { ModerationQueue } from '../moderation/queue.js';
 import { Submissions } from '../moderation/submissions.js';
@@ -197,11 +198,14 @@ export class Site {
     this.changeHistory = new ChangeHistory(changeRecords, {
       ...{ sys: policy, active: policy, explist: policy, newsgroups: policy, moderators: policy },
       ...{ setting: settingsEditor, neighbour: this.neighbourEditor, user: this.accounts },
+      migration: { revert: (change, part) => revertTaken(change, stored, part) },
       ...{ filters: this.filters, rules: authority, key: authority, nocem: this.nocemIssuers, access: this.access },
     });
     this.imports = new Imports({ settings, core, stored, recorder, changes, policy, settingsEditor, authority });
     this.migration = new Migration({
       ...{ settings, core, stored, recorder, changes, policy, feeds, accounts: this.accounts },
+      ...{ access: this.access, settingsEditor, neighbours: this.neighbours, neighbourEditor: this.neighbourEditor },
+      ...{ filters: this.filters, authority, nocemIssuers: this.nocemIssuers },
     });
     this.backups = new Backups({ settings, core, database, stored, revisions, runs, changes });
     this.trials = new Trials(settings, core, stored, recorder);

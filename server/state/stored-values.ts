@@ -23,6 +23,9 @@ export interface Fetch {
   range?: { first: number; last: number };
 }
 
+/** For each piece of INN's configuration, what a migration noted when it took it. Null for nothing. */
+export type Taken = Record<string, string | null>;
+
 /** The single values that a site keeps in its database. */
 export interface StoredValues {
   siteName: string;
@@ -51,6 +54,9 @@ export interface StoredValues {
   flawsAtLastCheck: number;
   lastImport: LastImport;
   lastMigration: MigrationReport;
+  takenFromInn: Taken;
+  /** The feeds that wait for the cut-over, in lower case. */
+  pausedByMigration: string[];
   /** How far the last import got, if it was cut short. */
   importMark: { key: string; listing: number; filesDone: number } | null;
   /** What INN made Cancel-Locks from, with the domains that it added to users' names. No route gives these out. */

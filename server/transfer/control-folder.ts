@@ -26,7 +26,7 @@ const substitutes: [RegExp, string][] = [
   [/^(mailname|organization|postdefltdist|postdefltgroup)$/, 'this site gives posts no defaults'],
   [/^history\./, 'it is an index or an old copy of history'],
   [/^(log|errlog|batchlog)(\.|$)/, 'it is a log'],
-  [/^(newsfeeds|expire\.ctl|inn\.conf|incoming\.conf)$/, "INN's configuration must be rewritten as sys and explist"],
+  [/^(newsfeeds|expire\.ctl|inn\.conf|incoming\.conf)$/, '"tidings migrate inn" reads the files of INN'],
 ];
 
 export interface ControlFolderParts {

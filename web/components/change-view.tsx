@@ -55,16 +55,19 @@ function Part({ part }: { part: ChangePart }) {
   );
 }
 
-/** The settings of one change are shown as one list. */
+/** The settings of one change are shown as one list. What a migration notes for its next run is not shown. */
 export function Parts({ parts }: { parts: ChangePart[] }) {
   const settings = parts.filter(({ subject }) => subject === 'setting');
+  const others = parts.filter(({ subject }) => subject !== 'setting' && subject !== 'migration');
   const lines = settings.flatMap(({ diff }) => diff?.lines ?? []);
   return (
     <>
       {settings.length > 0 && (
         <Part part={{ subject: 'setting', diff: { added: settings.length, removed: settings.length, lines } }} />
       )}
-      {parts.map((part) => part.subject !== 'setting' && <Part key={`${part.subject} ${part.name}`} part={part} />)}
+      {others.map((part) => (
+        <Part key={`${part.subject} ${part.name}`} part={part} />
+      ))}
     </>
   );
 }

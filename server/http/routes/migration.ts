@@ -1,3 +1,4 @@
+import Type from 'typebox';
 import { localOperator } from '../../auth/token-auth.js';
 import { Failure } from '../../base/failure.js';
 import { MigrationReport, MigrationRequest, MigrationState } from '../../schema/migration.js';
@@ -10,6 +11,18 @@ export const migrationRoutes: Routes<'migration'> = async (api, { migration }) =
       response: { 200: MigrationState },
     },
     handler: async () => migration.state(),
+  });
+
+  api.post('/migration/start', {
+    schema: {
+      summary: 'At the cut-over, resume every feed that a migration has left paused',
+      response: { 200: Type.Object({ started: Type.Array(Type.String()) }) },
+    },
+    handler: async (request) => {
+      const started = await migration.startFeeds();
+      if (started.length > 0) request.audit(`started the feeds of ${started.join(', ')}`);
+      return { started };
+    },
   });
 
   api.post('/migration/inn', {

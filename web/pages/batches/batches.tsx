@@ -14,6 +14,7 @@ import { counted, fromNow, number, sentence, size } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
 import { href } from '../../shell/route';
 import { Export } from './export';
+import { FromInn } from './from-inn';
 import { Import } from './import';
 import { offerToImport } from './latest-import';
 import { ReceiptView } from './receipt';
@@ -148,6 +149,7 @@ function Uploading() {
 const tabs: Tab[] = [
   { name: 'upload', label: 'Upload', View: Uploading },
   { name: 'import', label: 'Import', View: Import, adminOnly: true },
+  { name: 'inn', label: 'From INN', View: FromInn, adminOnly: true },
   { name: 'export', label: 'Export', View: Export },
 ];
 
