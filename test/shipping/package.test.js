@@ -26,7 +26,7 @@ const sources = {
 for (const [name, source] of Object.entries(sources)) {
   test(`installed from ${name}, serve, rnews and the console work`, async (t) => {
     const prefix = scratchFolder(t);
-    npm(prefix, 'install', '--global', '--prefix', prefix, ...source(prefix));
+    npm(prefix, 'install', '--global', '--engine-strict', '--prefix', prefix, ...source(prefix));
     const main = join(prefix, 'bin/tidings');
     const server = await startServer(t, { main });
     assert.equal((await tidings(['rnews', '--data', server.folder], { main, input: batchOf([article(1)]) })).status, 0);
