@@ -9,7 +9,11 @@ export async function listenOn(server: Server, host: string, port: number, flag:
     await once(server.listen(port, host), 'listening');
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
-    const cause = code === 'EADDRINUSE' ? `something else is using it; choose another with ${flag}` : message;
+    const causes: Record<string, string> = {
+      EADDRINUSE: `something else is using it; choose another with ${flag}`,
+      EACCES: `a port below 1024 needs the capability CAP_NET_BIND_SERVICE; grant that, or choose another with ${flag}`,
+    };
+    const cause = causes[`${code}`] ?? message;
     throw new Failure(
       code === 'EADDRINUSE' ? 'TRY_LATER' : 'BAD_REQUEST',
       `cannot listen on ${host}:${port}: ${cause}`,
