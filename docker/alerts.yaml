@@ -42,6 +42,15 @@ groups:
       - alert: TidingsBackupFailing
         expr: tidings_last_backup_failed == 1
         for: 1h
+      - alert: TidingsNeighbourSilent
+        expr: time() - (tidings_peer_last_received_timestamp_seconds > 0) > 86400
+        annotations:
+          summary: "{{ $labels.site }} has offered nothing for a day."
+      - alert: TidingsWarning
+        expr: tidings_warnings{about=~"certificate|backup|alerts"} > 0
+        for: 1h
+        annotations:
+          summary: "There is a warning about {{ $labels.about }}. Run tidings doctor."
       - alert: TidingsSlowSyncs
         expr: rate(tidings_sync_seconds_total[10m]) / rate(tidings_syncs_total[10m]) > 0.1
         for: 30m

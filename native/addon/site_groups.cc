@@ -2,6 +2,7 @@
 #include "addon/binding.h"
 #include "addon/running_site.h"
 #include "query/browse.h"
+#include "query/group_arrivals.h"
 
 namespace tidings {
 namespace {
@@ -50,6 +51,15 @@ void bindSiteGroups(SiteMethods& methods) {
       json.objects("articles", *rows, [&json](const Overview& row) {
         json.field("number", std::to_string(row.number)).field("id", row.id).field("subject", row.subject);
         json.field("from", row.from).field("date", row.dateMs).field("bytes", row.size);
+      });
+    });
+  });
+  methods.async("groupArrivals", [](RunningSite& site, uint64_t from) {
+    const GroupArrivals arrivals = countGroupArrivals(site.store, from);
+    return jsonObject([&arrivals](Json& json) {
+      json.field("time", arrivals.periodMs).field("next", arrivals.next).field("more", arrivals.more);
+      json.objects("groups", arrivals.counts, [&json](const GroupArrivals::Count& one) {
+        json.field("name", one.group).field("articles", one.articles).field("bytes", one.bytes);
       });
     });
   });

@@ -33,6 +33,23 @@ export function zoneOf(timeZone: string): string {
   return timeZone || (new Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC');
 }
 
+const dayFormats = new Map<string, Intl.DateTimeFormat>();
+
+/** The date in that zone, as in 2030-01-31. */
+export function dayOf(ms: number, timeZone: string): string {
+  if (!timeZone) return new Date(ms - new Date(ms).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+  const format =
+    dayFormats.get(timeZone) ??
+    new Intl.DateTimeFormat('en', { timeZone, year: 'numeric', month: '2-digit', day: '2-digit' });
+  dayFormats.set(timeZone, format);
+  const { year, month, day } = Object.fromEntries(format.formatToParts(ms).map(({ type, value }) => [type, value]));
+  return `${year}-${month}-${day}`;
+}
+
+export function daysAfter(day: string, days: number): string {
+  return new Date(Date.parse(day) + days * 86_400_000).toISOString().slice(0, 10);
+}
+
 export function timesAfter(schedule: string, timeZone: string, after: Date, count: number): Date[] {
   return schedule === OFF ? [] : new Cron(schedule, { timezone: timeZone || undefined }).nextRuns(count, after);
 }

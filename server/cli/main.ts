@@ -14,6 +14,7 @@ import { addImport } from './commands/import.js';
 import { addLog } from './commands/log.js';
 import { addMigrate } from './commands/migrate.js';
 import { addModeration } from './commands/moderation.js';
+import { addMonitoring } from './commands/monitoring.js';
 import { addOutbox } from './commands/outbox.js';
 import { addPasswd } from './commands/passwd.js';
 import { addPeer } from './commands/peer.js';
@@ -48,6 +49,7 @@ for (const add of [
   addOutbox,
   addLog,
   addStatus,
+  addMonitoring,
   addToken,
   addPeer,
   addUser,

@@ -102,6 +102,27 @@ function withoutPassword(given: string): string {
   return url.href;
 }
 
+function parseAlertUrl(given: string): string {
+  const url = URL.canParse(given) ? new URL(given) : undefined;
+  try {
+    if (url && /^https?:$/.test(url.protocol) && decodeURIComponent(`${url.username}:${url.password}`)) return url.href;
+  } catch {}
+  throw new Error('expected an http or https URL, with any password percent-encoded');
+}
+
+/** Webhooks keep their secret in the path or the query as often as in a password. */
+export function originOnly(given: string): string {
+  if (!given) return '';
+  const { origin, href } = new URL(given);
+  return href === `${origin}/` ? href : `${origin}/***`;
+}
+
+const mailAddress = (meaning: string): Definition<string> =>
+  text('', meaning, /^[\w.!#$%&'*+/=?^`{|}~-]+@[a-z\d][a-z\d.-]*$/i, 'one plain address, such as news@example.org');
+
+/** A value that is refused is not quoted. */
+const secretSettings = ['adminToken', 'smtpUrl', 'alertUrl'];
+
 /** These belong to the process, and are never stored. */
 const processSettings = {
   data: text('./data', 'the one folder to keep'),
@@ -135,12 +156,15 @@ const processSettings = {
     show: withoutPassword,
     parse: parseSmtpUrl,
   },
-  mailFrom: text(
-    '',
-    'the address that mail is sent from, and that bounces go to',
-    /^[\w.!#$%&'*+/=?^`{|}~-]+@[a-z\d][a-z\d.-]*$/i,
-    'a plain address, such as news@example.org',
-  ),
+  mailFrom: mailAddress('the address that mail is sent from, and that bounces go to'),
+  alertUrl: {
+    fallback: '',
+    meaning: 'a webhook that gets a JSON POST when a warning begins or ends',
+    show: originOnly,
+    parse: parseAlertUrl,
+  },
+  alertMail: mailAddress('the address that gets those alerts by mail, and the daily report'),
+  alertDelaySeconds: decimal(15, 0, 3600, 'how long a warning must last, or be gone, before an alert says so'),
 };
 
 /** These belong to the site. A command that opens the folder itself uses those that the server last ran with. */
@@ -169,6 +193,13 @@ const siteSettings = {
     parse: parseSchedule,
   },
   expireSchedule: { fallback: '0 3 * * *', meaning: 'when expire runs: a cron pattern, or off', parse: parseSchedule },
+  reportSchedule: {
+    fallback: '0 6 * * *',
+    meaning: "when yesterday's report is mailed, if --alert-mail is set: a cron pattern, or off",
+    parse: parseSchedule,
+  },
+  warnSilentHours: decimal(24, 0, 1e6, 'warn when a neighbour has sent nothing for so long; 0 for never'),
+  warnQueueArticles: whole(10_000, 0, 1e12, "warn when a feed's queue has so many articles; 0 for never"),
   timeZone: { fallback: '', meaning: "the time zone of the schedule (default: the system's)", parse: parseTimeZone },
   holdDays: decimal(14, 0, 1e6, 'how long after its arrival feeds may hold an expired article'),
   graceDays: decimal(7, 0, 1e6, 'how long unattended expire runs leave the articles of a removed group'),
@@ -215,6 +246,9 @@ export const changeable = [
   'cancels',
   'expireSchedule',
   'backupSchedule',
+  'reportSchedule',
+  'warnSilentHours',
+  'warnQueueArticles',
   'timeZone',
   'holdDays',
   'graceDays',
@@ -256,7 +290,7 @@ export function readSettings(flags: Record<string, unknown>, environment: NodeJS
     try {
       given[name] = definitions[name].parse(value);
     } catch (error) {
-      const shown = name === 'adminToken' || name === 'smtpUrl' ? 'is unusable' : `is ${JSON.stringify(value)}`;
+      const shown = secretSettings.includes(name) ? 'is unusable' : `is ${JSON.stringify(value)}`;
       const origin = typeof flag === 'string' ? flagOf(name) : variableOf(name);
       throw new Failure('BAD_REQUEST', `${origin} ${shown}: ${(error as Error).message}`);
     }

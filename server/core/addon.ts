@@ -133,6 +133,13 @@ export interface Queries {
   logTail(count: number): CoreLogPage;
   readActive(saved: Buffer): { text: Buffer; tag: string };
   editActive(live: Buffer, edit: CoreActiveEdit): Buffer;
+  /** The next articles by group. All of them arrived in the quarter of an hour that began at `time`. */
+  groupArrivals(from: number): {
+    time: number;
+    groups: { name: string; articles: number; bytes: number }[];
+    next: number;
+    more: boolean;
+  };
   groupControls(from: number): GroupControls;
   articleById(id: string, grant?: GrantHandle): Fetched;
   articleByNumber(group: string, number: bigint, grant: GrantHandle): Fetched;

@@ -20,6 +20,7 @@ import { limitIdleTime } from './idle-timeout.js';
 import { lazyCompilers } from './lazy-compilers.js';
 import { handleError, sendProblem } from './problems.js';
 import { accessRoutes } from './routes/access.js';
+import { alertRoutes } from './routes/alerts.js';
 import { articleRoutes } from './routes/articles.js';
 import { batchRoutes } from './routes/batches.js';
 import { changeRoutes } from './routes/changes.js';
@@ -102,6 +103,7 @@ const resources: Routes<keyof RouteParts>[] = [
   transferRoutes,
   migrationRoutes,
   upkeepRoutes,
+  alertRoutes,
   siteRoutes,
   siteSetupRoutes,
   changeRoutes,

@@ -2,12 +2,14 @@
 
 import { OFF } from '../base/calendar.js';
 import type { Site } from '../site/site.js';
+import { mailYesterdaysReport } from '../upkeep/report-mail.js';
 import { watchFolder } from './folder-watch.js';
 import { lookUpNames, watchPeers } from './peer-watch.js';
 import type { Job } from './polling.js';
 import { onSchedule } from './schedule.js';
 import { watchSpace } from './space-watch.js';
-import { saveStatistics } from './statistics.js';
+import { countForReports, saveStatistics } from './statistics.js';
+import { watchWarnings } from './warning-watch.js';
 
 export function jobsOf(site: Site): Record<string, Job> {
   const { settings, expiry, backups } = site;
@@ -24,6 +26,16 @@ export function jobsOf(site: Site): Record<string, Job> {
       mustWait: () => backups.busy,
       run: () => backups.run(settings.backupFolder),
     }),
+    report: onSchedule(site, {
+      schedule: () => (settings.alertMail ? settings.reportSchedule : OFF),
+      key: 'reportedUpTo',
+      mustWait: () => false,
+      run: () => mailYesterdaysReport(site),
+    }),
+    'daily counts': countForReports(site),
+    warnings: watchWarnings(site),
+    'alert webhook': () => site.alerts.sendDue('webhook'),
+    'alert mail': () => site.alerts.sendDue('mail'),
     space: watchSpace(site),
     folder: watchFolder(site),
     clock: async () => site.clock.update(),

@@ -8,7 +8,7 @@ const RETRY_MS = 60_000;
 export interface Task {
   schedule(): string;
   /** Where the time is kept up to which nothing is owed. */
-  key: 'expiredUpTo' | 'backedUpTo';
+  key: 'expiredUpTo' | 'backedUpTo' | 'reportedUpTo';
   mustWait(): boolean;
   run(missed: boolean): Promise<unknown>;
 }

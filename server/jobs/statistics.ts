@@ -2,11 +2,11 @@
 import type { Site } from '../site/site.js';
 import type { Job } from './polling.js';
 
-type Parts = Pick<Site, 'core' | 'runs' | 'rollups' | 'diskSamples' | 'filters' | 'clock'>;
+type Parts = Pick<Site, 'core' | 'runs' | 'rollups' | 'diskSamples' | 'filters' | 'clock' | 'reports'>;
 
-const [FLUSH_MS, HOUR_MS] = [10_000, 3_600_000];
+const [SAVE_TRAFFIC_MS, FLUSH_MS, HOUR_MS] = [1000, 10_000, 3_600_000];
 
-export function saveStatistics({ core, runs, rollups, diskSamples, filters, clock }: Parts): Job {
+export function saveStatistics({ core, runs, rollups, diskSamples, filters, clock, reports }: Parts): Job {
   let flushedAt = Date.now();
   let sampledAt = Date.parse(diskSamples.list().at(-1)?.time ?? '1970-01-01');
   return async () => {
@@ -21,5 +21,19 @@ export function saveStatistics({ core, runs, rollups, diskSamples, filters, cloc
     diskSamples.add({ time: new Date(sampledAt).toISOString(), spoolBytes });
     rollups.prune();
     runs.prune();
+    reports.prune();
+  };
+}
+
+/** A crash loses what was not saved of the traffic, so that is saved often. Groups can always be counted later. */
+export function countForReports({ traffic, reports }: Pick<Site, 'traffic' | 'reports'>): Job {
+  let [trafficDue, groupsDue] = [0, 0];
+  return async () => {
+    if (performance.now() < trafficDue) return;
+    trafficDue = performance.now() + SAVE_TRAFFIC_MS;
+    traffic.save();
+    if (performance.now() < groupsDue) return;
+    groupsDue = performance.now() + FLUSH_MS;
+    await reports.countGroups();
   };
 }

@@ -7,8 +7,8 @@ import type { Settings } from '../config/settings.js';
 import type { Receipt } from '../schema/batches.js';
 import type { PeerTest } from '../schema/peers.js';
 import type { PeerSetup, Remote } from '../state/peers.js';
-import { callTidings, feedThere, jsonOf } from './http-client.js';
-import { type CallOptions, NntpClient } from './nntp-client.js';
+import { CallRefused, callTidings, feedThere, jsonOf } from './http-client.js';
+import { type CallOptions, NntpClient, type Reply } from './nntp-client.js';
 
 const TIMEOUT_SECONDS = 15;
 
@@ -28,14 +28,21 @@ function callOptionsFor(
   };
 }
 
+/** No site can have had the article that is offered, so any answer but "send it" would be given to real ones too. */
+function requireWanted({ code, text }: Reply): void {
+  if (code === 431 || code === 436)
+    throw new Error(`it takes no articles just now, and may be full or paused: ${text}`);
+  if (code === 438 || code === 435) throw new Error(`it turns down an article that it cannot have had: ${text}`);
+}
+
 async function tryPushing(client: NntpClient): Promise<string> {
   const id = `<${crypto.randomUUID()}@test.invalid>`;
   if (await client.beginTransit()) {
-    client.require('CHECK', await client.ask(`CHECK ${id}`), 238, 431, 438);
+    requireWanted(client.require('CHECK', await client.ask(`CHECK ${id}`), 238, 431, 438));
     return 'It takes articles from this site.';
   }
-  const { code } = client.require('IHAVE', await client.ask(`IHAVE ${id}`), 335, 435, 436);
-  if (code === 335) await client.ask('.'); // an empty article, which it can only refuse
+  requireWanted(client.require('IHAVE', await client.ask(`IHAVE ${id}`), 335, 435, 436));
+  await client.ask('.'); // an empty article, which it can only refuse
   return 'It takes articles from this site. It does not stream, so they will be offered with IHAVE.';
 }
 
@@ -46,9 +53,19 @@ async function tryPosting(client: NntpClient): Promise<string> {
   return 'It lets this site post. The empty article was sent only to be refused.';
 }
 
+// An empty batch needs no room. A proxy may pass on nothing but the API, so only a clear no counts.
+async function requireRoom(callOptions: CallOptions): Promise<void> {
+  try {
+    (await callTidings(callOptions, '/../../readyz?intake=true')).resume();
+  } catch (error) {
+    if (error instanceof CallRefused && error.status === 503) throw error;
+  }
+}
+
 async function tryUploading(callOptions: CallOptions): Promise<string> {
   const response = await callTidings(callOptions, '/batches?label=connection%20test', Buffer.alloc(0));
   if ((await jsonOf<Receipt>(response)).offered !== 0) throw new Error('its answer to an empty batch is no receipt');
+  await requireRoom(callOptions);
   return 'It takes articles from this site.';
 }
 

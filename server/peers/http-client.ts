@@ -58,6 +58,15 @@ async function send(
 
 export class AnswerTooLong extends Error {}
 
+export class CallRefused extends Error {
+  constructor(
+    readonly status: number,
+    words: string,
+  ) {
+    super(`it answered ${status}: ${words}`);
+  }
+}
+
 export async function jsonOf<T>(response: IncomingMessage, limit = LONGEST_ANSWER): Promise<T> {
   let text = '';
   for await (const piece of response.setEncoding('utf8')) {
@@ -88,7 +97,7 @@ export async function callTidings(callOptions: CallOptions, route: string, body?
     if (status < 300 || status >= 400 || !headers.location || redirects === MOST_REDIRECTS) {
       const { detail } = await jsonOf<{ detail?: string }>(response).catch(() => ({ detail: undefined }));
       const words = withoutToken(callOptions.remote, `${detail ?? http.STATUS_CODES[status]}`).slice(0, 500);
-      throw new Error(`it answered ${status}: ${words}`);
+      throw new CallRefused(status, words);
     }
     response.destroy();
     const next = new URL(headers.location, url);

@@ -7,6 +7,7 @@ import type { Core } from '../core/core.js';
 import { SharedFeedQueue } from '../core/nntp-connection.js';
 import type { FeedBacklog } from '../core/values.js';
 import type { Feeds } from '../news/feeds.js';
+import type { DailyTraffic } from '../runs/daily-traffic.js';
 import type { Receipt } from '../schema/batches.js';
 import type { PeerSetup } from '../state/peers.js';
 import { AnswerTooLong, callTidings, jsonOf, withoutToken } from './http-client.js';
@@ -27,6 +28,7 @@ export interface PusherParts {
   core: Core;
   feeds: Feeds;
   aggregator: RunAggregator;
+  traffic: DailyTraffic;
 }
 
 export class Pusher extends Link<NonNullable<PeerSetup['outbound']>, PusherParts> {
@@ -172,7 +174,9 @@ export class Pusher extends Link<NonNullable<PeerSetup['outbound']>, PusherParts
       linesOf(receipt, (text) => withoutToken(this.setup, text)),
     );
     await this.parts.feeds.acknowledge(this.name, cursor);
-    this.counters.count('outbound', { counts: { taken: accepted, declined: duplicate, rejected } });
+    const counts = { taken: accepted, declined: duplicate, rejected };
+    this.counters.count('outbound', { counts });
+    this.parts.traffic.addSent(this.name, counts);
     this.madeProgress();
   }
 

@@ -2,6 +2,7 @@
 
 import { addCounts, totalOf, withoutZeros } from '../base/counts.js';
 import type { WorkSlice } from '../core/values.js';
+import type { DailyTraffic } from '../runs/daily-traffic.js';
 import type { RunRecorder } from '../runs/run-recorder.js';
 import type { Run, RunKind, Timing } from '../schema/runs.js';
 import type { Runs } from '../state/runs.js';
@@ -32,6 +33,7 @@ export class RunAggregator {
   constructor(
     private readonly recorder: RunRecorder,
     private readonly runs: Runs,
+    private readonly traffic: DailyTraffic,
   ) {}
 
   async during<Slice extends WorkSlice>(
@@ -51,6 +53,7 @@ export class RunAggregator {
       running.progress(slice?.bytes ?? 0);
       const timing = running.abandon(slice?.stages);
       if (slice) add(minute.run, slice, timing);
+      if (slice) this.traffic.addWork({ kind, label, source, counts: slice.counts, bytes: slice.bytes });
       minute.working--;
       minute.unsaved = true;
     }

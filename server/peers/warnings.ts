@@ -5,6 +5,8 @@ import type { PeerEntry } from '../schema/peers.js';
 import type { PeerSetup } from '../state/peers.js';
 import type { TrafficCounters } from './traffic-counters.js';
 
+export const NNTP_IS_OFF = 'it cannot call in by NNTP until the server is started with TIDINGS_NNTP_PORT';
+
 export function warningsOf(
   { setup, counters, unresolved }: { setup: PeerSetup; counters: TrafficCounters; unresolved: string[] },
   sys: PeerEntry | undefined,
@@ -16,10 +18,7 @@ export function warningsOf(
   const admits = inbound !== undefined && (inbound.addresses.length > 0 || inbound.hash !== undefined);
   return [
     inbound && !admits && !inbound.groups && 'it has neither an address nor a password, so nobody is let in as it',
-    admits &&
-      settings.nntpPort === 'off' &&
-      settings.nntpsPort === 'off' &&
-      'it cannot call in by NNTP until the server is started with TIDINGS_NNTP_PORT',
+    admits && settings.nntpPort === 'off' && settings.nntpsPort === 'off' && NNTP_IS_OFF,
     outbound && !sys && 'sys has no entry for it, so nothing is queued to push',
     sys &&
       pathName &&

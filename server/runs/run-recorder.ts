@@ -6,6 +6,7 @@ import type { Logger } from '../base/logger.js';
 import type { Run, RunKind, Timing, UnderWay } from '../schema/runs.js';
 import type { Rollups } from '../state/rollups.js';
 import type { Runs } from '../state/runs.js';
+import type { DailyTraffic } from './daily-traffic.js';
 
 export type RunResult = Pick<Run, 'articles' | 'bytes' | 'counts' | 'error'> & { stages: Timing['stages'] };
 
@@ -35,6 +36,7 @@ export class RunRecorder {
   constructor(
     private readonly runs: Runs,
     private readonly rollups: Rollups,
+    private readonly traffic: DailyTraffic,
     private readonly logger: Logger,
     private lastId: number,
   ) {}
@@ -68,6 +70,7 @@ export class RunRecorder {
       },
       finish: ({ stages, ...result }) => {
         const timing = stop(stages);
+        this.traffic.addWork({ kind, label, source, ...result });
         this.record({ id, kind, label, source, started, ...result, timing });
         return timing;
       },

@@ -34,6 +34,7 @@ export const DiskSample = Type.Object({ time: Time, spoolBytes: Count });
 export type DiskSample = Static<typeof DiskSample>;
 
 export const Warning = Type.Object({
+  key: Type.Optional(Type.String({ description: 'Stays the same while the trouble lasts, whatever its figures' })),
   grave: Type.Boolean(),
   message: Type.String(),
   advice: Type.String(),
@@ -49,6 +50,8 @@ export const Warning = Type.Object({
     'groups',
     'store',
     'backup',
+    'certificate',
+    'alerts',
     'numbers',
     'controls',
     'clock',

@@ -38,12 +38,14 @@ import { Deliveries } from '../peers/deliveries.js';
 import { NeighbourEditor } from '../peers/neighbour-editor.js';
 import { Neighbours } from '../peers/neighbours.js';
 import { RunAggregator } from '../peers/run-aggregator.js';
+import { DailyTraffic } from '../runs/daily-traffic.js';
 import { RunRecorder } from '../runs/run-recorder.js';
 import type { CheckReport } from '../schema/upkeep.js';
 import { Audit } from '../state/audit.js';
 import { ChangeRecords } from '../state/change-records.js';
 import { ControlInbox } from '../state/control-inbox.js';
 import { ControlKeys } from '../state/control-keys.js';
+import { DailyCounts } from '../state/daily-counts.js';
 import { DiskSamples } from '../state/disk-samples.js';
 import { KeyValueStore } from '../state/key-value-store.js';
 import { NocemNotices } from '../state/nocem-notices.js';
@@ -59,12 +61,14 @@ import { Tokens } from '../state/tokens.js';
 import { Users } from '../state/users.js';
 import { Imports } from '../transfer/imports.js';
 import { Trials } from '../trials/trials.js';
+import { Alerts } from '../upkeep/alerts.js';
 import { Backups } from '../upkeep/backups.js';
 import { checkOpenSite } from '../upkeep/check.js';
 import { Clock, clockOptions } from '../upkeep/clock.js';
 import { explainDamage, FolderGuard } from '../upkeep/folder-guard.js';
 import { LastCheck } from '../upkeep/last-check.js';
 import { NntpCounts } from '../upkeep/nntp-counts.js';
+import { Reports } from '../upkeep/reports.js';
 
 export interface OpenOptions {
   given: Partial<Settings>;
@@ -85,6 +89,7 @@ export class Site {
 
   readonly changes: Changes;
   readonly changeHistory: ChangeHistory;
+  readonly traffic: DailyTraffic;
   readonly recorder: RunRecorder;
   readonly aggregator: RunAggregator;
   readonly tokenAuth: TokenAuth;
@@ -105,6 +110,10 @@ export class Site {
   readonly migration: Migration;
   readonly backups: Backups;
   readonly lastCheck: LastCheck;
+  readonly alerts: Alerts;
+  readonly reports: Reports;
+  /** False for a command that opens the folder for a moment. */
+  readonly serving: boolean;
   readonly nntpCounts = new NntpCounts();
   readonly neighbours: Neighbours;
   readonly deliveries: Deliveries;
@@ -135,8 +144,11 @@ export class Site {
 
     const changeRecords = new ChangeRecords(database);
     this.changes = new Changes(core, database, changeRecords, this.audit, logger);
-    this.recorder = new RunRecorder(runs, rollups, logger, Math.max(lastRun, runs.lastId()));
-    this.aggregator = new RunAggregator(this.recorder, runs);
+    const daily = new DailyCounts(database);
+    const traffic = new DailyTraffic(daily, stored, settings);
+    this.traffic = traffic;
+    this.recorder = new RunRecorder(runs, rollups, traffic, logger, Math.max(lastRun, runs.lastId()));
+    this.aggregator = new RunAggregator(this.recorder, runs, traffic);
     this.tokenAuth = new TokenAuth(new Tokens(database), adminTokenOf(settings));
     this.accounts = new Accounts(new Users(database), new Sessions(database), this.changes);
     const { changes, recorder, aggregator, tokenAuth } = this;
@@ -181,7 +193,7 @@ export class Site {
       authority,
       nextSequence,
     );
-    this.neighbours = new Neighbours({ settings, core, policy, intake, feeds, records, aggregator, logger });
+    this.neighbours = new Neighbours({ settings, core, policy, intake, feeds, records, aggregator, traffic, logger });
     this.deliveries = new Deliveries(feeds, feedNames, this.neighbours);
     this.articles = new Articles(core, policy, this.controls, this.deliveries, submissions);
     feedNames.onRename((from, to) => this.neighbours.rename(from, to));
@@ -211,6 +223,10 @@ export class Site {
     this.trials = new Trials(settings, core, stored, recorder);
     this.clock = new Clock(core, stored, logger);
     this.lastCheck = new LastCheck(stored);
+    this.alerts = new Alerts(settings, stored, this.outbox, logger);
+    const { neighbours } = this;
+    this.reports = new Reports({ settings, core, stored, daily, traffic, feeds, neighbours }, nextSequence);
+    this.serving = serving;
     this.check = async () =>
       this.lastCheck.remember(await checkOpenSite(settings.data, core, database, folderGuard.problems()));
   }
@@ -278,6 +294,7 @@ export class Site {
       this.migration.stop(),
       this.backups.stop(),
       this.neighbours.stop(),
+      this.alerts.stop(),
       this.outbox.stop(),
       this.moderation.stop(),
     ]);
@@ -285,12 +302,14 @@ export class Site {
     await this.changes.idle();
     await this.filters.saveHits().catch(() => {});
     const status = await this.core.ask('status').catch(() => undefined);
+    await this.reports.countGroups();
     this.clock.update(true);
     await this.core.close();
     await this.expiry.idle();
     try {
       this.neighbours.saveTotals(true);
     } catch {} // on a full disk, only the last second's counts are lost
+    this.traffic.save();
     this.runs.flush();
     this.rollups.flush();
     await this.folderGuard.update(status?.nextSequence);

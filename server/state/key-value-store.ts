@@ -18,8 +18,16 @@ export class KeyValueStore {
     durably(this.database, () => this.database.prepare('REPLACE INTO facts VALUES (?, ?)').run(name, json));
   }
 
+  /** In one transaction with what `alongside` writes. */
+  setWith<Name extends keyof StoredValues>(name: Name, value: StoredValues[Name], alongside: () => void): void {
+    durably(this.database, () => {
+      alongside();
+      this.set(name, value);
+    });
+  }
+
   /** For a value that may lag. It is not synced, and a full disk does not stop the caller. */
-  note(name: 'storeSequence' | 'trustedTime', value: number): void {
+  note(name: 'storeSequence' | 'trustedTime' | 'groupsCountedUpTo', value: number): void {
     try {
       if (value !== this.get(name)) this.database.prepare('REPLACE INTO facts VALUES (?, ?)').run(name, `${value}`);
     } catch (error) {

@@ -141,4 +141,8 @@ export const migrations: readonly string[] = [
    CREATE INDEX nocem_notices_by_state ON nocem_notices (state, number);
    CREATE INDEX nocem_notices_by_id ON nocem_notices (id);
    CREATE INDEX nocem_notices_by_print ON nocem_notices (print);`,
+  `CREATE TABLE daily_counts (day TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, what TEXT NOT NULL,
+     count INTEGER NOT NULL, PRIMARY KEY (day, kind, name, what)) STRICT, WITHOUT ROWID;
+   CREATE TABLE daily_groups (day TEXT NOT NULL, name TEXT NOT NULL, articles INTEGER NOT NULL, bytes INTEGER NOT NULL,
+     PRIMARY KEY (day, name)) STRICT, WITHOUT ROWID;`,
 ];

@@ -1,8 +1,10 @@
 import { Failure } from '../base/failure.js';
 import type { Settings } from '../config/settings.js';
 import type { AccessPolicy } from '../schema/access.js';
+import type { Alert } from '../schema/alerts.js';
 import type { ControlRules } from '../schema/controls.js';
 import type { SavedFilters } from '../schema/filters.js';
+import type { Warning } from '../schema/history.js';
 import type { MigrationReport } from '../schema/migration.js';
 import type { SavedNocem } from '../schema/nocem.js';
 import type { PolicyFile } from '../schema/policy.js';
@@ -26,6 +28,23 @@ export interface Fetch {
 /** For each piece of INN's configuration, what a migration noted when it took it. Null for nothing. */
 export type Taken = Record<string, string | null>;
 
+/** A warning whose beginning has been told. */
+export interface ToldWarning {
+  warning: Required<Warning>;
+  since: string;
+  /** How often it has come back soon after its end. */
+  returns: number;
+  /** When its end was told. */
+  ended?: string;
+}
+
+export interface SavedAlerts {
+  told: ToldWarning[];
+  /** Oldest first. */
+  unsent: Record<'webhook' | 'mail', Alert[]>;
+  recent: Alert[];
+}
+
 /** The single values that a site keeps in its database. */
 export interface StoredValues {
   siteName: string;
@@ -46,6 +65,15 @@ export interface StoredValues {
   expiredUpTo: string;
   /** Nor any scheduled backup. */
   backedUpTo: string;
+  /** Nor any mail of the daily report. */
+  reportedUpTo: string;
+  /** The latest day whose report was mailed on schedule. */
+  reportedDay: string;
+  /** Articles with lower sequence numbers are in the daily counts of groups. */
+  groupsCountedUpTo: number;
+  /** When each neighbour, in lower case, last offered an article, in milliseconds. */
+  lastReceived: [site: string, time: number][];
+  alerts: SavedAlerts;
   /** To any folder. */
   lastBackup: BackupReport;
   /** To the site's backup folder. */

@@ -25,6 +25,6 @@ export class LastCheck {
     if (!flaws) return [];
     const message = `The last check found ${flaws.toLocaleString('en-US')} ${flaws === 1 ? 'flaw' : 'flaws'}.`;
     const advice = 'Stop the server and run "tidings check --repair". Then start it, and check again.';
-    return [{ grave: true, about: 'store', message, advice }];
+    return [{ key: 'store:check', grave: true, about: 'store', message, advice }];
   }
 }

@@ -9,12 +9,16 @@ import type { Neighbours } from '../peers/neighbours.js';
 import type { RunRecorder } from '../runs/run-recorder.js';
 import { Verdict } from '../schema/batches.js';
 import type { Feed } from '../schema/feeds.js';
+import { Warning } from '../schema/history.js';
 import type { Runs } from '../state/runs.js';
 import type { Backups } from './backups.js';
+import { certificatesOf } from './certificate-warnings.js';
+import { neighbourNames, sendersOf } from './neighbour-warnings.js';
 import type { NntpCounts } from './nntp-counts.js';
-import { type StatusParts, statusOf } from './status.js';
+import { type OutlookParts, surveyOf } from './outlook.js';
+import { statusOf } from './status.js';
 
-export interface MetricsParts extends StatusParts {
+export interface MetricsParts extends OutlookParts {
   core: Core;
   runs: Runs;
   recorder: RunRecorder;
@@ -53,10 +57,48 @@ function countRuns(recorder: RunRecorder, registry: Registry): void {
   });
 }
 
+type NewMetric = (name: string, help: string, ...labelNames: string[]) => Counter | Gauge;
+
+async function addTraffic(parts: MetricsParts, metric: NewMetric): Promise<void> {
+  const senders = sendersOf(parts);
+  const all = [...senders.map(({ site }) => site), ...(await neighbourNames(parts))];
+  const names = new Map(all.map((site) => [site.toLowerCase(), site]));
+  for (const [way, label, first, help] of [
+    ['received', 'verdict', 'accepted', 'Articles that a neighbour has offered, by what became of them'],
+    ['sent', 'outcome', 'taken', 'Articles that were offered to a neighbour, by its answer'],
+  ] as const) {
+    const articles = metric(`peer_${way}_articles_total`, help, 'site', label);
+    const volume = metric(`peer_${way}_bytes_total`, 'The size of those that were transferred', 'site');
+    for (const [name, site] of names) {
+      const { bytes = 0, damaged: _, ...counts } = parts.traffic.sinceStart[way].get(name) ?? {};
+      for (const [what, count] of Object.entries({ [first]: 0, ...counts }))
+        articles.inc({ site, [label]: what }, count);
+      volume.inc({ site }, bytes);
+    }
+  }
+  const heard = metric('peer_last_received_timestamp_seconds', 'When it last offered an article; 0 if never', 'site');
+  for (const { site, last } of senders) heard.inc({ site: names.get(site.toLowerCase()) ?? site }, last / 1000);
+}
+
+async function addWarnings(parts: MetricsParts, metric: NewMetric): Promise<void> {
+  const inForce = metric('warnings', 'Warnings in force', 'about', 'grave');
+  for (const about of Warning.properties.about.enum)
+    for (const grave of ['false', 'true']) inForce.inc({ about, grave }, 0);
+  for (const { about, grave } of (await surveyOf(parts)).warnings) inForce.inc({ about, grave: `${grave}` });
+  const waiting = metric('alerts_waiting', 'Alerts that the webhook or the outbox has yet to take', 'channel');
+  const tries = metric('alert_attempts_total', 'Tries to pass alerts on', 'channel', 'outcome');
+  for (const { name: channel, unsent, attempts } of parts.alerts.channels) {
+    waiting.inc({ channel }, unsent.length);
+    for (const [outcome, count] of Object.entries(attempts)) tries.inc({ channel, outcome }, count);
+  }
+  const expiry = metric('certificate_expiry_timestamp_seconds', 'When a certificate ends; 0 if it is unusable', 'file');
+  for (const { file, ends = 0 } of certificatesOf(parts.settings)) expiry.inc({ file }, ends / 1000);
+}
+
 async function readings(parts: MetricsParts): Promise<Registry> {
   const [status, registry] = [await parts.core.ask('status'), new Registry()];
-  const { problems, clock, feeds, outbox } = await statusOf(parts);
-  const metric = (name: string, help: string, ...labelNames: string[]): Counter | Gauge => {
+  const { problems, clock, feeds, outbox } = await statusOf(parts, status);
+  const metric: NewMetric = (name, help, ...labelNames) => {
     const options = { name: `tidings_${name}`, help, labelNames, registers: [registry] };
     return name.endsWith('_total') ? new Counter(options) : new Gauge(options);
   };
@@ -131,6 +173,8 @@ async function readings(parts: MetricsParts): Promise<Registry> {
     seconds((backup.elsewhere ?? backup.last)?.taken),
   );
   add('last_backup_failed', '1 if the latest try failed', Number(Boolean(backup.error)));
+  await addTraffic(parts, metric);
+  await addWarnings(parts, metric);
   return registry;
 }
 

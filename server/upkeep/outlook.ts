@@ -1,36 +1,37 @@
 // Where the site is heading, and what its operator should do about it.
 
 import { OFF } from '../base/calendar.js';
+import { causeOf } from '../base/causes.js';
 import type { Settings } from '../config/settings.js';
 import type { Controls } from '../controls/controls.js';
+import type { CoreStatus } from '../core/values.js';
 import type { ModerationQueue } from '../moderation/queue.js';
-import type { Expiry } from '../news/expiry.js';
-import { sameName } from '../news/feed-names.js';
 import type { Groups } from '../news/groups.js';
-import type { Neighbours } from '../peers/neighbours.js';
 import type { DiskSample, Outlook, Warning } from '../schema/history.js';
 import type { Status } from '../schema/site.js';
 import type { DiskSamples } from '../state/disk-samples.js';
 import type { Revisions } from '../state/revisions.js';
-import type { Backups } from './backups.js';
+import type { Alerts } from './alerts.js';
+import { certificateWarnings } from './certificate-warnings.js';
 import type { LastCheck } from './last-check.js';
+import { linkKey, type NeighbourWarningParts, neighbourWarnings } from './neighbour-warnings.js';
+import { type ScheduleWarningParts, scheduleWarnings } from './schedule-warnings.js';
 import { type StatusParts, statusOf } from './status.js';
+import type { Survey } from './warning-tracker.js';
 
 const NNTP_HIGHEST = 2 ** 31 - 1;
+const SHOWN_OF_A_KIND = 10;
 const [HOUR_MS, DAY_MS] = [3_600_000, 86_400_000];
-const LONG_DEFERRAL_MS = 300_000;
 
-export interface OutlookParts extends StatusParts {
+export interface OutlookParts extends StatusParts, NeighbourWarningParts, ScheduleWarningParts {
   settings: Settings;
   revisions: Revisions;
   diskSamples: DiskSamples;
-  expiry: Expiry;
   groups: Groups;
   controls: Controls;
   moderation: ModerationQueue;
-  neighbours: Neighbours;
-  backups: Backups;
   lastCheck: LastCheck;
+  alerts: Alerts;
 }
 
 /** Nightly expiry makes the size a sawtooth, so where it can, it compares with the same hour of an earlier day. */
@@ -42,54 +43,59 @@ export function growthPerDay(samples: DiskSample[], spoolBytes: number, now: num
   return then ? ((spoolBytes - then.spoolBytes) * DAY_MS) / then.age : null;
 }
 
-function feedWarnings({ feeds }: Status, holdDays: number): Warning[] {
-  const stale = feeds.filter((feed) => feed.oldest && !feed.paused && Date.now() - Date.parse(feed.oldest) > DAY_MS);
-  if (stale.length === 0) return [];
-  const names =
-    stale
-      .slice(0, 3)
-      .map((feed) => feed.site)
-      .join(', ') + (stale.length > 3 ? ` and ${stale.length - 3} more` : '');
-  const advice = `Check that they are pulling. Once an article has expired and is ${holdDays} days old, it is dropped unsent.`;
-  return [{ grave: false, about: 'feeds', message: `Articles have waited over a day for ${names}.`, advice }];
+/** For a warning that is given no key: its message up to any colon, without its figures. */
+function withKey(warning: Warning): Required<Warning> {
+  const words =
+    warning.message
+      .toLowerCase()
+      .replace(/: .*/s, '')
+      .match(/[a-z]+/g) ?? [];
+  return { ...warning, key: warning.key ?? `${warning.about}:${words.join('-').slice(0, 100)}` };
 }
 
-async function warningsOf(parts: OutlookParts, status: Status, daysLeft: number | null): Promise<Warning[]> {
+function condensed(warnings: Warning[]): Warning[] {
+  return [...new Set(warnings.map(({ about }) => about))].flatMap((about) => {
+    const all = warnings.filter((warning) => warning.about === about);
+    const rest = all.slice(SHOWN_OF_A_KIND);
+    if (rest.length <= 1) return all;
+    const message = `There are ${rest.length} more warnings about the ${about}.`;
+    const more = { about, grave: rest.some(({ grave }) => grave), message, advice: '"tidings doctor" lists them all.' };
+    return [...all.slice(0, SHOWN_OF_A_KIND), withKey(more)];
+  });
+}
+
+/** A warning whose words may change while it lasts, in more than their figures, needs a key. */
+async function warningsOf(
+  parts: OutlookParts,
+  status: Status,
+  ofStore: CoreStatus,
+  daysLeft: number | null,
+): Promise<Warning[]> {
   const warnings = parts.lastCheck.warnings();
-  const warn = (about: Warning['about'], grave: boolean, message: string, advice: string): void => {
-    warnings.push({ about, grave, message, advice });
+  const warn = (about: Warning['about'], grave: boolean, message: string, advice: string, key?: string): void => {
+    warnings.push({ key, about, grave, message, advice });
   };
-  const { highest, whyFull } = await parts.core.ask('status');
+  const { highest, whyFull } = ofStore;
   const makeRoom = 'Shorten the times in explist, raise the budget, or add disk.';
-  for (const problem of new Set([...status.problems.slice(-10), status.clock.warning].filter(Boolean))) {
+  for (const problem of new Set([...status.problems.toReversed(), status.clock.warning].filter(Boolean))) {
     const sentence = `${problem.replace(/^[a-z]/, (first) => first.toUpperCase())}.`;
     if (problem === status.clock.warning) {
-      warn('clock', status.clock.state !== 'stopped', sentence, 'Set the clock, or confirm that it is right.');
+      warn('clock', status.clock.state !== 'stopped', sentence, 'Set the clock, or confirm that it is right.', 'clock');
       continue;
     }
-    const ofRoom = problem === whyFull;
-    warn(ofRoom ? 'disk' : 'store', true, sentence, ofRoom ? makeRoom : 'Check the disk, and the log of the server.');
+    if (problem === whyFull) warn('disk', true, sentence, makeRoom, 'disk:full');
+    else warn('store', true, sentence, 'Check the disk, and the log of the server.');
   }
-  if (status.problems.length > 10)
-    warn(
-      'store',
-      true,
-      `There are ${status.problems.length - 10} earlier problems.`,
-      '"tidings status" lists them all.',
-    );
   if (!status.full && daysLeft !== null && daysLeft < 14) {
     warn(
       'disk',
       daysLeft < 2,
       `At this rate there is room for ${daysLeft < 1 ? 'less than a day' : `${Math.floor(daysLeft)} more days`}.`,
       makeRoom,
+      'disk:forecast',
     );
   }
-  const { last } = await parts.expiry.state();
-  if (last?.error) warn('expire', true, `The last expire met trouble: ${last.error}.`, 'Mend that, and run it again.');
-  const backup = parts.backups.state();
-  if (backup.folder && backup.error)
-    warn('backup', true, `The last backup failed: ${backup.error}.`, 'Mend that, and run it again.');
+  warnings.push(...scheduleWarnings(parts), ...certificateWarnings(parts.settings), ...parts.alerts.warnings());
   if (parts.revisions.latest('explist') === 0) {
     warn(
       'explist',
@@ -122,16 +128,22 @@ async function warningsOf(parts: OutlookParts, status: Status, daysLeft: number 
       waiting === 1
         ? 'A request to change the group list waits.'
         : `${waiting} requests to change the group list wait.`;
-    warn('controls', false, message, 'Nothing changes until you decide.');
+    warn('controls', false, message, 'Nothing changes until you decide.', 'controls');
   }
   const posts = parts.moderation.waiting();
   if (posts > 0) {
     const message = `${posts === 1 ? 'A post waits' : `${posts} posts wait`} for a moderator.`;
-    warn('moderation', false, message, 'Nothing is posted until one decides.');
+    warn('moderation', false, message, 'Nothing is posted until one decides.', 'moderation');
   }
   const { warning: ofMail, failed } = status.outbox;
   if (ofMail)
-    warn('mail', failed > 0, `${ofMail}.`, failed > 0 ? 'Mend that, and retry it.' : 'It is tried again by itself.');
+    warn(
+      'mail',
+      failed > 0,
+      `${ofMail}.`,
+      failed > 0 ? 'Mend that, and retry it.' : 'It is tried again by itself.',
+      'mail',
+    );
   const { group, number } = highest;
   if (number > NNTP_HIGHEST * 0.95) {
     warn(
@@ -139,25 +151,34 @@ async function warningsOf(parts: OutlookParts, status: Status, daysLeft: number 
       number >= NNTP_HIGHEST,
       `${group} has reached article ${number.toLocaleString('en-US')}, and NNTP cannot carry numbers above ${NNTP_HIGHEST.toLocaleString('en-US')}.`,
       'Newsreaders will not see articles beyond that; feeds are not affected. Give readers a new group, and make this one an alias of it.',
+      'numbers',
     );
   }
-  const ofLinks = new Set<string>();
-  for (const { site, state, detail } of status.links) {
-    // A deferral or two is routine, until the queue stops moving.
-    const oldest = status.feeds.find((feed) => sameName(feed.site, site))?.oldest;
-    const stuck = state === 'deferring' && oldest && Date.now() - Date.parse(oldest) > LONG_DEFERRAL_MS;
-    if (state === 'failing' || stuck) ofLinks.add(`The link to ${site} is ${state}: ${detail}.`);
-  }
-  for (const message of [...ofLinks].slice(0, 10)) warn('feeds', false, message, 'It is tried again by itself.');
-  if (ofLinks.size > 10)
-    warn('feeds', false, `${ofLinks.size - 10} more links are in trouble.`, 'Feeds lists them all.');
-  return [...warnings, ...feedWarnings(status, parts.settings.holdDays)];
+  return [...warnings, ...neighbourWarnings(parts, status)];
 }
 
-export async function outlookOf(parts: OutlookParts): Promise<Outlook> {
-  const status = await statusOf(parts);
+async function inFull(parts: OutlookParts): Promise<Omit<Outlook, 'warnings'> & Survey> {
+  const ofStore = await parts.core.ask('status');
+  const status = await statusOf(parts, ofStore);
   const disk = parts.diskSamples.list();
   const bytesPerDay = growthPerDay(disk, status.spoolBytes, Date.now());
   const daysLeft = bytesPerDay !== null && bytesPerDay > 0 ? status.roomBytes / bytesPerDay : null;
-  return { disk, bytesPerDay, daysLeft, warnings: await warningsOf(parts, status, daysLeft) };
+  const warnings = (await warningsOf(parts, status, ofStore, daysLeft)).map(withKey);
+  const unknown = new Set(status.links.filter(({ state }) => state === 'stopped').map(linkKey));
+  if (status.full) unknown.add('disk:forecast');
+  return { disk, bytesPerDay, daysLeft, warnings, isUnknown: (key) => unknown.has(key) };
+}
+
+export async function outlookOf(parts: OutlookParts): Promise<Outlook> {
+  const { isUnknown: _, warnings, ...forecast } = await inFull(parts);
+  return { ...forecast, warnings: condensed(warnings) };
+}
+
+/** Every warning in force. It never throws, since a site that cannot be looked at is in trouble too. */
+export function surveyOf(parts: OutlookParts): Promise<Survey> {
+  return inFull(parts).catch((error: unknown) => {
+    const message = `The site's store or database does not answer: ${causeOf(error)}.`;
+    const advice = 'Check the disk, and the log of the server.';
+    return { warnings: [{ key: 'store:failed', about: 'store', grave: true, message, advice }], isUnknown: () => true };
+  });
 }

@@ -2,6 +2,7 @@
 import { version } from '../base/version.js';
 import type { Settings } from '../config/settings.js';
 import type { Core } from '../core/core.js';
+import type { CoreStatus } from '../core/values.js';
 import type { Outbox } from '../mail/outbox.js';
 import type { Deliveries } from '../peers/deliveries.js';
 import type { Neighbours } from '../peers/neighbours.js';
@@ -29,16 +30,11 @@ async function linksOf(neighbours: Neighbours): Promise<Status['links']> {
   return links;
 }
 
-export async function statusOf({
-  settings,
-  core,
-  deliveries,
-  neighbours,
-  outbox,
-  clock,
-  folderGuard,
-}: StatusParts): Promise<Status> {
-  const { lastRun, storeId, nextSequence, highest, whyFull, syncs, syncSeconds, ...totals } = await core.ask('status');
+/** `ofStore` is for a caller that has just asked for it. */
+export async function statusOf(parts: StatusParts, ofStore?: CoreStatus): Promise<Status> {
+  const { settings, core, deliveries, neighbours, outbox, clock, folderGuard } = parts;
+  const { lastRun, storeId, nextSequence, highest, whyFull, syncs, syncSeconds, ...totals } =
+    ofStore ?? (await core.ask('status'));
   const ofClock = await clock.state();
   // A long stop is usually just that, so it is a warning and no problem.
   const leap = ['sound', 'stopped'].includes(ofClock.state) ? [] : [ofClock.warning];

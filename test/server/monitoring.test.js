@@ -11,6 +11,7 @@ test('metrics add up, and have every name that the sample alerts use', async (t)
   await server.upload(batchOf([article(1), article(2), article(1), article(3, { groups: 'alt.no' })]));
   await server.acknowledge('no"rth', await server.peek('no"rth', 'maxBytes=1'));
   await server.expire();
+  await server.token({ role: 'peer', site: 'south' });
   const { text } = await server.ok('GET', '/metrics');
   const values = (name) =>
     [...text.matchAll(new RegExp(`^tidings_${name}(?:{.*})? (\\S+)$`, 'gm'))].map((match) => Number(match[1]));

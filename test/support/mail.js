@@ -4,6 +4,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
+import PostalMime from 'postal-mime';
 import { pythonWith } from './needs.js';
 import { atEnd, eventually } from './site.js';
 
@@ -34,6 +35,14 @@ export async function startRelay(t, options = {}) {
     next: () => eventually(() => lines.shift(), 'a mail'),
     stop,
   };
+}
+
+/** Decoded. Those before it are skipped. */
+export async function nextMailWith(relay, pattern) {
+  for (;;) {
+    const mail = await PostalMime.parse(Buffer.from((await relay.next()).text, 'latin1'));
+    if (pattern.test(mail.text)) return mail;
+  }
 }
 
 /** A proto-article. */

@@ -4,6 +4,7 @@ import { socketPath } from '../../net/socket-path.js';
 import type { ClockState } from '../../schema/clock.js';
 import type { ExpireReport } from '../../schema/expire.js';
 import type { Feed } from '../../schema/feeds.js';
+import type { Outlook, Warning } from '../../schema/history.js';
 import type { Status } from '../../schema/site.js';
 import { Client } from '../client.js';
 import { mayAsk, requireAgreement, YES } from '../confirm.js';
@@ -36,6 +37,31 @@ function delayLines({ feeds, links = [] }: Status): string[] {
         : `waiting for ${site}: ${waiting.explanation}`,
     ),
   ];
+}
+
+/** The status itself tells of the other kinds, or they are for "tidings doctor". */
+function isNews({ about, key = '' }: Warning): boolean {
+  return (
+    ['backup', 'certificate', 'alerts'].includes(about) ||
+    /^(expire$|disk:forecast|store:check|silent:|queue:)/.test(key)
+  );
+}
+
+async function showStatus(options: ConnectionOptions): Promise<void> {
+  const [status, { warnings = [] }] = await withSite(
+    options,
+    'refuse',
+    async (client) =>
+      [
+        await client.json<Status>('/status'),
+        // A reader whom access rules limit may not see the warnings.
+        options.json ? {} : await client.json<Partial<Outlook>>('/outlook', { alsoAccept: 403 }),
+      ] as [Status, Partial<Outlook>],
+  );
+  await show(options.json, status, () => [
+    ...inWords(status),
+    ...warnings.filter(isNews).map(({ message, advice }) => `warning: ${message} ${advice}`),
+  ]);
 }
 
 function inWords(status: Status): string[] {
@@ -104,11 +130,5 @@ export function addStatus(program: Command): void {
     .option(...YES)
     .action(clock);
   program.command('health').description('exit 0 if a server is running and its store answers').action(health);
-  program
-    .command('status')
-    .description('show totals, feeds and problems')
-    .action(async (options: ConnectionOptions) => {
-      const status = await askSite<Status>(options, 'refuse', '/status');
-      await show(options.json, status, () => inWords(status));
-    });
+  program.command('status').description('show totals, feeds and problems').action(showStatus);
 }

@@ -57,7 +57,7 @@ function breakOff(response: ServerResponse): void {
   else response.destroy();
 }
 
-export const feedRoutes: Routes<'feeds' | 'deliveries'> = async (api, { feeds, deliveries }) => {
+export const feedRoutes: Routes<'feeds' | 'deliveries' | 'traffic'> = async (api, { feeds, deliveries, traffic }) => {
   api.get('/feeds', {
     config: { allow: ['read', 'peer'] },
     schema: {
@@ -109,6 +109,10 @@ export const feedRoutes: Routes<'feeds' | 'deliveries'> = async (api, { feeds, d
       body: Type.Object({ cursor: Type.String({ maxLength: 200 }) }),
       response: { 200: Type.Object({ acknowledged: Count }) },
     },
-    handler: async (request) => ({ acknowledged: await feeds.acknowledge(request.params.site, request.body.cursor) }),
+    handler: async ({ params: { site }, body }) => {
+      const acknowledged = await feeds.acknowledge(site, body.cursor);
+      traffic.addSent(site, { taken: acknowledged });
+      return { acknowledged };
+    },
   });
 };

@@ -4,15 +4,19 @@ import type { Feed } from '../../../server/schema/feeds';
 import type { Outlook, Warning } from '../../../server/schema/history';
 import type { Status } from '../../../server/schema/site';
 import { Bars } from '../../components/bars';
-import { Card, DetailList, Page, Stats } from '../../components/page';
+import { Card, DetailList, Stats } from '../../components/page';
 import { Empty, Loaded, Notice } from '../../components/states';
 import { RangeSwitch, sum, useRange, useTimeline } from '../../components/timeline';
 import { mayChange } from '../../shell/api';
 import { counted, fromNow, number, size, when } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
-import { href } from '../../shell/route';
+import { href, useRoute } from '../../shell/route';
+import { Alerts } from './alerts';
 import { ConfirmClock } from './confirm-clock';
 import { Disk } from './disk';
+import { Doctor } from './doctor';
+import { OverviewPage } from './overview-page';
+import { Report } from './report';
 import { Refusals, Traffic, trafficOf } from './traffic';
 
 const LIVE = { every: 3000 };
@@ -30,6 +34,8 @@ const remedies: Record<Exclude<Warning['about'], 'clock'>, [string, string]> = {
   groups: ['Look in junk', '#/articles/group/junk'],
   numbers: ['Edit active', '#/policy/active'],
   controls: ['Open the inbox', '#/controls'],
+  certificate: ['See the settings', '#/settings'],
+  alerts: ['Open Alerts', '#/overview/alerts'],
   backup: ['Open Backups', '#/settings/upkeep'],
   store: ['Check the store', '#/settings/upkeep'],
 };
@@ -76,7 +82,7 @@ function NextExpire({ state: { next, last, running } }: { state: ExpireState }) 
   );
 }
 
-export function Overview() {
+function Now() {
   const status = useGet<Status>('/status', {}, LIVE);
   const outlook = useGet<Outlook>('/outlook', {}, LIVE);
   const expire = useGet<ExpireState>('/expire', {}, LIVE);
@@ -85,8 +91,7 @@ export function Overview() {
   const total = (name: 'accepted' | 'sent' | 'refused'): string =>
     totals ? number(sum(totals[name], (count) => count ?? 0)) : '…';
   return (
-    <Page
-      title="Overview"
+    <OverviewPage
       note={status.data && `${status.data.site}, on Tidings ${status.data.version}`}
       actions={<RangeSwitch />}
     >
@@ -142,6 +147,13 @@ export function Overview() {
           </>
         )}
       </Loaded>
-    </Page>
+    </OverviewPage>
   );
+}
+
+export function Overview() {
+  const [, tab] = useRoute().parts;
+  if (tab === 'report') return <Report />;
+  if (tab === 'alerts') return <Alerts />;
+  return tab === 'doctor' && mayChange() ? <Doctor /> : <Now />;
 }
