@@ -50,7 +50,7 @@ function checkAlerts({ serving, alerts }: DoctorParts): Finding[] {
   return [warning('alerts', 'Nobody is told when a warning begins.', advice)];
 }
 
-async function checkPolicy({ policy, core, settings }: DoctorParts): Promise<Finding[]> {
+async function checkPolicy({ policy, revisions, core, settings }: DoctorParts): Promise<Finding[]> {
   const textOf = async (file: 'sys' | 'explist' | 'moderators'): Promise<Buffer> => (await policy.read(file)).text;
   const reviews = {
     sys: await core.ask('checkSys', await textOf('sys'), settings.site),
@@ -58,6 +58,7 @@ async function checkPolicy({ policy, core, settings }: DoctorParts): Promise<Fin
     moderators: await core.ask('checkModerators', await textOf('moderators')),
   };
   const found = Object.entries(reviews).flatMap(([file, { warnings }]) => {
+    if (revisions.latest(file as keyof typeof reviews) === 0) return [];
     const advice = `Edit ${file}. "tidings policy check ${file} FILE" lists all of its warnings.`;
     return warnings
       .slice(0, LINES_NAMED)

@@ -39,12 +39,10 @@ function delayLines({ feeds, links = [] }: Status): string[] {
   ];
 }
 
-/** The status itself tells of the other kinds, or they are for "tidings doctor". */
-function isNews({ about, key = '' }: Warning): boolean {
-  return (
-    ['backup', 'certificate', 'alerts'].includes(about) ||
-    /^(expire$|disk:forecast|store:check|silent:|queue:)/.test(key)
-  );
+/** Leaves out what the status says in its own words, and the first steps of a new site, which are for the doctor. */
+function addsToStatus({ about, key = '' }: Warning): boolean {
+  if (about === 'store') return key === 'store:check';
+  return !['clock', 'mail', 'explist', 'sys'].includes(about) && !/^(disk:full$|link:)/.test(key);
 }
 
 async function showStatus(options: ConnectionOptions): Promise<void> {
@@ -60,7 +58,7 @@ async function showStatus(options: ConnectionOptions): Promise<void> {
   );
   await show(options.json, status, () => [
     ...inWords(status),
-    ...warnings.filter(isNews).map(({ message, advice }) => `warning: ${message} ${advice}`),
+    ...warnings.filter(addsToStatus).map(({ message, advice }) => `warning: ${message} ${advice}`),
   ]);
 }
 

@@ -3,7 +3,7 @@ import type { Status } from '../../../server/schema/site';
 import { Bar } from '../../components/bars';
 import { Chart } from '../../components/chart';
 import { DetailList } from '../../components/page';
-import { counted, number, size } from '../../shell/format';
+import { counted, size } from '../../shell/format';
 
 function forecastOf({ bytesPerDay, daysLeft }: Outlook): string {
   if (bytesPerDay === null) return 'none until the site has run for an hour';
@@ -51,7 +51,7 @@ export function Disk({ outlook, status }: { outlook: Outlook; status: Status }) 
         items={[
           ['Spool', `${size(spoolBytes)}, with room for ${size(roomBytes)} more`],
           ['Forecast', forecastOf(outlook)],
-          ['History', !charted && `${number(remembered)} IDs remembered`],
+          ['History', !charted && `${counted(remembered, 'ID')} remembered`],
           ['Held for feeds', held > 0 && `${counted(held, 'expired article')}, ${size(heldBytes)}`],
           [
             'Spool tree',
