@@ -4,6 +4,7 @@ import { hash, randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
 import { Failure } from '../base/failure.js';
 import { SerialQueue } from '../base/serial-queue.js';
 import { addon } from '../core/addon.js';
+import { RecentPasswords } from './recent-passwords.js';
 
 // One of the equivalent settings that OWASP recommends; it takes 32 MiB.
 const COST = { N: 2 ** 15, r: 8, p: 3 };
@@ -11,6 +12,8 @@ const COST = { N: 2 ** 15, r: 8, p: 3 };
 // One at a time, so that guessing cannot take the threads that the relay needs.
 const hashing = new SerialQueue();
 const MOST_WAITING = 100;
+
+const recent = new RecentPasswords();
 
 export function newSecret(): string {
   return randomBytes(32).toString('base64url');
@@ -49,7 +52,8 @@ export async function hashPassword(password: string): Promise<string> {
 /** Takes as long without a hash, so that the time does not tell which names exist. */
 export async function verifyPassword(password: string, hash: string | undefined): Promise<boolean> {
   const [, N = COST.N, r = COST.r, p = COST.p, salt = '', key = ''] = hash?.split('$') ?? [];
-  return sameSecret(await deriveKey(password, salt, { N: Number(N), r: Number(r), p: Number(p) }), key);
+  const cost = { N: Number(N), r: Number(r), p: Number(p) };
+  return recent.verify(password, hash ?? '', async () => sameSecret(await deriveKey(password, salt, cost), key));
 }
 
 /** Whether it has a form that crypt(3) gives. A locked account's `*` or `!` has not. */
