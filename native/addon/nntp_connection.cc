@@ -240,6 +240,11 @@ void bindTransit(Methods<NntpConnection>& methods) {
                    [&json](const Reply& one) { json.field("id", one.id).field("reply", one.text); });
     });
   });
+  methods.async("sendPost", [](NntpConnection& connection, const std::string& article) {
+    const Reply reply = sendPost(connection.wire, article);
+    return jsonObject(
+        [&](Json& json) { json.field("reply", reply.text).field("later", reply.kind == Reply::Kind::deferred); });
+  });
   methods.async("awaitOffers", [](NntpConnection& connection, SiteHandle site, QueueHandle queue) {
     return awaitOffers(site->store, connection.wire, *queue);
   });

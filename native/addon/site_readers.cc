@@ -21,6 +21,7 @@ static void convert(const Napi::Value& value, Poster& poster) {
 static void convert(const Napi::Value& value, ModerationTerms& terms) {
   Fields given(value);
   given.read("moderators", terms.moderators).read("whyNoMail", terms.whyNoMail).read("approvedFor", terms.approvedFor);
+  given.read("providers", terms.providers);
 }
 
 void bindSiteReaders(SiteMethods& methods) {

@@ -247,6 +247,27 @@ std::string withApproval(std::string article, const Settings& settings) {
   return article;
 }
 
+// The first provider that sys would feed the approved article to; empty if there is none. It must get the moderated
+// group itself, since one that knows only the other groups of a cross-post would publish it unapproved.
+std::string providerFor(const ReadView& view, const Policy& policy, const Candidate& candidate, std::string_view group,
+                        const ModerationTerms& terms) {
+  const Headers& headers = candidate.headers;
+  const auto fedWith = [&](const auto& groups) {
+    Router& router = policy.router(view);
+    router.begin();
+    for (const std::string_view name : groups) router.listUnknown(name);
+    return siteNames(view, policy,
+                     router.sites({headers[Field::path], headers[Field::distribution], "", true, candidate.bytes.size(),
+                                   headers.groups().size()}));
+  };
+  const auto ofGroup = fedWith(std::array{group});
+  for (const std::string_view site : fedWith(headers.groups())) {
+    if (std::ranges::count(ofGroup, site) > 0 && std::ranges::count(terms.providers, lowered(site)) > 0)
+      return std::string(site);
+  }
+  return {};
+}
+
 void readWithinLimit(Candidate& candidate, std::string_view article, const Limits& limits) {
   candidate.read(article, false);
   if (article.size() > limits.articleBytes) candidate.refuseForSize(std::string(candidate.id()), article.size());
@@ -294,9 +315,11 @@ Posted Intake::post(const Origin& origin, const Poster& poster, std::string_view
     if (!submission.group.empty()) {
       // A moderator is spared what would be refused even with their approval.
       const Posted tried = rehearse(origin, withApproval(article, settings_), watch);
+      const std::string provider = store_.readAhead(
+          [&](const ReadView& view) { return providerFor(view, policy_, candidate, submission.group, terms); });
       if (tried.verdict != Verdict::accepted) {
         candidate.reject(tried.verdict, tried.detail);
-      } else if (std::string missing = findModerator(submission, terms, policy_.privateHierarchies());
+      } else if (std::string missing = findModerator(submission, terms, policy_.privateHierarchies(), provider);
                  !missing.empty()) {
         candidate.reject(Verdict::unapproved, std::move(missing));
       } else {

@@ -33,8 +33,13 @@ std::string firstUnapprovedGroup(const Groups& groups, const Headers& headers, c
   return {};
 }
 
-std::string findModerator(Submission& submission, const ModerationTerms& terms, const PrivateHierarchies& closed) {
+std::string findModerator(Submission& submission, const ModerationTerms& terms, const PrivateHierarchies& closed,
+                          std::string_view provider) {
   const auto [line, address] = Moderators(terms.moderators, closed).of(submission.group);
+  if (line == 0 && !provider.empty()) {
+    submission.address = std::string(kProviderPrefix).append(provider);
+    return {};
+  }
   submission.address = address;
   const std::string start = submission.group + " is moderated, and ";
   if (const std::string_view hierarchy = closed.of(submission.group); line == 0 && !hierarchy.empty())
@@ -51,7 +56,7 @@ std::string submissionText(std::string_view proto, const Headers& completed, std
   const bool mailed = address != kLocalModerators;
   std::string text;
   if (mailed) {
-    appendHeader(text, "To", address);
+    if (!address.starts_with(kProviderPrefix)) appendHeader(text, "To", address);
     for (const std::string& group : terms.approvedFor) appendHeader(text, "X-Approved-For", group);
   }
   for (const auto& [name, value] : listHeaders(proto)) {

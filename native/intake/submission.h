@@ -14,11 +14,15 @@ struct ModerationTerms {
   std::string moderators;                // the text of that policy file
   std::string whyNoMail;                 // empty if mail can be sent
   std::vector<std::string> approvedFor;  // the groups whose local moderators have approved this post
+  std::vector<std::string> providers;    // the neighbours that take posts by POST, in lower case
 };
+
+// Before a neighbour's name, it makes the address of a post that this provider is to pass on to the moderator.
+constexpr std::string_view kProviderPrefix = "peer:";
 
 struct Submission {
   std::string group;
-  std::string address;  // or kLocalModerators
+  std::string address;  // or kLocalModerators, or that of a provider
   std::string text;     // the proto-article, or with an address, the mail
 };
 
@@ -26,7 +30,9 @@ struct Submission {
 std::string firstUnapprovedGroup(const Groups& groups, const Headers& headers, const ModerationTerms& terms);
 
 // Fills in its address from its group. Returns what is missing, if the post cannot be sent there.
-std::string findModerator(Submission& submission, const ModerationTerms& terms, const PrivateHierarchies& closed);
+// `provider`, unless it is empty, gets the post if no line of the moderators file fits.
+std::string findModerator(Submission& submission, const ModerationTerms& terms, const PrivateHierarchies& closed,
+                          std::string_view provider);
 
 // `completed` has the Message-ID and the Date that the proto-article may lack.
 std::string submissionText(std::string_view proto, const Headers& completed, std::string_view address,

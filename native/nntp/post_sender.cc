@@ -103,6 +103,14 @@ Reply settlePost(const Store& store, Wire& wire, const ArticleRecord& record, co
 
 }  // namespace
 
+Reply sendPost(Wire& wire, std::string_view article) {
+  Reply reply;
+  reply.id = findMessageId(article);
+  PostSlice slice;
+  postOne(wire, article, reply, slice);
+  return reply;
+}
+
 PostSlice sendPosts(Store& store, EventLog& remarks, Wire& wire, SharedFeedQueue& offers) {
   PostSlice slice;
   slice.watch.enter(Stage::route);

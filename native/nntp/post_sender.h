@@ -13,4 +13,7 @@ struct PostSlice : WorkSlice {
 // Any other article leaves the queue unsent. Whatever was not settled is back with `offers`.
 PostSlice sendPosts(Store& store, EventLog& remarks, Wire& wire, SharedFeedQueue& offers);
 
+// Posts one that is in no queue. Throws if the connection breaks.
+Reply sendPost(Wire& wire, std::string_view article);
+
 }  // namespace tidings

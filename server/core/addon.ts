@@ -246,6 +246,7 @@ export interface ConnectionHandle extends Handle {
   fetchListed(site: SiteHandle, origin: Origin, listing: Buffer): Promise<PullSlice>;
   push(site: SiteHandle, queue: FeedQueueHandle, streaming: boolean): Promise<WorkSlice>;
   sendPosts(site: SiteHandle, queue: FeedQueueHandle): Promise<PostSlice>;
+  sendPost(article: Buffer): Promise<{ reply: string; later: boolean }>;
   awaitOffers(site: SiteHandle, queue: FeedQueueHandle): Promise<boolean>;
 }
 

@@ -143,6 +143,11 @@ export class NntpConnection {
     return this.handle.sendPosts(site, queue.handleFor(site));
   }
 
+  /** Posts one that is in no queue. `later` is whether the reply puts it off. */
+  async sendPost(article: Buffer): Promise<{ reply: string; later: boolean }> {
+    return this.handle.sendPost(article);
+  }
+
   /** How long it has waited for the other side without a byte moving. */
   get silentMs(): number {
     return this.closed ? 0 : this.handle.silentMs();

@@ -265,6 +265,8 @@ export interface ModerationTerms {
   whyNoMail: string;
   /** The groups whose local moderators have approved the post. */
   approvedFor: string[];
+  /** The neighbours that take posts by POST, in lower case. */
+  providers: string[];
 }
 
 /** A post that is sound but for its approval. With a mail address, `text` is the mail. */

@@ -1,4 +1,5 @@
-// Keeps mail until the relay has taken it. Anything that the site mails goes through here.
+// Keeps mail until the relay has taken it. Anything that the site mails goes through here, and so does a
+// post that a provider is to mail to its moderator.
 import { setTimeout as delay } from 'node:timers/promises';
 import { Failure } from '../base/failure.js';
 import type { Logger } from '../base/logger.js';
@@ -20,6 +21,17 @@ export interface Message {
   /** Its headers, an empty line and its body. It is sent as it is, and no header adds a recipient. */
   text: Buffer;
 }
+
+/** The neighbours that take this site's posts by POST. */
+export interface ProviderRoutes {
+  /** In lower case. */
+  names(): string[];
+  /** Never throws. `provider` is the name that it had when the post was `queued`. */
+  post(provider: string, queued: string, text: Buffer, signal: AbortSignal): Promise<Attempt>;
+}
+
+/** The neighbour that a recipient names. Undefined for a mail address, which cannot have a colon before its @. */
+export const providerOf = (recipient: string): string | undefined => /^peer:(.+)$/.exec(recipient)?.[1];
 
 const inMs = (ms: number): string => new Date(Date.now() + ms).toISOString();
 
@@ -43,6 +55,7 @@ export class Outbox {
   constructor(
     private readonly records: OutboxRecords,
     private readonly settings: MailSettings,
+    readonly providers: ProviderRoutes,
     private readonly logger: Logger,
   ) {}
 
@@ -136,18 +149,24 @@ export class Outbox {
 
   private async send(mail: Mail): Promise<void> {
     const { signal } = this.aborter;
-    const text = this.records.text(mail.number);
-    const attempt: Attempt = text
-      ? await sendThroughRelay(this.settings, mail.recipient, text, signal)
-      : { outcome: 'refused', reply: 'its text is missing from state.db' };
+    const attempt = await this.attempt(mail, signal);
     if (signal.aborted && attempt.outcome !== 'sent') return;
     this.attempts[attempt.outcome]++;
     const fields = { number: mail.number, recipient: mail.recipient, reply: attempt.reply };
     if (attempt.outcome === 'sent') this.logger.info(fields, 'mail was sent');
     else if (attempt.reply !== mail.reply) this.logger.warn(fields, 'mail could not be sent');
-    const others = attempt.outcome === 'unusable' ? this.due().filter(({ number }) => number !== mail.number) : [];
+    const goesTheSameWay = ({ number, recipient }: Mail): boolean =>
+      number !== mail.number && providerOf(recipient) === providerOf(mail.recipient);
+    const others = attempt.outcome === 'unusable' ? this.due().filter(goesTheSameWay) : [];
     this.unsaved = [mail, ...others].map((one) => afterAttempt(one, attempt));
     this.save();
+  }
+
+  private async attempt({ number, recipient, queued }: Mail, signal: AbortSignal): Promise<Attempt> {
+    const [text, provider] = [this.records.text(number), providerOf(recipient)];
+    if (!text) return { outcome: 'refused', reply: 'its text is missing from state.db' };
+    if (provider) return this.providers.post(provider, queued, text, signal);
+    return sendThroughRelay(this.settings, recipient, text, signal);
   }
 
   private save(): void {

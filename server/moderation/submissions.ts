@@ -2,8 +2,8 @@
 import { createHash } from 'node:crypto';
 import { Failure } from '../base/failure.js';
 import { decodeWords, headersOf, rawText } from '../base/mime.js';
-import type { CoreSubmission } from '../core/values.js';
-import type { Outbox } from '../mail/outbox.js';
+import type { CoreSubmission, ModerationTerms } from '../core/values.js';
+import { type Outbox, providerOf } from '../mail/outbox.js';
 import type { Posted } from '../schema/articles.js';
 import type { Whereabouts } from '../schema/moderation.js';
 import type { SubmissionRecord, SubmissionRecords } from '../state/submissions.js';
@@ -43,9 +43,9 @@ export class Submissions {
     private readonly outbox: Outbox,
   ) {}
 
-  /** Empty if mail can be sent. */
-  get whyNoMail(): string {
-    return this.outbox.whyNoMail;
+  /** What the core must know of the ways out of this site. */
+  get ways(): Pick<ModerationTerms, 'whyNoMail' | 'providers'> {
+    return { whyNoMail: this.outbox.whyNoMail, providers: this.outbox.providers.names() };
   }
 
   /** The answer for its poster. */
@@ -87,8 +87,10 @@ export class Submissions {
     if (state === 'rejected') return at('rejected', `${moderator} rejected it for ${group}${note && `: ${note}`}`);
     if (state !== 'mailed') return at('approved', `${moderator} approved it for ${group}${note && `; ${note}`}`);
     const mail = this.outbox.find(number ?? 0);
-    const whom = `the moderator of ${group}${mail ? `, ${mail.recipient}` : ''}`;
+    const provider = mail && providerOf(mail.recipient);
+    const whom = `the moderator of ${group}${mail ? `, ${provider ? `by way of ${provider}` : mail.recipient}` : ''}`;
     if (!mail) return at('mailed', `it went through the outbox to ${whom}, which no longer has its record`);
+    if (mail.state === 'sent' && provider) return at('mailed', `it went to ${whom}: ${mail.reply}`);
     if (mail.state === 'sent') return at('mailed', `it was mailed to ${whom}`);
     if (mail.state === 'discarded') return at('mail-discarded', `its mail to ${whom}, was discarded unsent`);
     if (mail.state === 'failed') return at('mail-failed', `it could not be mailed to ${whom}: ${mail.reply}`);

@@ -83,7 +83,7 @@ export class Posting {
         innLocks,
         ...rights,
       };
-      const terms = { moderators, whyNoMail: this.submissions.whyNoMail, approvedFor };
+      const terms = { moderators, ...this.submissions.ways, approvedFor };
       const {
         stages,
         moderator,

@@ -4,7 +4,7 @@ import { Count, Nullable, Time } from './basics.js';
 export const Mail = Type.Object({
   number: Count,
   queued: Time,
-  recipient: Type.String(),
+  recipient: Type.String({ description: 'A mail address, or `peer:NAME` for a provider that gets it by POST' }),
   about: Type.String({ description: 'What the message is, in words' }),
   bytes: Count,
   state: Type.Enum(['waiting', 'failed', 'sent', 'discarded'], {

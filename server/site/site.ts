@@ -37,6 +37,7 @@ import { SettingsEditor } from '../news/settings-editor.js';
 import { Deliveries } from '../peers/deliveries.js';
 import { NeighbourEditor } from '../peers/neighbour-editor.js';
 import { Neighbours } from '../peers/neighbours.js';
+import { Providers } from '../peers/providers.js';
 import { RunAggregator } from '../peers/run-aggregator.js';
 import { DailyTraffic } from '../runs/daily-traffic.js';
 import { RunRecorder } from '../runs/run-recorder.js';
@@ -161,7 +162,8 @@ export class Site {
     const pruner = new RevisionPruner(core, database, revisions, stored, logger);
     this.policy = new Policy(core, revisions, pruner, this.expiry, settings);
     this.intake = new Intake(core, recorder, settings, (name) => this.neighbours.find(name)?.setup.inbound?.groups);
-    this.outbox = new Outbox(new OutboxRecords(database), settings, logger);
+    const providers = new Providers(() => ({ settings, neighbours: this.neighbours, feeds, feedNames }));
+    this.outbox = new Outbox(new OutboxRecords(database), settings, providers, logger);
     const submissionRecords = new SubmissionRecords(database);
     const submissions = new Submissions(submissionRecords, this.outbox);
     this.posting = new Posting(core, recorder, this.access, new PostLimit(settings), this.policy, submissions, stored);

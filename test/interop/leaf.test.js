@@ -1,7 +1,7 @@
 // A leaf site with only a reader's account at a real INN.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -154,6 +154,41 @@ test("a leaf site pulls from INN's nnrpd, and posts to it", needs('inn', 'root')
     await leaf.ok('POST', '/feeds/provider/requeue', { id: idOf('b') });
     assert.equal((await settled('b')).outcome, 'taken');
     await eventually(async () => (await leaf.get('/peers/provider')).refusedPosts.length === 0, 'the refusal to go');
+  });
+
+  await t.test('INN mails a post to its moderator, and the approved article comes back', async () => {
+    const [conf, mailbox] = ['etc/inn.conf', 'tmp/mail'].map((name) => join(inn.folder, name));
+    writeFileSync(conf, readFileSync(conf, 'utf8').replace('/bin/true %s', `/bin/cat >>${mailbox} #%s`));
+    writeFileSync(join(inn.folder, 'etc/moderators'), '*:%s@moderators.example\n');
+    await inn.run('ctlinnd -s newgroup misc.mod m');
+    const moderated = ['misc.mod', 'misc.unknown', 'team.mod'].map((name) => `${name} 0 1 m\n`).join('');
+    await leaf.setPolicy('active', `${ACTIVE}misc.ours 0 1 y\n${moderated}`);
+    await leaf.ok('PUT', '/access', { rules: [], private: ['team'] });
+    const says = (name, pattern) =>
+      eventually(async () => pattern.test((await leaf.trace(idOf(name))).detail), `${pattern} in the trace`);
+    const submit = () => post('m', { groups: 'misc.mod', headers: 'Cc: b@test.example\nX-Trace: mine\n' });
+
+    inn.allow('read: *');
+    assert.equal((await submit()).status, 202);
+    await says('m', /waits in the outbox.* 440 /);
+    await leaf.stop('SIGKILL');
+    inn.allow('newsgroups: *');
+    leaf = await startNntp(t, { folder: leaf.folder });
+    await says('m', /by way of provider: the provider answered 240 /);
+    assert.equal((await submit()).json.moderation.state, 'mailed');
+    assert.deepEqual(await has('m'), [false]);
+
+    await post('n', { groups: 'misc.unknown' });
+    await says('n', /could not be mailed.* 441 No valid newsgroups/);
+    for (const groups of ['team.mod', 'team.mod,misc.test'])
+      await assert.rejects(post('secret', { groups }), /names its private hierarchy/);
+
+    const mail = readFileSync(mailbox, 'utf8');
+    assert.deepEqual(mail.match(/^(To|Cc): .*/gm), ['To: misc-mod@moderators.example']);
+    assert.match(mail, /\n\n\.Hello\.\n$/);
+    await inn.feed(`Path: moderator\nApproved: mod@test.example\n${mail.replace(/^Path: .*\n/m, '')}`);
+    await pull();
+    await eventually(async () => (await has('m'))[0], 'the approved article');
   });
 
   await t.test('a post is not repeated after a lost answer, or after a crash', async () => {

@@ -73,7 +73,7 @@ function ModeratorsEffect({ effect: { mailed, local, withoutModerator } }: { eff
       items={[
         ['Posts are mailed', sampled(mailed)],
         ['Posts wait here', sampled(local)],
-        ['No moderator, so posts are refused', sampled(withoutModerator)],
+        ['Posts go to a provider, or else are refused', sampled(withoutModerator)],
       ]}
     />
   );
