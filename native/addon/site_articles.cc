@@ -1,6 +1,7 @@
 // Site's methods for articles, traces, the news log and control messages, and the class LongArticle.
 #include "addon/binding.h"
 #include "addon/running_site.h"
+#include "intake/cancel_list.h"
 #include "policy/grant.h"
 #include "query/group_controls.h"
 #include "query/news_log.h"
@@ -130,6 +131,16 @@ void bindSiteArticles(SiteMethods& methods) {
   });
   methods.async("groupControls",
                 [](RunningSite& site, uint64_t from) { return withMessages(findGroupControls(site.store, from)); });
+  using Texts = const std::vector<std::string>&;
+  methods.async("notices", [](RunningSite& site, uint64_t from, Texts groups) {
+    return withMessages(findNotices(site.store, from, groups));
+  });
+  methods.async("cancelListed", [](RunningSite& site, Texts ids, const std::string& cause, bool dryRun) {
+    const CancelCounts counts = cancelListed(site.store, site.settings, site.events.remarks, {ids, cause, dryRun});
+    return jsonObject([&counts](Json& json) {
+      json.field("removed", counts.removed).field("blocked", counts.blocked).field("gone", counts.gone);
+    });
+  });
 }
 
 }  // namespace tidings

@@ -1,4 +1,5 @@
-// Finds the newgroup, rmgroup and checkgroups messages in the log, for the server to consider.
+// Finds the newgroup, rmgroup and checkgroups messages in the log, and what may be NoCeM notices, for the server to
+// consider.
 #pragma once
 
 #include <string>
@@ -21,5 +22,7 @@ struct GroupControls {
 };
 
 GroupControls findGroupControls(Store& store, uint64_t from);
+// The articles that were filed in any of these groups, unless they were imported or salvaged.
+GroupControls findNotices(Store& store, uint64_t from, const std::vector<std::string>& groups);
 
 }  // namespace tidings

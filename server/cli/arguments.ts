@@ -1,5 +1,6 @@
 // Reads what a command's arguments give or name.
 import { readFile } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
 import { InvalidArgumentError } from 'commander';
 import { UsageError } from './exit.js';
 
@@ -21,3 +22,7 @@ export function readNamedFile(path: string): Promise<Buffer> {
     throw new UsageError(`cannot read ${path}: ${error.message}`);
   });
 }
+
+/** A dash is standard input. */
+export const readFileOrInput = (path: string): Promise<Buffer> =>
+  path === '-' ? buffer(process.stdin) : readNamedFile(path);

@@ -8,6 +8,7 @@ import { addAccess } from './commands/access.js';
 import { addArticleCommands } from './commands/article.js';
 import { addBatch } from './commands/batch.js';
 import { addChange } from './commands/change.js';
+import { addControl } from './commands/control.js';
 import { addExpireCommands } from './commands/expire.js';
 import { addExport } from './commands/export.js';
 import { addImport } from './commands/import.js';
@@ -55,6 +56,7 @@ for (const add of [
   addUser,
   addPasswd,
   addAccess,
+  addControl,
   addImport,
   addExport,
   addMigrate,

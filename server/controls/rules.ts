@@ -1,6 +1,7 @@
 // What the operator's rules say to one message, group by group.
 import { firstCovering, formats } from '../core/formats.js';
 import type { ControlKey, ControlRule, Signature } from '../schema/controls.js';
+import { isNamed } from './key-names.js';
 import { mayBeReplayed } from './signatures.js';
 
 export interface Ruling {
@@ -19,12 +20,6 @@ export const spaced = (list: string): string => list.replace(/\s/g, ' ');
 
 export const fitsSender = (rule: { sender: string }, sender: string): boolean =>
   formats.fitsSenders(spaced(rule.sender.toLowerCase()), sender);
-
-export function isNamed({ fingerprint, userIds }: ControlKey, name: string): boolean {
-  const wanted = name.trim().toLowerCase();
-  const fits = (id: string): boolean => id === wanted || id.split(' ')[0] === wanted || id.endsWith(`<${wanted}>`);
-  return fingerprint.toLowerCase() === wanted.replaceAll(' ', '') || userIds.some((id) => fits(id.toLowerCase()));
-}
 
 /** Undefined if the signature is all that `place` asks for. Otherwise it is in doubt, or is not that key's at all. */
 export function objectionTo(

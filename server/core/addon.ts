@@ -141,6 +141,9 @@ export interface Queries {
     more: boolean;
   };
   groupControls(from: number): GroupControls;
+  notices(from: number, groups: string[]): GroupControls;
+  /** `cause` goes into each article's trace, followed by "named it". */
+  cancelListed(ids: string[], cause: string, dryRun: boolean): Record<'removed' | 'blocked' | 'gone', number>;
   articleById(id: string, grant?: GrantHandle): Fetched;
   articleByNumber(group: string, number: bigint, grant: GrantHandle): Fetched;
   /** `next` is where to go on, or 0 at the end. */

@@ -33,6 +33,7 @@ import { groupRoutes } from './routes/groups.js';
 import { migrationRoutes } from './routes/migration.js';
 import { moderationRoutes } from './routes/moderation.js';
 import { monitoringRoutes } from './routes/monitoring.js';
+import { nocemRoutes } from './routes/nocem.js';
 import { outboxRoutes } from './routes/outbox.js';
 import { peerRoutes } from './routes/peers.js';
 import { policyFileRoutes, policyRoutes } from './routes/policy.js';
@@ -97,6 +98,7 @@ const resources: Routes<keyof RouteParts>[] = [
   controlRoutes,
   controlRuleRoutes,
   controlFileRoutes,
+  nocemRoutes,
   expireRoutes,
   runRoutes,
   trialRoutes,

@@ -41,6 +41,7 @@ export function jobsOf(site: Site): Record<string, Job> {
     clock: async () => site.clock.update(),
     statistics: saveStatistics(site),
     controls: () => site.controls.catchUp(),
+    nocem: () => site.nocem.catchUp(),
     approvals: () => site.moderation.finishApprovals(),
     mail: () => site.outbox.sendDue(),
     links: watchPeers(site),

@@ -2,7 +2,7 @@
 
 import { charsetNamed } from '../controls/encodings.js';
 import { readKeys } from '../controls/key-files.js';
-import { isNamed } from '../controls/rules.js';
+import { isNamed } from '../controls/key-names.js';
 import { translateIssuers } from '../controls/translate-issuers.js';
 import { merged, ofLine } from '../controls/translate-rules.js';
 import type { ControlRule, EncodingRule } from '../schema/controls.js';

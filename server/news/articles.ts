@@ -62,13 +62,14 @@ function controlNote(
   return Boolean(control) && !cancels && `it is a control message, but ${why}`;
 }
 
-function detailOf(acceptance: CoreAcceptance, remarks: Remark[], decided?: ControlMessage): string {
+function detailOf(acceptance: CoreAcceptance, remarks: Remark[], decided?: ControlMessage, asNotice?: string): string {
   const { state = 'live', goneLinks } = acceptance;
   const notes = [
     stateNotes[state],
     state === 'live' && goneLinks.length > 0 && `it has expired from ${goneLinks.join(', ')}`,
     acceptance.junked && 'it is in junk, since active has none of its groups to file it in',
     controlNote(acceptance, decided),
+    asNotice,
     acceptance.note,
     ...remarks
       .filter(({ source }) => source === '')
@@ -86,6 +87,7 @@ export class Articles {
     private readonly controls: ControlDecisions,
     private readonly deliveries: SiteTracer,
     private readonly submissions: Submissions,
+    private readonly notices: { noteOn(id: string, links: string[]): Promise<string | undefined> },
   ) {}
 
   async byId(given: string, grant: Grant): Promise<ArticleBytes> {
@@ -156,10 +158,11 @@ export class Articles {
       ...acceptance
     } = found.acceptance;
     if (groupControl) await this.controls.catchUp();
+    const asNotice = await this.notices.noteOn(id, acceptance.links);
     return {
       id,
       verdict: 'accepted',
-      detail: detailOf(found.acceptance, found.remarks, this.controls.inbox.find('id', id)),
+      detail: detailOf(found.acceptance, found.remarks, this.controls.inbox.find('id', id), asNotice),
       ...acceptance,
       time: new Date(acceptance.time).toISOString(),
       // The patterns of sys, and what a neighbour has said, may name any group or article.

@@ -54,6 +54,7 @@ export const Warning = Type.Object({
     'alerts',
     'numbers',
     'controls',
+    'nocem',
     'clock',
   ]),
 });

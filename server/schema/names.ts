@@ -9,6 +9,7 @@ export const filterKinds = ['size', 'crossposts', 'binaries', 'path', 'header', 
 export const filterModes = ['off', 'log', 'refuse'] as const;
 export const controlVerbs = ['newgroup', 'rmgroup', 'checkgroups'] as const;
 export const controlActions = ['apply', 'ask', 'ignore'] as const;
+export const noticeStates = ['obeyed', 'waiting', 'ignored'] as const;
 export const changeSubjects = [
   ...policyFiles,
   'setting',

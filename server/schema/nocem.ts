@@ -1,5 +1,6 @@
 import Type, { type Static } from 'typebox';
 import { Closed, Count, Edition, Matching, Time } from './basics.js';
+import { noticeStates } from './names.js';
 
 export const NocemIssuer = Closed({
   issuer: Matching('^[!-9;=?-~]+$', 'an address as in the Issuer line of a notice, such as nocem@example.org', {
@@ -44,7 +45,7 @@ export type NocemSetup = Static<typeof NocemSetup>;
 export const TranslatedIssuers = Type.Object({ issuers, notes: Type.Array(Type.String()) });
 export type TranslatedIssuers = Static<typeof TranslatedIssuers>;
 
-export const NoticeState = Type.Enum(['obeyed', 'waiting', 'ignored']);
+export const NoticeState = Type.Enum([...noticeStates]);
 
 export const Notice = Type.Object({
   number: Count,

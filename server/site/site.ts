@@ -14,6 +14,7 @@ import { ChangeHistory } from '../changes/history.js';
 import { adminTokenOf, defaults, type Settings, siteSettingsIn } from '../config/settings.js';
 import { Authority } from '../controls/authority.js';
 import { Controls } from '../controls/controls.js';
+import { Nocem } from '../controls/nocem.js';
 import { NocemIssuers } from '../controls/nocem-issuers.js';
 import { Core, releaseReserve, tryLockFolder } from '../core/core.js';
 import type { CoreStatus } from '../core/values.js';
@@ -122,6 +123,7 @@ export class Site {
   readonly filters: Filters;
   readonly controls: Controls;
   readonly nocemIssuers: NocemIssuers;
+  readonly nocem: Nocem;
   readonly clock: Clock;
   readonly check: () => Promise<CheckReport>;
 
@@ -185,6 +187,7 @@ export class Site {
     const authority = new Authority(stored, new ControlKeys(database), settings);
     const notices = new NocemNotices(database);
     this.nocemIssuers = new NocemIssuers(core, stored, notices);
+    this.nocem = new Nocem({ core, changes, authority, issuers: this.nocemIssuers, notices }, nextSequence);
     const records = new PeerRecords(database);
     this.controls = new Controls(
       core,
@@ -197,7 +200,7 @@ export class Site {
     );
     this.neighbours = new Neighbours({ settings, core, policy, intake, feeds, records, aggregator, traffic, logger });
     this.deliveries = new Deliveries(feeds, feedNames, this.neighbours);
-    this.articles = new Articles(core, policy, this.controls, this.deliveries, submissions);
+    this.articles = new Articles(core, policy, this.controls, this.deliveries, submissions, this.nocem);
     feedNames.onRename((from, to) => this.neighbours.rename(from, to));
     feedNames.onRename((from, to) => new Tokens(database).renameSite(from, to));
     feedNames.onRename((from, to) => this.access.renamePeer(from, to));
@@ -288,8 +291,10 @@ export class Site {
   async close(): Promise<void> {
     // A site that is only ever opened by commands obeys its control messages here. What fails is done the next time.
     if (!this.options.serving) await this.controls.catchUp(60_000).catch(() => {});
+    if (!this.options.serving) await this.nocem.catchUp(60_000).catch(() => {});
     await Promise.all([
       this.controls.stop(),
+      this.nocem.stop(),
       this.intake.stop(),
       this.trials.stop(),
       this.imports.stop(),

@@ -46,6 +46,13 @@ export class NocemNotices {
     durably(this.database, () => this.database.prepare(sql).run({ ...decision, number }));
   }
 
+  /** Without a number, all that wait. Returns how many. */
+  dismiss(number: number | undefined, reason: string): number {
+    const sql = `UPDATE nocem_notices SET state = 'ignored', reason = ?
+      WHERE state = 'waiting' AND number = coalesce(?, number)`;
+    return durably(this.database, () => this.database.prepare(sql).run(reason, number ?? null)).changes;
+  }
+
   /** Newest first. */
   list(state: Notice['state'] | undefined, before: number, limit: number): Notice[] {
     const sql = `SELECT ${SHOWN} FROM nocem_notices WHERE state = coalesce(?, state) AND number < ?
@@ -56,6 +63,13 @@ export class NocemNotices {
   find(column: 'id' | 'number', value: string | number): Notice | undefined {
     const sql = `SELECT ${SHOWN} FROM nocem_notices WHERE ${column} = ? ORDER BY number DESC`;
     return this.database.prepare<unknown[], Notice>(sql).get(value);
+  }
+
+  printOf(number: number): string | undefined {
+    return this.database
+      .prepare<[number], string>('SELECT print FROM nocem_notices WHERE number = ?')
+      .pluck()
+      .get(number);
   }
 
   /** The Message-ID of the article in which this signed text was obeyed. */

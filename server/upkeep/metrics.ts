@@ -1,6 +1,7 @@
 // The site in Prometheus's terms. Counters of runs start at zero with the process; those of feeds are kept in the store.
 import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import type { Controls } from '../controls/controls.js';
+import type { Nocem } from '../controls/nocem.js';
 import type { Core } from '../core/core.js';
 import type { ModerationQueue } from '../moderation/queue.js';
 import type { Feeds } from '../news/feeds.js';
@@ -25,6 +26,7 @@ export interface MetricsParts extends OutlookParts {
   feeds: Feeds;
   filters: Filters;
   controls: Controls;
+  nocem: Nocem;
   moderation: ModerationQueue;
   neighbours: Neighbours;
   backups: Backups;
@@ -155,6 +157,11 @@ async function readings(parts: MetricsParts): Promise<Registry> {
     failing.inc({ site: setup.site }, Number(Boolean(outbound.error?.current || pull.error?.current)));
   }
   add('controls_waiting', 'Requests to change the group list that wait', parts.controls.inbox.waiting().length);
+  add('nocem_waiting', 'NoCeM notices that wait', parts.nocem.notices.waiting());
+  const notices = metric('nocem_notices_total', 'NoCeM notices, by what became of them', 'outcome');
+  for (const [outcome, count] of Object.entries(parts.nocem.counts.notices)) notices.inc({ outcome }, count);
+  const named = metric('nocem_articles_total', 'Articles that obeyed NoCeM notices named', 'outcome');
+  for (const [outcome, count] of Object.entries(parts.nocem.counts.articles)) named.inc({ outcome }, count);
   add('moderation_waiting', 'Posts that wait for local moderators', parts.moderation.waiting());
   add('outbox_waiting', 'Mail messages that are yet to be sent', outbox.waiting);
   add('outbox_failed', 'Mail messages that are no longer tried', outbox.failed);

@@ -4,6 +4,7 @@ import { OFF } from '../base/calendar.js';
 import { causeOf } from '../base/causes.js';
 import type { Settings } from '../config/settings.js';
 import type { Controls } from '../controls/controls.js';
+import type { Nocem } from '../controls/nocem.js';
 import type { CoreStatus } from '../core/values.js';
 import type { ModerationQueue } from '../moderation/queue.js';
 import type { Groups } from '../news/groups.js';
@@ -29,6 +30,7 @@ export interface OutlookParts extends StatusParts, NeighbourWarningParts, Schedu
   diskSamples: DiskSamples;
   groups: Groups;
   controls: Controls;
+  nocem: Nocem;
   moderation: ModerationQueue;
   lastCheck: LastCheck;
   alerts: Alerts;
@@ -129,6 +131,11 @@ async function warningsOf(
         ? 'A request to change the group list waits.'
         : `${waiting} requests to change the group list wait.`;
     warn('controls', false, message, 'Nothing changes until you decide.', 'controls');
+  }
+  const notices = parts.nocem.notices.waiting();
+  if (notices > 0) {
+    const message = notices === 1 ? 'A NoCeM notice waits.' : `${notices} NoCeM notices wait.`;
+    warn('nocem', false, message, 'The articles that they name stay until you decide.', 'nocem');
   }
   const posts = parts.moderation.waiting();
   if (posts > 0) {

@@ -39,6 +39,7 @@ const views = {
   'controls/decided': `newgroup ${MARKUP}`,
   'controls/rules': MARKUP,
   'controls/keys': 'There are no keys',
+  'controls/nocem': 'There are no issuers',
   moderation: 'No post waits',
   expire: 'by hand',
   timings: 'in 3 runs',

@@ -4,9 +4,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { readKeys } from '../../dist/server/controls/key-files.js';
+import { readNotice } from '../../dist/server/controls/nocem-notice.js';
 import { verify } from '../../dist/server/controls/signatures.js';
 import { batchOf } from '../support/articles.js';
 import { needs } from '../support/needs.js';
+import { noticeText } from '../support/notices.js';
 import { control, pgp2Signer, signer } from '../support/signing.js';
 import { scratchFolder, startServer } from '../support/site.js';
 
@@ -53,6 +55,14 @@ test('keys of the old kinds', needs('gpg', 'gpg1'), async (t) => {
     const { messages } = await server.get('/controls?waiting=true');
     assert.equal(messages.at(-1).signature.weak, 'a PGP 2 key of 1,024 bits and the hash MD5');
     assert.equal((await server.ok('POST', `/controls/${messages.at(-1).number}/apply`)).json.state, 'applied');
+  });
+
+  await t.test('sign a NoCeM notice in the clear', async () => {
+    const data = scratchFolder(t);
+    const text = signers.dsa.clearsign(noticeText(['a'], { before: '- caf\xe9 \t\n' }));
+    const { signed } = readNotice(Buffer.from(text, 'latin1'));
+    const { keys } = await readKeys(Buffer.from(signers.dsa.key), data);
+    assert.equal((await verify(signed, keys, data)).status, 'weak');
   });
 
   await t.test('keep their trust when added again, and lose it when that change is reverted', async () => {

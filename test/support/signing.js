@@ -28,6 +28,7 @@ export function signer(t, userId, algorithm = 'ed25519') {
     execFileSync('gpg', ['--homedir', home, '--batch', '--quiet', '--armor', ...words], {
       input,
       stdio: 'pipe',
+      maxBuffer: 2 ** 24,
     }).toString('latin1');
   gpg(['--passphrase', '', '--quick-generate-key', userId, algorithm, 'sign', 'never']);
   return {
@@ -53,13 +54,14 @@ export function pgp2Signer(userId) {
   const { publicKey, privateKey } = generateKeyPairSync('rsa', { modulusLength: 1024 });
   const [n, e] = ['n', 'e'].map((part) => Buffer.from(publicKey.export({ format: 'jwk' })[part], 'base64url'));
   const key = packet(6, Buffer.concat([Buffer.of(3), bigEndian(830_000_000, 4), Buffer.of(0, 0, 1), mpi(n), mpi(e)]));
-  const signature = (kind, bytes) => {
-    const hashed = Buffer.concat([Buffer.of(kind), bigEndian(Math.floor(Date.now() / 1000), 4)]);
+  const signature = (kind, bytes, made = Date.now()) => {
+    const hashed = Buffer.concat([Buffer.of(kind), bigEndian(Math.floor(made / 1000), 4)]);
     const all = Buffer.concat([bytes, hashed]);
     const [check, value] = [createHash('md5').update(all).digest().subarray(0, 2), sign('md5', all, privateKey)];
     return packet(2, Buffer.concat([Buffer.of(3, 5), hashed, n.subarray(-8), Buffer.of(1, 1), check, mpi(value)]));
   };
-  const ofText = (text) => armored('SIGNATURE', signature(1, Buffer.from(text.replaceAll('\n', '\r\n'), 'latin1')));
+  const ofText = (text, made) =>
+    armored('SIGNATURE', signature(1, Buffer.from(text.replaceAll('\n', '\r\n'), 'latin1'), made));
   const name = Buffer.from(userId);
   const binaryKey = Buffer.concat([key, packet(13, name), signature(0x10, Buffer.concat([key, name]))]);
   return {
@@ -67,6 +69,6 @@ export function pgp2Signer(userId) {
     key: armored('PUBLIC KEY BLOCK', binaryKey),
     fingerprint: createHash('md5').update(n).update(e).digest('hex').toUpperCase(),
     ...signing((bytes) => ofText(bytes.toString('latin1'))),
-    clearsign: (text) => `-----BEGIN PGP SIGNED MESSAGE-----\n\n${text}${ofText(text.slice(0, -1))}`,
+    clearsign: (text, made) => `-----BEGIN PGP SIGNED MESSAGE-----\n\n${text}${ofText(text.slice(0, -1), made)}`,
   };
 }

@@ -1,8 +1,10 @@
 import Type from 'typebox';
+import { translateIssuers } from '../../controls/translate-issuers.js';
 import { translateRules } from '../../controls/translate-rules.js';
 import { Bytes, Closed } from '../../schema/basics.js';
 import { reported } from '../../schema/changes.js';
 import { AddedKeys, ControlKey, ControlRules, SavedRules, TranslatedRules } from '../../schema/controls.js';
+import { TranslatedIssuers } from '../../schema/nocem.js';
 import type { Routes } from '../api.js';
 import { bodyOf, bufferBodies } from '../bodies.js';
 import { changing, intentOf, removal, sendRemoval } from '../changing.js';
@@ -81,6 +83,12 @@ export const controlFileRoutes: Routes<'controls' | 'changes'> = async (api, { c
       response: { 200: TranslatedRules },
     },
     handler: async (request) => translateRules(bodyOf(request)),
+  });
+
+  api.post('/controls/nocem/translate', {
+    config,
+    schema: { summary: "INN's nocem.ctl, as issuers. Saves nothing", response: { 200: TranslatedIssuers } },
+    handler: async (request) => translateIssuers(bodyOf(request)),
   });
 
   api.post('/controls/keys', {

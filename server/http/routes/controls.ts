@@ -1,4 +1,5 @@
 import Type from 'typebox';
+import { Failure } from '../../base/failure.js';
 import { Count } from '../../schema/basics.js';
 import { reported } from '../../schema/changes.js';
 import { ControlEffect, ControlMessage, ControlPage } from '../../schema/controls.js';
@@ -23,6 +24,16 @@ export const controlRoutes: Routes<'controls'> = async (api, { controls }) => {
         messages: controls.inbox.list(query.waiting, query.before, query.limit),
         waiting: controls.inbox.waiting().length,
       };
+    },
+  });
+
+  api.get('/controls/:number', {
+    config: { allow: ['read'] },
+    schema: { summary: 'One group control message', params, response: { 200: ControlMessage } },
+    handler: async ({ params: { number } }) => {
+      const message = controls.inbox.find('number', number);
+      if (!message) throw new Failure('NOT_FOUND', `no control message with the number ${number} is kept`);
+      return message;
     },
   });
 

@@ -1,6 +1,7 @@
 import { type Tab, Tabbed } from '../../components/tabbed';
 import { Keys } from './keys';
 import { Decided, Inbox } from './messages';
+import { Nocem } from './nocem';
 import { Rules } from './rules';
 
 const tabs: Tab[] = [
@@ -8,8 +9,15 @@ const tabs: Tab[] = [
   { name: 'decided', label: 'Decided', View: Decided },
   { name: 'rules', label: 'Rules', View: Rules },
   { name: 'keys', label: 'Keys', View: Keys },
+  { name: 'nocem', label: 'NoCeM', View: Nocem },
 ];
 
 export function Controls() {
-  return <Tabbed title="Controls" note="Requests from the network to make, remove and check groups." tabs={tabs} />;
+  return (
+    <Tabbed
+      title="Controls"
+      note="Requests from the network to make, remove and check groups, and to remove spam."
+      tabs={tabs}
+    />
+  );
 }

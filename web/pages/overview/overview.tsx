@@ -36,6 +36,7 @@ const remedies: Record<Exclude<Warning['about'], 'clock'>, [string, string]> = {
   controls: ['Open the inbox', '#/controls'],
   certificate: ['See the settings', '#/settings'],
   alerts: ['Open Alerts', '#/overview/alerts'],
+  nocem: ['See the notices', '#/controls/nocem?state=waiting'],
   backup: ['Open Backups', '#/settings/upkeep'],
   store: ['Check the store', '#/settings/upkeep'],
 };
