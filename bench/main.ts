@@ -14,6 +14,7 @@ import { consoleRounds } from './console-jobs.js';
 import { deferralRound } from './deferral-jobs.js';
 import { evictionRound } from './eviction-jobs.js';
 import { halfDueRound, scanRounds, tradspoolRound, treeRound } from './expire-jobs.js';
+import { floodRound } from './flood-jobs.js';
 import { floorRound } from './floor.js';
 import { idleReaderRounds } from './idle-reader-jobs.js';
 import { importRounds } from './import-jobs.js';
@@ -36,12 +37,12 @@ import { buildWorkload } from './workload.js';
 /** Names that stand for several jobs. */
 const SETS: Record<string, string[]> = {
   relay: ['accept', 'reject', 'batch-out', 'small', 'health', 'policy'],
-  variants: ['filters', 'senders', 'wide', 'gzip'],
+  variants: ['filters', 'similar', 'script', 'senders', 'wide', 'gzip'],
   nntp: ['stream', 'tls', 'ihave', 'chain', 'idle'],
 };
 const JOBS = [
   ...Object.values(SETS).flat(),
-  ...['rnews', 'readers', 'idle-readers', 'access'],
+  ...['rnews', 'readers', 'idle-readers', 'access', 'floods'],
   ...['deferral', 'stalled', 'eviction', 'scale', 'spool', 'scan', 'console', 'import'],
 ];
 
@@ -149,6 +150,8 @@ try {
     stalled: (folder) => stalledRound(folder, results),
   }))
     await inRounds(name, ifAsked(name, turn));
+  if (jobs.includes('floods'))
+    await inTurn((folder) => floodRound(folder, buildWorkload(corpusFile('20news.batch.gz'), 1), results));
   const plan = { entries: options.copies * 200_000, rounds: options.rounds, inn: !withoutInn };
   if (jobs.includes('scale')) {
     say(`scale: ${number(5 * plan.entries)} articles`);

@@ -3,9 +3,10 @@ import { connect } from 'node:net';
 import { createInterface } from 'node:readline';
 import { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { fileURLToPath } from 'node:url';
 import { createGunzip, gzipSync } from 'node:zlib';
 import type { Receipt } from '../server/schema/batches.js';
-import type { Filter } from '../server/schema/filters.js';
+import type { Filter, FilterScriptState } from '../server/schema/filters.js';
 import type { Status } from '../server/schema/site.js';
 import { hierarchies } from './likeness.js';
 import { expect, measure } from './measure.js';
@@ -26,6 +27,12 @@ const FILTERS: Omit<Filter, 'name' | 'mode'>[] = [
   { kind: 'path', pattern: 'spam.example,*.bulk.example' },
   { kind: 'header', header: 'Subject', pattern: '*make money*' },
   { kind: 'flood', limit: 20, minutes: 60 },
+];
+
+const COUNTING: Filter[] = [
+  { name: 'similar', mode: 'log', kind: 'similar', limit: 20, minutes: 60 },
+  { name: 'posters', mode: 'log', kind: 'rate', per: 'from', limit: 10_000, minutes: 60 },
+  { name: 'hosts', mode: 'log', kind: 'rate', per: 'host', limit: 10_000, minutes: 60 },
 ];
 
 /** Cuts a batch into batches of 171 articles. */
@@ -92,7 +99,7 @@ async function inflate(gzipped: Buffer, size: number): Promise<void> {
 export function variantRounds(
   workload: Workload,
   results: Results,
-): Record<'plain' | 'filters' | 'senders' | 'wide' | 'gzip', Turn[]> {
+): Record<'plain' | 'filters' | 'similar' | 'script' | 'senders' | 'wide' | 'gzip', Turn[]> {
   const { main } = workload;
   let compressed: Buffer | undefined;
   const gzipped = (): Buffer => (compressed ??= gzipSync(main.batch));
@@ -101,9 +108,10 @@ export function variantRounds(
       name: string,
       prepare?: (server: TidingsServer) => Promise<unknown>,
       send = (server: TidingsServer) => upload(server, main),
+      flags: string[] = [],
     ) =>
     (folder: string) =>
-      withTidings(folder, workload, [], async (server) => {
+      withTidings(folder, workload, flags, async (server) => {
         await prepare?.(server);
         results.add(JOB, name, await timedAccept(server, main.articles, () => send(server)));
       });
@@ -112,6 +120,26 @@ export function variantRounds(
   return {
     plain: [variant('Tidings')],
     filters: [variant('six filters on', (server) => server.call('PUT', '/filters', JSON.stringify({ filters })))],
+    similar: [
+      variant('similar bodies and two rates', (server) =>
+        server.call('PUT', '/filters', JSON.stringify({ filters: COUNTING })),
+      ),
+    ],
+    script: [
+      variant(
+        'a trivial script',
+        undefined,
+        async (server) => {
+          await upload(server, main);
+          expect(
+            'seen by the script',
+            (await server.call<FilterScriptState>('GET', '/filters/script')).passed,
+            main.distinct,
+          );
+        },
+        ['--filter-script', fileURLToPath(new URL('./trivial-filter.js', import.meta.url))],
+      ),
+    ],
     senders: [
       variant(`${SENDERS} senders of ${EACH} articles`, undefined, (server) =>
         sendTogether(server, batches, main.distinct),

@@ -36,6 +36,10 @@ groups:
         expr: tidings_outbox_failed > 0 or tidings_outbox_age_seconds > 3600
         annotations:
           summary: Mail has failed, or has waited over an hour. Run tidings outbox list.
+      - alert: TidingsFilterScriptFailing
+        expr: tidings_filter_script_failing == 1
+        annotations:
+          summary: Articles are being taken unjudged. Run tidings filter script.
       - alert: TidingsExpireOverdue
         expr: time() - tidings_last_expire_timestamp_seconds > 2 * 86400 or tidings_last_expire_failed == 1
         for: 1d

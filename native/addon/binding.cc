@@ -31,6 +31,8 @@ Napi::Object bindAll(Napi::Env env, Napi::Object exports) {
   for (const auto bind : {bindNntpConnection, bindDataFolder, bindFormats}) bind(env, functions);
   bindAccess(env, functions, site);
   bindLongArticle(env);
+  bindScriptChannel(env, functions);
+  bindSiteRemovals(site);
   bindTrials(functions);
   functions.sync("stopLongWork", [] { serverIsStopping = true; });
   functions.async(

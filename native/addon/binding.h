@@ -171,6 +171,8 @@ void bindTransfer(Napi::Env env, SiteMethods& site);
 void bindNntpConnection(Napi::Env env, Functions& functions);
 void bindDataFolder(Napi::Env env, Functions& functions);
 void bindFormats(Napi::Env env, Functions& functions);
+void bindScriptChannel(Napi::Env env, Functions& functions);
+void bindSiteRemovals(SiteMethods& methods);
 void bindTrials(Functions& functions);
 
 }  // namespace tidings

@@ -55,7 +55,7 @@ void convert(const Napi::Value& value, FilterRule& rule) {
   Fields given(value);
   given.read("name", rule.name).read("kind", rule.kind).read("mode", mode).read("groups", rule.groups);
   given.read("limit", rule.limit).read("header", rule.header).read("pattern", rule.pattern);
-  given.read("minutes", rule.minutes);
+  given.read("minutes", rule.minutes).read("per", rule.per).read("except", rule.except);
   rule.refuses = mode == "refuse";
 }
 

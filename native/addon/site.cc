@@ -3,6 +3,7 @@
 
 #include "addon/binding.h"
 #include "addon/running_site.h"
+#include "addon/script_channel.h"
 
 namespace tidings {
 
@@ -31,6 +32,9 @@ static void convert(const Napi::Value& value, SiteOptions& options) {
   given.read("trustedMs", options.clockOptions.trustedMs).read("earliestMs", options.clockOptions.earliestMs);
   live.holdMs = std::llround(holdDays * kMsPerDay);
   live.graceMs = std::llround(graceDays * kMsPerDay);
+  std::shared_ptr<ScriptChannel> script;
+  given.read("scriptChannel", script);
+  live.script = script;
   if (!filters.empty()) live.filters = std::make_shared<Filters>(filters);
   convert(value, options.store.budget);
 }

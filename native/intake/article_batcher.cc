@@ -1,5 +1,7 @@
 #include "intake/article_batcher.h"
 
+#include <unordered_set>
+
 #include "article/cancel_lock.h"
 #include "store/article_reader.h"
 
@@ -30,19 +32,38 @@ bool ArticleBatcher::flush() {
   for (size_t i = 0; i < count; ++i) {
     Candidate& one = candidates_[i];
     const bool filtered = live_.filters && !origin_.import && one.verdict == Verdict::accepted;
-    one.suspicion = filtered ? live_.filters->inspect(one.bytes, one.headers) : Suspicion{};
+    one.suspicion.rules = 0;
+    if (filtered) one.suspicion = live_.filters->inspect(one.bytes, one.headers);
+    if (live_.script) one.scriptAnswer = {};
   }
   const During writing(watch_, Stage::write);
   store_.awaitWriter();
   for (size_t done = 0; done < count;) {
     const Filer::Need need = commit(done, count);
     if (need == Filer::Need::target) readTarget(done);
+    if (need == Filer::Need::script) askScript(done, count);
     if (need == Filer::Need::clock) putOff(candidates_[done++]);
     if (need != Filer::Need::room) continue;
     const bool evicts = intake_.settings_.expiresEarly && store_.budget().evict;
     store_.awaitSpace(candidates_[done].logBytes(), evicts ? kLongestWaitForRoom : std::chrono::milliseconds(0));
   }
   return true;
+}
+
+// For the article at `from`, and all after it that will need an answer too. A second copy within the batch needs one
+// only if the first is refused, and then comes here itself.
+void ArticleBatcher::askScript(size_t from, size_t count) {
+  const During judging(watch_, Stage::parse);
+  std::vector<FilterScript::Question> questions;
+  std::unordered_set<uint64_t> ids;
+  store_.readAhead([&](const ReadView& view) {
+    for (size_t i = from; i < count; ++i) {
+      Candidate& one = candidates_[i];
+      if (one.verdict != Verdict::accepted || !ids.insert(one.hash.low).second || one.scriptAnswer.given) continue;
+      if (i == from || !view.find(one.hash)) questions.push_back({one.bytes, one.headers.body(), &one.scriptAnswer});
+    }
+  });
+  live_.script->ask(questions, origin_.source);
 }
 
 // A stream has no way to put off an article that has been sent, so its connection ends. When the neighbour comes back

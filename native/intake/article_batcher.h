@@ -32,6 +32,7 @@ class ArticleBatcher {
   static constexpr size_t kMostArticles = 256;
 
   Filer::Need commit(size_t& done, size_t count);
+  void askScript(size_t from, size_t count);
   void readTarget(size_t at);
   void putOff(const Candidate& candidate);
 

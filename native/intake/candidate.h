@@ -7,6 +7,7 @@
 #include "article/headers.h"
 #include "article/lists.h"
 #include "policy/filter.h"
+#include "policy/filter_script.h"
 #include "system/siphash.h"
 
 namespace tidings {
@@ -62,6 +63,7 @@ struct Candidate {
   std::string detail;
   std::string ownId;
   Suspicion suspicion;
+  ScriptAnswer scriptAnswer;
 
   // Only of a cancel, or an article that supersedes another.
   std::string_view target;

@@ -45,6 +45,7 @@ Filer::Need Filer::take(Transaction& transaction, Candidate& candidate, const Cl
   if (!dryRun && !transaction.fits(candidate.logBytes(), room)) return Need::room;
   targetToRead_ = importing_ || dryRun ? 0 : canceller_.mustRead(transaction, candidate);
   if (targetToRead_ != 0) return Need::target;
+  if (live_.script && !importing_ && !candidate.scriptAnswer.given) return Need::script;
 
   extras_ = {};
   if (!placeAndFilter(transaction, candidate, nowMs)) return Need::nothing;
@@ -128,6 +129,9 @@ bool Filer::passesFilters(Candidate& candidate, int64_t nowMs) {
     extras_.note.append(extras_.note.empty() ? "" : "; ");
     extras_.note += "the filter " + quoted(filter.rule.name) + " would refuse it: " + complaint;
   }
+  const ScriptAnswer& answer = candidate.scriptAnswer;
+  if (answer.refuses) return candidate.reject(Verdict::filtered, "by the filter script: " + answer.text);
+  if (!answer.text.empty()) extras_.note.append(extras_.note.empty() ? "" : "; ").append(answer.text);
   return true;
 }
 

@@ -27,6 +27,7 @@ class Filer {
     room,
     clock,   // its verdict or its age would rest on a clock that may be wrong
     target,  // the locks of the article at targetToRead() must be read
+    script,  // the filter script has yet to see it
   };
 
   // Leaves the verdict and its detail in the candidate, unless it needs something first.

@@ -3,7 +3,8 @@
 //   1. upload, post       A source finds articles in its bytes. So do nntp/receiver, nntp/fetcher and transfer/import.
 //   2. candidate          Prepare: each is parsed and its Message-ID is hashed. This needs nothing of the store.
 //   3. article_batcher    Up to 256 are gathered, and the filters look at each. Then they are committed in one
-//                         transaction, within the disk budget.
+//                         transaction, within the disk budget. The filter script sees the new ones between
+//                         transactions.
 //   4. filer              Commit: is it new, in time and wanted, and does no filter refuse it? Then it is numbered,
 //   routed
 //                         and appended.

@@ -1,6 +1,7 @@
 // The operator's filters. Each takes time linear in the article.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,24 +9,29 @@
 #include "article/headers.h"
 #include "policy/glob.h"
 #include "policy/ngmatch.h"
+#include "policy/similar_bodies.h"
 
 namespace tidings {
 
 struct FilterRule {
   std::string name;
-  std::string kind;  // size, crossposts, binaries, path, header or flood
+  std::string kind;  // size, crossposts, binaries, path, header, flood, similar or rate
   bool refuses = false;
   std::string groups;   // patterns
-  uint64_t limit = 0;   // of bytes, groups, encoded bytes or copies
+  uint64_t limit = 0;   // of bytes, groups, encoded bytes, copies or articles
   std::string header;   // its name
   std::string pattern;  // for Path, several with commas between
   uint64_t minutes = 0;
+  std::string per;     // what a rate is of: from, account, host or site
+  std::string except;  // patterns for those whom a rate leaves alone
 };
 
 // What the filters found in one article without the store's lock.
 struct Suspicion {
-  uint64_t rules = 0;  // a bit for each that hit, or for a flood, that counts it
-  uint64_t body = 0;   // a print
+  uint64_t rules = 0;                 // a bit for each that hit, or that counts it
+  uint64_t body = 0;                  // a print
+  std::array<uint64_t, 4> senders{};  // prints, by what a rate is of
+  std::optional<Sketch> sketch;
 };
 
 class Filter {
@@ -33,9 +39,9 @@ class Filter {
   // Throws BadRequest.
   explicit Filter(FilterRule given);
 
-  // For a flood, whether the article counts. Thread-safe.
+  // For a flood or a rate, whether the article counts. Thread-safe.
   [[nodiscard]] bool suspects(std::string_view article, const Headers& headers, Suspicion& suspicion) const;
-  // Called for each suspect, one at a time and in order. A flood counts it, but not in a dry run.
+  // Called for each suspect, one at a time and in order. A flood or a rate counts it, but not in a dry run.
   bool confirms(const Suspicion& suspicion, int64_t nowMs, bool dryRun = false);
   // What is wrong with an article that was confirmed.
   [[nodiscard]] std::string complaint(std::string_view article, const Headers& headers) const;
@@ -43,20 +49,22 @@ class Filter {
   FilterRule rule;
 
  private:
-  enum class Kind : uint8_t { size, crossposts, binaries, path, header, flood };
-  struct Seen {
-    uint64_t body = 0;
-    uint32_t since = 0;  // in seconds
-    uint32_t copies = 0;
-  };
+  enum class Kind : uint8_t { size, crossposts, binaries, path, header, flood, similar, rate };
+  enum class Per : uint8_t { from, account, host, site };
 
   [[nodiscard]] bool covers(const Headers& headers) const;
   [[nodiscard]] std::string_view bannedEntry(std::string_view path) const;
+  [[nodiscard]] bool fitsAny(std::string_view text) const;
+  [[nodiscard]] std::string_view senderOf(std::string_view article, const Headers& headers) const;
+  bool countsBody(const Headers& headers, Suspicion& suspicion) const;
+  bool countsSender(std::string_view article, const Headers& headers, Suspicion& suspicion) const;
 
   Kind kind_;
+  Per per_;
   Patterns groups_;
   std::vector<Glob> globs_;
-  std::vector<Seen> seen_;
+  std::unique_ptr<Repeats> repeats_;
+  std::unique_ptr<SimilarBodies> similar_;
 };
 
 class Filters {

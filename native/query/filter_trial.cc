@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "site/stored_routing.h"
+#include "query/received_article.h"
 #include "store/article_reader.h"
 
 namespace tidings {
@@ -15,17 +15,18 @@ FilterTrial tryFilter(Store& store, const FilterRule& rule, uint64_t count) {
   std::vector<uint64_t> sequences(std::min(count, end));
   std::iota(sequences.begin(), sequences.end(), end - sequences.size());
   FilterTrial trial;
+  ReceivedArticle article;
   ArticleReader(store).forEach(sequences, [&](const ArticleRecord& record) {
-    const StoredRouting stored(record);
+    article.read(record);
     Suspicion suspicion;
     ++trial.tried;
-    if (!filter.suspects(record.article, stored.headers, suspicion) ||
+    if (!filter.suspects(article.bytes, article.headers, suspicion) ||
         !filter.confirms(suspicion, record.head.arrivalMs) || ++trial.hits > kHitsShown) {
       return;
     }
-    trial.first.push_back({std::string(stored.headers[Field::messageId]),
-                           std::string(stored.headers[Field::subject].substr(0, 200)),
-                           filter.complaint(record.article, stored.headers)});
+    trial.first.push_back({std::string(article.headers[Field::messageId]),
+                           std::string(article.headers[Field::subject].substr(0, 200)),
+                           filter.complaint(article.bytes, article.headers)});
   });
   return trial;
 }

@@ -7,6 +7,7 @@
 
 #include "policy/explist.h"
 #include "policy/filter.h"
+#include "policy/filter_script.h"
 #include "site/clock_guard.h"
 
 namespace tidings {
@@ -32,7 +33,8 @@ struct LiveSettings {
   int64_t holdMs = 14 * kMsPerDay;
   int64_t graceMs = 7 * kMsPerDay;  // for which unattended runs of expire leave a removed group's articles
   Cancels cancels = Cancels::locked;
-  std::shared_ptr<Filters> filters;  // null if none is on
+  std::shared_ptr<Filters> filters;      // null if none is on
+  std::shared_ptr<FilterScript> script;  // null if there is none
 };
 
 class Settings : public FixedSettings {

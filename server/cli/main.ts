@@ -11,6 +11,7 @@ import { addChange } from './commands/change.js';
 import { addControl } from './commands/control.js';
 import { addExpireCommands } from './commands/expire.js';
 import { addExport } from './commands/export.js';
+import { addFilter } from './commands/filter.js';
 import { addImport } from './commands/import.js';
 import { addLog } from './commands/log.js';
 import { addMigrate } from './commands/migrate.js';
@@ -20,6 +21,7 @@ import { addOutbox } from './commands/outbox.js';
 import { addPasswd } from './commands/passwd.js';
 import { addPeer } from './commands/peer.js';
 import { addPolicy } from './commands/policy.js';
+import { addRemove } from './commands/remove.js';
 import { addRnews } from './commands/rnews.js';
 import { addServe } from './commands/serve.js';
 import { addStatus } from './commands/status.js';
@@ -43,6 +45,8 @@ for (const add of [
   addRnews,
   addBatch,
   addExpireCommands,
+  addRemove,
+  addFilter,
   addPolicy,
   addChange,
   addArticleCommands,

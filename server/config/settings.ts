@@ -183,6 +183,8 @@ const siteSettings = {
   ),
   unknownGroups: oneOf(['auto', 'create', 'junk'], 'for a group not in active: auto, create or junk'),
   cancels: oneOf(['locked', 'all', 'none'], 'which cancels are obeyed: those that open a Cancel-Lock, all, or none'),
+  filterScript: folder('an ES module that may refuse each new article (default: none)'),
+  filterScriptSeconds: decimal(1, 0.01, 60, 'how long it may take over one article'),
   spoolTree: folder('a folder in which to keep a traditional spool as well (default: off)'),
   archive: folder('the archive root (default: archive in the data folder)'),
   importRoot: folder('the folder that an import through the web may read (default: none)'),

@@ -30,6 +30,9 @@ import type {
   PostSlice,
   PullSlice,
   ReceiptLine,
+  RemovalPlan,
+  RemovalTerms,
+  ScriptFinding,
   Selection,
   SiteOptions,
   Standing,
@@ -102,6 +105,9 @@ export interface Queries {
   waitingGroups(limit: number): { count: number; groups: { name: string; articles: number; until: number }[] };
   expireProgress(): ExpireProgress;
   remove(id: string, forget: boolean): boolean;
+  planRemoval(terms: RemovalTerms): RemovalPlan;
+  /** Gives how many were still there. */
+  removeMany(sequences: Buffer, remark: string): number;
   /** Keeps the reserve. `shortfall` is what expire should win back. A `snapshot` keeps it from freeing any disk. */
   tendSpace(): { shortfall: number; full: boolean; snapshot: boolean };
   feeds(): { feeds: (Omit<Feed, 'oldest' | 'paused'> & { oldest: number | null })[] };
@@ -259,6 +265,11 @@ export interface FeedQueueHandle extends Handle {
   standingOf(sequence: number): Promise<Standing>;
 }
 
+export interface ScriptChannelHandle {
+  answer(batch: number, findings: ScriptFinding[]): void;
+  close(): void;
+}
+
 interface Addon {
   openSite(options: SiteOptions): Promise<SiteHandle>;
   openConnection(descriptor: number, patienceMs: number): ConnectionHandle;
@@ -273,6 +284,9 @@ interface Addon {
   openFeedQueue(site: string): FeedQueueHandle;
   /** Without patterns, it covers every group. */
   openGrant(patterns: string | undefined, closed: string[]): GrantHandle;
+  openScriptChannel(
+    onBatch: (batch: number, count: number, heads: Buffer, bodies: Buffer) => void,
+  ): ScriptChannelHandle;
   readerCommands(): { verbs: string[] };
   stopLongWork(): void;
   /** The system's crypt(3). Empty if it does not know the method. */

@@ -11,6 +11,46 @@ import type { ImportReport, ImportSums } from '../schema/transfer.js';
 /** The core gives times as milliseconds since 1970. */
 export type InMilliseconds<T> = Omit<T, 'time'> & { time: number };
 
+/** Articles for the filter script. `heads` is the JSON of a ScriptHeads. */
+export interface ScriptBatch {
+  count: number;
+  heads: Buffer;
+  bodies: Buffer;
+}
+
+export interface ScriptHeads {
+  source: string;
+  /** `headers` has names and values by turns. The numbers are places in the batch's bodies. */
+  articles: { headers: string[]; start: number; end: number }[];
+}
+
+/** The reason for refusing an article of a batch, or a note for the trace of one that is taken. */
+export interface ScriptFinding {
+  at: number;
+  refuses: boolean;
+  text: string;
+}
+
+export interface RemovalTerms {
+  poster?: string;
+  filters: Filter[];
+  groups?: string;
+  since?: number;
+  until?: number;
+  /** A sequence number. Later articles are left out. */
+  end?: number;
+}
+
+export interface RemovalPlan {
+  articles: number;
+  sequences: Buffer;
+  end: number;
+  stored: number;
+  queued: number;
+  groups: { name: string; articles: number }[];
+  examples: { id: string; from: string; subject: string }[];
+}
+
 export interface SiteOptions {
   folder: string;
   site: string;
@@ -19,6 +59,8 @@ export interface SiteOptions {
   cancels: 'locked' | 'all' | 'none';
   /** Those that are on. */
   filters: Filter[];
+  /** From openScriptChannel, if there is a filter script. */
+  scriptChannel?: object;
   maxArticleBytes: number;
   maxHeaderBytes: number;
   maxGroupsPerArticle: number;

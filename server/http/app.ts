@@ -40,6 +40,7 @@ import { policyFileRoutes, policyRoutes } from './routes/policy.js';
 import { policyToolRoutes } from './routes/policy-tools.js';
 import { postRoutes } from './routes/posts.js';
 import { queueRoutes } from './routes/queues.js';
+import { removalRoutes } from './routes/removals.js';
 import { runRoutes } from './routes/runs.js';
 import { sessionRoutes } from './routes/session.js';
 import { siteRoutes, siteSetupRoutes } from './routes/site.js';
@@ -95,6 +96,7 @@ const resources: Routes<keyof RouteParts>[] = [
   moderationRoutes,
   outboxRoutes,
   filterRoutes,
+  removalRoutes,
   controlRoutes,
   controlRuleRoutes,
   controlFileRoutes,

@@ -7,19 +7,11 @@ import { fieldLines } from '../changes/line-diff.js';
 import type { Core } from '../core/core.js';
 import { requirePatterns } from '../core/formats.js';
 import type { Filter, FilterChange, FilterList, FilterTrial, SavedFilters } from '../schema/filters.js';
+import { filterFields } from '../schema/names.js';
 import type { RecordedPart } from '../state/change-records.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
 import { nextEdition } from '../state/stored-values.js';
 import { inOwnCharsets } from './headings.js';
-
-const needs: Record<Filter['kind'], (keyof Filter)[]> = {
-  size: ['limit'],
-  crossposts: ['limit'],
-  binaries: ['limit'],
-  path: ['pattern'],
-  header: ['header', 'pattern'],
-  flood: ['limit', 'minutes'],
-};
 
 function saved(stored: KeyValueStore): SavedFilters {
   return stored.get('filters') ?? { filters: [], edition: 0 };
@@ -63,13 +55,15 @@ export class Filters implements Revertible {
 
   /** On the latest `count` articles. `place` goes before the name of a field that is at fault. */
   async try(filter: Filter, count: number, place = ''): Promise<FilterTrial> {
-    const missing = needs[filter.kind].find((field) => `${filter[field] ?? ''}`.trim() === '');
+    const missing = filterFields[filter.kind].find(
+      (field) => field !== 'except' && `${filter[field] ?? ''}`.trim() === '',
+    );
     if (missing)
       throw new Failure('BAD_REQUEST', `the filter "${filter.name}" needs a value for ${missing}`, place + missing);
     if (filter.groups?.trim() === '')
       throw new Failure('BAD_REQUEST', `the filter "${filter.name}" covers no groups`, `${place}groups`);
     const suspect = await requirePatterns(filter.groups, 'groups').then(
-      () => 'pattern',
+      () => (filter.kind === 'rate' ? 'except' : 'pattern'),
       () => 'groups',
     );
     const trial = await blaming(place + suspect, () => this.core.ask('tryFilter', filter, count));

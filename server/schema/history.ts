@@ -47,6 +47,7 @@ export const Warning = Type.Object({
     'passwords',
     'mail',
     'moderation',
+    'filters',
     'groups',
     'store',
     'backup',

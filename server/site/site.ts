@@ -33,6 +33,7 @@ import { Intake } from '../news/intake.js';
 import { Policy, savedPolicy } from '../news/policy.js';
 import { PostLimit } from '../news/post-limit.js';
 import { Posting } from '../news/posting.js';
+import { Removals } from '../news/removals.js';
 import { RevisionPruner } from '../news/revision-pruner.js';
 import { SettingsEditor } from '../news/settings-editor.js';
 import { Deliveries } from '../peers/deliveries.js';
@@ -43,6 +44,7 @@ import { RunAggregator } from '../peers/run-aggregator.js';
 import { DailyTraffic } from '../runs/daily-traffic.js';
 import { RunRecorder } from '../runs/run-recorder.js';
 import type { CheckReport } from '../schema/upkeep.js';
+import { FilterScript } from '../script/filter-script.js';
 import { Audit } from '../state/audit.js';
 import { ChangeRecords } from '../state/change-records.js';
 import { ControlInbox } from '../state/control-inbox.js';
@@ -121,6 +123,7 @@ export class Site {
   readonly deliveries: Deliveries;
   readonly neighbourEditor: NeighbourEditor;
   readonly filters: Filters;
+  readonly removals: Removals;
   readonly controls: Controls;
   readonly nocemIssuers: NocemIssuers;
   readonly nocem: Nocem;
@@ -131,6 +134,7 @@ export class Site {
     readonly settings: Settings,
     readonly core: Core,
     readonly folderGuard: FolderGuard,
+    readonly filterScript: FilterScript,
     private readonly unlock: () => void,
     private readonly options: OpenOptions,
     { lastRun, nextSequence }: CoreStatus,
@@ -173,6 +177,7 @@ export class Site {
     const feedNames = new FeedNames(core, stored);
     this.feeds = new Feeds(core, recorder, stored, feedNames);
     this.filters = new Filters(core, stored);
+    this.removals = new Removals(core, this.filters);
     this.groups = new Groups(core, this.policy, settings);
     this.settingsEditor = new SettingsEditor(
       settings,
@@ -244,6 +249,7 @@ export class Site {
     if (!unlock) return undefined;
     let guard: FolderGuard | undefined;
     let core: Core | undefined;
+    let script: FilterScript | undefined;
     try {
       await clearScratch(folder);
       await releaseReserve(join(folder, 'store'));
@@ -252,12 +258,16 @@ export class Site {
       const { database } = folderGuard;
       const [stored, revisions] = [new KeyValueStore(database), new Revisions(database)];
       const settings = settingsInForce(stored, options.given, options.serving, folder);
+      script = new FilterScript(settings, options.logger);
+      // A script that is only remembered from the server's last run is loaded when an article needs it.
+      if (options.given.filterScript) await script.load();
       const loading = Core.open(
         {
           ...settings,
           folder: join(folder, 'store'),
           expiresEarly: options.serving,
           filters: filtersInForce(stored),
+          scriptChannel: script.channel,
           ...clockOptions(stored, new DiskSamples(database), new Runs(database)),
         },
         {
@@ -276,10 +286,11 @@ export class Site {
       const status = await core.ask('status');
       for (const problem of status.problems) options.logger.warn({}, problem);
       await folderGuard.update(status.nextSequence);
-      const site = new Site(settings, core, folderGuard, unlock, options, status);
+      const site = new Site(settings, core, folderGuard, script, unlock, options, status);
       await site.access.start();
       return site;
     } catch (error) {
+      script?.stop();
       await core?.close();
       const backup = guard?.latestBackup();
       guard?.database.close();
@@ -292,6 +303,7 @@ export class Site {
     // A site that is only ever opened by commands obeys its control messages here. What fails is done the next time.
     if (!this.options.serving) await this.controls.catchUp(60_000).catch(() => {});
     if (!this.options.serving) await this.nocem.catchUp(60_000).catch(() => {});
+    this.filterScript.stop();
     await Promise.all([
       this.controls.stop(),
       this.nocem.stop(),

@@ -11,6 +11,7 @@ import type { RunRecorder } from '../runs/run-recorder.js';
 import { Verdict } from '../schema/batches.js';
 import type { Feed } from '../schema/feeds.js';
 import { Warning } from '../schema/history.js';
+import type { FilterScript } from '../script/filter-script.js';
 import type { Runs } from '../state/runs.js';
 import type { Backups } from './backups.js';
 import { certificatesOf } from './certificate-warnings.js';
@@ -27,6 +28,7 @@ export interface MetricsParts extends OutlookParts {
   filters: Filters;
   controls: Controls;
   nocem: Nocem;
+  filterScript: FilterScript;
   moderation: ModerationQueue;
   neighbours: Neighbours;
   backups: Backups;
@@ -172,6 +174,11 @@ async function readings(parts: MetricsParts): Promise<Registry> {
   const { filters, hits } = await parts.filters.list();
   const counter = metric('filter_hits_total', 'Articles that a filter hit', 'filter');
   for (const [index, { name }] of filters.entries()) counter.inc({ filter: name }, hits[index]);
+  const script = parts.filterScript.state();
+  const judged = metric('filter_script_articles_total', 'Articles for the filter script', 'outcome');
+  for (const outcome of ['passed', 'refused', 'failed', 'skipped'] as const) judged.inc({ outcome }, script[outcome]);
+  add('filter_script_seconds_total', 'How long the filter script has been busy', script.seconds);
+  add('filter_script_failing', '1 if it is paused, or failed lately', parts.filterScript.warnings().length);
   add('last_expire_timestamp_seconds', 'When the last expire began; 0 if never', seconds(lastExpire?.started));
   add('last_expire_failed', '1 if it met trouble', Number(Boolean(lastExpire?.error)));
   add(

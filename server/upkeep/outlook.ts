@@ -10,6 +10,7 @@ import type { ModerationQueue } from '../moderation/queue.js';
 import type { Groups } from '../news/groups.js';
 import type { DiskSample, Outlook, Warning } from '../schema/history.js';
 import type { Status } from '../schema/site.js';
+import type { FilterScript } from '../script/filter-script.js';
 import type { DiskSamples } from '../state/disk-samples.js';
 import type { Revisions } from '../state/revisions.js';
 import type { Alerts } from './alerts.js';
@@ -31,6 +32,7 @@ export interface OutlookParts extends StatusParts, NeighbourWarningParts, Schedu
   groups: Groups;
   controls: Controls;
   nocem: Nocem;
+  filterScript: FilterScript;
   moderation: ModerationQueue;
   lastCheck: LastCheck;
   alerts: Alerts;
@@ -73,7 +75,7 @@ async function warningsOf(
   ofStore: CoreStatus,
   daysLeft: number | null,
 ): Promise<Warning[]> {
-  const warnings = parts.lastCheck.warnings();
+  const warnings = [...parts.lastCheck.warnings(), ...parts.filterScript.warnings()];
   const warn = (about: Warning['about'], grave: boolean, message: string, advice: string, key?: string): void => {
     warnings.push({ key, about, grave, message, advice });
   };

@@ -106,16 +106,6 @@ async function expire(options: Options): Promise<void> {
   process.exitCode = Exit.failed;
 }
 
-async function remove(id: string, options: ConnectionOptions & { forget?: boolean }): Promise<void> {
-  const forget = options.forget === true;
-  await withSite(options, 'refuse', (client) =>
-    client.bytes(`/articles/${encodeURIComponent(id)}`, { method: 'DELETE', query: { forget } }),
-  );
-  await show(options.json, { removed: id, forgotten: forget }, () => [
-    `removed ${id}${forget ? ' and forgot its ID' : ''}; the next expire erases its bytes`,
-  ]);
-}
-
 export function addExpireCommands(program: Command): void {
   program
     .command('expire')
@@ -126,10 +116,4 @@ export function addExpireCommands(program: Command): void {
     .option('--groups', 'list every group that loses something')
     .option(...YES)
     .action(expire);
-  program
-    .command('remove')
-    .description('take an article out of its groups and feeds now')
-    .argument('<id>', 'a Message-ID')
-    .option('--forget', 'forget its ID too, so that it can be accepted again')
-    .action(remove);
 }

@@ -1,10 +1,13 @@
 import Type from 'typebox';
 import { reported } from '../../schema/changes.js';
-import { Filter, FilterChange, FilterList, FilterTrial } from '../../schema/filters.js';
+import { Filter, FilterChange, FilterList, FilterScriptState, FilterTrial } from '../../schema/filters.js';
 import type { Routes } from '../api.js';
 import { changing, intentOf } from '../changing.js';
 
-export const filterRoutes: Routes<'filters' | 'changes'> = async (api, { filters, changes }) => {
+export const filterRoutes: Routes<'filters' | 'filterScript' | 'changes'> = async (
+  api,
+  { filters, filterScript, changes },
+) => {
   api.get('/filters', {
     config: { allow: ['read'] },
     schema: { summary: 'The filters and their hits', response: { 200: FilterList } },
@@ -32,5 +35,23 @@ export const filterRoutes: Routes<'filters' | 'changes'> = async (api, { filters
       response: { 200: FilterTrial },
     },
     handler: (request) => filters.try(request.body, request.query.articles),
+  });
+
+  api.get('/filters/script', {
+    config: { allow: ['read'] },
+    schema: { summary: "The filter script's state and counts", response: { 200: FilterScriptState } },
+    handler: async () => filterScript.state(),
+  });
+
+  api.post('/filters/script/reload', {
+    schema: {
+      summary: 'Read the filter script again. If it cannot be loaded, the one in use stays',
+      response: { 200: FilterScriptState },
+    },
+    handler: async (request) => {
+      await filterScript.load();
+      request.audit('reloaded the filter script');
+      return filterScript.state();
+    },
   });
 };

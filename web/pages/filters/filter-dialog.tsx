@@ -11,8 +11,13 @@ import { counted, number } from '../../shell/format';
 import { useAction } from '../../shell/hooks';
 import { kinds, modeNames, type Value } from './kinds';
 
-function filterOf({ test: _, limit, minutes, ...words }: Values): Filter {
-  return { ...words, limit: optionalNumber(limit), minutes: optionalNumber(minutes) } as Filter;
+function filterOf({ test: _, limit, minutes, except, ...words }: Values): Filter {
+  return {
+    ...words,
+    limit: optionalNumber(limit),
+    minutes: optionalNumber(minutes),
+    except: except || undefined,
+  } as Filter;
 }
 
 function Trial({ trial: { tried, hits, first } }: { trial: FilterTrial }) {
@@ -45,6 +50,7 @@ export function FilterDialog({ filter, onSave, onClose }: Props) {
   const action = useAction();
   const [kind, setKind] = useState(filter?.kind ?? 'size');
   const [mode, setMode] = useState(filter?.mode ?? 'log');
+  const [per, setPer] = useState<string>(filter?.per ?? 'from');
   const [trial, setTrial] = useState<FilterTrial>();
   const saved = filter?.kind === kind ? filter : undefined;
   const submit = async (values: Values): Promise<void> =>
@@ -79,17 +85,30 @@ export function FilterDialog({ filter, onSave, onClose }: Props) {
               ))}
             </select>
           </Field>
-          {Object.entries(kinds[kind].fields).map(([name, { label, hint, fresh }]) => (
-            <Field key={kind + name} label={label} hint={hint}>
-              <input
-                name={name}
-                required
-                pattern={typeof fresh === 'number' ? '\\d+' : undefined}
-                defaultValue={`${saved?.[name as Value] ?? fresh}`}
-                autocomplete="off"
-              />
-            </Field>
-          ))}
+          {Object.entries(kinds[kind].fields).map(([name, { label, hint, fresh, optional, choices }]) => {
+            const value = `${saved?.[name as Value] ?? fresh}`;
+            return (
+              <Field key={kind + name} label={label} hint={hint}>
+                {choices ? (
+                  <select name={name} value={per} onInput={(event) => setPer(event.currentTarget.value)}>
+                    {Object.entries(choices).map(([choice, title]) => (
+                      <option key={choice} value={choice}>
+                        {title}
+                      </option>
+                    ))}
+                  </select>
+                ) : (
+                  <input
+                    name={name}
+                    required={!optional}
+                    pattern={typeof fresh === 'number' ? '\\d+' : undefined}
+                    defaultValue={value}
+                    autocomplete="off"
+                  />
+                )}
+              </Field>
+            );
+          })}
           <Field key={kind} label="Groups" hint="Patterns as in sys. One matching group is enough.">
             <input
               name="groups"

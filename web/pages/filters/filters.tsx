@@ -9,6 +9,8 @@ import { number } from '../../shell/format';
 import { useAction, useGet } from '../../shell/hooks';
 import { FilterDialog } from './filter-dialog';
 import { kinds, modeNames } from './kinds';
+import { RemovalDialog } from './removal-dialog';
+import { ScriptCard } from './script';
 
 const tones = { off: 'plain', log: 'warn', refuse: 'good' } as const;
 
@@ -31,6 +33,7 @@ function proposalOf({ edition }: FilterList, body: FilterChange): Proposal {
 export function Filters() {
   const list = useGet<FilterList>('/filters', {}, { every: 3000 });
   const [editing, setEditing] = useState<Editing>();
+  const [removing, setRemoving] = useState(false);
   const moving = useAction();
   const save = (base: FilterList, change: FilterChange): Promise<void> =>
     makeChange(proposalOf(base, change)).finally(list.reload);
@@ -77,9 +80,14 @@ export function Filters() {
     ),
   });
   const add = mayChange() && (
-    <button type="button" class="primary" onClick={() => list.data && setEditing({ base: list.data })}>
-      Add a filter
-    </button>
+    <>
+      <button type="button" onClick={() => setRemoving(true)}>
+        Remove many articles
+      </button>
+      <button type="button" class="primary" onClick={() => list.data && setEditing({ base: list.data })}>
+        Add a filter
+      </button>
+    </>
   );
   return (
     <Page
@@ -119,6 +127,8 @@ export function Filters() {
           )}
         </Loaded>
       </div>
+      <ScriptCard />
+      {removing && <RemovalDialog filters={list.data?.filters ?? []} onClose={() => setRemoving(false)} />}
       {editing && (
         <FilterDialog
           filter={editing.filter}

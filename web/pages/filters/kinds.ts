@@ -2,16 +2,31 @@
 import type { Filter } from '../../../server/schema/filters';
 import { number, size } from '../../shell/format';
 
-export type Value = 'limit' | 'minutes' | 'header' | 'pattern';
+export type Value = 'limit' | 'minutes' | 'header' | 'pattern' | 'per' | 'except';
+
+interface Input {
+  label: string;
+  fresh: string | number;
+  hint?: string;
+  optional?: boolean;
+  choices?: Record<string, string>;
+}
 
 interface Kind {
   title: string;
   groups: string;
-  fields: Partial<Record<Value, { label: string; fresh: string | number; hint?: string }>>;
+  fields: Partial<Record<Value, Input>>;
   describe(filter: Filter): string;
 }
 
 const OUTSIDE_BINARIES = 'all,!all.binaries,!all.all.binaries';
+
+const senders: Record<NonNullable<Filter['per']>, string> = {
+  from: 'From address',
+  account: 'Posting account',
+  host: 'Posting host',
+  site: 'Injecting site',
+};
 
 export const kinds: Record<Filter['kind'], Kind> = {
   size: {
@@ -54,6 +69,33 @@ export const kinds: Record<Filter['kind'], Kind> = {
     groups: 'all',
     fields: { limit: { label: 'Most copies', fresh: 5 }, minutes: { label: 'Within minutes', fresh: 60 } },
     describe: ({ limit = 0, minutes = 0 }) => `The same body over ${number(limit)} times in ${number(minutes)} minutes`,
+  },
+  similar: {
+    title: 'Floods of similar bodies',
+    groups: 'all',
+    fields: {
+      limit: { label: 'Most copies', fresh: 10, hint: 'Copies may differ in numbers, spacing or a few lines.' },
+      minutes: { label: 'Within minutes', fresh: 60 },
+    },
+    describe: ({ limit = 0, minutes = 0 }) =>
+      `Nearly the same body over ${number(limit)} times in ${number(minutes)} minutes`,
+  },
+  rate: {
+    title: 'The rate of a poster or host',
+    groups: 'all',
+    fields: {
+      per: { label: 'For each', fresh: 'from', choices: senders },
+      limit: { label: 'Most articles', fresh: 100 },
+      minutes: { label: 'Within minutes', fresh: 60 },
+      except: {
+        label: 'Except',
+        fresh: '',
+        optional: true,
+        hint: 'With commas between, such as faq@*, *.example.org.',
+      },
+    },
+    describe: ({ limit = 0, minutes = 0, per = 'from', except }) =>
+      `${senders[per]}: over ${number(limit)} articles in ${number(minutes)} minutes${except ? `, except ${except}` : ''}`,
   },
 };
 

@@ -31,6 +31,7 @@ const remedies: Record<Exclude<Warning['about'], 'clock'>, [string, string]> = {
   passwords: ['See who has one', '#/settings/users'],
   mail: ['Open the outbox', '#/moderation/outbox'],
   moderation: ['Open the queue', '#/moderation'],
+  filters: ['Open Filters', '#/filters'],
   groups: ['Look in junk', '#/articles/group/junk'],
   numbers: ['Edit active', '#/policy/active'],
   controls: ['Open the inbox', '#/controls'],
