@@ -27,7 +27,7 @@ Napi::Object bindAll(Napi::Env env, Napi::Object exports) {
   for (const auto bind :
        {bindSiteArticles, bindSiteExpire, bindSiteFeeds, bindSiteGroups, bindSitePolicy, bindSiteReaders})
     bind(site);
-  for (const auto bind : {bindUpload, bindOutgoingBatch, bindTransfer}) bind(env, site);
+  for (const auto bind : {bindUpload, bindOutgoingBatch, bindTransfer, bindInnMove}) bind(env, site);
   for (const auto bind : {bindNntpConnection, bindDataFolder, bindFormats}) bind(env, functions);
   bindAccess(env, functions, site);
   bindLongArticle(env);

@@ -167,6 +167,7 @@ void bindAccess(Napi::Env env, Functions& functions, SiteMethods& site);
 void bindLongArticle(Napi::Env env);
 void bindUpload(Napi::Env env, SiteMethods& site);
 void bindOutgoingBatch(Napi::Env env, SiteMethods& site);
+void bindInnMove(Napi::Env env, SiteMethods& site);
 void bindTransfer(Napi::Env env, SiteMethods& site);
 void bindNntpConnection(Napi::Env env, Functions& functions);
 void bindDataFolder(Napi::Env env, Functions& functions);

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "addon/binding.h"
+#include "addon/inn_move.h"
 #include "addon/running_site.h"
 #include "nntp/fetcher.h"
 #include "nntp/listing.h"
@@ -190,7 +191,8 @@ void bindReading(Methods<NntpConnection>& methods) {
   using SiteHandle = const std::shared_ptr<RunningSite>&;
   using Text = const std::string&;
   methods.async("serveReader", [](NntpConnection& connection, SiteHandle site, GrantHandle grant) {
-    serveReader(site->store, site->overviews, connection.wire, connection.place, connection.recalled, *grant);
+    serveReader(site->store, site->overviews, connection.wire, connection.place, connection.recalled, *grant,
+                site->settings.live().site);
   });
   methods.sync("recall", [](NntpConnection& connection) { connection.recalled = true; });
   methods.async("sendActive", [](NntpConnection& connection, SiteHandle site, GrantHandle grant, Text status,
@@ -228,6 +230,9 @@ void bindTransit(Methods<NntpConnection>& methods) {
                 [](NntpConnection& connection, SiteHandle site, const Origin& origin, const std::string& listing) {
                   return jsonOf(fetchListed(site->store, site->intake, connection.wire, origin, listing));
                 });
+  methods.async("fetchFromInn", [](NntpConnection& connection, const std::shared_ptr<InnMove>& move) {
+    return move->moveArticles(*innReaderSource(connection.wire, move->site->settings.limits));
+  });
   methods.async("push", [](NntpConnection& connection, SiteHandle site, QueueHandle queue, bool streaming) {
     const WorkSlice slice = push(site->store, site->events.remarks, connection.wire, *queue, streaming);
     return jsonObject([&](Json& json) { writeSlice(json, slice, {Stage::route, Stage::read, Stage::write}); });

@@ -1,6 +1,7 @@
 // Site's methods for articles, traces, the news log and control messages, and the class LongArticle.
 #include "addon/binding.h"
 #include "addon/running_site.h"
+#include "article/xref.h"
 #include "intake/cancel_list.h"
 #include "policy/grant.h"
 #include "query/group_controls.h"
@@ -12,10 +13,22 @@ namespace tidings {
 namespace {
 
 struct LongArticle {
-  LongArticle(RunningSite& owner, uint64_t sequence) : site(owner.shared_from_this()), stream(site->store, sequence) {}
+  LongArticle(RunningSite& owner, uint64_t sequence) : site(owner.shared_from_this()), stream(site->store, sequence) {
+    if (!stream.found()) return;
+    start = stream.read(0);
+    storedStart = start.size();
+    renameXref(start, owner.settings.live().site);
+  }
+
+  [[nodiscard]] uint64_t size() const { return stream.size() - storedStart + start.size(); }
+  std::string read(uint64_t offset) {
+    return offset < start.size() ? start.substr(offset) : std::string(stream.read(offset - start.size() + storedStart));
+  }
 
   std::shared_ptr<RunningSite> site;
   ArticleStream stream;
+  std::string start;  // its first piece, as readers see it
+  size_t storedStart = 0;
 };
 
 // A Buffer, a LongArticle, or the string "unknown" or "gone".
@@ -24,13 +37,14 @@ Answer articleOrCode(RunningSite& site, std::optional<uint64_t> sequence) {
   const auto article = std::make_shared<LongArticle>(site, *sequence);
   if (!article->stream.found()) return answerOf(Json().value("gone"));
   if (article->stream.size() > ArticleStream::kPieceBytes) return answerOf(article);
-  return answerOf(std::string(article->stream.read(0)));
+  return answerOf(std::move(article->start));
 }
 
 // For a reader with limits. That an article has gone would tell them that it was here.
-Answer articleIfShown(Fetched fetched, const Grant& grant) {
+Answer articleIfShown(RunningSite& site, Fetched fetched, const Grant& grant) {
   if (fetched.status != Fetched::Status::found || !grant.shows(fetched.bytes)) return answerOf(Json().value("unknown"));
   grant.hideLinks(fetched.bytes);
+  renameXref(fetched.bytes, site.settings.live().site);
   return answerOf(std::move(fetched.bytes));
 }
 
@@ -104,24 +118,30 @@ Answer withMessages(GroupControls found) {
 
 void bindLongArticle(Napi::Env env) {
   Methods<LongArticle> methods(env, "LongArticle");
-  methods.sync("size", [](LongArticle& article) { return article.stream.size(); });
-  methods.async("read", [](LongArticle& article, uint64_t offset) { return std::string(article.stream.read(offset)); });
+  methods.sync("size", [](LongArticle& article) { return article.size(); });
+  methods.async("read", [](LongArticle& article, uint64_t offset) { return article.read(offset); });
 }
 
 void bindSiteArticles(SiteMethods& methods) {
   using MaybeGrant = const std::optional<std::shared_ptr<Grant>>&;
   methods.async("articleById", [](RunningSite& site, const std::string& id, MaybeGrant grant) {
-    if (grant && (*grant)->limited()) return articleIfShown(fetchArticle(site.store, id), **grant);
+    if (grant && (*grant)->limited()) return articleIfShown(site, fetchArticle(site.store, id), **grant);
     return articleOrCode(site, findArticle(site.store, id));
   });
   methods.async("articleByNumber", [](RunningSite& site, const std::string& group, uint64_t number, GrantHandle grant) {
     if (!grant->limited()) return articleOrCode(site, findArticle(site.store, group, number));
-    return articleIfShown(grant->allows(group) ? fetchArticle(site.store, group, number) : Fetched{}, *grant);
+    return articleIfShown(site, grant->allows(group) ? fetchArticle(site.store, group, number) : Fetched{}, *grant);
   });
   methods.async("routingRevision",
                 [](RunningSite& site, const std::string& id) { return routingRevision(site.store, id); });
   methods.async("trace", [](RunningSite& site, const std::string& id, const std::string& sys) {
-    return jsonOf(trace(site.store, site.events, id, sys));
+    Trace found = trace(site.store, site.events, id, sys);
+    const auto seen = site.store.readAhead([&](const ReadView& view) { return site.intake.seenByInn(view, id); });
+    if (seen && !found.acceptance && found.refusals.empty()) {
+      const EventContext context{.timeMs = *seen * 1000, .source = "INN's history"};
+      found.refusals.push_back({0, 0, Verdict::duplicate, id, std::string(kSeenByInn), context});
+    }
+    return jsonOf(found);
   });
   methods.async("logFrom", [](RunningSite& site, uint64_t sequence, uint64_t serial, InRange<1, 5000> limit) {
     return jsonOf(NewsLog(site.store, site.policy, site.events.refusals).read({sequence, serial}, limit.value));

@@ -1,5 +1,6 @@
 // The classes Import, Rehearsal and Export.
 #include "addon/binding.h"
+#include "addon/inn_move.h"
 #include "addon/running_site.h"
 #include "intake/rehearsal.h"
 #include "transfer/export.h"
@@ -9,21 +10,7 @@ namespace tidings {
 namespace {
 
 Json jsonOf(const ImportReport& report, const Stopwatch& watch, std::string_view stopped) {
-  return jsonObject([&](Json& json) {
-    json.field("stopped", stopped);
-    json.key("verdicts").object([&] { writeVerdicts(json, report.counts); });
-    json.key("sums").object([&] {
-      json.field("files", report.files).field("filesRead", report.filesRead).field("links", report.links);
-      json.field("filesSkipped", report.filesSkipped).field("filesResumed", report.filesResumed);
-      json.field("bytes", report.bytes).field("mended", report.mended).field("renumbered", report.renumbered);
-      json.field("remembered", report.remembered).field("doomed", report.doomed);
-      json.field("junked", report.junked).field("acceptedBytes", report.acceptedBytes);
-    });
-    json.objects("skipped", report.skipped, [&json](const ImportReport::Skipped& one) {
-      json.field("file", one.file).field("id", one.id).field("cause", one.cause);
-    });
-    writeStages(json, watch, {Stage::input, Stage::decompress, Stage::parse, Stage::route, Stage::write, Stage::sync});
-  });
+  return jsonObject([&](Json& json) { writeImport(json, report, watch, stopped); });
 }
 
 struct Import {
@@ -62,6 +49,22 @@ void bindRehearsal(Napi::Env env, SiteMethods& site) {
 }
 
 }  // namespace
+
+void writeImport(Json& json, const ImportReport& report, const Stopwatch& watch, std::string_view stopped) {
+  json.field("stopped", stopped);
+  json.key("verdicts").object([&] { writeVerdicts(json, report.counts); });
+  json.key("sums").object([&] {
+    json.field("files", report.files).field("filesRead", report.filesRead).field("links", report.links);
+    json.field("filesSkipped", report.filesSkipped).field("filesResumed", report.filesResumed);
+    json.field("bytes", report.bytes).field("mended", report.mended).field("renumbered", report.renumbered);
+    json.field("remembered", report.remembered).field("doomed", report.doomed);
+    json.field("junked", report.junked).field("acceptedBytes", report.acceptedBytes);
+  });
+  json.objects("skipped", report.skipped, [&json](const ImportReport::Skipped& one) {
+    json.field("file", one.file).field("id", one.id).field("cause", one.cause);
+  });
+  writeStages(json, watch, {Stage::input, Stage::decompress, Stage::parse, Stage::route, Stage::write, Stage::sync});
+}
 
 static void convert(const Napi::Value& value, ImportRequest& request) {
   ImportMode& mode = request.mode;

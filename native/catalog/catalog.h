@@ -9,6 +9,7 @@
 #include "catalog/feeds.h"
 #include "catalog/groups.h"
 #include "catalog/history.h"
+#include "catalog/inn_history.h"
 #include "catalog/occupancy.h"
 #include "log/segments.h"
 
@@ -61,6 +62,7 @@ class Catalog {
   Groups groups;
   Feeds feeds{history};
   EarlyKeys earlyKeys;
+  std::shared_ptr<const InnHistory> innHistory;  // null if there is none; it has its own file, and no records
   Totals totals;
   Occupancy occupancy;
   Amount live;

@@ -72,6 +72,8 @@ void Expirer::runForReal(Scan& scan, ExpireReport& report, Stopwatch& watch) {
     if (report.evicted > 0) giveSpaceBack(true);
   }
   watch.enter(Stage::sync);
+  const int64_t rememberMs = store_.readAhead([this](const ReadView& view) { return policy_.explist(view)->remember; });
+  store_.dropInnHistoryBefore((settings_.clockGuard().read().earlierMs() / 1000) - (rememberMs / 1000));
   if (report.expiredLinks + report.freedBytes + report.forgotten + report.reclaimedBytes > 0) store_.checkpoint();
 }
 
@@ -143,7 +145,7 @@ bool Expirer::remove(std::string_view id, bool forget) {
     return true;
   });
   awaitFollowers_();
-  return known;
+  return (forget && store_.forgetInInnHistory(id)) || known;
 }
 
 void Expirer::stop() {

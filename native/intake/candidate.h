@@ -16,6 +16,7 @@ namespace tidings {
 struct ImportMode {
   bool keepNumbers = false;
   bool keepArrival = false;
+  bool fromInn = false;
 };
 
 class Rehearsal;

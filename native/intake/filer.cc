@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "article/date.h"
+#include "intake/seen_by_inn.h"
 
 namespace tidings {
 namespace {
@@ -75,6 +76,8 @@ bool Filer::isNew(Transaction& transaction, Candidate& candidate, int64_t nowMs)
       (rehearsal_ != nullptr && rehearsal_->hasFiled(candidate.hash))) {
     return candidate.reject(Verdict::duplicate, {});
   }
+  if (!earlier && !importing_ && seenByInn(transaction, policy_, clockGuard_, candidate.id()))
+    return candidate.reject(Verdict::duplicate, std::string(kSeenByInn));
   arrivalMs_ = mode_.keepArrival ? std::min(rememberedMs != 0 ? rememberedMs : candidate.oldArrivalMs, nowMs) : nowMs;
   if (earlier && rehearsal_ == nullptr) transaction.mark(std::array{Mark{earlier.sequence(), State::forgotten, 0}});
   return true;
@@ -144,6 +147,7 @@ bool Filer::isFree(const ReadView& view, uint32_t group, uint64_t number) const 
 void Filer::number(const ReadView& view, const Candidate& candidate) {
   const Groups& groups = placement_.groupsIn(view);
   links_.clear();
+  renumbered_ = false;
   xref_.assign("Xref: ").append(live_.site);
   for (const uint32_t id : placement_.sortedHomes(groups)) {
     const Group& group = groups[id];
@@ -151,6 +155,7 @@ void Filer::number(const ReadView& view, const Candidate& candidate) {
                          ? candidate.oldLinks.end()
                          : std::ranges::find(candidate.oldLinks, groups.name(id), &NamedLink::group);
     const bool kept = old != candidate.oldLinks.end() && isFree(view, id, old->number);
+    renumbered_ |= !kept;
     links_.push_back(Link::to(id, kept ? old->number : group.high + 1));
     std::array<char, 20> digits{};
     char* end = std::to_chars(digits.begin(), digits.end(), links_.back().number()).ptr;
@@ -189,6 +194,7 @@ void Filer::append(Transaction& transaction, const Candidate& candidate, const R
     head.flags |= ArticleHead::kGroupControl;
   }
   if (!importing_ && !live_.pathAlias.empty()) head.flags |= ArticleHead::kAliased;
+  if (mode_.fromInn) head.flags |= ArticleHead::kFromInn | (renumbered_ ? ArticleHead::kRenumbered : 0);
   extras_.encode(extraBytes_);
   record.extras = extraBytes_;
   record.sites = sites_;

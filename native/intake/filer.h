@@ -67,6 +67,7 @@ class Filer {
   int64_t arrivalMs_ = 0;
   size_t storedBytes_ = 0;
   std::vector<Link> links_;
+  bool renumbered_ = false;
   ConstBits sites_;
   std::string xref_;
 };

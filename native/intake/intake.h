@@ -18,6 +18,7 @@
 #include "intake/claims.h"
 #include "intake/filter_hits.h"
 #include "intake/post.h"
+#include "intake/seen_by_inn.h"
 #include "intake/upload.h"
 #include "site/event_log.h"
 #include "site/policy.h"
@@ -37,6 +38,9 @@ class Intake {
               const ModerationTerms& terms = {});
 
   [[nodiscard]] const Limits& limits() const { return settings_.limits; }
+  [[nodiscard]] std::optional<int64_t> seenByInn(const ReadView& view, std::string_view id) const {
+    return tidings::seenByInn(view, policy_, settings_.clockGuard(), id);
+  }
   Claims& claims() { return claims_; }
 
   FilterHits& filterHits() { return filterHits_; }

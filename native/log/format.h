@@ -107,6 +107,8 @@ struct ArticleHead {
   static constexpr uint32_t kControl = 4;
   static constexpr uint32_t kJunked = 8;
   static constexpr uint32_t kImported = 16;      // so its Path was left alone, and it was not fed on
+  static constexpr uint32_t kFromInn = 2048;     // imported by a migration
+  static constexpr uint32_t kRenumbered = 4096;  // likewise, but not under all of the numbers that INN had given it
   static constexpr uint32_t kGroupControl = 32;  // a newgroup, rmgroup or checkgroups that is to be considered
   static constexpr uint32_t kAliased = 1024;     // Path has the site's alias after its name
 
@@ -135,6 +137,17 @@ struct Remembered {
   int64_t arrival;  // in seconds
 };
 static_assert(sizeof(Remembered) == 32);
+
+// A line of INN's history. Times are seconds since 1970.
+struct InnEntry {
+  uint64_t hash;  // the first half of INN's, read with its first byte highest
+  uint32_t arrival;
+  uint32_t date;  // 0 if unknown
+
+  // Its ID is forgotten so long after this as explist says.
+  [[nodiscard]] int64_t latest() const { return std::max(arrival, date); }
+};
+static_assert(sizeof(InnEntry) == 16);
 
 // The articles of one feed with sequence numbers in [from, to) have been delivered.
 struct Acknowledgement {

@@ -2,6 +2,7 @@
 
 #include "article/ascii.h"
 #include "article/headers.h"
+#include "article/xref.h"
 #include "policy/glob.h"
 #include "query/overview.h"
 #include "store/article_reader.h"
@@ -12,6 +13,17 @@ namespace {
 constexpr size_t kArticlesAtOnce = 256;
 constexpr size_t kOverviewBytesAtOnce = size_t{64} << 10;
 
+// This is asked of every overview that is sent, so it looks at eight bytes at a time. An overview has tabs.
+size_t lastTabIn(std::string_view overview) {
+  constexpr uint64_t kOnes = 0x0101010101010101;
+  size_t end = overview.size();
+  for (; end >= sizeof kOnes; end -= sizeof kOnes) {
+    const uint64_t word = load<uint64_t>(&overview[end - sizeof kOnes]) ^ (kOnes * '\t');
+    if (((word - kOnes) & ~word & (kOnes << 7)) != 0) break;
+  }
+  return overview.substr(0, end).rfind('\t');
+}
+
 // Makes the lines of one column.
 class ColumnLines {
  public:
@@ -20,7 +32,8 @@ class ColumnLines {
         whole_(field_ == ":overview"),
         place_(overviewPlaceOf(field_)),
         grant_(grant),
-        hidesLinks_(grant.limited() && (whole_ || equalsIgnoringCase(field_, "Xref"))) {
+        hasXref_(whole_ || equalsIgnoringCase(field_, "Xref")),
+        site_(column.site) {
     if (!column.wildmat.empty()) filter_.emplace(column.wildmat, false, Dialect::search);
   }
 
@@ -41,7 +54,7 @@ class ColumnLines {
   }
 
   void add(uint64_t number, std::string_view value) {
-    if (hidesLinks_) value = withOwnXref(value);
+    if (hasXref_) value = withOwnXref(value);
     if (filter_ && !filter_->matches(value)) return;
     std::array<char, 24> start{};
     char* end = std::to_chars(start.data(), &start.back(), number).ptr;
@@ -53,16 +66,20 @@ class ColumnLines {
  private:
   // Xref ends an overview. With one link, it names only the group that is being read.
   std::string_view withOwnXref(std::string_view value) {
-    const size_t start = whole_ ? value.find(' ', value.rfind('\t')) + 1 : 0;
-    if (value.find(' ', start) == value.rfind(' ')) return value;
-    return edited_.assign(value.substr(0, start)).append(grant_.ownXref(value.substr(start)));
+    const size_t start = whole_ ? std::min(lastTabIn(value) + std::string_view("\tXref: ").size(), value.size()) : 0;
+    const std::string_view xref = value.substr(start);
+    if (xrefNames(xref, site_) && (!grant_.limited() || xref.find(' ') == xref.rfind(' '))) return value;
+    edited_.assign(value.substr(0, start)).append(grant_.ownXref(xref));
+    renameXrefAt(edited_, start, site_);
+    return edited_;
   }
 
   const std::string_view field_;
   const bool whole_;
   const std::optional<size_t> place_;
   const Grant& grant_;
-  const bool hidesLinks_;
+  const bool hasXref_;
+  const std::string_view site_;
   std::optional<Glob> filter_;
   std::string edited_;
   std::string made_;

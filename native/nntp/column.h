@@ -11,6 +11,7 @@ namespace tidings {
 struct Column {
   std::string field;
   std::string wildmat;
+  std::string_view site{};  // NOLINT(readability-redundant-member-init): the name to show in Xref, if it is given
 };
 
 void sendColumn(ReaderReply& reply, Store& store, OverviewCache& cache, const Grant& grant, std::string_view group,

@@ -14,15 +14,15 @@ struct Listed {
   std::string_view id;
 };
 
-std::vector<Listed> unknownIn(Store& store, std::string_view listing, WorkSlice& slice) {
+std::vector<Listed> unknownIn(Store& store, const Intake& intake, std::string_view listing, WorkSlice& slice) {
   std::vector<Listed> unknown;
   while (!listing.empty()) {
     std::string_view line = takeUntil(listing, '\n');
     const uint64_t number = parseNumber(takeWord(line)).value_or(0);
     const std::string_view id = trim(line);
-    const bool known = store.readAhead([hash = store.hashOf(id)](const ReadView& view) {
+    const bool known = store.readAhead([&, hash = store.hashOf(id)](const ReadView& view) {
       const Found found = view.find(hash);
-      return found && found->state != State::lost;
+      return found ? found->state != State::lost : intake.seenByInn(view, id).has_value();
     });
     if (known) {
       ++slice.declined;
@@ -81,7 +81,7 @@ PullSlice fetchListed(Store& store, Intake& intake, Wire& wire, const Origin& or
     ArticleBatcher batcher(
         intake, origin, slice.watch,
         [&slice](const ReadView&, const Candidate& candidate, const Filed&) { slice.count(candidate); });
-    fetchAll(store, intake.limits(), wire, batcher, unknownIn(store, listing, slice), slice, awaited);
+    fetchAll(store, intake.limits(), wire, batcher, unknownIn(store, intake, listing, slice), slice, awaited);
     slice.watch.enter(Stage::sync);
     store.awaitDurable();
   } catch (const Hangup& error) {

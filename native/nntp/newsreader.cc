@@ -2,6 +2,7 @@
 
 #include "article/ascii.h"
 #include "article/headers.h"
+#include "article/xref.h"
 #include "nntp/column.h"
 #include "nntp/work_slice.h"
 #include "query/lookup.h"
@@ -72,8 +73,9 @@ std::string startOf(ArticleStream& article) {
 
 class ReaderCommand {
  public:
-  ReaderCommand(Store& store, OverviewCache& cache, const Grant& grant, ReaderPlace& place, ReaderReply& reply)
-      : store_(store), cache_(cache), grant_(grant), place_(place), reply_(reply) {}
+  ReaderCommand(Store& store, OverviewCache& cache, const Grant& grant, std::string_view site, ReaderPlace& place,
+                ReaderReply& reply)
+      : store_(store), cache_(cache), grant_(grant), site_(site), place_(place), reply_(reply) {}
 
   void obey(ReaderVerb verb, Words words) {
     using enum ReaderVerb;
@@ -83,7 +85,7 @@ class ReaderCommand {
       } else if (verb == next || verb == last) {
         move(verb == next, words);
       } else if (verb == over || verb == xover) {
-        tabulate("224 Overview follows", {":overview", ""}, words, verb == xover);
+        tabulate("224 Overview follows", {":overview", "", site_}, words, verb == xover);
       } else if (verb == hdr || verb == xhdr || verb == xpat) {
         listHeader(verb, words);
       } else {
@@ -170,6 +172,7 @@ class ReaderCommand {
     const uint64_t startBytes = start.size();
     refuseIf(!grant_.shows(start), ifMissing);
     grant_.hideLinks(start);
+    renameXref(start, site_);
     if (verb != ReaderVerb::stat && article.holdsNul()) {
       reply_.line(std::string(ifMissing.substr(0, 4)) + "That article holds a NUL byte, which NNTP cannot carry");
       return;
@@ -197,7 +200,7 @@ class ReaderCommand {
   void listHeader(ReaderVerb verb, Words words) {
     const bool search = verb == ReaderVerb::xpat;
     refuseIf(words.size() < (search ? 3 : 1), kSyntax);
-    Column column{std::string(words[0]), ""};
+    Column column{std::string(words[0]), "", site_};
     const bool counted = equalsIgnoringCase(column.field, ":bytes") || equalsIgnoringCase(column.field, ":lines");
     refuseIf(column.field.starts_with(':') && !counted, "503 There is no such metadata item");
     for (size_t i = 2; search && i < words.size(); ++i) column.wildmat.append(i > 2 ? " " : "").append(words[i]);
@@ -228,6 +231,7 @@ class ReaderCommand {
   Store& store_;
   OverviewCache& cache_;
   const Grant& grant_;
+  const std::string_view site_;
   ReaderPlace& place_;
   ReaderReply& reply_;
 };
@@ -248,7 +252,7 @@ bool awaitCommand(Wire& wire, SteadyTime end) {
 }  // namespace
 
 void serveReader(Store& store, OverviewCache& cache, Wire& wire, ReaderPlace& place, std::atomic<bool>& recalled,
-                 const Grant& grant) {
+                 const Grant& grant, std::string_view site) {
   if (!grant.allows(place.group)) place = {};
   const SteadyTime end = steadyNow() + kLongestSlice;
   std::vector<std::string_view> words;
@@ -263,8 +267,8 @@ void serveReader(Store& store, OverviewCache& cache, Wire& wire, ReaderPlace& pl
     for (std::string_view word; !(word = takeWord(rest)).empty();) words.push_back(word);
     const auto verb = static_cast<ReaderVerb>(named - kReaderCommands.begin());
     if (verb == ReaderVerb::listGroup || verb >= ReaderVerb::over) wire.send(0);  // a list may take long
-    ReaderReply::add(wire,
-                     [&](ReaderReply& reply) { ReaderCommand(store, cache, grant, place, reply).obey(verb, words); });
+    ReaderReply::add(
+        wire, [&](ReaderReply& reply) { ReaderCommand(store, cache, grant, site, place, reply).obey(verb, words); });
     if (!awaitCommand(wire, end) || !store.failure().empty()) break;
   }
   wire.send(0);

@@ -20,7 +20,8 @@ struct ReaderPlace {
 
 // Answers commands as they come. It returns after a slice, at any other command, or at the first one after `recalled`
 // has been set, which it clears. That command is left unread. What `grant` does not allow does not exist.
+// `site` is the name to show in Xref.
 void serveReader(Store& store, OverviewCache& cache, Wire& wire, ReaderPlace& place, std::atomic<bool>& recalled,
-                 const Grant& grant = kEveryGroup);
+                 const Grant& grant = kEveryGroup, std::string_view site = {});
 
 }  // namespace tidings

@@ -36,6 +36,7 @@ class Receiver {
  public:
   Receiver(Store& store, Intake& intake, Wire& wire, const Origin& origin, uint32_t connection, WorkSlice& slice)
       : store_(store),
+        intake_(intake),
         claims_(intake.claims()),
         mostBytes_(intake.limits().articleBytes),
         wire_(wire),
@@ -158,7 +159,7 @@ class Receiver {
     if (found && found->state != State::lost) {
       if (found->position >= known_) known_ = std::max(known_, store_.durable());
       if (found->position < known_) wish = Wish::never;
-    } else if (!isMessageId(id)) {
+    } else if (!isMessageId(id) || (!found && intake_.seenByInn(view, id))) {
       wish = Wish::never;
     } else if (!full && claims_.claim(hash, connection_, kWantedMs)) {
       wish = Wish::send;
@@ -242,6 +243,7 @@ class Receiver {
   }
 
   Store& store_;
+  const Intake& intake_;
   Claims& claims_;
   const size_t mostBytes_;
   Wire& wire_;

@@ -26,6 +26,9 @@ class Checker {
         report_(report) {}
 
   void run() {
+    const std::string ofInn(InnHistory::kFileName);
+    if (disk_.exists(folder_ + "/" + ofInn) && !InnHistory::open(disk_, folder_ + "/" + ofInn))
+      flaw(ofInn, "it is damaged");
     const bool indexed = loadCatalog();
     for (const uint32_t number : numbers_) checkSegment(number);
     if (!indexed) return;

@@ -23,6 +23,8 @@ class ReadView {
   [[gnu::always_inline]] void prefetch(const Hash128& id) const { catalog_.history.ids().prefetch(id); }
   [[nodiscard]] uint64_t rememberedIds() const { return catalog_.history.ids().size(); }
   [[nodiscard]] const EarlyKeys& earlyKeys() const { return catalog_.earlyKeys; }
+  // Null if there is none. A copy of the pointer stays good.
+  [[nodiscard]] const std::shared_ptr<const InnHistory>& innHistory() const { return catalog_.innHistory; }
 
   [[nodiscard]] const Groups& groups() const { return catalog_.groups; }
 

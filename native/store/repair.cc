@@ -58,6 +58,9 @@ std::vector<std::string> repairStore(FileSystem& disk, const std::string& folder
   const CheckReport report = checkStore(disk, folder, false);
   for (const Flaw& flaw : report.flaws) {
     if (flaw.segment != 0) done.push_back(setAside(disk, folder, flaw));
+    if (flaw.file != InnHistory::kFileName) continue;
+    repair.store.replaceInnHistory([](const InnHistory::Take& /*take*/) {});
+    done.emplace_back("gave up the history that came from INN; migrate again to get it back");
   }
   repair.mend([&report](Transaction& transaction, Catalog& catalog) {
     std::vector<Mark> marks;

@@ -28,6 +28,7 @@ Store::Store(FileSystem& disk, std::string folder, const StoreOptions& options)
       growth_{{recovered_.end, catalog_->totals.nextSequence}},
       checkpointed_(recovered_.foundDamage ? Position{0, 0} : recovered_.checkpoint),
       firstReplayed_(checkpointed_.segment) {
+  loadInnHistory();
   if (recovered_.foundDamage) checkpoint();
   if (recovered_.end.segment != checkpointed_.segment) checkpointSoon();
   thread_ = std::thread([this] { checkpointInBackground(); });
@@ -96,6 +97,7 @@ Position Store::snapshot(const std::string& folder) {
     if (number <= position.segment) logs.push_back(numberedName(number) + ".log");
   }
   link("", {"identity", "checkpoint"});
+  if (disk_.exists(innHistoryPath())) link("", {std::string(InnHistory::kFileName)});
   link("/history", disk_.list(folder_ + "/history"));
   link("/log", logs);
   space_.noteSnapshot(folder, position.segment);
@@ -157,6 +159,10 @@ std::vector<std::string> Store::problems() {
   for (const auto& [number, problem] : segmentProblems_) {
     if (all.size() < 10) all.push_back(problem);
   }
+  if (innHistoryDamaged_)
+    all.push_back(innHistoryPath() +
+                  " is damaged, so what INN had seen may be accepted again; migrate again, or run \"tidings check "
+                  "--repair\"");
   if (!checkpointFailure_.empty())
     all.push_back("the last checkpoint failed, so the next start will take longer: " + checkpointFailure_);
   return all;

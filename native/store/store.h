@@ -98,6 +98,13 @@ class Store {
   // Keeps the reserve and the size of segments in step with the log and the budget.
   void tendSpace();
 
+  // These three return once the change is durable. They are in store_inn_history.cc.
+  void replaceInnHistory(const InnHistory::Fill& fill);
+  // Returns whether it had that ID.
+  bool forgetInInnHistory(std::string_view messageId);
+  // If it has nothing as late as that time, in seconds.
+  void dropInnHistoryBefore(int64_t time);
+
   void checkpoint();
   // Asks for one in the background.
   void checkpointSoon();
@@ -170,6 +177,11 @@ class Store {
   // `force` is for a catalog that was mended, and so holds what no record says. Returns the position it stands for.
   Position writeCheckpoint(bool force);
   void checkpointInBackground();
+  [[nodiscard]] std::string innHistoryPath() const { return folder_ + "/" + std::string(InnHistory::kFileName); }
+  void loadInnHistory();
+  // These two need checkpointing_.
+  void writeInnHistory(const InnHistory::Fill& fill);
+  void useInnHistory(std::shared_ptr<const InnHistory> history);
   void inspectSegments();
   void rewriteLostFiles();
   void stop(bool tidily);
@@ -201,6 +213,7 @@ class Store {
   std::atomic<uint64_t> checkpointsAsked_ = 0;
   bool stopping_ = false;
   std::string checkpointFailure_;
+  std::atomic<bool> innHistoryDamaged_ = false;
   std::map<uint32_t, std::string> segmentProblems_;
   uint32_t inspected_ = 0;  // the segment that was last looked at
   std::thread thread_;

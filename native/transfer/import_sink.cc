@@ -73,6 +73,7 @@ void ImportSink::read(Candidate& candidate, std::string_view bytes, bool salvage
   if (candidate.verdict != Verdict::accepted) return;
   if (request_.mode.keepNumbers) candidate.oldLinks = oldLinksOf(candidate.headers, from.names);
   candidate.oldArrivalMs = from.modifiedMs != 0 ? from.modifiedMs : candidate.date.value_or(0) * 1000;
+  if (onRead) onRead(candidate);
 }
 
 void ImportSink::oversize(std::string_view id, uint64_t /*size*/) {

@@ -31,6 +31,8 @@ class ImportSink final : public BatchSink {
   void flush() override;
 
   SourceFile from;
+  // May correct where and when the old site had an article.
+  std::function<void(Candidate&)> onRead;
 
  private:
   Candidate& next();

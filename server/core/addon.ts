@@ -25,6 +25,10 @@ import type {
   FeedBacklog,
   GroupControls,
   GroupForm,
+  InnArticles,
+  InnMoveRequest,
+  InnQueue,
+  InnQueueCounts,
   ModerationTerms,
   Origin,
   PostSlice,
@@ -158,6 +162,9 @@ export interface Queries {
   /** Null if there is no such site. */
   openBatch(site: string, maxBytes: number, compression: Compression): BatchHandle | null;
   openExport(selection: Selection): ExportHandle;
+  openInnMove(request: InnMoveRequest): InnMoveHandle;
+  /** Dates the groups of another site's active by its active.times. Gives only the first bad lines. */
+  adoptGroupTimes(active: Buffer, times: Buffer, dryRun: boolean): { dated: number; badLines: number[] };
   /** A rehearsal holds what dry imports would have changed, and the policy that they try. */
   openRehearsal(): Handle;
   rehearseSys(rehearsal: Handle, text: Buffer, site: string): void;
@@ -208,6 +215,17 @@ export interface ImportHandle extends Handle {
   stop(): void;
 }
 
+/** The steps come in this order. `fetchFromInn` of a connection may take the place of `takeSpool`. */
+export interface InnMoveHandle extends Handle {
+  readQueues(queues: InnQueue[]): Promise<void>;
+  readHistory(path: string): Promise<{ entries: number; badLines: number; firstBadLines: number[] }>;
+  takeSpool(spool: { folder: string; holdsAll: boolean; readers: number }): Promise<InnArticles>;
+  marks(): Buffer;
+  settleQueues(): Promise<{ queues: InnQueueCounts[] }>;
+  progress(): { done: number; total: number };
+  stop(): void;
+}
+
 export interface ExportHandle extends Handle {
   /** Empty at the end. */
   read(form: string): Promise<Buffer>;
@@ -253,6 +271,7 @@ export interface ConnectionHandle extends Handle {
 
   receive(site: SiteHandle, origin: Origin): Promise<WorkSlice>;
   fetchListed(site: SiteHandle, origin: Origin, listing: Buffer): Promise<PullSlice>;
+  fetchFromInn(move: InnMoveHandle): Promise<InnArticles>;
   push(site: SiteHandle, queue: FeedQueueHandle, streaming: boolean): Promise<WorkSlice>;
   sendPosts(site: SiteHandle, queue: FeedQueueHandle): Promise<PostSlice>;
   sendPost(article: Buffer): Promise<{ reply: string; later: boolean }>;

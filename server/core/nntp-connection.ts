@@ -2,11 +2,20 @@
 import { X509Certificate } from 'node:crypto';
 import { isIP, type Socket } from 'node:net';
 import { checkServerIdentity } from 'node:tls';
-import { addon, type ConnectionHandle, type FeedQueueHandle, type SiteHandle } from './addon.js';
+import { addon, type ConnectionHandle, type FeedQueueHandle, type InnMoveHandle, type SiteHandle } from './addon.js';
 import { descriptorOf } from './descriptor.js';
 import type { Grant } from './grant.js';
 import { type TlsContext, withClientContext } from './tls-context.js';
-import type { FeedBacklog, GroupForm, Origin, PostSlice, PullSlice, Standing, WorkSlice } from './values.js';
+import type {
+  FeedBacklog,
+  GroupForm,
+  InnArticles,
+  Origin,
+  PostSlice,
+  PullSlice,
+  Standing,
+  WorkSlice,
+} from './values.js';
 
 const HANDSHAKE_MS = 20_000;
 
@@ -128,6 +137,10 @@ export class NntpConnection {
 
   async fetchListed(site: SiteHandle, origin: Origin, listing: Buffer): Promise<PullSlice> {
     return this.handle.fetchListed(site, origin, listing);
+  }
+
+  async fetchFromInn(move: InnMoveHandle): Promise<InnArticles> {
+    return this.handle.fetchFromInn(move);
   }
 
   /** Gives up after a quarter of a second. */

@@ -230,6 +230,31 @@ export interface CoreImport {
   stages: Timing['stages'];
 }
 
+export interface InnMoveRequest {
+  run: number;
+  source: string;
+  nextExpire: number;
+  /** INN's. */
+  active: Buffer;
+  /** As the last run gave them. */
+  marks: Buffer;
+  dryRun: boolean;
+}
+
+/** native/transfer/inn_articles.h says what each count is. */
+export type InnArticles = CoreImport & Record<'wanted' | 'gone' | 'removed' | 'spared', number>;
+
+export interface InnQueue {
+  site: string;
+  /** In a `shared` file, the names of the sites end each line. */
+  files: { path: string; shared: boolean }[];
+}
+
+export type InnQueueCounts = { site: string; failure: string; known: boolean } & Record<
+  'listed' | 'badLines' | 'added' | 'absent' | 'dropped',
+  number
+>;
+
 export interface Selection {
   groups: string;
   since: number;

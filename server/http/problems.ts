@@ -43,6 +43,7 @@ export function handleError(error: FastifyError, request: FastifyRequest, reply:
   if (error.statusCode && error.statusCode < 500)
     return sendProblem(reply, error.statusCode, ownWords[error.code] ?? error.message);
   if (request.raw.destroyed && !request.raw.complete) return sendProblem(reply, 400, 'the request broke off');
-  request.log.error({ err: error, url: request.url }, 'a request failed');
+  // The `from` of a migration may hold a password.
+  request.log.error({ err: error, url: request.url.replace(/([?&]from=nntp)[^&]*/i, '$1') }, 'a request failed');
   return sendProblem(reply, 500, 'the server met an error of its own; its log has the cause');
 }

@@ -89,6 +89,8 @@ export interface StoredValues {
   importMark: { key: string; listing: number; filesDone: number } | null;
   /** What INN made Cancel-Locks from, with the domains that it added to users' names. No route gives these out. */
   innCancelSecrets: { admin: string[]; user: string[]; domains: string[] };
+  /** For each of INN's groups, the number up to which a migration has fetched all. The addon writes it; it is Latin-1. */
+  innMarks: string;
   /** In lower case. */
   pausedFeeds: string[];
   /** Likewise. */

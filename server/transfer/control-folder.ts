@@ -92,6 +92,15 @@ function adoptRules(authority: Authority, change: Change, rules: ControlRule[], 
   authority.planRules(change, { rules: withNew(before.rules, rules), encodings: withNew(before.encodings, encodings) });
 }
 
+async function adoptTimes(core: Core, folder: string, hasTimes: boolean, report: ImportReport): Promise<void> {
+  const times = hasTimes ? await readFile(join(folder, 'active.times')) : Buffer.alloc(0);
+  const refused = report.policy.some(({ file, errors }) => file === 'active' && errors.length > 0);
+  const active = await readFile(join(folder, 'active'));
+  const { badLines } = await core.ask('adoptGroupTimes', refused ? Buffer.alloc(0) : active, times, report.dryRun);
+  if (hasTimes) report.filesRead++;
+  for (const line of badLines) report.warnings.push(`in active.times, line ${line} is not a group's name and a time`);
+}
+
 /** Returns the path of its history, if it has one, which is left for the core to read. A dry run has a `rehearsal`. */
 export async function importControlFolder(
   parts: ControlFolderParts,
@@ -106,7 +115,7 @@ export async function importControlFolder(
     report.filesSkipped++;
     report.skipped.push({ file: join(folder, name), id: '', cause });
   };
-  const known: string[] = [...LOADED, ...RULES, 'whoami', 'history'];
+  const known: string[] = [...LOADED, ...RULES, 'whoami', 'history', 'active.times'];
   for (const { name } of entries.filter((entry) => !plain.has(entry.name) || !known.includes(entry.name))) {
     const why = substitutes.find(([shape]) => shape.test(name))?.[1];
     skip(
@@ -144,6 +153,7 @@ export async function importControlFolder(
     }
     if (rules.length + encodings.length > 0) adoptRules(parts.authority, change, rules, encodings);
   });
+  if (plain.has('active')) await adoptTimes(parts.core, folder, plain.has('active.times'), report);
   report.change = made.change;
   report.warnings.push(...made.change.notes);
   return plain.has('history') ? join(folder, 'history') : undefined;

@@ -1,4 +1,5 @@
 // Backs the live site up. A snapshot of hard links holds the files still while they are copied, so nothing else waits.
+import { existsSync } from 'node:fs';
 import { mkdir, open, readdir, rm, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { nextTime } from '../base/calendar.js';
@@ -128,6 +129,7 @@ export class Backups {
     for (const path of [
       ...logs.keys(),
       ...(await inside('store/history')),
+      ...(existsSync(join(scratch, 'store/inn-history')) ? ['store/inn-history'] : []),
       'store/checkpoint',
       'store/identity',
       'state.db',

@@ -39,7 +39,7 @@ export async function readManifest(folder: string): Promise<Manifest | undefined
   );
   if (text === undefined) return undefined;
   const fits = ({ path: inSite, name, pieces }: KeptFile): boolean =>
-    /^(state\.db|store\/(identity|checkpoint|history\/\d+|log\/\d+\.log))$/.test(inSite) &&
+    /^(state\.db|store\/(identity|checkpoint|inn-history|history\/\d+|log\/\d+\.log))$/.test(inSite) &&
     /^\w[\w.-]*$/.test(name) &&
     Array.isArray(pieces);
   let manifest: Manifest;

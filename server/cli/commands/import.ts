@@ -8,12 +8,14 @@ import { confirmLosses, consequencesOf, YES } from '../confirm.js';
 import { type ConnectionOptions, remoteUrlOf, withSite } from '../connect.js';
 import { Exit, UsageError } from '../exit.js';
 import { counted, number, progress, say, show } from '../output.js';
+import { SkippedList } from '../skipped-list.js';
 
 interface Options extends ConnectionOptions {
   dryRun?: boolean;
   keepNumbers?: boolean;
   keepArrival?: boolean;
   onServer?: boolean;
+  skipped?: string;
 }
 
 function inWords(path: string, report: ImportReport): string[] {
@@ -82,6 +84,7 @@ async function importAll(paths: string[], options: Options): Promise<void> {
   }
   // The groups and the history of a control folder must be there before its articles.
   const ordered = paths.toSorted((a, b) => Number(isControlFolder(b)) - Number(isControlFolder(a)));
+  const skipped = new SkippedList(options.skipped);
   await withSite(options, dryRun ? 'temporary' : 'create', async (client) => {
     let after: string | undefined;
     for (const path of ordered) {
@@ -94,8 +97,8 @@ async function importAll(paths: string[], options: Options): Promise<void> {
       const report = await withProgress(client, path, client.json<ImportReport>('/imports', call));
       after = report.rehearsal;
       if (report.damaged > 0 || report.policy.some((one) => one.errors.length > 0)) process.exitCode = Exit.failed;
+      skipped.tell(report, options.json);
       if (!options.json) {
-        for (const { file, id, cause } of report.skipped) say(`${file}: ${id ? `${id}: ` : ''}${cause}`);
         for (const { file, warnings } of report.policy)
           for (const { line, message } of warnings) say(`${file}:${line}: warning: ${message}`);
       }
@@ -117,6 +120,7 @@ export function addImport(program: Command): void {
     .option('--keep-numbers', 'file each article where the old site had it')
     .option('--keep-arrival', 'age each article from when the old site got it')
     .option('--on-server', "with --url, the paths are beneath the server's import root")
+    .option('--skipped <file>', 'write the list of what was left out to this file')
     .option(...YES)
     .action(importAll);
 }
