@@ -21,6 +21,7 @@ import { importRounds } from './import-jobs.js';
 import { Inn } from './inn.js';
 import { innRound } from './inn-jobs.js';
 import { hierarchies } from './likeness.js';
+import { migrateRound } from './migrate-jobs.js';
 import { chainRound, idleRound, innChainRound, innStreamRound, streamRound, tlsRound } from './nntp-jobs.js';
 import { readerRounds } from './reader-jobs.js';
 import { healthRound, policyRound, relayRound } from './relay-jobs.js';
@@ -43,7 +44,7 @@ const SETS: Record<string, string[]> = {
 const JOBS = [
   ...Object.values(SETS).flat(),
   ...['rnews', 'readers', 'idle-readers', 'access', 'floods'],
-  ...['deferral', 'stalled', 'eviction', 'scale', 'spool', 'scan', 'console', 'import'],
+  ...['deferral', 'stalled', 'eviction', 'scale', 'spool', 'scan', 'console', 'import', 'migrate'],
 ];
 
 const options = new Command('npm run bench --')
@@ -166,6 +167,10 @@ try {
   if (jobs.includes('import')) {
     say(process.getuid?.() === 0 ? 'import' : 'Import is left out: a cold cache needs root');
     if (process.getuid?.() === 0) await inTurn((folder) => importRounds(folder, workload, options.rounds, results));
+  }
+  for (const store of ['cnfs', 'tradspool'] as const) {
+    const inn = (folder: string): Promise<void> => migrateRound(folder, workload, store, 5 * plan.entries, results);
+    await inRounds(`migrate ${store}`, ifAsked('migrate', { inn }));
   }
   if (jobs.includes('scan')) {
     say(`scan: ${number(plan.entries)} entries`);

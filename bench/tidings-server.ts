@@ -6,7 +6,7 @@ import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 
-const MAIN = fileURLToPath(new URL('../server/cli/main.js', import.meta.url));
+export const MAIN = fileURLToPath(new URL('../server/cli/main.js', import.meta.url));
 
 /** What goes before a batch on a plain socket. */
 export function uploadHead(token: string, batch: Buffer): string {

@@ -4,7 +4,7 @@ import type { MigrationProgress, MigrationReport, MigrationRequest, MigrationSta
 import { moveConfiguration } from './configuration.js';
 import { InnConf } from './inn-conf.js';
 import type { Job, MigrationParts } from './job.js';
-import { moveNews } from './news.js';
+import { findNews, moveNews } from './news.js';
 import { reportOtherFiles } from './other-files.js';
 import { Report } from './report.js';
 
@@ -63,8 +63,9 @@ export class Migration {
       this.progress = now;
     };
     const job: Job = { conf: new InnConf(path), from, dryRun, author, report, stopped, progress };
+    const news = await findNews(job);
     const change = await moveConfiguration(this.parts, job);
-    if (!request.configurationOnly) await moveNews(this.parts, job);
+    if (!request.configurationOnly) await moveNews(this.parts, job, news);
     reportOtherFiles(job.conf, report);
     const [{ counts, warnings }, items] = [report, report.inOrder()];
     const [finished, seconds] = [new Date().toISOString(), (performance.now() - start) / 1000];

@@ -58,7 +58,7 @@ async function migrateInn(path: string, options: Options): Promise<void> {
     throw new UsageError("this reads INN's files where the site runs; run it on that machine, with --data");
   const { from, dryRun } = options;
   const callWith = (more: object) => ({ method: 'POST', query: { path: resolve(path), ...more } });
-  const trial = callWith({ dryRun: true, configurationOnly: true });
+  const trial = callWith({ from, dryRun: true, configurationOnly: true });
   // A file that cannot be read must not leave an empty site behind.
   if (!dryRun && !holdsSite(readSettings(options, process.env).data ?? defaults.data))
     await askSite(options, 'temporary', '/migration/inn', trial);
