@@ -86,7 +86,8 @@ uint64_t ArticleFacts::wireBytes() {
   // Filing adds an Xref line in place of any that it came with.
   const uint64_t lines = static_cast<uint64_t>(std::ranges::count(routing.article, '\n')) +
                          (findHeader(routing.article, "Xref").data() == nullptr ? 1 : 0);
-  return wireBytes_.emplace(routing.bytes + lines + 1);
+  const bool startsWithDot = splitArticle(routing.article).second.starts_with('.');
+  return wireBytes_.emplace(routing.bytes + lines + (startsWithDot ? 1 : 0));
 }
 
 uint64_t ArticleFacts::followupGroups() {

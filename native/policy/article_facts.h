@@ -16,7 +16,7 @@ class ArticleFacts {
 
   // As INN reads Path: the last entry, diagnostics and what follows .POSTED count too.
   const std::vector<std::string_view>& pathEntries();
-  // As INN 2.7 counts: with CRLF line ends, and one byte more.
+  // As INN 2.7 counts: with CRLF line ends, and with a leading dot doubled only on the body's first line.
   uint64_t wireBytes();
   uint64_t followupGroups();
   uint64_t hashFor(const HashShare& share);

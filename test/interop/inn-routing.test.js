@@ -100,7 +100,10 @@ function articles(seed) {
   const common = `From: a@test.example\nSubject: test\nDate: ${new Date().toUTCString()}\n`;
   return fc
     .sample(parts, { seed, numRuns: 400, unbiased: true })
-    .map((headers, i) => `${headers.join('')}${common}Message-ID: ${idOf(i)}\n\n${'.a line\n'.repeat(1 + (i % 9))}`);
+    .map(
+      (headers, i) =>
+        `${headers.join('')}${common}Message-ID: ${idOf(i)}\n\n${i % 2 ? 'A line.\n' : ''}${'.a line\n'.repeat(1 + (i % 9))}`,
+    );
 }
 
 function feedLines(seed) {
