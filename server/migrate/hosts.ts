@@ -96,3 +96,15 @@ export function hostsOf(list = '*'): Hosts {
   const addresses = [...spans.flatMap(rangesOf), ...new Set(others)];
   return addresses.length > MOST_ADDRESSES ? { addresses: [], lost: items } : { addresses, lost };
 }
+
+/** Whether a caller may be in both. A list that is undefined holds everyone. */
+export function mayOverlap(some: string[] | undefined, others: string[] | undefined): boolean {
+  const overlap = (a: string, b: string): boolean => {
+    const [[x] = [], [y] = []] = [spansOfRange(a), spansOfRange(b)];
+    if (x && y) return x[0] <= y[1] && y[0] <= x[1];
+    return !((x && b.includes(':')) || (y && a.includes(':')));
+  };
+  const resolved = (list: string[]): string[] =>
+    list.flatMap((one) => (one === 'localhost' ? ['127.0.0.1', '::1'] : one));
+  return !some || !others || resolved(some).some((a) => resolved(others).some((b) => overlap(a, b)));
+}

@@ -3,7 +3,7 @@
 import type { AccessRule } from '../schema/access.js';
 import { blocksOf, type Parameter, parametersIn, readBlocks, type Scoped } from './blocks.js';
 import type { Place } from './files.js';
-import { hostsOf } from './hosts.js';
+import { hostsOf, mayOverlap } from './hosts.js';
 import type { InnConf } from './inn-conf.js';
 import { type InnUser, PasswordFiles } from './passwords.js';
 import type { Report } from './report.js';
@@ -83,9 +83,18 @@ class Translation {
     };
     const stranger = needsEncryption(auth) ? undefined : auth.text('default');
     const ofStranger = stranger === undefined ? undefined : this.accessFor(auth, stranger);
-    if (ofStranger?.scope.find('reject_with')) {
-      // INN hangs up on these callers before they can sign in.
-      if (this.strangers.length > 0) this.flush();
+    const rejects = ofStranger?.scope.find('reject_with') !== undefined;
+    // INN hangs up on these callers before they can sign in, unless a later block gives them another identity.
+    if (rejects && this.strangers.some(({ rule }) => mayOverlap(rule.addresses, addresses))) this.flush();
+    if (
+      names.length > 0 &&
+      this.rules.some(({ rule }) => !rule.users && rule.read && mayOverlap(rule.addresses, addresses))
+    )
+      this.report.warn(
+        auth.block,
+        `where a later block gives a default identity, the users of auth ${name} get only that`,
+      );
+    if (rejects) {
       this.rules.push(ruleFor(ofStranger));
       return;
     }

@@ -9,7 +9,7 @@ import { corpusFolder, expanded } from '../support/corpus.js';
 import { startInn } from '../support/inn.js';
 import { HASHES, innFiles, migrate, writeFiles } from '../support/inn-files.js';
 import { INN_ROOT, needs } from '../support/needs.js';
-import { dial, takethis } from '../support/nntp.js';
+import { dial, stuffed, takethis } from '../support/nntp.js';
 import { ADMIN, startServer } from '../support/site.js';
 
 const ARTICLES = Number(process.env.TIDINGS_MIGRATE_ARTICLES ?? 2500);
@@ -40,22 +40,27 @@ auth banned {
   hosts: 127.0.9.0/24
   default: <banned>
 }
-group office {
+auth office {
   key: office
-  auth office {
-    hosts: "127.0.1.*, 127.0.2.[1-4], !127.0.1.9"
-    auth: "ckpasswd -f ROOT/db/staff"
-    default: guest
-    default-domain: office.example
-  }
-  access office {
-    users: "*@office.example, !guest@*"
-    newsgroups: "*,!talk.*"
-  }
-  access guests {
-    users: guest@*
-    read: "sci.*,!sci.med"
-  }
+  hosts: "127.0.1.*, 127.0.2.[1-4], !127.0.1.9"
+  auth: "ckpasswd -f ROOT/db/staff"
+  default: guest
+  default-domain: office.example
+}
+access office {
+  key: office
+  users: "*@office.example, !guest@*"
+  newsgroups: "*,!talk.*"
+}
+access guests {
+  key: office
+  users: guest@*
+  read: "sci.*,!sci.med"
+}
+# Without a block for it, INN 2.7.1 lets this identity post, though its manual says otherwise.
+access nobody {
+  users: <nobody>
+  newsgroups: "!*"
 }
 access members {
   users: "*,!<nobody>"
@@ -94,12 +99,14 @@ function news() {
   );
 }
 
-/** The groups that a caller is shown, and whether they may post. */
+/** The groups that a caller is shown, and whether they can post to rec.autos. */
 async function rightsAt(t, port, localAddress, user) {
   const talk = await dial(t, port, { localAddress });
   if (user && (await talk.code(`AUTHINFO USER ${user}`)) === 381) await talk.ask('AUTHINFO PASS sesame');
   const listed = (await talk.code('LIST')) === 215 ? await talk.block() : [];
-  const rights = { groups: listed.map((line) => line.split(' ')[0]).sort(), posts: (await talk.code('POST')) === 340 };
+  const post = stuffed(`From: a@test.example\nNewsgroups: rec.autos\nSubject: test\n\nFrom ${localAddress}.\n`);
+  const posts = (await talk.code('POST')) === 340 && (await talk.code(post.slice(0, -2))) === 240;
+  const rights = { groups: listed.map((line) => line.split(' ')[0]).sort(), posts };
   talk.socket.destroy();
   return rights;
 }
@@ -148,7 +155,7 @@ test('each neighbour gets the same share, and each reader the same groups', need
 });
 
 test("INN's own sample files are read, and every line of inn.conf is in the report", needs('inn'), async (t) => {
-  const inn = innFiles(t);
+  const inn = innFiles(t, { 'db/active': 'rec.autos 0000000000 0000000001 y\n' });
   cpSync(join(INN_ROOT, 'etc/news'), join(inn.root, 'etc'), { recursive: true });
   const conf = readFileSync(inn.conf, 'latin1')
     .replaceAll('/etc/news', 'ROOT/etc')
@@ -174,7 +181,7 @@ test("INN's own sample files are read, and every line of inn.conf is in the repo
     action: 'ignore',
   });
   assert.deepEqual(await rightsAt(t, server.nntpPort, '127.0.0.1'), {
-    groups: ['control', 'junk', 'misc.test'],
+    groups: ['control', 'junk', 'rec.autos'],
     posts: true,
   });
   assert.deepEqual(await rightsAt(t, server.nntpPort, '127.0.0.2'), { groups: [], posts: false });
