@@ -80,9 +80,7 @@ void Policy::applyActive(std::string_view text, uint32_t revision, std::string_v
     std::erase_if(changes.changes, [&](const Definition& change) {
       return change.flag.empty() && !basis.empty() && !seen.find(change.name);
     });
-    // In a site's first active, a group that has had articles comes from an older site, and is not new.
-    const bool first = transaction.activeRevision() == 0;
-    for (Definition& change : changes.changes) change.created = first && change.high > 0 ? 0 : now;
+    for (Definition& change : changes.changes) change.created = now;
     if (changes.changes.empty() && revision == transaction.activeRevision()) return false;
     transaction.defineGroups(changes);
     std::ignore = router(transaction);  // so that the next article need not wait for the new rows

@@ -190,7 +190,7 @@ class InnArticleMover {
         if (!found || std::ranges::count(found.links(), false, &Link::gone) != end - at) return;
         ++(believed ? report_.removed : report_.spared);
         if (!believed || request_.dryRun) return;
-        remarks.note(transaction, Verdict::unwanted, found->id, "", "INN no longer had it at a later migration");
+        remarks.note(transaction, Verdict::unwanted, found->id, "-", "INN no longer had it at a later migration");
         remarks.flush(transaction, request_.import.origin.run, "");
         transaction.mark(std::array{Mark{*at, State::cancelled}});
       });

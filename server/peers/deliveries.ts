@@ -27,9 +27,13 @@ const withoutReply: Outcome = {
     'no reply is on record, so it may have taken the article or refused it; a fetched batch gets no reply, and old replies are not kept',
 };
 
-function dropped({ emptied }: CoreSiteTrace, { state }: CoreAcceptance): Outcome {
+function dropped({ emptied }: CoreSiteTrace, { state, imported }: CoreAcceptance): Outcome {
   const cause = emptied || !state || state === 'live' || state === 'held' ? 'emptied' : state;
-  return { outcome: 'dropped', cause, explanation: dropNotes[cause] };
+  return {
+    outcome: 'dropped',
+    cause,
+    explanation: dropNotes[cause] + (emptied && imported ? ', or INN had sent it' : ''),
+  };
 }
 
 function notQueued({ reason }: CoreSiteTrace, { sysRevision, imported }: CoreAcceptance, feed?: Feed): Outcome {

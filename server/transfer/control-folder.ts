@@ -39,7 +39,10 @@ export interface ControlFolderParts {
 }
 
 export function isControlFolder(path: string): boolean {
-  return existsSync(join(path, 'active')) && ['sys', 'explist', 'history'].some((name) => existsSync(join(path, name)));
+  return (
+    existsSync(join(path, 'active')) &&
+    ['sys', 'explist', 'history', 'active.times'].some((name) => existsSync(join(path, name)))
+  );
 }
 
 // In sys, the entry with the old site's name is the one that says what is accepted.

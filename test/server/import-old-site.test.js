@@ -16,9 +16,8 @@ async function readerOf(t, server) {
 
 test('old groups keep their times of creation, through a restart', async (t) => {
   const [control, first] = [scratchFolder(t), await startNntp(t)];
-  await first.setPolicy('active', 'used.before 70 1 y\nmade.here 0 1 y\n');
+  await first.setPolicy('active', 'made.here 0 1 y\n');
   writeFileSync(join(control, 'active'), 'old.one 5 1 y\nlater.one 0 1 m\nunlisted 0 1 y\n');
-  writeFileSync(join(control, 'sys'), 'ME:all\n');
   writeFileSync(join(control, 'active.times'), 'old.one 700000000 ann\r\nnonsense\r\nlater.one 900000000 bob');
   const { status, stderr } = await tidings(['import', '--data', first.folder, '--yes', control]);
   assert.equal(status, 0, stderr);
