@@ -12,7 +12,7 @@ const PEER = 'peer:';
 
 function localSourceOf(label: string): string {
   if (label === 'post') return 'posts';
-  return label.startsWith('import of ') ? 'imports' : 'uploads';
+  return /^(import of|migration from) /.test(label) ? 'imports' : 'uploads';
 }
 
 export class DailyTraffic {
