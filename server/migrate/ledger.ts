@@ -30,6 +30,7 @@ function planTaken(change: Change, stored: KeyValueStore, edits: Taken): void {
     before: pick(now),
     after: pick(edits),
     lines: () => [],
+    name: 'notes for its next run',
     audit: 'noted what has been taken from INN',
     write: () => stored.set('takenFromInn', Object.fromEntries(kept)),
   });

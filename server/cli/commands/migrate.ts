@@ -20,7 +20,7 @@ function itemInWords({ line, outcome, what, why }: MigrationItem): string {
 function inWords({ path, dryRun, seconds, items, counts, change }: MigrationReport, paused: string[]): string[] {
   const files = [...new Set(items.map((item) => item.file))];
   const having = (outcome: string): string => number(items.filter((item) => item.outcome === outcome).length);
-  const brought = Object.entries(counts).map(([things, count]) => `${things} ${number(count)}`);
+  const brought = Object.entries(counts).flatMap(([things, count]) => (count > 0 ? `${things} ${number(count)}` : []));
   return [
     ...files.flatMap((file) => [file, ...items.filter((item) => item.file === file).map(itemInWords)]),
     '',
