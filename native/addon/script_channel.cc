@@ -1,5 +1,7 @@
 #include "addon/script_channel.h"
 
+#include <numeric>
+
 #include "addon/binding.h"
 #include "article/ascii.h"
 
@@ -24,12 +26,13 @@ std::vector<std::string> unfoldedHeaders(std::string_view article) {
 
 std::shared_ptr<ScriptChannel> ScriptChannel::open(const Napi::Function& onBatch) {
   auto channel = std::make_shared<ScriptChannel>();
-  channel->onBatch_ = Napi::ThreadSafeFunction::New(onBatch.Env(), onBatch, "tidings", 0, 1, [channel](Napi::Env) {
+  const auto function = Napi::ThreadSafeFunction::New(onBatch.Env(), onBatch, "tidings", 0, 1, [channel](Napi::Env) {
     const std::scoped_lock lock(channel->mutex_);
     channel->onBatch_.reset();
     channel->answered_.notify_all();
   });
-  channel->onBatch_->Unref(onBatch.Env());
+  function.Unref(onBatch.Env());
+  channel->onBatch_ = function;
   return channel;
 }
 
@@ -45,6 +48,8 @@ void ScriptChannel::ask(std::span<const Question> questions, std::string_view so
 
 void ScriptChannel::askOnce(std::span<const Question> questions, std::string_view source) {
   std::string bodies;
+  bodies.reserve(std::transform_reduce(questions.begin(), questions.end(), size_t{0}, std::plus(),
+                                       [](const Question& one) { return one.body.size(); }));
   Json heads = jsonObject([&](Json& json) {
     json.field("source", source).objects("articles", questions, [&](const Question& one) {
       json.values("headers", unfoldedHeaders(one.article)).field("start", bodies.size());

@@ -24,6 +24,10 @@ std::string_view withoutSignature(std::string_view body) {
   return body.substr(0, std::min(body.find("\n-- \n", from), body.find("\n--\n", from)));
 }
 
+bool isQuotation(std::string_view line) {
+  return line.starts_with('>') || line.starts_with('|') || line.starts_with(':');
+}
+
 // Calls `visit(slot, check)` for every three bins that hold something.
 void forEachBand(const Sketch& sketch, size_t slots, const auto& visit) {
   for (size_t at = 0; at + kBandBins <= sketch.size(); at += kBandBins) {
@@ -53,7 +57,7 @@ std::optional<Sketch> sketchOf(std::string_view body) {
   size_t letters = 0;
   for (body = withoutSignature(body).substr(0, kMostSketchedBytes); !body.empty();) {
     std::string_view line = trim(takeUntil(body, '\n'));
-    if (line.starts_with('>') || line.starts_with('|') || line.starts_with(':')) continue;
+    if (isQuotation(line)) continue;
     for (auto word = takeWord(line); !word.empty(); word = takeWord(line)) {
       // In a script without spaces, a word is a whole sentence.
       if (static_cast<uint8_t>(word.front()) < 128 && std::ranges::any_of(word, isDigit)) continue;

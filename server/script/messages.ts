@@ -9,6 +9,7 @@ export interface Work extends ScriptBatch {
 /**
  * The worker writes one when it has loaded the script, and then one for each article, as a line of JSON. It writes each
  * before it goes on, so the server knows which article a hang or a crash belongs to. `fatal` is the last.
+ * An article that passes gets an empty line.
  */
 export interface Report {
   reason?: string;

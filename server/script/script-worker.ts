@@ -84,7 +84,7 @@ export class ScriptWorker {
   private read(line: string): void {
     let report: Report;
     try {
-      report = { ...JSON.parse(line) };
+      report = line ? { ...JSON.parse(line) } : {};
     } catch {
       report = { fatal: `it wrote to file descriptor ${REPORT_DESCRIPTOR}` };
     }

@@ -12,8 +12,8 @@ type Script = (article: { headers: Record<string, string>; body: Buffer; source:
 const [path = '', server] = process.argv.slice(2);
 const url = pathToFileURL(path).href;
 
-function report(what: Report): void {
-  writeSync(REPORT_DESCRIPTOR, `${JSON.stringify(what)}\n`);
+function report(what: Report | undefined): void {
+  writeSync(REPORT_DESCRIPTOR, what ? `${JSON.stringify(what)}\n` : '\n');
 }
 
 const oneLine = (text: string): string =>
@@ -37,8 +37,8 @@ function headersOf(texts: string[]): Record<string, string> {
 }
 
 // `true` might mean either "good" or "spam", so it is not guessed at.
-function reportOf(result: unknown): Report {
-  if (!result) return {};
+function reportOf(result: unknown): Report | undefined {
+  if (!result) return undefined;
   if (typeof result === 'string') return { reason: oneLine(result) || 'it gave no reason' };
   return {
     fault: `it returned ${result === true ? 'true' : `a value of type ${typeof result}`}, and not a reason or nothing`,
