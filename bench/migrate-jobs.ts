@@ -50,7 +50,7 @@ export function migrateRound(
     const migrate = async (articles: number): Promise<number> => {
       const { stdout } = await promisify(execFile)(process.execPath, words, { maxBuffer: 1 << 28 });
       const { counts, seconds }: MigrationReport = JSON.parse(stdout);
-      expect('migrated', counts.articles ?? 0, articles);
+      expect('migrated', counts.articles ?? 0, articles, articles / 1000); // a tradspool keeps a few that INN failed to link
       return seconds;
     };
     const server = await TidingsServer.start(data);

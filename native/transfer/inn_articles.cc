@@ -12,6 +12,20 @@ bool hasInnNumbers(const Found& found) {
   return found && (found->flags & (ArticleHead::kFromInn | ArticleHead::kRenumbered)) == ArticleHead::kFromInn;
 }
 
+// In a tradspool, a misspelt group such as "misc.test." has the folder of the real one.
+bool shareFolder(std::string_view a, std::string_view b) {
+  const auto takePart = [](std::string_view& name) {
+    name.remove_prefix(std::min(name.find_first_not_of("./"), name.size()));
+    const std::string_view part = name.substr(0, name.find_first_of("./"));
+    name.remove_prefix(part.size());
+    return part;
+  };
+  while (!a.empty() || !b.empty()) {
+    if (takePart(a) != takePart(b)) return false;
+  }
+  return true;
+}
+
 class InnArticleMover {
  public:
   InnArticleMover(Store& store, const Settings& settings, const Policy& policy, Intake& intake,
@@ -174,7 +188,13 @@ class InnArticleMover {
       const auto at = names_.find(link.group);
       return !isInHand(link) && (!at || !groups_[*at].id || link.number < groups_[*at].low);
     });
-    if (std::ranges::none_of(candidate.oldLinks, isInHand)) candidate.oldLinks = {inHand_};
+    const auto namesFile = [this](const NamedLink& link) {
+      return link.number == inHand_.number && shareFolder(link.group, inHand_.group);
+    };
+    if (std::ranges::none_of(candidate.oldLinks, namesFile)) candidate.oldLinks = {inHand_};
+    if (std::ranges::none_of(candidate.oldLinks, isInHand))
+      candidate.reject(Verdict::duplicate,
+                       "it is in the folder of " + inHand_.group + ", but belongs to another group");
     if (const auto arrival = history_ == nullptr ? std::nullopt : history_->arrivalOf(candidate.id()))
       candidate.oldArrivalMs = *arrival * 1000;
   }

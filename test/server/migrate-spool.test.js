@@ -44,14 +44,15 @@ test('an awkward spool keeps its numbers, and a number is never given twice', as
       'misc.test:1 removed.group:5 misc.test.7:2',
       'misc.test,removed.group',
     ),
+    'db/active': 'misc.test. 9 1 y\nmisc.test 9 1 y\nmisc.test.7 9 3 y\n',
     'spool/articles/misc/test/2': 'not an article\n',
     'spool/articles/misc/test/7/3': filed('linked', 'misc.test.7:3 misc.test:4', 'misc.test.7,misc.test'),
     'spool/articles/misc/test/7/4': filed('foreign', 'misc.test:900', 'misc.test.7'),
   });
   symlinkSync(join(folder, 'spool/articles/misc/test/7/3'), join(folder, 'spool/articles/misc/test/4'));
   const linksOf = async (name) => (await server.trace(idOf(name))).links.join(' ');
-  assert.match((await migrate()).stdout, /its file holds no article: misc.test:2/);
-  assert.match(readFileSync(join(server.folder, 'left-on-inn.txt'), 'utf8'), /^misc.test:2: /);
+  assert.match((await migrate()).stdout, /its file holds no article: misc.test.:2/);
+  assert.match(readFileSync(join(server.folder, 'left-on-inn.txt'), 'utf8'), /^misc.test:2: /m);
   assert.deepEqual(await Promise.all(['stale', 'linked', 'foreign'].map(linksOf)), [
     'misc.test:1',
     'misc.test:4 misc.test.7:3',
