@@ -17,11 +17,22 @@ const NOT_FOR_READERS = [
   'get /users',
   'get /audit',
   'get /imports',
+  'get /migration',
+  'get /outbox',
+  'get /outbox/{number}',
+  'get /access',
+  'get /access/view',
   'get /changes',
   'get /changes/{id}',
 ];
-const ALSO_FOR_READERS = ['post /policy/{file}/check', 'post /policy/test', 'delete /session', 'put /password'];
-const OPEN = ['get /healthz', 'get /readyz', 'get /session', 'post /session', 'post /setup'];
+const ALSO_FOR_READERS = [
+  'post /policy/{file}/check',
+  'post /policy/test',
+  'delete /session',
+  'put /password',
+  ...['approve', 'reject', 'reopen'].map((verb) => `post /moderation/{number}/${verb}`),
+];
+const OPEN = ['get /healthz', 'get /readyz', 'get /session', 'post /session', 'post /setup', 'post /password'];
 
 test('every route refuses a missing or too weak credential', async (t) => {
   const server = await startServer(t);
