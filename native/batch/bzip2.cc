@@ -1,11 +1,8 @@
-// bzip2, through the system's libbz2. Nearly every system has the library and few have its header,
-// so it is loaded at run time and the three calls of its stable interface are declared here.
-#include <dlfcn.h>
-
+// bzip2, through the system's libbz2.
 #include <new>
 
 #include "batch/codec.h"
-#include "system/errors.h"
+#include "system/shared_library.h"
 
 namespace tidings {
 namespace {
@@ -29,14 +26,10 @@ struct Library {
 };
 
 Library loadLibrary() {
-  for (const char* name : {"libbz2.so.1", "libbz2.so.1.0", "libbz2.dylib"}) {
-    void* handle = dlopen(name, RTLD_NOW | RTLD_LOCAL);
-    if (handle == nullptr) continue;
-    return {reinterpret_cast<decltype(Library::start)>(dlsym(handle, "BZ2_bzDecompressInit")),
-            reinterpret_cast<decltype(Library::run)>(dlsym(handle, "BZ2_bzDecompress")),
-            reinterpret_cast<decltype(Library::end)>(dlsym(handle, "BZ2_bzDecompressEnd"))};
-  }
-  throw TryLater("the batch is compressed with bzip2, and the server has no libbz2 installed");
+  const SharedLibrary bz2("libbz2", {"libbz2.so.1", "libbz2.so.1.0", "libbz2.dylib"},
+                          "the batch is compressed with bzip2");
+  return {bz2.function<int(Stream*, int, int)>("BZ2_bzDecompressInit"), bz2.function<int(Stream*)>("BZ2_bzDecompress"),
+          bz2.function<int(Stream*)>("BZ2_bzDecompressEnd")};
 }
 
 const Library& library() {
