@@ -1,6 +1,7 @@
 #include "policy/filter.h"
 
 #include <algorithm>
+#include <bitset>
 
 #include "article/ascii.h"
 #include "article/binaries.h"
@@ -41,8 +42,8 @@ Filter::Filter(FilterRule given)
       std::string_view item = takeUntil(list, ',');
       for (auto entry = takeWord(item); !entry.empty(); entry = takeWord(item)) globs_.emplace_back(entry, true);
     }
-    if (kind_ == Kind::flood || kind_ == Kind::rate) repeats_ = std::make_unique<Repeats>();
-    if (kind_ == Kind::similar) similar_ = std::make_unique<SimilarBodies>();
+    if (kind_ == Kind::flood || kind_ == Kind::rate) repeats_ = std::make_shared<Repeats>();
+    if (kind_ == Kind::similar) similar_ = std::make_shared<SimilarBodies>();
   } catch (const BadRequest& error) {
     throw BadRequest("in the filter " + quoted(rule.name) + ", " + error.what());
   }
@@ -154,9 +155,36 @@ std::string Filter::complaint(std::string_view article, const Headers& headers) 
          " " + quoted(senderOf(article, headers)) + within;
 }
 
+bool Filter::countsLike(const Filter& other) const {
+  return (repeats_ || similar_) && kind_ == other.kind_ && rule.groups == other.rule.groups &&
+         (kind_ != Kind::rate || per_ == other.per_);
+}
+
+void Filter::shareCountsOf(const Filter& other) {
+  repeats_ = other.repeats_;
+  similar_ = other.similar_;
+}
+
 Filters::Filters(const std::vector<FilterRule>& rules) {
   if (rules.size() > kMost) throw BadRequest("at most " + std::to_string(kMost) + " filters may be on");
   for (const FilterRule& rule : rules) all.emplace_back(rule);
+}
+
+// Filters that kept their names are paired first, and then those that may have been renamed.
+void Filters::keepCountsOf(const Filters& earlier) {
+  std::bitset<kMost> given;
+  std::bitset<kMost> taken;
+  for (const bool byName : {true, false}) {
+    for (size_t to = 0; to < all.size(); ++to) {
+      for (size_t from = 0; from < earlier.all.size() && !taken[to]; ++from) {
+        const Filter& old = earlier.all[from];
+        if (given[from] || !all[to].countsLike(old) || (byName && old.rule.name != all[to].rule.name)) continue;
+        all[to].shareCountsOf(old);
+        given.set(from);
+        taken.set(to);
+      }
+    }
+  }
 }
 
 Suspicion Filters::inspect(std::string_view article, const Headers& headers) const {

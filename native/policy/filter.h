@@ -46,6 +46,11 @@ class Filter {
   // What is wrong with an article that was confirmed.
   [[nodiscard]] std::string complaint(std::string_view article, const Headers& headers) const;
 
+  // Whether both count, and count the same things. Their limits may differ.
+  [[nodiscard]] bool countsLike(const Filter& other) const;
+  // From now on, what either confirms is counted for both.
+  void shareCountsOf(const Filter& other);
+
   FilterRule rule;
 
  private:
@@ -63,8 +68,8 @@ class Filter {
   Per per_;
   Patterns groups_;
   std::vector<Glob> globs_;
-  std::unique_ptr<Repeats> repeats_;
-  std::unique_ptr<SimilarBodies> similar_;
+  std::shared_ptr<Repeats> repeats_;
+  std::shared_ptr<SimilarBodies> similar_;
 };
 
 class Filters {
@@ -74,6 +79,8 @@ class Filters {
   explicit Filters(const std::vector<FilterRule>& rules);
 
   [[nodiscard]] Suspicion inspect(std::string_view article, const Headers& headers) const;
+  // Goes on with the counts of the filters that these replace, so that an edit gives no flood a fresh allowance.
+  void keepCountsOf(const Filters& earlier);
 
   std::vector<Filter> all;
 };

@@ -51,6 +51,7 @@ class Settings : public FixedSettings {
 
   void change(LiveSettings live) {
     const std::scoped_lock lock(mutex_);
+    if (live.filters && live_.filters) live.filters->keepCountsOf(*live_.filters);
     live_ = std::move(live);
   }
 
