@@ -24,6 +24,7 @@ import { addPolicy } from './commands/policy.js';
 import { addRemove } from './commands/remove.js';
 import { addRnews } from './commands/rnews.js';
 import { addServe } from './commands/serve.js';
+import { addSetting } from './commands/setting.js';
 import { addStatus } from './commands/status.js';
 import { addToken } from './commands/token.js';
 import { addTrials } from './commands/trials.js';
@@ -48,6 +49,7 @@ for (const add of [
   addRemove,
   addFilter,
   addPolicy,
+  addSetting,
   addChange,
   addArticleCommands,
   addModeration,

@@ -4,7 +4,7 @@ import { article, batchOf } from '../support/articles.js';
 import { listenWith, startNntp } from '../support/nntp.js';
 import { PASSWORD, tidings } from '../support/site.js';
 
-test('the commands for neighbours and users', async (t) => {
+test('the commands for neighbours, settings and users', async (t) => {
   const server = await startNntp(t);
   const run = async (line, { status = 0, input } = {}) => {
     const words = line.split(' ').map((word) => word.replace('+', ' '));
@@ -51,6 +51,19 @@ test('the commands for neighbours and users', async (t) => {
     assert.match(await run('peer requeue north --since 2020-01-01'), /queued 1 article/);
     await run('peer remove north');
     assert.deepEqual([await sys(), (await server.get('/peers')).peers], ['ME:all\n', []]);
+  });
+
+  await t.test('setting, audit and policy test', async () => {
+    assert.match(await run('setting set hold-days=3 cancels=none'), /^\+hold-days: 3\n/m);
+    assert.match(await run('setting set hold-days=4 cancels=some', { status: 2 }), /cancels is "some"/);
+    assert.match(await run('setting set port=1', { status: 2 }), /only when the server starts, by --port/);
+    assert.match(await run('setting list'), /^site +no +here.example$.*^cancels +yes +none$.*^hold-days +yes +3$/ms);
+    assert.match(await run('audit --limit 1'), /^entry.*\n.*command-line +set (holdDays|cancels) to .*\n$/);
+    await server.setPolicy('sys', 'ME:all\nnorth:misc/all:f:\nsouth:alt/all:f:\n');
+    assert.match(
+      await run('policy test', { input: 'misc.new\n' }),
+      /^accepted\n.*filed in misc.new\nnorth +queued .*\nsouth +not queued /s,
+    );
   });
 
   await t.test('user', async () => {

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { parseWhole } from '../../config/settings.js';
+import type { AuditEntry } from '../../schema/accounts.js';
 import type { ChangePart, PastChange, PastChangeDetail, Reported } from '../../schema/changes.js';
 import { bounded } from '../arguments.js';
 import type { Call } from '../client.js';
@@ -41,7 +42,20 @@ async function revert(id: number, options: ConnectionOptions & { dryRun?: boolea
   ]);
 }
 
+async function audit(options: ConnectionOptions & { limit?: number; before?: number }): Promise<void> {
+  const query = { limit: options.limit, before: options.before };
+  const found = await askSite<{ entries: AuditEntry[] }>(options, 'refuse', '/audit', { query });
+  const rows = found.entries.map(({ id, time, who, what }) => [`${id}`, time, who, what]);
+  await show(options.json, found, () => table([['entry', 'time', 'who', 'what'], ...rows], [0]));
+}
+
 export function addChange(program: Command): void {
+  program
+    .command('audit')
+    .description('show who did what, newest first')
+    .option('--limit <count>', 'at most so many entries (default: 100)', bounded(parseWhole, 1, 1000))
+    .option('--before <number>', 'only those with lower numbers', bounded(parseWhole, 1, Number.MAX_SAFE_INTEGER))
+    .action(audit);
   const change = program.command('change').description('list, show or revert changes to policy, settings and users');
   const numbered = (name: string, description: string): Command =>
     change

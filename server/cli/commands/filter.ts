@@ -1,9 +1,8 @@
-import { buffer } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import { parseSize, parseWhole } from '../../config/settings.js';
 import type { Filter, FilterChange, FilterList, FilterScriptState, FilterTrial } from '../../schema/filters.js';
 import { filterFields, filterKinds, filterModes, ratesPer } from '../../schema/names.js';
-import { bounded, readNamedFile } from '../arguments.js';
+import { bounded, readFileOrInput } from '../arguments.js';
 import { type ChangeOptions, sendChange, withChangeOptions } from '../changing.js';
 import { askSite, type ConnectionOptions, withSite } from '../connect.js';
 import { UsageError } from '../exit.js';
@@ -83,7 +82,7 @@ function remove(name: string, options: ChangeOptions): Promise<void> {
 }
 
 async function set(path: string, options: ChangeOptions): Promise<void> {
-  const text = new TextDecoder().decode(await (path === '-' ? buffer(process.stdin) : readNamedFile(path)));
+  const text = new TextDecoder().decode(await readFileOrInput(path));
   await withSite(options, 'refuse', (client) =>
     sendChange(client, '/filters', { method: 'PUT', body: Buffer.from(text) }, options),
   );

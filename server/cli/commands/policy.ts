@@ -1,15 +1,14 @@
-import { buffer } from 'node:stream/consumers';
 import { Argument, type Command } from 'commander';
 import { parseWhole } from '../../config/settings.js';
 import type { Reported } from '../../schema/changes.js';
 import { policyFiles } from '../../schema/names.js';
-import type { PolicyFile, Review, Sample } from '../../schema/policy.js';
-import { bounded, readNamedFile } from '../arguments.js';
+import type { PolicyFile, PolicyTest, Review, Sample } from '../../schema/policy.js';
+import { bounded, readFileOrInput } from '../arguments.js';
 import type { Call } from '../client.js';
 import { confirmLosses, consequencesOf, YES } from '../confirm.js';
-import { type ConnectionOptions, withSite } from '../connect.js';
+import { askSite, type ConnectionOptions, withSite } from '../connect.js';
 import { Exit } from '../exit.js';
-import { counted, number, say, show, write } from '../output.js';
+import { counted, number, say, show, table, write } from '../output.js';
 import { summaryOf } from './expire.js';
 
 async function get(file: PolicyFile, options: ConnectionOptions & { revision?: number }): Promise<void> {
@@ -60,7 +59,7 @@ function outcomeOf(file: PolicyFile, review: Review): string {
 }
 
 async function send(file: PolicyFile, path: string, options: ConnectionOptions, dryRun: boolean): Promise<void> {
-  const body = await (path === '-' ? buffer(process.stdin) : readNamedFile(path));
+  const body = await readFileOrInput(path);
   const review = await withSite(options, dryRun ? 'temporary' : 'create', async (client) => {
     const put = (call: Call) =>
       client.json<Review & Partial<Reported>>(`/policy/${file}`, { method: 'PUT', body, alsoAccept: 422, ...call });
@@ -83,6 +82,18 @@ async function send(file: PolicyFile, path: string, options: ConnectionOptions, 
   ]);
 }
 
+async function test(path: string, options: ConnectionOptions): Promise<void> {
+  const body = { input: new TextDecoder().decode(await readFileOrInput(path)) };
+  const result = await askSite<PolicyTest>(options, 'refuse', '/policy/test', { method: 'POST', body });
+  const { verdict, detail, filedIn, supplied, sites } = result;
+  await show(options.json, result, () => [
+    `${verdict}${detail && `; ${detail}`}`,
+    ...(supplied.length > 0 ? [`headers that were made up: ${supplied.join(', ')}`] : []),
+    ...(filedIn.length > 0 ? [`it would be filed in ${filedIn.join(', ')}`] : []),
+    ...table(sites.map(({ site, queued, reason }) => [site, queued ? 'queued' : 'not queued', reason])),
+  ]);
+}
+
 export function addPolicy(program: Command): void {
   const policy = program.command('policy').description(`read, check or save ${policyFiles.join(', ')}`);
   const verb = (name: string, description: string): Command =>
@@ -93,6 +104,11 @@ export function addPolicy(program: Command): void {
   verb('get', 'print a policy file')
     .option('--revision <number>', 'an earlier one', bounded(parseWhole, 0, 2 ** 32))
     .action(get);
+  policy
+    .command('test')
+    .description('say what would become of an article, and which neighbours would get it; store nothing')
+    .argument('[file]', 'an article, or names of groups; standard input without one', '-')
+    .action(test);
   for (const [name, description] of [
     ['check', 'report errors, warnings and the effect, and change nothing'],
     ['set', 'save a policy file and put it in force'],
