@@ -14,10 +14,19 @@ function headlineOf({ event, grave, message }: Pick<Alert, 'event' | 'grave' | '
   return `${{ begin: grave ? 'Problem' : 'Warning', worsen: 'Worse', end: 'Ended', test: 'Test' }[event]}: ${message}`;
 }
 
+/** A chat service shows `text`, and would make mentions and links of these signs in what a stranger wrote. */
+function withoutMarkup(text: string): string {
+  return text
+    .replaceAll('<', '‹')
+    .replaceAll('>', '›')
+    .replaceAll('](', '] (')
+    .replace(/(?<![a-z\d])@/gi, '＠');
+}
+
 export function alertOf(site: string, { event, since, warning }: Facts): Alert {
   const message = printable(warning.message.slice(0, LONGEST_MESSAGE));
   const told = { ...warning, event, message, advice: event === 'end' ? '' : warning.advice };
-  const text = `[${site}] ${headlineOf(told)} ${told.advice}`.trimEnd();
+  const text = withoutMarkup(`[${site}] ${headlineOf(told)} ${told.advice}`.trimEnd());
   return { id: crypto.randomUUID(), site, time: new Date().toISOString(), since, ...told, text };
 }
 

@@ -3,6 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { appendFileSync, copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { alertOf } from '../../dist/server/upkeep/alert-text.js';
 import { certificateWarnings } from '../../dist/server/upkeep/certificate-warnings.js';
 import { scheduleWarnings } from '../../dist/server/upkeep/schedule-warnings.js';
 import { WarningTracker } from '../../dist/server/upkeep/warning-tracker.js';
@@ -72,6 +73,15 @@ test('a warning that flaps all day is told a few times at most, and its end is t
   assert.deepEqual(
     eventsOver(2 * DAY, (s) => s % DAY < 60 && {}),
     ['begin 15', 'end 75', `begin ${DAY + 15}`, `end ${DAY + 75}`],
+  );
+});
+
+test("a stranger's words make no mention or disguised link in a chat", () => {
+  const message = 'it threw <!channel> @here [a](http://x.example) on a@b.example';
+  const alert = alertOf(SITE, { event: 'begin', warning: { message, advice: '' } });
+  assert.deepEqual(
+    [alert.message, alert.text],
+    [message, `[${SITE}] Warning: it threw ‹!channel› ＠here [a] (http://x.example) on a@b.example`],
   );
 });
 
