@@ -1,6 +1,7 @@
 // Keeps the access rules, the teams and the private hierarchies, and puts them in force.
 import type { Change } from '../changes/change.js';
-import { type Revertible, requireAsLeft, sameState } from '../changes/history.js';
+import { type Revertible, requireAsLeft } from '../changes/history.js';
+import { sameState } from '../changes/same-state.js';
 import type { Core } from '../core/core.js';
 import { EVERY_GROUP } from '../core/grant.js';
 import type { AccessChange, AccessPolicy } from '../schema/access.js';

@@ -6,6 +6,7 @@ import type { ChangePart, Subject } from '../schema/changes.js';
 import type { Losses } from '../schema/expire.js';
 import type { RecordedPart } from '../state/change-records.js';
 import { diffOfLines } from './line-diff.js';
+import { sameState } from './same-state.js';
 
 export interface Intent {
   author: string;
@@ -72,7 +73,7 @@ export class Change {
   edit<State>(edit: ValueEdit<State>): void {
     const { subject, name, before, after, audit } = edit;
     const linesOf = (state: State | undefined): string[] => (state === undefined ? [] : edit.lines(state));
-    const differs = JSON.stringify(before) !== JSON.stringify(after);
+    const differs = !sameState(before, after);
     const part = differs ? { subject, name, diff: diffOfLines(linesOf(before), linesOf(after)) } : undefined;
     this.edits.push(edit);
     this.add({

@@ -18,10 +18,6 @@ export function requireAsLeft(what: string, same: boolean): void {
   if (!same) throw new Failure('CONFLICT', `${what} has changed again since; revert the later change first`);
 }
 
-export function sameState(a: unknown, b: unknown): boolean {
-  return JSON.stringify(a) === JSON.stringify(b);
-}
-
 export class ChangeHistory {
   constructor(
     private readonly records: ChangeRecords,

@@ -59,3 +59,9 @@ export function fieldLines(value: object, prefix = ''): string[] {
     return `${prefix}${name}: ${inner}`;
   });
 }
+
+/** An entry of a list as one line. Its fields come in the order of its schema, whichever order they were sent in. */
+export function entryLine(entry: object, schema: { properties: object }): string {
+  const inOrder = Object.fromEntries(Object.keys(schema.properties).map((name) => [name, undefined]));
+  return fieldLines({ ...inOrder, ...entry }).join('; ');
+}

@@ -2,14 +2,15 @@
 
 import { Failure } from '../base/failure.js';
 import type { Change } from '../changes/change.js';
-import { type Revertible, requireAsLeft, sameState } from '../changes/history.js';
-import { fieldLines } from '../changes/line-diff.js';
+import { type Revertible, requireAsLeft } from '../changes/history.js';
+import { entryLine } from '../changes/line-diff.js';
+import { sameState } from '../changes/same-state.js';
 import {
   type AddedKeys,
   type ControlKey,
-  type ControlRule,
+  ControlRule,
   type ControlRules,
-  type EncodingRule,
+  EncodingRule,
   RULE_GROUPS,
   type SavedRules,
   type Signature,
@@ -22,6 +23,7 @@ import { charsetNamed } from './encodings.js';
 import { readKeys } from './key-files.js';
 import type { Message } from './message.js';
 import { signedPartOf } from './pgp-sig-header.js';
+import { doubtsAbout } from './rule-doubts.js';
 import { type Requester, type Ruling, rulingsFor } from './rules.js';
 import { type Signed, verify } from './signatures.js';
 
@@ -66,6 +68,9 @@ export class Authority implements Revertible {
           `${JSON.stringify(charset)} is no charset that can be read; give one such as koi8-r`,
           `encodings.${at}.charset`,
         );
+    const known = new Set(this.rules().rules.map((rule) => entryLine(rule, ControlRule)));
+    const isNew = (rule: ControlRule): boolean => !known.has(entryLine(rule, ControlRule));
+    change.notes.push(...doubtsAbout(edited.rules, this.keys(), isNew).map(({ doubt }) => doubt));
     this.planRules(change, edited);
   }
 
@@ -80,7 +85,7 @@ export class Authority implements Revertible {
         name,
         before: before[list],
         after,
-        lines: (all) => all.map((rule) => fieldLines(rule).join('; ')),
+        lines: (all) => all.map((rule) => entryLine(rule, list === 'rules' ? ControlRule : EncodingRule)),
         audit: `saved ${after.length} ${noun}${after.length === 1 ? '' : 's'}`,
         write: () => {
           this.stored.set('controlRules', { ...this.rules(), [list]: after, edition });

@@ -1,7 +1,8 @@
 // Whose NoCeM notices are obeyed, and the groups in which notices are looked for.
 import { Failure } from '../base/failure.js';
 import type { Change } from '../changes/change.js';
-import { type Revertible, requireAsLeft, sameState } from '../changes/history.js';
+import { type Revertible, requireAsLeft } from '../changes/history.js';
+import { sameState } from '../changes/same-state.js';
 import type { Core } from '../core/core.js';
 import type { NocemEdit, NocemIssuer, SavedNocem } from '../schema/nocem.js';
 import type { RecordedPart } from '../state/change-records.js';

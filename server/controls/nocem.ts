@@ -10,7 +10,9 @@ import type { Changes, Outcome } from '../changes/changes.js';
 import { articleBytesOf } from '../core/article-bytes.js';
 import type { Core } from '../core/core.js';
 import { EVERY_GROUP } from '../core/grant.js';
+import { dangersToNotices } from '../news/filters.js';
 import type { Signature } from '../schema/controls.js';
+import type { Filter } from '../schema/filters.js';
 import type { Notice } from '../schema/nocem.js';
 import type { NocemNotices } from '../state/nocem-notices.js';
 import type { Authority } from './authority.js';
@@ -33,6 +35,7 @@ export interface NocemParts {
   authority: Authority;
   issuers: NocemIssuers;
   notices: NocemNotices;
+  filtersInForce(): Filter[];
 }
 
 const printOf = ({ signed }: ReadNotice): string =>
@@ -89,7 +92,7 @@ export class Nocem {
       (await this.parts.core.ask('group', name, Buffer.alloc(0), EVERY_GROUP)).groups.length > 0;
     if (issuers.length > 0 && !(await Promise.all(groups.map(isActive))).includes(true))
       problems.push(`active does not have ${groups.join(' or ')}, so no notice is read`);
-    return problems;
+    return [...problems, ...(await dangersToNotices(this.parts.filtersInForce(), this.issuers.saved()))];
   }
 
   /** For the trace of an article that is filed under these links. */

@@ -2,12 +2,14 @@
 
 import { blaming, Failure } from '../base/failure.js';
 import type { Change } from '../changes/change.js';
-import { type Revertible, requireAsLeft, sameState } from '../changes/history.js';
-import { fieldLines } from '../changes/line-diff.js';
+import { type Revertible, requireAsLeft } from '../changes/history.js';
+import { entryLine } from '../changes/line-diff.js';
+import { sameState } from '../changes/same-state.js';
 import type { Core } from '../core/core.js';
-import { requirePatterns } from '../core/formats.js';
-import type { Filter, FilterChange, FilterList, FilterTrial, SavedFilters } from '../schema/filters.js';
+import { formats, groupNames, requirePatterns } from '../core/formats.js';
+import { Filter, type FilterChange, type FilterList, type FilterTrial, type SavedFilters } from '../schema/filters.js';
 import { filterFields } from '../schema/names.js';
+import type { SavedNocem } from '../schema/nocem.js';
 import type { RecordedPart } from '../state/change-records.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
 import { nextEdition } from '../state/stored-values.js';
@@ -21,10 +23,25 @@ export function filtersInForce(stored: KeyValueStore): Filter[] {
   return saved(stored).filters.filter((filter) => filter.mode !== 'off');
 }
 
+/** One issuer's NoCeM notices are many and much alike, so a filter that counts takes them for a flood. */
+export async function dangersToNotices(filters: Filter[], nocem: SavedNocem | undefined): Promise<string[]> {
+  if (!nocem?.issuers.length) return [];
+  const dangers: string[] = [];
+  for (const { name, kind, mode, groups = 'all', except } of filters) {
+    if (mode !== 'refuse' || !(kind === 'similar' || (kind === 'rate' && !except))) continue;
+    const covered = await groupNames(await formats.filterGroups(Buffer.from(`${nocem.groups.join('\n')}\n`), groups));
+    if (covered.length > 0)
+      dangers.push(
+        `the filter "${name}" may refuse NoCeM notices; add ${covered.map((group) => `!${group}`)} to its groups, ${groups}`,
+      );
+  }
+  return dangers;
+}
+
 /** The old name of each filter that has a new one. */
 function renamings(before: Filter[], { filters, renamed }: FilterChange): Map<string, string> {
   const notIn = (list: Filter[]) => (filter: Filter) => !list.some(({ name }) => name === filter.name);
-  const definitionOf = ({ name: _, ...rest }: Filter): string => fieldLines(rest).sort().join();
+  const definitionOf = ({ name: _, ...rest }: Filter): string => entryLine(rest, Filter);
   const gone = new Set(before.filter(notIn(filters)));
   const oldNames = new Map<string, string>();
   for (const filter of filters.filter(notIn(before))) {
@@ -79,11 +96,12 @@ export class Filters implements Revertible {
     for (const [i, filter] of filters.entries()) await this.try(filter, 0, `filters.${i}.`);
     change.requireBase('the list of filters', `${before.edition}`);
     const edition = nextEdition('filters', before.edition, wanted.edition);
+    change.notes.push(...(await dangersToNotices(filters, this.stored.get('nocem'))));
     change.edit({
       subject: 'filters',
       before: before.filters,
       after: filters,
-      lines: (list) => list.map((filter) => fieldLines(filter).join('; ')),
+      lines: (list) => list.map((filter) => entryLine(filter, Filter)),
       audit: `saved the filters: ${filters.map(({ name, mode }) => `${name} (${mode})`).join(', ') || 'none'}`,
       write: () => this.stored.set('filters', { filters, edition }),
       apply: () => this.putInForce(names, renamings(before.filters, wanted)),

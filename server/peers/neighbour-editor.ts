@@ -2,8 +2,9 @@
 import type { TokenAuth } from '../auth/token-auth.js';
 import { Failure } from '../base/failure.js';
 import type { Change } from '../changes/change.js';
-import { type Revertible, requireAsLeft, sameState } from '../changes/history.js';
+import { type Revertible, requireAsLeft } from '../changes/history.js';
 import { fieldLines } from '../changes/line-diff.js';
+import { sameState } from '../changes/same-state.js';
 import type { Core } from '../core/core.js';
 import type { Feeds } from '../news/feeds.js';
 import type { Policy } from '../news/policy.js';

@@ -58,6 +58,11 @@ export class FilterScript {
     });
   }
 
+  /** A command that opens the folder itself puts off loading it, and until then nobody knows if it can be loaded. */
+  async loadIfUntried(): Promise<void> {
+    if (this.path && !this.worker && !this.failure) await this.queue.run(() => this.runningWorker());
+  }
+
   stop(): void {
     this.stopped = true;
     this.channel?.close();

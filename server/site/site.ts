@@ -125,6 +125,7 @@ export class Site {
   readonly filters: Filters;
   readonly removals: Removals;
   readonly controls: Controls;
+  readonly authority: Authority;
   readonly nocemIssuers: NocemIssuers;
   readonly nocem: Nocem;
   readonly clock: Clock;
@@ -189,10 +190,14 @@ export class Site {
     );
     const { policy, intake, feeds, settingsEditor } = this;
 
-    const authority = new Authority(stored, new ControlKeys(database), settings);
+    this.authority = new Authority(stored, new ControlKeys(database), settings);
+    const { authority } = this;
     const notices = new NocemNotices(database);
     this.nocemIssuers = new NocemIssuers(core, stored, notices);
-    this.nocem = new Nocem({ core, changes, authority, issuers: this.nocemIssuers, notices }, nextSequence);
+    this.nocem = new Nocem(
+      { core, changes, authority, issuers: this.nocemIssuers, notices, filtersInForce: () => filtersInForce(stored) },
+      nextSequence,
+    );
     const records = new PeerRecords(database);
     this.controls = new Controls(
       core,

@@ -3,6 +3,7 @@ import { causeOf } from '../base/causes.js';
 import type { Feeds } from '../news/feeds.js';
 import type { Policy } from '../news/policy.js';
 import type { DoctorReport, Finding } from '../schema/doctor.js';
+import { type ControlCheckParts, checkControls } from './doctor-controls.js';
 import { checkFolders, checkListeners, checkOpenFiles } from './doctor-machine.js';
 import { checkNeighbours } from './doctor-neighbours.js';
 import { failed, ok, warning } from './findings.js';
@@ -11,13 +12,14 @@ import { type OutlookParts, surveyOf } from './outlook.js';
 const LINES_NAMED = 5;
 const WORST_FIRST: Finding['result'][] = ['failed', 'warning', 'ok'];
 
-export interface DoctorParts extends OutlookParts {
+export interface DoctorParts extends OutlookParts, ControlCheckParts {
   serving: boolean;
   policy: Policy;
   feeds: Feeds;
 }
 
 async function checkWarnings(parts: DoctorParts): Promise<Finding[]> {
+  await parts.filterScript.loadIfUntried();
   const { warnings } = await surveyOf(parts);
   const found = warnings.map(({ about, grave, message, advice }) =>
     (grave || about === 'alerts' ? failed : warning)(about, message, advice),
@@ -71,7 +73,7 @@ async function checkPolicy({ policy, revisions, core, settings }: DoctorParts): 
 export async function examine(parts: DoctorParts, call: boolean): Promise<DoctorReport> {
   const checks = [checkServer, checkWarnings, checkPolicy, checkFolders, checkListeners, checkOpenFiles, checkAlerts];
   const found: Finding[] = [];
-  for (const check of [...checks, () => checkNeighbours(parts, call)]) {
+  for (const check of [...checks, checkControls, () => checkNeighbours(parts, call)]) {
     try {
       found.push(...(await check(parts)));
     } catch (error) {

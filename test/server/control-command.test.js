@@ -43,6 +43,16 @@ test('tidings control', async (t) => {
     assert.match(await run('rule list'), /^number.*\n +1 +rmgroup +de\.\* +\* +ignore\n$/);
   });
 
+  await t.test('shows only the new rule as changed, and warns of its missing key', async () => {
+    const added = /^\+[^\n]*\n([^\n]*)\nsaved as change \d+\n$/;
+    const [keyed, keyless] = [
+      await run('rule add --groups it.* --key it.typo --action apply'),
+      await run('rule add --groups no.* --action apply'),
+    ].map((printed) => added.exec(printed)?.[1]);
+    assert.equal(keyed, 'requests will wait, since no key has been added for it.typo');
+    assert.equal(keyless, 'a forged message can remove groups, since no key is asked for by rule 1');
+  });
+
   await t.test('manages keys and NoCeM issuers', needs('gpg1'), async () => {
     const old = pgp2Signer(ISSUER);
     assert.match(await run('key add', old.binaryKey), /\+weak: a PGP 2 key/);

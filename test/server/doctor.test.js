@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
-import { chmodSync, writeFileSync } from 'node:fs';
+import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { needs } from '../support/needs.js';
 import { mockNeighbour, startNntp, toward } from '../support/nntp.js';
+import { pgp2Signer } from '../support/signing.js';
 import { SITE, scratchFolder, startServer, tidings } from '../support/site.js';
 
 test('the doctor passes a sound site, and names each fault with what to do', async (t) => {
@@ -46,6 +48,40 @@ test('the doctor passes a sound site, and names each fault with what to do', asy
     [stopped.status, /No server is running/.test(stopped.stdout), /call to/.test(stopped.stdout)],
     [0, true, false],
   );
+});
+
+test('the doctor names what keeps the defences against spam from working', needs('gpg1'), async (t) => {
+  const script = join(scratchFolder(t), 'filter.mjs');
+  writeFileSync(script, 'export default () => {};');
+  const server = await startServer(t, { flags: ['--filter-script', script] });
+  const rule = { verbs: ['rmgroup'], groups: 'de.*', sender: '*', action: 'apply' };
+  await server.ok('POST', '/controls/keys', pgp2Signer('de.admin').key);
+  await server.ok('PUT', '/controls/rules', { rules: [{ ...rule, key: 'de.admin' }, rule, { ...rule, key: 'typo' }] });
+  await server.ok('PUT', '/controls/nocem', { issuers: [{ issuer: 'bot@test.example', types: ['spam'] }] });
+  const filter = { kind: 'similar', mode: 'refuse', limit: 10, minutes: 60 };
+  const filters = [
+    { ...filter, name: 'wide', groups: 'all,!alt' },
+    { ...filter, name: 'logging', mode: 'log' },
+    { ...filter, name: 'sparing', groups: 'all,!news.lists.filters,!alt.nocem.misc' },
+  ];
+  assert.deepEqual((await server.ok('PUT', '/filters', { filters })).json.change.notes, [
+    'the filter "wide" may refuse NoCeM notices; add !news.lists.filters to its groups, all,!alt',
+  ]);
+  await server.stop();
+  rmSync(script);
+  const run = (...words) => tidings([...words, '--data', server.folder], { env: { PATH: scratchFolder(t) } });
+  const { status, stdout } = await run('doctor');
+  assert.equal(status, 1);
+  for (const pattern of [
+    /^failed +filters .*could not be loaded: there is no such file/m,
+    /no key is asked for by rule 2\./,
+    /no key has been added for typo\./,
+    /weak keys cannot be checked: GnuPG 1 is not installed/,
+    /The key bot@test.example has not been added/,
+    /The filter "wide" may refuse/,
+  ])
+    assert.match(stdout, pattern);
+  assert.match((await run('filter', 'script')).stdout, /filter.mjs is paused\n.*no such file/s);
 });
 
 test('the test of a link fails if the neighbour would take no article', async (t) => {

@@ -89,6 +89,32 @@ test('the filters that count', async (t) => {
     }
   });
 
+  await t.test('counts outlast a save of the settings, and an edit that counts the same things', async () => {
+    for (const terms of [{ kind: 'flood' }, { kind: 'similar' }, { kind: 'rate', per: 'from' }]) {
+      const body = text(25);
+      const send = (count) => refusedOf(server, having(times(count, () => body)));
+      const filter = { name: 'f', mode: 'log', minutes: 60, limit: 2, ...terms };
+      const save = (...filters) => server.ok('PUT', '/filters', { filters });
+      await save(filter);
+      await send(1);
+      await server.ok('PATCH', '/settings', { holdDays: `${made}` });
+      await send(1);
+      await save({ ...filter, name: 'new', mode: 'refuse', limit: 3 }, { ...filter, mode: 'refuse', limit: 3 });
+      assert.deepEqual(await send(2), [1], terms.kind);
+      assert.match((await server.trace(idOf(made - 1))).detail, /by the filter "f"/);
+      await save({ ...filter, name: 'renamed', mode: 'refuse' });
+      assert.deepEqual(await send(1), [0], terms.kind);
+      await save({ ...filter, mode: 'refuse', groups: 'misc' });
+      assert.deepEqual(await send(3), [2], terms.kind);
+    }
+  });
+
+  await t.test('saving the same filter with its fields in another order is no change', async () => {
+    await useFilter(server, { per: 'host', limit: 2, kind: 'rate' });
+    const { change } = (await useFilter(server, { kind: 'rate', limit: 2, per: 'host' })).json;
+    assert.deepEqual([change.id, change.parts], [undefined, []]);
+  });
+
   await t.test('a sender has a fresh allowance when the time is over', async () => {
     const dated = [0, 20, 40, 59, 61, 62, 63].map((minute) =>
       article(`m${minute}`, { groups: 'old.a' }).replace(

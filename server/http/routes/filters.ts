@@ -40,7 +40,10 @@ export const filterRoutes: Routes<'filters' | 'filterScript' | 'changes'> = asyn
   api.get('/filters/script', {
     config: { allow: ['read'] },
     schema: { summary: "The filter script's state and counts", response: { 200: FilterScriptState } },
-    handler: async () => filterScript.state(),
+    handler: async () => {
+      await filterScript.loadIfUntried();
+      return filterScript.state();
+    },
   });
 
   api.post('/filters/script/reload', {
