@@ -26,8 +26,10 @@ Decision decideByGroups(const SysEntry& entry, std::span<const std::string_view>
 Decision decideAsInInn(const SysEntry& entry, std::span<const std::string_view> groups,
                        const PrivateHierarchies& closed, ArticleFacts& facts) {
   const Match ofAll = ngmatch(entry.patterns, groups);
-  if (ofAll.pattern != nullptr && ofAll.pattern->sign == Pattern::Sign::veto) return decideByGroups(entry, groups, closed);
-  if (entry.flags.checksFor('e') && namesUnknownGroup(facts)) return {false, "flags", "Ae", "not all of its groups are in active"};
+  if (ofAll.pattern != nullptr && ofAll.pattern->sign == Pattern::Sign::veto)
+    return decideByGroups(entry, groups, closed);
+  if (entry.flags.checksFor('e') && namesUnknownGroup(facts))
+    return {false, "flags", "Ae", "not all of its groups are in active"};
   const std::array<std::string_view, 1> catchAll = {catchAllOf(facts)};
   if (!catchAll[0].empty() && closed.gives(entry.patterns, catchAll) && getsByCatchAll(entry, closed, facts))
     return decideByGroups(entry, catchAll, closed);
