@@ -24,6 +24,7 @@ const ORDER = {
       'news',
       'peers',
       'controls',
+      'search',
       'transfer',
       'upkeep',
       'trials',

@@ -29,6 +29,7 @@ import { report } from './report.js';
 import { Results } from './results.js';
 import { rnewsRounds } from './rnews-jobs.js';
 import { scaleRounds } from './scale-jobs.js';
+import { searchRound } from './search-jobs.js';
 import { smallRounds } from './small-jobs.js';
 import { stalledRound } from './stalled-jobs.js';
 import { type Turn, Turns } from './turns.js';
@@ -44,6 +45,7 @@ const SETS: Record<string, string[]> = {
 const JOBS = [
   ...Object.values(SETS).flat(),
   ...['rnews', 'readers', 'idle-readers', 'access', 'floods'],
+  'search',
   ...['deferral', 'stalled', 'eviction', 'scale', 'spool', 'scan', 'console', 'import', 'migrate'],
 ];
 
@@ -55,6 +57,7 @@ const options = new Command('npm run bench --')
   )
   .option('--rounds <count>', 'how many times each job is run', bounded(parseWhole, 1, 99), 5)
   .option('--copies <count>', 'how many times over the corpus is sent', bounded(parseWhole, 1, 40), 10)
+  .option('--search-articles <count>', 'the size of the job search', bounded(parseWhole, 1, 3e6), 1_000_000)
   .option('--scratch <folder>', 'a folder on the volume to measure', tmpdir())
   .option('--out <file>', 'where the JSON goes', 'bench/results.json')
   .addOption(
@@ -66,6 +69,7 @@ const options = new Command('npm run bench --')
     corpus: string;
     rounds: number;
     copies: number;
+    searchArticles: number;
     scratch: string;
     out: string;
     jobs: string[];
@@ -171,6 +175,10 @@ try {
   for (const store of ['cnfs', 'tradspool'] as const) {
     const inn = (folder: string): Promise<void> => migrateRound(folder, workload, store, 5 * plan.entries, results);
     await inRounds(`migrate ${store}`, ifAsked('migrate', { inn }));
+  }
+  if (jobs.includes('search')) {
+    say(`search: about ${number(options.searchArticles)} articles`);
+    await inTurn((folder) => searchRound(folder, workload, options.searchArticles, results));
   }
   if (jobs.includes('scan')) {
     say(`scan: ${number(plan.entries)} entries`);

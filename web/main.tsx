@@ -7,6 +7,7 @@ import './styles/base.css';
 import './styles/layout.css';
 import './styles/components.css';
 import './styles/figures.css';
+import './styles/articles.css';
 
 applyTheme();
 render(<App />, document.getElementById('app') ?? document.body);

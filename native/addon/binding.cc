@@ -33,6 +33,7 @@ Napi::Object bindAll(Napi::Env env, Napi::Object exports) {
   bindLongArticle(env);
   bindScriptChannel(env, functions);
   bindSiteRemovals(site);
+  bindSiteSearch(site);
   bindTrials(functions);
   functions.sync("stopLongWork", [] { serverIsStopping = true; });
   functions.async(

@@ -163,6 +163,7 @@ void bindSiteFeeds(SiteMethods& methods);
 void bindSiteGroups(SiteMethods& methods);
 void bindSitePolicy(SiteMethods& methods);
 void bindSiteReaders(SiteMethods& methods);
+void bindSiteSearch(SiteMethods& methods);
 void bindAccess(Napi::Env env, Functions& functions, SiteMethods& site);
 void bindLongArticle(Napi::Env env);
 void bindUpload(Napi::Env env, SiteMethods& site);

@@ -33,11 +33,33 @@ export async function headersOf(article: string): Promise<Map<string, string>> {
 }
 
 // These would garble even ASCII. The Encoding Standard reads all but UTF-16 as a single U+FFFD.
-const NOT_FOR_HEADERS = /iso-2022-(kr|cn)|hz-gb-2312|utf-16/i;
+export const NOT_FOR_HEADERS = /iso-2022-(kr|cn)|hz-gb-2312|utf-16/i;
+
+/** Whether a body with that Content-Type and Content-Transfer-Encoding needs more than its charset to be read. */
+export const isEncoded = (type = '', encoding = ''): boolean =>
+  /base64|quoted-printable/i.test(encoding) || /^multipart/i.test(type);
 
 const hasEncodedBody = (headers: Map<string, string>): boolean =>
-  /base64|quoted-printable/i.test(headers.get('content-transfer-encoding') ?? '') ||
-  /^multipart/i.test(headers.get('content-type') ?? '');
+  isEncoded(headers.get('content-type'), headers.get('content-transfer-encoding'));
+
+/** The library makes text of HTML only where a plain part stands beside it. */
+async function textOfHtml(html: string): Promise<string> {
+  const line = `--${crypto.randomUUID()}`;
+  const parts = `${line}\n\n.\n${line}\nContent-Type: text/html; charset=utf-8\n\n${html}\n${line}--\n`;
+  const { text = '' } = await PostalMime.parse(
+    `Content-Type: multipart/mixed; boundary="${line.slice(2)}"\n\n${parts}`,
+  );
+  return text.slice(1).trim();
+}
+
+/** The plain text of a MIME message, and the names of its other parts. */
+export async function decodeBody(message: Uint8Array): Promise<Omit<ArticleText, 'headers'>> {
+  const { text, html, attachments } = await PostalMime.parse(message);
+  return {
+    body: text ?? (html ? await textOfHtml(html) : ''),
+    attachments: attachments.flatMap(({ filename }) => filename ?? []),
+  };
+}
 
 /** The whole article as it stands. Much news has 8-bit headers in the charset of its body, or names no charset. */
 export async function rawText(article: Uint8Array, charset?: string): Promise<string> {

@@ -35,7 +35,8 @@ export function addConnectionOptions(command: Command): void {
     .option('--token <token>', 'its bearer token (default: $TIDINGS_TOKEN)')
     .option('--json', 'print JSON');
   for (const name of settingNames) {
-    if (name !== 'data') command.addOption(new Option(`${flagOf(name)} <value>`).hideHelp());
+    if (!command.options.some(({ long }) => long === flagOf(name)))
+      command.addOption(new Option(`${flagOf(name)} <value>`).hideHelp());
   }
 }
 

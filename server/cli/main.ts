@@ -23,6 +23,7 @@ import { addPeer } from './commands/peer.js';
 import { addPolicy } from './commands/policy.js';
 import { addRemove } from './commands/remove.js';
 import { addRnews } from './commands/rnews.js';
+import { addSearchCommands } from './commands/search.js';
 import { addServe } from './commands/serve.js';
 import { addSetting } from './commands/setting.js';
 import { addStatus } from './commands/status.js';
@@ -52,6 +53,7 @@ for (const add of [
   addSetting,
   addChange,
   addArticleCommands,
+  addSearchCommands,
   addModeration,
   addOutbox,
   addLog,

@@ -7,6 +7,7 @@ import type { GroupChoice, Heading } from '../schema/groups.js';
 import type { Outline, PolicyFile, PolicyTest, Review, RoutingMap } from '../schema/policy.js';
 import type { Timing } from '../schema/runs.js';
 import type { CheckReport } from '../schema/upkeep.js';
+import type { SearchQueries } from './search-queries.js';
 import type {
   ClockReading,
   CoreActiveEdit,
@@ -77,7 +78,7 @@ export interface CorePoster {
 export type Fetched = Buffer | LongArticleHandle | 'unknown' | 'gone';
 
 /** The methods of an open site that run off the event loop, each with what its promise gives. */
-export interface Queries {
+export interface Queries extends SearchQueries<GrantHandle> {
   status(): CoreStatus;
   checkpoint(): void;
   /** Looks for removed and cut files. Gives the sequence number before which history is durable. */

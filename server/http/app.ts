@@ -42,6 +42,7 @@ import { postRoutes } from './routes/posts.js';
 import { queueRoutes } from './routes/queues.js';
 import { removalRoutes } from './routes/removals.js';
 import { runRoutes } from './routes/runs.js';
+import { searchRoutes } from './routes/search.js';
 import { sessionRoutes } from './routes/session.js';
 import { siteRoutes, siteSetupRoutes } from './routes/site.js';
 import { tokenRoutes } from './routes/tokens.js';
@@ -86,6 +87,7 @@ const resources: Routes<keyof RouteParts>[] = [
   batchRoutes,
   articleRoutes,
   groupRoutes,
+  searchRoutes,
   policyFileRoutes,
   policyRoutes,
   policyToolRoutes,

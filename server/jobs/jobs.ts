@@ -42,6 +42,7 @@ export function jobsOf(site: Site): Record<string, Job> {
     statistics: saveStatistics(site),
     controls: () => site.controls.catchUp(),
     nocem: () => site.nocem.catchUp(),
+    search: () => site.searchIndex.follow(),
     approvals: () => site.moderation.finishApprovals(),
     mail: () => site.outbox.sendDue(),
     links: watchPeers(site),

@@ -28,6 +28,7 @@ export async function planSiteSetup(
   const unknownGroups = list.length > 0 ? presets[preset].unknownGroups : 'create';
   if (site !== undefined) await settingsEditor.planEdit(change, { site });
   if (!settingsEditor.isLocked('unknownGroups')) await settingsEditor.plan(change, { unknownGroups });
+  if (preset === 'archive' && !settingsEditor.isLocked('search')) await settingsEditor.plan(change, { search: 'on' });
   const groups = sample ? await planSamplePolicy(parts, change, list) : list;
   const [error] = groups.length > 0 ? (await policy.planNewGroups(change, groups)).errors : [];
   if (error) {

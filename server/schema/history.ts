@@ -56,6 +56,7 @@ export const Warning = Type.Object({
     'numbers',
     'controls',
     'nocem',
+    'search',
     'clock',
   ]),
 });

@@ -5,6 +5,7 @@ import { Feed } from './feeds.js';
 import { OutboxState } from './mail.js';
 import { presets, roles } from './names.js';
 import { LinkHealth } from './peers.js';
+import { SearchState } from './search.js';
 
 export const Status = Type.Object({
   site: Type.String(),
@@ -31,6 +32,7 @@ export const Status = Type.Object({
     },
   ),
   outbox: OutboxState,
+  search: Type.Optional(SearchState),
   clock: ClockState,
   problems: Type.Array(Type.String()),
 });

@@ -45,6 +45,10 @@ import { DailyTraffic } from '../runs/daily-traffic.js';
 import { RunRecorder } from '../runs/run-recorder.js';
 import type { CheckReport } from '../schema/upkeep.js';
 import { FilterScript } from '../script/filter-script.js';
+import { Search } from '../search/search.js';
+import { SearchIndex } from '../search/search-index.js';
+import { ShownArticles } from '../search/shown-articles.js';
+import { Threads } from '../search/threads.js';
 import { Audit } from '../state/audit.js';
 import { ChangeRecords } from '../state/change-records.js';
 import { ControlInbox } from '../state/control-inbox.js';
@@ -128,6 +132,9 @@ export class Site {
   readonly authority: Authority;
   readonly nocemIssuers: NocemIssuers;
   readonly nocem: Nocem;
+  readonly searchIndex: SearchIndex;
+  readonly search: Search;
+  readonly threads: Threads;
   readonly clock: Clock;
   readonly check: () => Promise<CheckReport>;
 
@@ -234,6 +241,12 @@ export class Site {
       ...{ access: this.access, settingsEditor, neighbours: this.neighbours, neighbourEditor: this.neighbourEditor },
       ...{ filters: this.filters, authority, nocemIssuers: this.nocemIssuers },
     });
+    const encodings = () => authority.rulesInForce().encodings;
+    this.searchIndex = new SearchIndex({ settings, core, encodings, logger, serving });
+    recorder.onRunEnd(({ kind }) => kind === 'expire' && this.searchIndex.noteExpire());
+    const shown = new ShownArticles(core, this.searchIndex);
+    this.search = new Search(core, this.searchIndex, shown);
+    this.threads = new Threads(core, this.searchIndex, shown);
     this.backups = new Backups({ settings, core, database, stored, revisions, runs, changes });
     this.trials = new Trials(settings, core, stored, recorder);
     this.clock = new Clock(core, stored, logger);
@@ -321,6 +334,7 @@ export class Site {
       this.alerts.stop(),
       this.outbox.stop(),
       this.moderation.stop(),
+      this.searchIndex.stop(),
     ]);
     this.feeds.fetches.save();
     await this.changes.idle();

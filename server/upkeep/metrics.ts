@@ -12,6 +12,7 @@ import { Verdict } from '../schema/batches.js';
 import type { Feed } from '../schema/feeds.js';
 import { Warning } from '../schema/history.js';
 import type { FilterScript } from '../script/filter-script.js';
+import type { Search } from '../search/search.js';
 import type { Runs } from '../state/runs.js';
 import type { Backups } from './backups.js';
 import { certificatesOf } from './certificate-warnings.js';
@@ -33,6 +34,7 @@ export interface MetricsParts extends OutlookParts {
   neighbours: Neighbours;
   backups: Backups;
   nntpCounts: NntpCounts;
+  search: Search;
 }
 
 const seconds = (time: string | null | undefined): number => (time ? Date.parse(time) / 1000 : 0);
@@ -101,7 +103,7 @@ async function addWarnings(parts: MetricsParts, metric: NewMetric): Promise<void
 
 async function readings(parts: MetricsParts): Promise<Registry> {
   const [status, registry] = [await parts.core.ask('status'), new Registry()];
-  const { problems, clock, feeds, outbox } = await statusOf(parts, status);
+  const { problems, clock, feeds, outbox, search } = await statusOf(parts, status);
   const metric: NewMetric = (name, help, ...labelNames) => {
     const options = { name: `tidings_${name}`, help, labelNames, registers: [registry] };
     return name.endsWith('_total') ? new Counter(options) : new Gauge(options);
@@ -187,6 +189,16 @@ async function readings(parts: MetricsParts): Promise<Registry> {
     seconds((backup.elsewhere ?? backup.last)?.taken),
   );
   add('last_backup_failed', '1 if the latest try failed', Number(Boolean(backup.error)));
+  if (search) {
+    add('search_indexed_articles', 'Articles in the search index', search.indexed);
+    add('search_behind_articles', 'Entries of history that it has yet to read', search.behind);
+    add('search_index_bytes', 'The size of its files', search.bytes);
+    add('search_paused', '1 while it cannot take new articles', Number(search.state === 'paused'));
+    add('search_rebuilds_total', 'Times that it was found unusable', parts.searchIndex.counts.rebuilds);
+    add('searches_total', 'Pages of results given', parts.search.counts.searches);
+    add('searches_unfinished_total', 'Those that ran out of time', parts.search.counts.unfinished);
+    add('search_seconds_total', 'Time spent on them', parts.search.counts.seconds);
+  }
   await addTraffic(parts, metric);
   await addWarnings(parts, metric);
   return registry;

@@ -75,7 +75,7 @@ async function warningsOf(
   ofStore: CoreStatus,
   daysLeft: number | null,
 ): Promise<Warning[]> {
-  const warnings = [...parts.lastCheck.warnings(), ...parts.filterScript.warnings()];
+  const warnings = [...parts.lastCheck.warnings(), ...parts.filterScript.warnings(), ...parts.searchIndex.warnings()];
   const warn = (about: Warning['about'], grave: boolean, message: string, advice: string, key?: string): void => {
     warnings.push({ key, about, grave, message, advice });
   };

@@ -7,6 +7,7 @@ import type { Outbox } from '../mail/outbox.js';
 import type { Deliveries } from '../peers/deliveries.js';
 import type { Neighbours } from '../peers/neighbours.js';
 import type { Status } from '../schema/site.js';
+import type { SearchIndex } from '../search/search-index.js';
 import type { Clock } from './clock.js';
 import type { FolderGuard } from './folder-guard.js';
 
@@ -17,6 +18,7 @@ export type StatusParts = {
   neighbours: Neighbours;
   outbox: Outbox;
   clock: Clock;
+  searchIndex: SearchIndex;
   folderGuard: Pick<FolderGuard, 'problems'>;
 };
 
@@ -49,5 +51,6 @@ export async function statusOf(parts: StatusParts, ofStore?: CoreStatus): Promis
     feeds: await deliveries.listFeeds(),
     links: await linksOf(neighbours),
     outbox: outbox.state(),
+    search: await parts.searchIndex.state(),
   };
 }

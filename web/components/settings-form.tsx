@@ -14,6 +14,7 @@ const labels: Record<string, string> = {
   pathAlias: 'Second name in Path',
   unknownGroups: 'Unknown groups',
   cancels: 'Cancels',
+  search: 'Search and threads',
   expireSchedule: 'Expire schedule',
   backupSchedule: 'Backup schedule',
   reportSchedule: 'Report schedule',

@@ -32,9 +32,10 @@ async function list(options: ConnectionOptions): Promise<void> {
 }
 
 async function view(options: ConnectionOptions & CallerChoice & { search?: string }): Promise<void> {
-  const { user, address, search } = options;
+  // Here --search is no setting.
+  const { user, address, search, ...connection } = options;
   const query = { user, address, search, limit: 1000 };
-  const seen = await askSite<CallerView>(options, 'refuse', '/access/view', { query });
+  const seen = await askSite<CallerView>(connection, 'refuse', '/access/view', { query });
   const rows = seen.groups.map(({ name, count, post, approve }) => [
     ...[name, number(count)],
     ['read', ...(post ? ['post'] : []), ...(approve ? ['approve'] : [])].join(', '),

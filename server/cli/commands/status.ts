@@ -5,6 +5,7 @@ import type { ClockState } from '../../schema/clock.js';
 import type { ExpireReport } from '../../schema/expire.js';
 import type { Feed } from '../../schema/feeds.js';
 import type { Outlook, Warning } from '../../schema/history.js';
+import type { SearchState } from '../../schema/search.js';
 import type { Status } from '../../schema/site.js';
 import { Client } from '../client.js';
 import { mayAsk, requireAgreement, YES } from '../confirm.js';
@@ -62,6 +63,11 @@ async function showStatus(options: ConnectionOptions): Promise<void> {
   ]);
 }
 
+function searchLine({ indexed, behind, bytes, state }: SearchState): string {
+  const progress = behind > 0 ? `; ${number(behind)} to go${state === 'paused' ? ', paused' : ''}` : '';
+  return `the search index has ${counted(indexed, 'article')} in ${size(bytes)}${progress}`;
+}
+
 function inWords(status: Status): string[] {
   const feeds = [['feed', 'queued', 'size', 'sent', 'dropped', 'oldest'], ...status.feeds.map(feedRow)];
   return [
@@ -71,6 +77,7 @@ function inWords(status: Status): string[] {
       (status.held > 0 ? `; ${number(status.held)} held for feeds` : ''),
     `the spool takes ${size(status.spoolBytes)}, with room for ${size(status.roomBytes)} more` +
       (status.treeBehind ? `; the spool tree is ${counted(status.treeBehind, 'article')} behind` : ''),
+    ...(status.search ? [searchLine(status.search)] : []),
     ...(status.groupsInGrace > 0
       ? [`articles wait in ${counted(status.groupsInGrace, 'removed group')}; "tidings expire --dry-run" lists them`]
       : []),

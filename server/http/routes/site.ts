@@ -70,11 +70,12 @@ export const siteRoutes: Routes<keyof OutlookParts | keyof SampleNewsParts | 'se
   api.post('/checkpoint', {
     schema: {
       summary:
-        'Write the indexes out now, so that a start after a crash has nothing to replay, and wait for the spool tree',
+        'Write the indexes out now, so that a start after a crash has nothing to replay, and wait for the spool tree and the search index',
       response: { 204: Type.Null({ description: 'Done' }) },
     },
     handler: async (_request, reply) => {
       await parts.core.ask('checkpoint');
+      await parts.searchIndex.catchUp();
       return reply.code(204).send(null);
     },
   });

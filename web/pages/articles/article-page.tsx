@@ -8,7 +8,7 @@ import { toast } from '../../components/toast';
 import { ApiError, mayChange, path, send } from '../../shell/api';
 import { type Load, useGet } from '../../shell/hooks';
 import { CancelNote, cancelPost, mayPost } from './post';
-import { Reader } from './reader';
+import { TextAndThread } from './thread-card';
 import { TraceView } from './trace';
 
 const isUnknown = (error?: Error): boolean => error instanceof ApiError && error.status === 404;
@@ -82,7 +82,7 @@ export function ArticlePage({ id }: { id: string }) {
           {(data) => (
             <>
               <TraceView trace={data} reload={trace.reload} />
-              {data.state === 'live' && <Reader id={data.id} />}
+              {data.state === 'live' && <TextAndThread id={data.id} />}
             </>
           )}
         </Loaded>

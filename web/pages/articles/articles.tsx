@@ -7,17 +7,26 @@ import { number } from '../../shell/format';
 import { href, useRoute } from '../../shell/route';
 import { ArticlePage } from './article-page';
 import { GroupArticlesPage } from './group-page';
+import { IndexProgress, SearchIsOff, useIndexState } from './index-state';
 import { Post } from './post';
+import { QuickSearch, SearchPage } from './search-page';
 
 function Groups() {
   const { search, empty } = useRoute().query;
   const page = useGroups({ search, withArticles: !empty });
+  const status = useIndexState().data;
   return (
     <Page
       title="Articles"
       note="Paste a Message-ID anywhere in the console to see what became of it."
       actions={<Post />}
     >
+      {status?.search && (
+        <div class="card stack">
+          <QuickSearch label="Search all articles" />
+          <IndexProgress search={status.search} />
+        </div>
+      )}
       <div class="card stack">
         <div class="row">
           <SearchBox name="search" label="Search groups" />
@@ -59,12 +68,14 @@ function Groups() {
           )}
         </Loaded>
       </div>
+      {status && !status.search && <SearchIsOff />}
     </Page>
   );
 }
 
 export function Articles() {
   const [, kind, name] = useRoute().parts;
+  if (kind === 'search') return <SearchPage />;
   if (name === undefined) return <Groups />;
   return kind === 'id' ? <ArticlePage key={name} id={name} /> : <GroupArticlesPage key={name} name={name} />;
 }

@@ -24,16 +24,17 @@ function DecodedArticle({ article: { headers, body, attachments } }: { article: 
   );
 }
 
-export function Reader({ id }: { id: string }) {
+/** `ruledCharset` is what the operator's rules give this article. */
+export function Reader({ id, ruledCharset }: { id: string; ruledCharset?: string }) {
   const { view = 'decoded', charset } = useRoute().query;
   const route = path`/articles/${id}`;
   const article = useLoad(async () => {
     const bytes = new Uint8Array(await (await request('GET', route)).arrayBuffer());
     return (view === 'raw' ? rawText : decodeArticle)(
       bytes,
-      charsets.find((known) => known === charset),
+      charsets.find((known) => known === charset) ?? ruledCharset,
     );
-  }, `${view} ${charset}`);
+  }, `${view} ${charset} ${ruledCharset}`);
   const actions = (
     <>
       <Links

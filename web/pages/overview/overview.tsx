@@ -11,6 +11,7 @@ import { mayChange } from '../../shell/api';
 import { counted, fromNow, number, size, when } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
 import { href, useRoute } from '../../shell/route';
+import { IndexProgress } from '../articles/index-state';
 import { Alerts } from './alerts';
 import { ConfirmClock } from './confirm-clock';
 import { Disk } from './disk';
@@ -38,6 +39,7 @@ const remedies: Record<Exclude<Warning['about'], 'clock'>, [string, string]> = {
   certificate: ['See the settings', '#/settings'],
   alerts: ['Open Alerts', '#/overview/alerts'],
   nocem: ['See the notices', '#/controls/nocem?state=waiting'],
+  search: ['See the settings', '#/settings'],
   backup: ['Open Backups', '#/settings/upkeep'],
   store: ['Check the store', '#/settings/upkeep'],
 };
@@ -110,6 +112,7 @@ function Now() {
                 }
               />
             ))}
+            {site.search?.state === 'indexing' && <IndexProgress search={site.search} />}
             <div class="card">
               <Stats
                 items={[
