@@ -3,7 +3,7 @@
 const MAY_HAVE_BINARY = /^(?:=ybegin |begin(?:-base64)? [0-7]{3}|M[ -`]{60}|[A-Za-z0-9+/]{60})/m;
 
 // A row of one character, as people draw them, is neither.
-const isVaried = (line: string): boolean => !/^(.)\1*$/.test(line);
+const isVaried = (line: string): boolean => !line.startsWith(line.charAt(0).repeat(60));
 const isFullUuencoded = (line = ''): boolean => /^M[ -`]{60}.{0,2}\r?$/.test(line) && isVaried(line);
 const isFullBase64 = (line = ''): boolean => /^[A-Za-z0-9+/]{60,}={0,2}\r?$/.test(line) && isVaried(line);
 

@@ -46,6 +46,7 @@ export class IndexFollower {
   /** One step towards `goal`, a state of the store. Returns false if there was nothing to do. */
   async step(goal: IndexingState, now: IndexingState, rules: CharsetRules, awaited: boolean): Promise<boolean> {
     if (rules.tag !== this.progress.charsets) this.progress = await this.writer.call('changeCharsets', rules.tag);
+    if (now.linksGone < (this.swept ?? 0)) this.swept = undefined; // the store has recovered from a failure
     const hasRoom = now.spareBytes >= LEAST_SPARE_BYTES;
     const hasWork = this.progress.reread < goal.nextSequence;
     this.pause = hasWork && !hasRoom ? `the disk has only ${size(now.spareBytes)} to spare` : undefined;

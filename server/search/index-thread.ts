@@ -35,6 +35,11 @@ export class IndexThread<Target> {
     return this.waiting.size;
   }
 
+  /** Starts the thread ahead of need. */
+  prepare(): void {
+    if (this.lastId === 0 && !this.stopped) this.worker ??= this.start();
+  }
+
   /** The thread starts at the first call, and again after it has failed. */
   async call<Name extends keyof Target & string>(
     name: Name,

@@ -5,7 +5,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { causeOf } from '../base/causes.js';
-import { Failure } from '../base/failure.js';
+import { Failure, failureCodeOf } from '../base/failure.js';
 import type { Logger } from '../base/logger.js';
 import { SerialQueue } from '../base/serial-queue.js';
 import type { Settings } from '../config/settings.js';
@@ -23,7 +23,7 @@ import type { IndexWriter } from './index-writer.js';
 const MOST_WAITING_QUERIES = 64;
 const RETRY_MS = 10_000;
 /** How long a query waits for an index that was found damaged, and for one that lags only a little. */
-const [REBUILD_WAIT_MS, LAG_WAIT_MS] = [5000, 500];
+const [REBUILD_WAIT_MS, LAG_WAIT_MS] = [5000, 50];
 const SMALL_LAG = 1000;
 
 interface IndexParts {
@@ -143,7 +143,8 @@ export class SearchIndex {
     try {
       return await open.reader.call(name, ...args);
     } catch (error) {
-      if (!isDamage(error)) throw error;
+      // Nothing that a reader types may bring on a rebuild, so only SQLite's plain word counts here.
+      if (failureCodeOf(error) !== 'BAD_DATA') throw error;
       open.damage = causeOf(error);
       await this.reachWithin(REBUILD_WAIT_MS);
       return (await this.opened()).reader.call(name, ...args);
@@ -165,7 +166,7 @@ export class SearchIndex {
   }
 
   private async reachWithin(ms: number): Promise<void> {
-    await Promise.race([this.reach(true).catch(() => {}), delay(ms, undefined, { ref: false })]);
+    await Promise.race([this.reach(false).catch(() => {}), delay(ms, undefined, { ref: false })]);
   }
 
   private async reach(awaited: boolean): Promise<void> {
@@ -179,6 +180,7 @@ export class SearchIndex {
       try {
         if (await open.follower.step(goal, now, this.charsetRules(), awaited)) return true;
         await open.follower.shrink();
+        if (this.parts.serving) open.reader.prepare(); // so that the first search need not wait for it
         return false;
       } catch (error) {
         // An index that was built just now is not built again and again.

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { IndexReader } from '../../dist/server/search/index-reader.js';
 import { batchOf, idOf } from '../support/articles.js';
 import { bytesOf, nameOf, post } from '../support/posts.js';
 import { eventually, scratchFolder, startServer, tidings } from '../support/site.js';
@@ -162,6 +163,15 @@ test('search', async (t) => {
     assert.deepEqual([all.length, new Set(all.map(nameOf)).size, dates], [1050, 1050, dates.toSorted().reverse()]);
     const one = await search({ q: 'filler', groups: 'many.g7', limit: 35 });
     assert.deepEqual([one.articles.length, one.next], [35, null]);
+
+    // A phrase that never matches can be stopped on its way, and goes on from there to the end.
+    const reader = new IndexReader(file);
+    const query = { match: '"n1 filler"', since: 0, until: 2 ** 32, belowKey: 2 ** 50, count: 10, sliceMs: 0 };
+    let pauses = 0;
+    for (let step = reader.matches(query); step.paused; step = reader.matches({ ...query, belowKey: step.belowKey }))
+      pauses++;
+    reader.close();
+    assert.equal(pauses, 2);
     await server.setPolicy('explist', 'many x 0-0-0 -\nall x never-never-never -\n');
     await server.expire();
     assert.deepEqual(await found('filler'), []);

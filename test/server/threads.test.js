@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { openServer } from '../../dist/server/cli/open-server.js';
+import { grantOf } from '../../dist/server/core/grant.js';
 import { inReadingOrder } from '../../dist/server/search/thread-tree.js';
 import { batchOf, idOf } from '../support/articles.js';
 import { nameOf, post } from '../support/posts.js';
-import { startServer, tidings } from '../support/site.js';
+import { atEnd, startServer, tidings } from '../support/site.js';
 
 test('reading order has every article once, beneath a parent that it names, whatever References say', () => {
   const lists = fc.array(fc.array(fc.nat(14), { maxLength: 4 }), { maxLength: 12 });
@@ -114,5 +116,23 @@ test('threads', async (t) => {
       ...['/groups/corp.plans/threads', '/groups/corp.plans/months'],
     ])
       assert.equal((await server.call('GET', path, undefined, reader)).status, 404, path);
+  });
+
+  await t.test("a group's newest articles and one article's text are given within a reader's rights", async () => {
+    await server.stop();
+    const { site, close } = await openServer({ data: server.folder }, false);
+    atEnd(t, close);
+    const grant = grantOf('all', ['corp']);
+    const newest = (group, request) => site.threads.articlesOf(group, request, grant);
+    const first = await newest('pub.talk', { limit: 1 });
+    const second = await newest('pub.talk', { limit: 1, after: first.next });
+    assert.deepEqual(
+      [first.articles.map(nameOf), second.articles[0].snippet, second.next],
+      [['reply'], 'merger', null],
+    );
+    assert.deepEqual((await newest('junk', { limit: 5, month: '2020-01' })).articles.map(nameOf), ['junk-open']);
+    const { groups, body } = await site.threads.textOf(idOf('open'), grant);
+    assert.deepEqual([groups, body], [['pub.talk'], 'merger\n']);
+    await assert.rejects(site.threads.textOf(idOf('hidden'), grant), { code: 'NOT_FOUND' });
   });
 });

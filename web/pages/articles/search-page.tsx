@@ -18,7 +18,7 @@ const plain = (word: string): string => word.normalize('NFKD').replace(/\p{M}/gu
 /** One line, for the head of another page. */
 export function QuickSearch({ label, groups }: { label: string; groups?: string }) {
   return (
-    <Form class="row" onSubmit={({ q }) => search({ q, groups })}>
+    <Form class="row quick-search" onSubmit={({ q }) => search({ q, groups })}>
       <input name="q" type="search" class="grow" aria-label={label} placeholder={label} autocomplete="off" />
       <button type="submit">Search</button>
     </Form>
