@@ -10,6 +10,7 @@ import { number, print, say } from '../server/cli/output.js';
 import { parseWhole } from '../server/config/settings.js';
 import { accessRounds } from './access-jobs.js';
 import { chromiumPath } from './chromium.js';
+import { compactRounds } from './compact-jobs.js';
 import { consoleRounds } from './console-jobs.js';
 import { deferralRound } from './deferral-jobs.js';
 import { evictionRound } from './eviction-jobs.js';
@@ -44,7 +45,7 @@ const SETS: Record<string, string[]> = {
 };
 const JOBS = [
   ...Object.values(SETS).flat(),
-  ...['rnews', 'readers', 'idle-readers', 'access', 'floods'],
+  ...['rnews', 'readers', 'idle-readers', 'access', 'floods', 'compact'],
   'search',
   ...['deferral', 'stalled', 'eviction', 'scale', 'spool', 'scan', 'console', 'import', 'migrate'],
 ];
@@ -149,6 +150,7 @@ try {
   await inRounds('readers', ifAsked('readers', ...readerRounds(workload, results)));
   await inRounds('idle-readers', ifAsked('idle-readers', ...idleReaderRounds(results)));
   await inRounds('access', ifAsked('access', ...accessRounds(workload, results)));
+  await inRounds('compact', ifAsked('compact', ...compactRounds(workload, results)));
   for (const [name, turn] of Object.entries<Turn>({
     deferral: (folder) => deferralRound(folder, workload, results),
     eviction: (folder) => evictionRound(folder, results),

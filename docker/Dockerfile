@@ -18,7 +18,7 @@ RUN sqlite=node_modules/better-sqlite3 && mkdir /out \
 
 FROM ${NODE_IMAGE}
 # Only GnuPG 1 still verifies the old keys that most hierarchies sign with.
-RUN apt-get update && apt-get install -y --no-install-recommends gnupg1 && rm -r /var/lib/apt/lists/*
+RUN apt-get update && apt-get install -y --no-install-recommends gnupg1 libzstd1 && rm -r /var/lib/apt/lists/*
 COPY --from=build /out /opt/tidings
 # A new volume takes the mode of /data, so that any uid can use it.
 RUN ln -s /opt/tidings/dist/server/cli/main.js /usr/local/bin/tidings \

@@ -6,6 +6,7 @@
 #include "query/lookup.h"
 #include "query/overview_follower.h"
 #include "site/site.h"
+#include "store/compactor.h"
 #include "tree/spool_tree.h"
 
 namespace tidings {
@@ -31,10 +32,11 @@ struct RunningSite : Site, std::enable_shared_from_this<RunningSite> {
     return all;
   }
 
-  // Ends any expire at its next step, and closes the store.
+  // Ends any expire or compression at its next step, and closes the store.
   void close() {
     if (tree) tree->stop();
     overviewFollower.stop();
+    compactor.stop();
     expirer.stop();
     store.close();
     try {
@@ -48,6 +50,7 @@ struct RunningSite : Site, std::enable_shared_from_this<RunningSite> {
   Intake intake{store, settings, policy, events};
   std::unique_ptr<SpoolTree> tree;  // null if there is none
   Expirer expirer;
+  Compactor compactor{store};
 };
 
 }  // namespace tidings

@@ -56,10 +56,11 @@ void bindSite(Functions& functions, SiteMethods& methods) {
 
   methods.urgent("status", [](RunningSite& running) {
     return jsonObject([site = running.status(), log = running.store.statistics(),
-                       id = running.store.identity().publicId()](Json& json) {
+                       compression = running.compactor.totals(), id = running.store.identity().publicId()](Json& json) {
       json.field("articles", site.live.articles).field("articleBytes", site.live.bytes);
       json.field("held", site.held.articles).field("heldBytes", site.held.bytes);
       json.field("spoolBytes", site.room.logBytes).field("roomBytes", std::max<int64_t>(site.room.bytes, 0));
+      json.field("compressedBytes", compression.compressedBytes).field("savedBytes", compression.savedBytes);
       json.field("full", site.room.full).field("syncs", log.syncs).field("syncSeconds", log.syncSeconds);
       if (site.room.full) json.field("whyFull", site.room.whyFull());
       if (site.treeBehind) json.field("treeBehind", *site.treeBehind);
@@ -88,17 +89,15 @@ void bindSite(Functions& functions, SiteMethods& methods) {
     site.store.checkpoint();
     if (site.tree) site.tree->awaitComplete();
   });
-  methods.async("describeLog", [](RunningSite& site) {
-    return jsonObject([log = describeLog(site.store)](Json& json) {
-      json.values("losses", log.losses).objects("segments", log.sizes, [&json](const auto& segment) {
-        json.field("number", segment.first).field("bytes", segment.second);
-      });
-    });
-  });
   methods.async("snapshot", [](RunningSite& site, const std::string& folder) {
-    return jsonObject([&identity = site.store.identity(), position = site.store.snapshot(folder)](Json& json) {
+    return jsonObject([&identity = site.store.identity(), snapshot = site.store.snapshot(folder),
+                       losses = lossesOfLog(site.store)](Json& json) {
       json.field("store", std::to_string(identity.publicId())).field("epoch", std::to_string(identity.epoch));
-      json.field("segment", position.segment).field("offset", position.offset);
+      json.field("segment", snapshot.position.segment).field("offset", snapshot.position.offset);
+      json.values("losses", losses).objects("segments", snapshot.segments, [&json](const auto& segment) {
+        json.field("number", segment.first).field("bytes", segment.second.bytes);
+        if (segment.second.compressed) json.field("checksum", segment.second.checksum);
+      });
     });
   });
 }

@@ -1,4 +1,4 @@
-// Site's methods for running expire and removing an article.
+// Site's methods for running expire, removing an article and compressing the log.
 #include <cmath>
 
 #include "addon/binding.h"
@@ -73,6 +73,19 @@ void bindSiteExpire(SiteMethods& methods) {
       json.field("stage", now.stage == Stage::scan ? "scan" : "reclaim").field("done", now.done);
       json.field("total", now.total);
     });
+  });
+  methods.async("compact", [](RunningSite& site, std::optional<double> afterDays) {
+    CompactRequest request;
+    if (afterDays) request = {site.settings.clockGuard().read().earlierMs() - std::llround(*afterDays * kMsPerDay), 1};
+    return jsonObject([report = site.compactor.run(request)](Json& json) {
+      json.field("compressed", report.compressed).field("incompressible", report.noSmaller);
+      json.field("readBytes", report.readBytes).field("savedBytes", report.savedBytes);
+      json.field("remaining", report.remaining).values("damaged", report.damaged);
+    });
+  });
+  methods.async("compactProgress", [](RunningSite& site) {
+    return jsonObject(
+        [now = site.compactor.progress()](Json& json) { json.field("done", now.done).field("total", now.total); });
   });
   methods.async("remove",
                 [](RunningSite& site, const std::string& id, bool forget) { return site.expirer.remove(id, forget); });

@@ -12,7 +12,7 @@ struct Salvaged {
 };
 
 // By sequence number. Of several copies, the last is the one that history pointed to.
-std::map<uint64_t, Salvaged> salvage(FileSystem& disk, const Segments& segments, const LoadedCheckpoint& loaded) {
+std::map<uint64_t, Salvaged> salvage(const Segments& segments, const LoadedCheckpoint& loaded) {
   std::map<uint64_t, Salvaged> found;
   const auto visit = [&](const Record& record, Position position) {
     if (position >= loaded.position || (record.type != RecordType::article && record.type != RecordType::moved)) return;
@@ -30,7 +30,7 @@ std::map<uint64_t, Salvaged> salvage(FileSystem& disk, const Segments& segments,
     found[sequence] = std::move(one);
   };
   for (const uint32_t number : segments.list()) {
-    const SegmentScan scan(disk, segments, number);
+    SegmentScan scan(segments, number);
     scan.walk(kFirstRecordOffset, scan.size(), visit, [](uint32_t /*from*/, uint32_t /*to*/) {});
   }
   return found;
@@ -38,8 +38,8 @@ std::map<uint64_t, Salvaged> salvage(FileSystem& disk, const Segments& segments,
 
 }  // namespace
 
-std::string rebuildPages(FileSystem& disk, const Segments& segments, const LoadedCheckpoint& loaded, Catalog& catalog) {
-  const std::map<uint64_t, Salvaged> found = salvage(disk, segments, loaded);
+std::string rebuildPages(const Segments& segments, const LoadedCheckpoint& loaded, Catalog& catalog) {
+  const std::map<uint64_t, Salvaged> found = salvage(segments, loaded);
   for (const auto& [sequence, one] : found) catalog.history.pageOf(sequence).add(one.entry, one.links, one.sites);
   catalog.buildIndexes();
   catalog.recountFeeds();

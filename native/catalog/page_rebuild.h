@@ -8,6 +8,6 @@
 namespace tidings {
 
 // Also builds the catalog's indexes. Returns what happened, in words.
-std::string rebuildPages(FileSystem& disk, const Segments& segments, const LoadedCheckpoint& loaded, Catalog& catalog);
+std::string rebuildPages(const Segments& segments, const LoadedCheckpoint& loaded, Catalog& catalog);
 
 }  // namespace tidings

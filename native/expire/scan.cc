@@ -1,6 +1,7 @@
 #include "expire/scan.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tidings {
 namespace {
@@ -54,6 +55,7 @@ void Scan::expire(const AfterStep& afterStep) { sweep(afterStep); }
 void Scan::evict(const Eviction& eviction, const AfterStep& afterStep) {
   evicting_ = true;
   toEvict_ = static_cast<int64_t>(eviction.bytes);
+  weights_ = eviction.weights;
   archivingGainsNothing_ = eviction.forDisk && report_.archiveSharesDisk;
   sweep(afterStep);
 }
@@ -110,13 +112,18 @@ void Scan::visitToEvict(const ReadView& view, const Found& found) {
   const size_t links = findDue(found);
   const bool alreadyDropped = request_.dryRun && links == 0 && !(mayBeHeld(found) && view.isQueuedAnywhere(found));
   if (alreadyDropped) return;
-  toEvict_ -= found->recordBytes;
+  toEvict_ -= diskBytesOf(found);
   if (links == 0) {
     report_.held = {report_.held.articles - 1, report_.held.bytes - found->size};
     holdOrDrop(view, found, false);
   } else if (!askForCopies(found)) {
     unlinkDue(view, found, links);
   }
+}
+
+int64_t Scan::diskBytesOf(const Found& found) const {
+  const auto weight = weights_.find(found->position.segment);
+  return weight == weights_.end() ? found->recordBytes : std::llround(found->recordBytes * weight->second);
 }
 
 bool Scan::isDue(const Found& found, const Link& link) const {
@@ -167,7 +174,7 @@ void Scan::unlinkArchived() {
         std::erase_if(due_, [&](const Link& link) { return link.group() == copy->link.group(); });
       }
       if (live && evicting_ && due_.size() < links) {
-        toEvict_ += found->recordBytes;
+        toEvict_ += diskBytesOf(found);
       } else if (live && !due_.empty()) {
         unlinkDue(transaction, found, links);
       }

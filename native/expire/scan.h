@@ -21,8 +21,9 @@ class Scan {
   };
 
   struct Eviction {
-    uint64_t bytes = 0;
-    bool forDisk = false;  // it is the volume that is short, and not the cap
+    uint64_t bytes = 0;                  // of the disk
+    bool forDisk = false;                // it is the volume that is short, and not the cap
+    std::map<uint32_t, double> weights;  // of compressed segments: what each byte of a record takes of the disk
   };
 
   // It may throw to end the scan.
@@ -51,6 +52,7 @@ class Scan {
   [[nodiscard]] bool isDue(const Found& found, const Link& link) const;
   [[nodiscard]] bool hasGone(const Found& found, const Link& link) const;
   [[nodiscard]] bool mayBeHeld(const Found& found) const { return ageOf(found) < holdMs_; }
+  [[nodiscard]] int64_t diskBytesOf(const Found& found) const;
   size_t findDue(const Found& found);
   bool askForCopies(const Found& found);
   void unlinkDue(const ReadView& view, const Found& found, size_t links);
@@ -76,6 +78,7 @@ class Scan {
 
   bool evicting_ = false;
   int64_t toEvict_ = 0;
+  std::map<uint32_t, double> weights_;
   bool archivingGainsNothing_ = false;
   std::vector<Link> due_;  // of the entry in hand
   std::vector<Copy> copies_;

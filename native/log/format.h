@@ -13,6 +13,8 @@ namespace tidings {
 
 // A later version must differ from each earlier one in at least two bits, so that rot cannot be taken for it.
 constexpr uint32_t kFormatVersion = 1;
+// Of a compressed segment, and of the identity of a store that has had one. Earlier releases refuse both.
+constexpr uint32_t kCompressedVersion = 2;
 constexpr uint32_t kHighestVersion = 255;
 
 // Opens every file of the store.
@@ -33,6 +35,8 @@ struct Identity {
 };
 static_assert(sizeof(Identity) == 24);
 
+constexpr std::string_view kSegmentMagic = "TDNG-LOG";
+
 struct SegmentHead {
   Hash128 key;
   uint32_t number;
@@ -40,6 +44,34 @@ struct SegmentHead {
 };
 constexpr uint32_t kFirstRecordOffset = sizeof(FileHead) + sizeof(SegmentHead);
 static_assert(kFirstRecordOffset == 48);
+
+// One zstd frame of a compressed segment. It starts where the one before it ends.
+struct BlockEntry {
+  uint32_t end;        // in the plain segment
+  uint32_t storedEnd;  // among the frames
+  uint32_t checksum;   // of the frame
+};
+static_assert(sizeof(BlockEntry) == 12);
+
+// The file of a compressed segment is this in an envelope, the index, the frames, the index again, and this again.
+// The index is a BlockEntry for each frame, and then the dictionary.
+struct CompressedHead {
+  static constexpr uint64_t kSealedBytes = sizeof(FileHead) + 48;
+
+  SegmentHead segment;
+  uint32_t length;     // of the plain segment
+  uint32_t keptBytes;  // of the records of articles that are not erased
+  uint32_t blocks;
+  uint32_t dictionaryBytes;
+  uint32_t blockBytes;  // of all the frames
+  uint32_t indexChecksum;
+
+  [[nodiscard]] uint64_t indexBytes() const { return (blocks * sizeof(BlockEntry)) + dictionaryBytes; }
+  [[nodiscard]] uint64_t blocksAt() const { return kSealedBytes + indexBytes(); }
+  [[nodiscard]] uint64_t secondIndexAt() const { return blocksAt() + blockBytes; }
+  [[nodiscard]] uint64_t fileBytes() const { return secondIndexAt() + blocksAt(); }
+};
+static_assert(sizeof(FileHead) + sizeof(CompressedHead) == CompressedHead::kSealedBytes);
 
 // A place in the log. Segments are numbered from 1.
 struct Position {
@@ -69,6 +101,8 @@ enum class RecordType : uint16_t {
 };
 
 struct RecordHead {
+  static constexpr uint16_t kErased = 1;  // of an article that had gone when its segment was compressed
+
   uint32_t length;  // of the payload; zeros then pad the record to a multiple of 8
   RecordType type;
   uint16_t flags;

@@ -21,7 +21,7 @@ LogTail::LogTail(Segments& segments, Position end)
     : segments_(segments),
       end_(end),
       fileBytes_(end.offset),
-      file_(segments.open(end.segment)),
+      file_(segments.openToWrite(end.segment)),
       pastCache_(segments.openPastCache(end.segment)) {}
 
 LogChunk LogTail::lastBlock(Buffer buffer) {

@@ -23,11 +23,13 @@ constexpr int64_t kMostCredit = (kCreditPerStretch * (kStretchesAtOnce + 1)) - 1
 
 ReadAhead::~ReadAhead() { stretchBuffers -= buffers_; }
 
-std::string_view ReadAhead::read(File& segment, Position at, std::span<char> room, Position durable) {
+std::string_view ReadAhead::read(SegmentReader& segment, Position at, std::span<char> room, Position durable) {
+  File* const file = segment.plainFile();
+  if (file == nullptr) return {room.data(), segment.read(at.offset, room)};
   weigh(at, room.size());
   for (uint32_t done = 0;;) {
     const std::string_view piece =
-        bytesFrom(segment, {at.segment, at.offset + done}, durable).substr(0, room.size() - done);
+        bytesFrom(*file, {at.segment, at.offset + done}, durable).substr(0, room.size() - done);
     if (piece.size() == room.size()) return piece;
     if (piece.empty()) return {room.data(), done + segment.read(at.offset + done, room.subspan(done))};
     done += static_cast<uint32_t>(piece.copy(room.data() + done, piece.size()));
@@ -63,6 +65,7 @@ std::string_view ReadAhead::bytesFrom(File& segment, Position at, Position durab
 }
 
 // A failure here, such as of a segment that has just been deleted, leaves the stretch to the usual read.
+// One that has just been compressed gives bytes that fail their checksums, and those are read again as usual too.
 void ReadAhead::begin(File& segment, Position start) {
   Stretch& stretch = stretches_.emplace_back();
   stretch.start = start;

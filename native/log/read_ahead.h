@@ -1,6 +1,7 @@
 // For a reader who goes through much of the log in order: other threads read the stretches that come next, past the
 // page cache. That is several times as fast as filling the cache, and a backlog does not push out what newsreaders use.
-// Whatever is cached already, is not read in order, or cannot be had this way, is read as usual. For one thread.
+// Whatever is cached already, is compressed, is not read in order, or cannot be had this way, is read as usual.
+// For one thread.
 #pragma once
 
 #include <deque>
@@ -28,7 +29,7 @@ class ReadAhead {
 
   // As many bytes of the segment as fit `room`, unless it ends first. They are either there or in this object's own
   // memory, which is good until a read touches another stretch. Nothing from `durable` on is read ahead.
-  std::string_view read(File& segment, Position at, std::span<char> room, Position durable);
+  std::string_view read(SegmentReader& segment, Position at, std::span<char> room, Position durable);
 
  private:
   struct Stretch {

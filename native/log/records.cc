@@ -20,22 +20,36 @@ constexpr size_t kLongestNote = 1000;
 
 }  // namespace
 
-void sealRecord(char* record, RecordType type, size_t payloadBytes, uint32_t salt, uint32_t offset) {
+void sealRecord(char* record, RecordType type, size_t payloadBytes, uint32_t salt, uint32_t offset, uint16_t flags) {
   char* payload = record + sizeof(RecordHead);
   std::memset(payload + payloadBytes, 0, recordSize(payloadBytes) - sizeof(RecordHead) - payloadBytes);
-  RecordHead head{static_cast<uint32_t>(payloadBytes), type, 0, crc32c({payload, payloadBytes}), 0};
+  RecordHead head{static_cast<uint32_t>(payloadBytes), type, flags, crc32c({payload, payloadBytes}), 0};
   head.headChecksum = checksumOf(head, salt, offset);
   put(record, bytesOf(head));
 }
 
-std::optional<Record> readRecord(std::string_view bytes, uint32_t salt, uint32_t offset) {
-  if (bytes.size() < sizeof(RecordHead)) return std::nullopt;
+size_t sizeOfRecord(std::string_view bytes, uint32_t salt, uint32_t offset) {
+  if (bytes.size() < sizeof(RecordHead)) return 0;
   const auto head = load<RecordHead>(bytes.data());
-  if (head.length == 0 || recordSize(head.length) > bytes.size()) return std::nullopt;
-  if (head.headChecksum != checksumOf(head, salt, offset)) return std::nullopt;
+  return head.length != 0 && head.headChecksum == checksumOf(head, salt, offset) ? recordSize(head.length) : 0;
+}
+
+std::optional<Record> readRecord(std::string_view bytes, uint32_t salt, uint32_t offset) {
+  const size_t size = sizeOfRecord(bytes, salt, offset);
+  if (size == 0 || size > bytes.size()) return std::nullopt;
+  const auto head = load<RecordHead>(bytes.data());
   const std::string_view payload = bytes.substr(sizeof head, head.length);
   if (head.payloadChecksum != crc32c(payload)) return std::nullopt;
-  return Record{head.type, payload};
+  return Record{head.type, payload, (head.flags & RecordHead::kErased) != 0};
+}
+
+void eraseArticle(char* record, uint32_t salt, uint32_t offset) {
+  const auto head = load<RecordHead>(record);
+  const ArticleRecord parts = ArticleRecord::decode({record + sizeof head, head.length});
+  const size_t xrefBytes = parts.article.starts_with("Xref: ") ? parts.article.find('\n') + 1 : 0;
+  for (const std::string_view part : {parts.source, parts.peer, parts.article.substr(xrefBytes)})
+    std::memset(record + (part.data() - record), 0, part.size());
+  sealRecord(record, head.type, head.length, salt, offset, RecordHead::kErased);
 }
 
 void Extras::encode(std::string& bytes) const {

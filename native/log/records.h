@@ -15,13 +15,26 @@ namespace tidings {
 struct Record {
   RecordType type;
   std::string_view payload;
+  bool erased = false;  // see eraseArticle()
+
+  // With its head and its padding. Only for one that readRecord() gave.
+  [[nodiscard]] std::string_view whole() const {
+    return {payload.data() - sizeof(RecordHead), recordSize(payload.size())};
+  }
 };
 
 // Fills in the head and the padding of a record whose payload is already in place after the head.
-void sealRecord(char* record, RecordType type, size_t payloadBytes, uint32_t salt, uint32_t offset);
+void sealRecord(char* record, RecordType type, size_t payloadBytes, uint32_t salt, uint32_t offset, uint16_t flags = 0);
 
 // The record at the start of `bytes`, which lie at `offset` of a segment; nothing if it fails a checksum.
 std::optional<Record> readRecord(std::string_view bytes, uint32_t salt, uint32_t offset);
+
+// The size of that record, from its head alone; 0 if the head fails its checksum.
+size_t sizeOfRecord(std::string_view bytes, uint32_t salt, uint32_t offset);
+
+// Turns a sound record's source, peer and article to zeros, all but the Xref line, and seals it again as erased.
+// It keeps its size, and all that a replay needs.
+void eraseArticle(char* record, uint32_t salt, uint32_t offset);
 
 // What filing an article does besides. It is part of the article's record, so a crash keeps both or neither.
 // On disk, each field that is there is a tag (8 bits), a length (16 bits) and its bytes; unknown tags are skipped.

@@ -1,4 +1,4 @@
-// A mapped segment, read record by record.
+// A segment, read record by record, with about a megabyte of it in memory.
 #pragma once
 
 #include <algorithm>
@@ -15,37 +15,42 @@ class SegmentScan {
  public:
   // Throws BadData if a later version wrote it. A segment that is still being written needs `mostBytes`, since its
   // zeros may be cut off at any time.
-  SegmentScan(FileSystem& disk, const Segments& segments, uint32_t number, uint32_t mostBytes = UINT32_MAX)
-      : mapping_(disk.map(segments.pathOf(number))),
-        mostBytes_(mostBytes),
-        number_(number),
-        salt_(segments.saltOf(number)) {
-    soundHead_ = unseal(kSegmentMagic, bytes(), segments.pathOf(number)).has_value();
+  SegmentScan(std::shared_ptr<SegmentReader> reader, const std::string& path, uint32_t mostBytes = UINT32_MAX)
+      : reader_(std::move(reader)), size_(static_cast<uint32_t>(std::min<uint64_t>(reader_->length(), mostBytes))) {
+    soundHead_ = unseal(kSegmentMagic, copy(0, kFirstRecordOffset), path).has_value();
   }
+  SegmentScan(const Segments& segments, uint32_t number, uint32_t mostBytes = UINT32_MAX)
+      : SegmentScan(segments.openAlone(number), segments.pathOf(number), mostBytes) {}
 
-  [[nodiscard]] std::string_view bytes() const { return mapping_->bytes().substr(0, mostBytes_); }
-  [[nodiscard]] uint32_t size() const { return static_cast<uint32_t>(bytes().size()); }
+  [[nodiscard]] SegmentReader& reader() const { return *reader_; }
+  [[nodiscard]] uint32_t size() const { return size_; }
   [[nodiscard]] bool soundHead() const { return soundHead_; }
 
+  [[nodiscard]] std::string copy(uint32_t from, uint32_t to) const {
+    std::string bytes(std::min(to, size_) - std::min(from, size_), '\0');
+    bytes.resize(reader_->read(from, bytes));
+    return bytes;
+  }
+
   // How far the commit markers from `from` on say that the segment was synced.
-  [[nodiscard]] uint32_t syncedLength(uint32_t from) const {
+  uint32_t syncedLength(uint32_t from) {
     uint32_t synced = from;
-    const auto note = [&](const Record& record, Position /*position*/) {
+    const auto note = [&](const Record& record, Position position) {
       const Position marker =
           record.type == RecordType::commit ? ByteReader(record.payload).take<Position>() : Position{0, 0};
-      if (marker.segment == number_) synced = std::max(synced, marker.offset);
+      if (marker.segment == position.segment) synced = std::max(synced, marker.offset);
     };
     walk(from, size(), note, [](uint32_t /*from*/, uint32_t /*to*/) {});
     return synced;
   }
 
-  // Calls `visit(record, position)` for each sound record, and `rot(from, to)` for each flaw that starts below
-  // `synced`. Returns where it stopped: the end, or the first flaw from `synced` on.
+  // Calls `visit(record, position)` for each sound record, which is good for that call, and `rot(from, to)` for each
+  // flaw that starts below `synced`. Returns where it stopped: the end, or the first flaw from `synced` on.
   template <typename Visit, typename Rot>
-  uint32_t walk(uint32_t offset, uint32_t synced, Visit visit, Rot rot) const {  // NOLINT(modernize-use-nodiscard)
+  uint32_t walk(uint32_t offset, uint32_t synced, Visit visit, Rot rot) {
     while (offset < size()) {
       if (const auto record = recordAt(offset)) {
-        visit(*record, Position{number_, offset});
+        visit(*record, Position{reader_->head().number, offset});
         offset += static_cast<uint32_t>(recordSize(record->payload.size()));
         continue;
       }
@@ -59,15 +64,32 @@ class SegmentScan {
   }
 
  private:
-  [[nodiscard]] std::optional<Record> recordAt(uint32_t offset) const {
-    return readRecord(bytes().substr(offset), salt_, offset);
+  static constexpr size_t kWindowBytes = size_t{1} << 20;
+
+  std::optional<Record> recordAt(uint32_t offset) {
+    const uint32_t salt = reader_->head().salt;
+    const size_t size = sizeOfRecord(bytesAt(offset, sizeof(RecordHead)), salt, offset);
+    return size == 0 ? std::nullopt : readRecord(bytesAt(offset, size), salt, offset);
   }
 
-  std::unique_ptr<Mapping> mapping_;
-  uint32_t mostBytes_;
-  uint32_t number_;
-  uint32_t salt_;
+  // At least `count` of them, unless the segment ends first.
+  std::string_view bytesAt(uint32_t offset, size_t count) {
+    const size_t left = size_ - offset;
+    if (offset < windowAt_ || offset + std::min(count, left) > windowAt_ + window_.size()) {
+      window_ = {};
+      const std::span<char> room = buffer_.atLeast(std::min(std::max(count, kWindowBytes), left));
+      window_ = {room.data(), reader_->read(offset, room)};
+      windowAt_ = offset;
+    }
+    return window_.substr(offset - windowAt_);
+  }
+
+  std::shared_ptr<SegmentReader> reader_;
+  uint32_t size_;
   bool soundHead_ = false;
+  Buffer buffer_;
+  std::string_view window_;
+  uint32_t windowAt_ = 0;
 };
 
 }  // namespace tidings

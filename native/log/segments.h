@@ -10,11 +10,21 @@
 #include <vector>
 
 #include "log/format.h"
-#include "system/file_system.h"
+#include "log/segment_reader.h"
 
 namespace tidings {
 
-constexpr std::string_view kSegmentMagic = "TDNG-LOG";
+struct SegmentFile {
+  uint64_t bytes = 0;   // on the disk
+  uint64_t length = 0;  // in the log
+  bool compressed = false;
+  // Of a compressed one: see CompressedHead. The checksum tells it from an earlier file of the same segment.
+  uint32_t keptBytes = 0;
+  uint32_t checksum = 0;
+
+  static SegmentFile of(SegmentReader& reader);
+};
+using SegmentFiles = std::map<uint32_t, SegmentFile>;
 
 class Segments {
  public:
@@ -30,28 +40,46 @@ class Segments {
 
   // Makes a segment that holds only its head. Its name is durable; its contents are not yet.
   std::shared_ptr<File> create(uint32_t number);
-  std::shared_ptr<File> open(uint32_t number);
-  // For the caller alone, and for whole blocks: see File::bypassCache().
+  // Shared among readers. It reads nothing, so it may be called under the store's lock.
+  std::shared_ptr<SegmentReader> open(uint32_t number);
+  // These three are for the caller alone. The last is for whole blocks: see File::bypassCache().
+  [[nodiscard]] std::shared_ptr<SegmentReader> openAlone(uint32_t number) const;
+  [[nodiscard]] std::unique_ptr<File> openToWrite(uint32_t number) const { return disk_.open(pathOf(number)); }
   [[nodiscard]] std::unique_ptr<File> openPastCache(uint32_t number) const;
-  // A reader that has it open can still read it.
+
+  // A draft is a file that is to replace a sealed segment's. It goes with its segment, and at each start.
+  std::shared_ptr<File> createDraft(uint32_t number) { return disk_.create(draftPathOf(number)); }
+  void removeDraft(uint32_t number);
+  void removeDrafts();
+  // These two remove a file, which a reader that has it open can still read. The draft must be durable.
+  void replaceByDraft(uint32_t number, const SegmentFile& draft);
   void remove(uint32_t number);
   void syncFolder() { disk_.syncFolder(folder_); }
-  // Makes every removal so far durable, those of a caller that failed before it could too. Not beside remove().
+  // Makes every removal so far durable, those of a caller that failed before it could too. Not beside those two.
   void syncRemovals();
 
   // Learns the sizes from the disk; from then on the writer reports them.
   void measure();
-  void resized(uint32_t number, uint64_t size);
-  std::map<uint32_t, uint64_t> sizes();
+  void resized(uint32_t number, uint64_t size) { note(number, {size, size}); }
+  SegmentFiles files();
+  std::optional<SegmentFile> fileOf(uint32_t number);
+  // On the disk.
   uint64_t totalBytes();
 
  private:
+  [[nodiscard]] std::string draftPathOf(uint32_t number) const { return folder_ + "/" + numberedName(number) + ".new"; }
+  [[nodiscard]] std::vector<uint32_t> numbersWith(std::string_view suffix) const;
+  [[nodiscard]] std::shared_ptr<SegmentReader> readerOf(uint32_t number, bool knownPlain) const;
+  void note(uint32_t number, const SegmentFile& file);
+  void close(uint32_t number);
+
   FileSystem& disk_;
   std::string folder_;
   Hash128 key_;
   std::mutex mutex_;
-  std::deque<std::pair<uint32_t, std::shared_ptr<File>>> open_;
-  std::map<uint32_t, uint64_t> sizes_;
+  std::deque<std::pair<uint32_t, std::shared_ptr<SegmentReader>>> open_;
+  SegmentFiles files_;
+  uint32_t lastCompressed_ = UINT32_MAX;  // all later ones are plain
   uint64_t totalBytes_ = 0;
   bool removedSome_ = false;
 };

@@ -1,7 +1,6 @@
 #include "query/lookup.h"
 
 #include "store/article_reader.h"
-#include "store/reclaim.h"
 
 namespace tidings {
 namespace {
@@ -81,15 +80,13 @@ SiteStatus describeSite(Store& store) {
   return status;
 }
 
-LogInventory describeLog(Store& store) {
-  LogInventory log;
-  for (const Reclaimer::Segment& one : Reclaimer::survey(store).segments) log.sizes[one.number] = one.size;
-  store.read([&](const ReadView& view) { log.losses = view.problems(); });
+std::vector<std::string> lossesOfLog(Store& store) {
+  std::vector<std::string> losses = store.read([](const ReadView& view) { return view.problems(); });
   // A checkpoint keeps its problems as words alone.
-  std::erase_if(log.losses, [](const std::string& problem) {
+  std::erase_if(losses, [](const std::string& problem) {
     return problem.find(".log is missing") == std::string::npos && problem.find(" was cut short") == std::string::npos;
   });
-  return log;
+  return losses;
 }
 
 }  // namespace tidings

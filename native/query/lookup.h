@@ -1,7 +1,6 @@
 // Reading the site: articles, groups and totals. Only what is durable is ever returned.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -54,12 +53,7 @@ struct SiteStatus {
 
 SiteStatus describeSite(Store& store);
 
-// What the files of the log should hold.
-struct LogInventory {
-  std::map<uint32_t, uint64_t> sizes;  // by segment
-  std::vector<std::string> losses;     // of segments that a start found missing or cut, until a repair
-};
-
-LogInventory describeLog(Store& store);
+// Of segments that a start found missing or cut, until a repair.
+std::vector<std::string> lossesOfLog(Store& store);
 
 }  // namespace tidings

@@ -31,7 +31,7 @@ const ArticleRecord* ArticleReader::read(uint64_t sequence) {
   return next().empty() ? nullptr : records_.data();
 }
 
-// Files are opened under the lock, so that they stay readable wherever their articles move to.
+// Files are opened under the lock, so that they stay readable wherever their articles move to, and are read after it.
 // A plan ends before an article that has just been moved and is not yet on the disk. In bulk, several records must
 // share a stretch, since reading the next one would give up their memory.
 size_t ArticleReader::plan(const ReadView& view) {
@@ -70,11 +70,11 @@ bool ArticleReader::fetch(const Extent& extent, std::span<char> room, std::span<
                                      ? ahead_->read(*extent.file, extent.position, room, durable_)
                                      : std::string_view(room.data(), extent.file->read(extent.position.offset, room));
   const size_t before = records_.size();
-  const uint32_t salt = store_.segments_.saltOf(extent.position.segment);
+  const uint32_t salt = extent.file->head().salt;
   for (const Wanted& one : wanted) {  // NOLINT(readability-use-anyofallof): it collects the records
     const size_t start = std::min<size_t>(one.position.offset - extent.position.offset, bytes.size());
     const auto record = readRecord(bytes.substr(start, one.bytes), salt, one.position.offset);
-    if (record && record->payload.starts_with(bytesOf(one.sequence))) {
+    if (record && !record->erased && record->payload.starts_with(bytesOf(one.sequence))) {
       records_.push_back(ArticleRecord::decode(record->payload));
     } else if (lastTry) {
       markLost(one);

@@ -42,7 +42,7 @@ class ArticleReader {
   };
   // Neighbouring records, fetched by one read.
   struct Extent {
-    std::shared_ptr<File> file;
+    std::shared_ptr<SegmentReader> file;
     Position position;
     uint32_t bytes;
     size_t records;

@@ -22,12 +22,13 @@ ArticleStream::ArticleStream(Store& store, uint64_t sequence) : reader_(store) {
 
 // The whole record is checked before any of it is given out.
 bool ArticleStream::verify(uint64_t sequence, uint32_t offset, uint32_t recordBytes) {
-  if (file_->size() < uint64_t{offset} + recordBytes) return false;
+  if (file_->length() < uint64_t{offset} + recordBytes) return false;
   const uint64_t payload = offset + sizeof(RecordHead);
   const std::string_view heads = readFile(offset, payload + sizeof(ArticleHead));
   const auto record = load<RecordHead>(heads.data());
   const auto article = load<ArticleHead>(heads.data() + sizeof record);
-  if (recordSize(record.length) != recordBytes || article.sequence != sequence || article.size > record.length)
+  if (recordSize(record.length) != recordBytes || (record.flags & RecordHead::kErased) != 0 ||
+      article.sequence != sequence || article.size > record.length)
     return false;
   const uint64_t end = payload + record.length;
   uint32_t checksum = 0;

@@ -23,8 +23,8 @@ class ArticleStream {
   std::string_view readFile(uint64_t offset, uint64_t end);
 
   ArticleReader reader_;
-  std::string_view whole_;      // of a short article
-  std::shared_ptr<File> file_;  // of a long one; it stays readable if its segment is deleted
+  std::string_view whole_;               // of a short article
+  std::shared_ptr<SegmentReader> file_;  // of a long one; it stays readable if its segment is deleted
   uint64_t start_ = 0;
   uint64_t size_ = 0;
   bool holdsNul_ = false;

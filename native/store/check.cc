@@ -12,6 +12,7 @@ namespace tidings {
 namespace {
 
 constexpr size_t kMostFlawsOfIndexes = 100;
+constexpr uint32_t kMostSearchedForId = uint32_t{1} << 20;
 
 std::string logName(uint32_t number) { return "log/" + numberedName(number) + ".log"; }
 
@@ -26,6 +27,8 @@ class Checker {
         report_(report) {}
 
   void run() {
+    segments_.measure();
+    requireZstdFor(segments_, folder_);
     const std::string ofInn(InnHistory::kFileName);
     if (disk_.exists(folder_ + "/" + ofInn) && !InnHistory::open(disk_, folder_ + "/" + ofInn))
       flaw(ofInn, "it is damaged");
@@ -47,8 +50,8 @@ class Checker {
  private:
   void flaw(std::string file, std::string cause) { report_.flaws.push_back({std::move(file), std::move(cause), {}}); }
 
-  [[nodiscard]] uint32_t syncedIn(const SegmentScan& scan, uint32_t number) const {
-    if (number != numbers_.back()) return scan.size();
+  [[nodiscard]] uint32_t syncedIn(SegmentScan& scan, uint32_t number) const {
+    if (number != numbers_.back() || scan.reader().compressed()) return scan.size();
     const uint32_t known = number == checkpoint_.segment ? checkpoint_.offset : kFirstRecordOffset;
     if (snapshot_) return known;
     return std::max(scan.syncedLength(known), number == end_.position.segment ? end_.position.offset : 0);
@@ -67,7 +70,7 @@ class Checker {
     catalog_.buildIndexes();
     if (snapshot_) return true;
     bool whole = true;
-    for (const Replayed::Loss& loss : replayLog(disk_, segments_, checkpoint_, end_, catalog_).losses) {
+    for (const Replayed::Loss& loss : replayLog(segments_, checkpoint_, end_, catalog_).losses) {
       if (loss.kind != Replayed::Loss::Kind::rot) flaw(logName(loss.segment), "it " + loss.cause);
       whole = whole && loss.kind != Replayed::Loss::Kind::missing;
     }
@@ -77,18 +80,25 @@ class Checker {
   void checkSegment(uint32_t number) {
     throwIfStopping();
     const bool growing = snapshot_ && number == checkpoint_.segment && checkpoint_ != Position{};
-    const SegmentScan scan(disk_, segments_, number, growing ? checkpoint_.offset : UINT32_MAX);
+    SegmentScan scan(segments_, number, growing ? checkpoint_.offset : UINT32_MAX);
     const uint32_t synced = syncedIn(scan, number);
-    if (!scan.soundHead() && synced > kFirstRecordOffset) {
-      report_.flaws.push_back(
-          {logName(number), "its head is damaged", {}, number, 0, std::min(kFirstRecordOffset, scan.size())});
+    const auto compressed = scan.reader().compressed();
+    const auto damage = [&](std::string cause, std::string_view id, uint32_t from, uint32_t to) {
+      if (compressed) std::tie(from, to) = compressed->storedRange(from, to);
+      report_.flaws.push_back({logName(number), std::move(cause), std::string(id), number, from, to});
+    };
+    if (compressed) {
+      for (std::string& cause : compressed->flaws())
+        report_.flaws.push_back({logName(number), std::move(cause), {}, number});
     }
+    if (!scan.soundHead() && synced > kFirstRecordOffset)
+      damage("its head is damaged", {}, 0, std::min(kFirstRecordOffset, scan.size()));
     const auto rot = [&](uint32_t from, uint32_t to) {
-      const std::string_view bytes = scan.bytes().substr(from, to - from);
-      const std::string cause = "it is damaged from byte " + std::to_string(from) + " to " + std::to_string(to);
-      report_.flaws.push_back({logName(number), cause,
-                               std::string(findMessageId(bytes.substr(std::min(bytes.find("Xref: "), bytes.size())))),
-                               number, from, to});
+      const std::string copy = scan.copy(from, std::min(to, from + kMostSearchedForId));
+      const std::string_view bytes = copy;
+      damage("it is damaged from byte " + std::to_string(from) + " to " + std::to_string(to) +
+                 (compressed ? ", as it was before compression" : ""),
+             findMessageId(bytes.substr(std::min(bytes.find("Xref: "), bytes.size()))), from, to);
     };
     ++report_.segments;
     report_.bytes +=
@@ -97,7 +107,7 @@ class Checker {
 
   void confirm(const Record& record, Position position) {
     ++report_.records;
-    if (record.type != RecordType::article && record.type != RecordType::moved) return;
+    if (record.erased || (record.type != RecordType::article && record.type != RecordType::moved)) return;
     const ArticleRecord article = ArticleRecord::decode(record.payload);
     const Found found = catalog_.history.at(article.head.sequence);
     const auto samePlace = [](const Link& a, const Link& b) {
@@ -170,9 +180,12 @@ class Checker {
 std::optional<Hash128> keyInLog(FileSystem& disk, const std::string& folder) {
   const Segments segments(disk, folder + "/log", {});
   for (const uint32_t number : segments.list()) {
-    const auto mapping = disk.map(segments.pathOf(number));
-    if (const auto head = unseal(kSegmentMagic, mapping->bytes(), segments.pathOf(number)))
-      return ByteReader(*head).take<SegmentHead>().key;
+    std::string start(CompressedHead::kSealedBytes, '\0');
+    start.resize(segments.openAlone(number)->source().read(0, start));
+    for (const uint32_t version : {kFormatVersion, kCompressedVersion}) {
+      if (const auto head = unsealVersion(kSegmentMagic, start, version))
+        return ByteReader(*head).take<SegmentHead>().key;
+    }
   }
   return std::nullopt;
 }

@@ -14,7 +14,7 @@ struct Flaw {
   std::string file;  // within the store
   std::string cause;
   std::string id;  // of the article, if that can still be read
-  // Of damage in the log; otherwise 0.
+  // Of damage in the log, and the bytes of the file that it covers; otherwise 0.
   uint32_t segment = 0;
   uint32_t from = 0;
   uint32_t to = 0;

@@ -16,11 +16,11 @@ uint64_t Store::inspectFiles() {
 }
 
 void Store::inspectSegments() {
-  const std::map<uint32_t, uint64_t> sizes = segments_.sizes();
+  const SegmentFiles sizes = segments_.files();
   const auto flawOf = [&](uint32_t number) -> std::string {
     const std::string path = segments_.pathOf(number);
     if (!disk_.exists(path)) return path + " has been removed";
-    return disk_.open(path)->size() < sizes.at(number) ? path + " has been cut short" : "";
+    return disk_.open(path)->size() < sizes.at(number).bytes ? path + " has been cut short" : "";
   };
   if (const std::string flaw = flawOf(sizes.rbegin()->first); !flaw.empty()) log_.abandon(flaw);
 
@@ -48,7 +48,7 @@ void Store::rewriteLostFiles() {
     }
   });
   if (!disk_.exists(folder_ + "/identity")) {
-    writeIdentity(disk_, folder_, identity_);
+    writeIdentity(disk_, folder_, identity_, markedAsCompressed_);
     lost.emplace_back("identity");
   }
   if (checkpointed_ != Position{} && !disk_.exists(folder_ + "/checkpoint")) lost.emplace_back("checkpoint");

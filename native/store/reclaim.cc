@@ -4,6 +4,7 @@
 #include <set>
 
 #include "store/cursor.h"
+#include "store/segment_compressor.h"
 
 namespace tidings {
 
@@ -12,17 +13,17 @@ constexpr uint64_t kBatchBytes = uint64_t{64} << 20;  // copied before the segme
 void Reclaimer::deleteDead() {
   const std::scoped_lock alone(store_.deleting_);
   const uint32_t firstNeeded = store_.firstReplayed_;
-  std::map<uint32_t, uint64_t> dead = store_.segments_.sizes();
+  SegmentFiles dead = store_.segments_.files();
   store_.read([&](const ReadView& /*view*/) {
     std::erase_if(dead, [&](const auto& segment) {
       return segment.first >= firstNeeded || store_.catalog_->occupancy.of(segment.first).liveBytes > 0;
     });
   });
   uint64_t bytes = 0;
-  for (const auto& [number, size] : dead) {
-    store_.space_.noteDeleted(number, size);
+  for (const auto& [number, file] : dead) {
+    store_.space_.noteDeleted(number, file.bytes);
     store_.segments_.remove(number);
-    bytes += size;
+    bytes += file.bytes;
   }
   if (bytes > 0) reclaimed_ += bytes - std::min(bytes, std::exchange(copied_, 0));
   store_.segments_.syncRemovals();
@@ -31,11 +32,14 @@ void Reclaimer::deleteDead() {
 Reclaimer::Survey Reclaimer::survey(Store& store) {
   store.awaitDurable();
   Survey now{store.room(), {}};
-  for (const auto& [number, size] : store.segments_.sizes()) now.segments.push_back({number, size});
+  for (const auto& [number, file] : store.segments_.files())
+    now.segments.push_back({number, file.bytes, file.length, file.compressed, file.keptBytes});
   store.read([&](const ReadView& /*view*/) {
     const Occupancy& occupancy = store.catalog_->occupancy;
     for (Segment& one : now.segments) {
-      one.liveBytes = std::min(occupancy.of(one.number).liveBytes, one.size);
+      const SegmentUse use = occupancy.of(one.number);
+      one.recordBytes = std::min(use.liveBytes, one.length);
+      one.lastArrival = use.lastArrival;
       one.tainted = occupancy.tainted.contains(one.number);
     }
   });
@@ -47,7 +51,7 @@ Room Reclaimer::roomAfter(Store& store, const Survey& before, const Budget& budg
   uint64_t won = 0;
   for (Segment one : before.segments) {
     if (const auto part = freed.find(one.number); part != freed.end())
-      one.liveBytes -= std::min(one.liveBytes, part->second);
+      one.recordBytes -= std::min(one.recordBytes, part->second);
     if (one.mustGo() || one.worthCopying()) won += one.waste();
   }
   won = std::min(won, before.room.logBytes);
@@ -55,24 +59,28 @@ Room Reclaimer::roomAfter(Store& store, const Survey& before, const Budget& budg
   return store.space_.project(budget, before.room.logBytes - won, freeBytes - std::min(freeBytes, takenBytes));
 }
 
-// The sparsest come first, and only as many as bring the log down to a quarter more than its articles.
+// The sparsest come first, and only as many as bring the log down to a quarter more than its articles take.
 // Copying out of a segment that a snapshot links to would use up disk and give none back, so only the cap calls for it.
 std::vector<Reclaimer::Segment> Reclaimer::chooseVictims(bool freedSome) {
   auto [room, all] = survey(store_);
   const uint32_t lastPinned = room.capped ? 0 : store_.space_.lastPinned();
   uint64_t logBytes = 0;
+  uint64_t liveBytes = 0;
   uint64_t recordBytes = 0;
   for (const Segment& one : all) {
     logBytes += one.size;
-    recordBytes += one.liveBytes;
+    liveBytes += one.liveBytes();
+    recordBytes += one.recordBytes;
   }
-  const uint64_t articleBytes = store_.read([](const ReadView& view) { return view.live().bytes + view.held().bytes; });
+  const uint64_t plainBytes = store_.read([](const ReadView& view) { return view.live().bytes + view.held().bytes; });
+  const double weight = recordBytes == 0 ? 1 : static_cast<double>(liveBytes) / static_cast<double>(recordBytes);
+  const auto articleBytes = static_cast<uint64_t>(static_cast<double>(plainBytes) * weight);
   if (!freedSome && !all.back().tainted) all.pop_back();
-  const uint64_t goal = std::min(std::max(recordBytes + (recordBytes / 10), articleBytes + (articleBytes / 4)),
+  const uint64_t goal = std::min(std::max(liveBytes + (liveBytes / 10), articleBytes + (articleBytes / 4)),
                                  logBytes - std::min(logBytes, room.shortfall));
 
   std::ranges::sort(all,
-                    [](const Segment& a, const Segment& b) { return a.liveBytes * b.size < b.liveBytes * a.size; });
+                    [](const Segment& a, const Segment& b) { return a.liveBytes() * b.size < b.liveBytes() * a.size; });
   std::vector<Segment> victims;
   for (const Segment& one : all) {
     const bool helps = logBytes > goal && one.worthCopying() && one.number > lastPinned;
@@ -94,16 +102,28 @@ void Reclaimer::run(bool freedSome) {
 
   const Budget budget = store_.budget();
   for (size_t first = 0, end = 0; first < victims.size(); first = end) {
+    const auto tell = [&] { progress_(first, victims.size()); };
+    end = first + 1;
+    if (victims[first].staysCompressed() && compressAgain(victims[first], tell)) continue;
     const uint64_t spare = store_.room().freeBytes * 3 / 4;
     const uint64_t most =
         std::min({kBatchBytes, spare / 2, budget.maxSpoolBytes > 0 ? budget.maxSpoolBytes / 32 : spare});
-    if (victims[first].liveBytes > spare)
+    if (victims[first].recordBytes > spare)
       throw TryLater("there is too little room to compact the log; free some space");
-    uint64_t bytes = victims[end++].liveBytes;
-    while (end < victims.size() && (bytes += victims[end].liveBytes) <= most) ++end;
-    copyOut(std::span(victims).subspan(first, end - first), [&] { progress_(first, victims.size()); });
+    uint64_t bytes = victims[first].recordBytes;
+    while (end < victims.size() && !victims[end].staysCompressed() && (bytes += victims[end].recordBytes) <= most)
+      ++end;
+    copyOut(std::span(victims).subspan(first, end - first), tell);
     deleteDead();
   }
+}
+
+bool Reclaimer::compressAgain(const Segment& victim, const std::function<void()>& nowAndThen) {
+  nowAndThen();
+  SegmentCompressor compressor(store_, victim.number);
+  const auto outcome = compressor.run(SegmentCompressor::Priority::normal, [&](uint64_t /*bytes*/) { nowAndThen(); });
+  reclaimed_ += compressor.savedBytes();
+  return outcome != SegmentCompressor::Outcome::damaged;
 }
 
 void Reclaimer::copyOut(std::span<const Segment> victims, const std::function<void()>& beforeEach) {

@@ -5,12 +5,16 @@
 #include "catalog/checkpoint.h"
 #include "catalog/page_rebuild.h"
 #include "log/log_end.h"
+#include "log/zstd_blocks.h"
 #include "store/replay.h"
 
 namespace tidings {
 namespace {
 
 constexpr std::string_view kIdentityMagic = "TDNG-IDN";
+// In the later version, this follows the identity. It also gives the file a size and a checksum of its own.
+constexpr std::string_view kIdentityOfCompressed = "zstd-log";
+constexpr size_t kLongerIdentityBytes = sizeof(Identity) + kIdentityOfCompressed.size();
 
 class Recovery {
  public:
@@ -18,31 +22,33 @@ class Recovery {
       : disk_(disk), folder_(folder), segments_(segments), repairing_(repairing), numbers_(segments.list()) {}
 
   Recovered run() {
+    segments_.measure();
+    requireZstdFor(segments_, folder_);
+    segments_.removeDrafts();
     loadCheckpoint();
     const LogEnd known = LogEndFile::read(disk_, folder_);
     const bool fromStart = result_.checkpoint == Position{};
     if (numbers_.empty() && fromStart && known.position == Position{}) {
-      segments_.create(1);
+      create(1);
       return std::move(result_);
     }
     if (fromStart && (numbers_.empty() || numbers_.front() != 1)) {
       throw BadData(folder_ + "/checkpoint or " + segments_.pathOf(1) + " is missing; restore the site from a backup");
     }
     Catalog& catalog = *result_.catalog;
-    const Replayed replayed = replayLog(disk_, segments_, result_.checkpoint, known, catalog);
+    const Replayed replayed = replayLog(segments_, result_.checkpoint, known, catalog);
     for (const Replayed::Loss& loss : replayed.losses) {
       if (loss.kind == Replayed::Loss::Kind::missing && !repairing_) refuseWithout(loss.segment);
       report(segments_.pathOf(loss.segment) + " " + loss.cause +
              "; any article there is lost, and will be accepted if it is sent again");
     }
-    segments_.measure();
     accountForOlderSegments(replayed);
     if (replayed.end) {
       mendTail(*replayed.end, replayed.unsure);
       segments_.syncFolder();
     } else {  // the places that were lost are not used again
       result_.end = {replayed.lastSegment + 1, kFirstRecordOffset};
-      segments_.create(result_.end.segment);
+      create(result_.end.segment);
     }
     if (replayed.mayHaveLost > 0) {
       catalog.totals.nextSequence += replayed.mayHaveLost;
@@ -52,6 +58,11 @@ class Recovery {
   }
 
  private:
+  void create(uint32_t number) {
+    segments_.create(number);
+    segments_.resized(number, kFirstRecordOffset);
+  }
+
   void loadCheckpoint() {
     result_.catalog = std::make_unique<Catalog>(segments_);
     const auto loaded = Checkpoint::load(disk_, folder_, *result_.catalog);
@@ -62,7 +73,7 @@ class Recovery {
       if (loaded->damagedPages.empty()) {
         result_.catalog->buildIndexes();
       } else {
-        report(rebuildPages(disk_, segments_, *loaded, *result_.catalog));
+        report(rebuildPages(segments_, *loaded, *result_.catalog));
       }
       return;
     }
@@ -79,11 +90,12 @@ class Recovery {
 
   // After a failed sync the cache may show bytes that the device lacks, so they are written again.
   void mendTail(Position end, std::string_view unsure) {
-    const auto file = segments_.open(end.segment);
+    const auto file = segments_.openToWrite(end.segment);
     if (end.offset - unsure.size() == kFirstRecordOffset) file->write(0, segments_.headOf(end.segment));
     file->write(end.offset - unsure.size(), unsure);
     file->truncate(end.offset);
     file->sync();
+    segments_.resized(end.segment, end.offset);
     result_.end = end;
   }
 
@@ -97,13 +109,13 @@ class Recovery {
   // otherwise were lost to damage, or someone else took the file away.
   void accountForOlderSegments(const Replayed& replayed) {
     Occupancy& occupancy = result_.catalog->occupancy;
-    const std::map<uint32_t, uint64_t> sizes = segments_.sizes();
-    std::erase_if(occupancy.tainted, [&sizes](uint32_t segment) { return !sizes.contains(segment); });
+    const SegmentFiles files = segments_.files();
+    std::erase_if(occupancy.tainted, [&files](uint32_t segment) { return !files.contains(segment); });
     for (const auto& [segment, use] : std::map(occupancy.used())) {
-      const bool missing = !sizes.contains(segment);
+      const bool missing = !files.contains(segment);
       if (missing && replayed.losses.empty() && !repairing_) refuseWithout(segment);
-      if (!missing && sizes.at(segment) >= use.end) continue;
-      if (const size_t count = loseBeyond(segment, missing ? 0 : sizes.at(segment)); count > 0) {
+      if (!missing && files.at(segment).length >= use.end) continue;
+      if (const size_t count = loseBeyond(segment, missing ? 0 : files.at(segment).length); count > 0) {
         report(segments_.pathOf(segment) + (missing ? " is missing; " : " was cut short; ") + std::to_string(count) +
                " articles are lost, and will be accepted if they are sent again");
       }
@@ -142,17 +154,27 @@ std::optional<Identity> readIdentity(FileSystem& disk, const std::string& folder
   const std::string path = folder + "/identity";
   if (!disk.exists(path)) return std::nullopt;
   const auto mapping = disk.map(path);
-  const auto payload = unseal(kIdentityMagic, mapping->bytes(), path);
+  const std::string_view bytes = mapping->bytes();
+  // Either sign will do, so that damage to the longer form is not taken for the work of a later release.
+  const bool longer = bytes.size() == sizeof(FileHead) + kLongerIdentityBytes ||
+                      (bytes.size() >= sizeof(FileHead) && load<FileHead>(bytes.data()).length == kLongerIdentityBytes);
+  const auto payload =
+      longer ? unseal(kIdentityMagic, bytes, path, kCompressedVersion) : unseal(kIdentityMagic, bytes, path);
   return payload ? std::optional(ByteReader(*payload).take<Identity>()) : std::nullopt;
 }
 
-void writeIdentity(FileSystem& disk, const std::string& folder, const Identity& identity) {
-  replaceSealed(disk, folder, "identity", kIdentityMagic, bytesOf(identity));
+void writeIdentity(FileSystem& disk, const std::string& folder, const Identity& identity, bool compressed) {
+  const std::string payload = std::string(bytesOf(identity)).append(compressed ? kIdentityOfCompressed : "");
+  replaceSealed(disk, folder, "identity", kIdentityMagic, payload, 1, compressed ? kCompressedVersion : kFormatVersion);
+}
+
+bool identitySaysCompressed(FileSystem& disk, const std::string& folder) {
+  return unsealVersion(kIdentityMagic, disk.map(folder + "/identity")->bytes(), kCompressedVersion).has_value();
 }
 
 Identity beginEpoch(FileSystem& disk, const std::string& folder, const Hash128& key) {
   const Identity identity{key, randomKey().low};
-  writeIdentity(disk, folder, identity);
+  writeIdentity(disk, folder, identity, false);
   return identity;
 }
 
@@ -180,9 +202,16 @@ Identity openIdentity(FileSystem& disk, const std::string& folder) {
 }
 
 Recovered recover(FileSystem& disk, const std::string& folder, Segments& segments, bool repairing) {
-  Recovered recovered = Recovery(disk, folder, segments, repairing).run();
-  segments.measure();
-  return recovered;
+  return Recovery(disk, folder, segments, repairing).run();
+}
+
+void requireZstdFor(Segments& segments, const std::string& folder) {
+  if (std::ranges::none_of(segments.files(), [](const auto& one) { return one.second.compressed; })) return;
+  try {
+    requireZstd();
+  } catch (const TryLater& error) {
+    throw TryLater(folder + " has compressed segments: " + error.what() + ". Install it; nothing has been lost");
+  }
 }
 
 }  // namespace tidings

@@ -16,7 +16,9 @@ Identity openIdentity(FileSystem& disk, const std::string& folder);
 
 // Nothing if it is missing or damaged.
 std::optional<Identity> readIdentity(FileSystem& disk, const std::string& folder);
-void writeIdentity(FileSystem& disk, const std::string& folder, const Identity& identity);
+// With `compressed`, in a version that is refused by releases which would take compressed segments for damaged ones.
+void writeIdentity(FileSystem& disk, const std::string& folder, const Identity& identity, bool compressed);
+bool identitySaysCompressed(FileSystem& disk, const std::string& folder);
 // Writes an identity with a new epoch, so that earlier cursors are refused.
 Identity beginEpoch(FileSystem& disk, const std::string& folder, const Hash128& key);
 
@@ -31,5 +33,8 @@ struct Recovered {
 // Damage below that marker is reported in the catalog and skipped, never truncated. So is a segment that was cut short.
 // When `repairing`, it also gives up what a missing segment or a damaged page of history held.
 Recovered recover(FileSystem& disk, const std::string& folder, Segments& segments, bool repairing);
+
+// Throws TryLater if the segments, which must have been measured, need libzstd and the machine has none.
+void requireZstdFor(Segments& segments, const std::string& folder);
 
 }  // namespace tidings

@@ -10,7 +10,9 @@ std::string setAside(FileSystem& disk, const std::string& folder, const Flaw& fl
   const std::string name = numberedName(flaw.segment) + "-" + std::to_string(flaw.from);
   const auto aside = disk.openFolder(folder + "/damaged");
   aside->remove(name);
-  aside->writeNew(name, disk.map(folder + "/" + flaw.file)->bytes().substr(flaw.from, flaw.to - flaw.from));
+  std::string bytes(flaw.to - flaw.from, '\0');
+  bytes.resize(disk.open(folder + "/" + flaw.file)->read(flaw.from, bytes));
+  aside->writeNew(name, bytes);
   aside->syncVolume();
   return "set " + std::to_string(flaw.to - flaw.from) + " damaged bytes aside as damaged/" + name +
          (flaw.id.empty() ? "" : ": " + flaw.id);
@@ -57,7 +59,9 @@ std::vector<std::string> repairStore(FileSystem& disk, const std::string& folder
   repair.store.checkpoint();
   const CheckReport report = checkStore(disk, folder, false);
   for (const Flaw& flaw : report.flaws) {
-    if (flaw.segment != 0) done.push_back(setAside(disk, folder, flaw));
+    if (flaw.segment != 0)
+      done.push_back(flaw.to > flaw.from ? setAside(disk, folder, flaw)
+                                         : "wrote the articles of " + flaw.file + " again");
     if (flaw.file != InnHistory::kFileName) continue;
     repair.store.replaceInnHistory([](const InnHistory::Take& /*take*/) {});
     done.emplace_back("gave up the history that came from INN; migrate again to get it back");

@@ -7,8 +7,8 @@ namespace {
 
 class Replay {
  public:
-  Replay(FileSystem& disk, const Segments& segments, const LogEnd& known, Catalog& catalog)
-      : disk_(disk), segments_(segments), known_(known), catalog_(catalog) {}
+  Replay(const Segments& segments, const LogEnd& known, Catalog& catalog)
+      : segments_(segments), known_(known), catalog_(catalog) {}
 
   Replayed run(Position from) {
     const std::vector<uint32_t> numbers = segments_.list();
@@ -29,11 +29,11 @@ class Replay {
   using Kind = Replayed::Loss::Kind;
 
   void replaySegment(Position from) {
-    const SegmentScan scan(disk_, segments_, from.segment);
+    SegmentScan scan(segments_, from.segment);
     const uint32_t known = std::max(from.offset, from.segment == known_.position.segment ? known_.position.offset : 0);
     const bool cut = known > std::max(scan.size(), kFirstRecordOffset);
     if (cut) lose(Kind::cut, from.segment, "was cut short after it had been synced");
-    const bool mayBeTorn = from.segment == result_.lastSegment && !cut;
+    const bool mayBeTorn = from.segment == result_.lastSegment && !cut && !scan.reader().compressed();
     const uint32_t synced = mayBeTorn ? std::max(known, scan.syncedLength(from.offset)) : scan.size();
     const auto rot = [&](uint32_t start, uint32_t stop) {
       if (cut && stop == scan.size()) return;
@@ -43,7 +43,7 @@ class Replay {
     const uint32_t end = scan.walk(from.offset, synced, std::bind_front(&Replay::apply, this), rot);
     if (!mayBeTorn) return;
     result_.end = {from.segment, end};
-    if (end > synced) result_.unsure = scan.bytes().substr(synced, end - synced);
+    if (end > synced) result_.unsure = scan.copy(synced, end);
   }
 
   void apply(const Record& record, Position position) {
@@ -67,7 +67,6 @@ class Replay {
     explained_ = true;
   }
 
-  FileSystem& disk_;
   const Segments& segments_;
   const LogEnd& known_;
   Catalog& catalog_;
@@ -78,8 +77,8 @@ class Replay {
 
 }  // namespace
 
-Replayed replayLog(FileSystem& disk, const Segments& segments, Position from, const LogEnd& known, Catalog& catalog) {
-  return Replay(disk, segments, known, catalog).run(from);
+Replayed replayLog(const Segments& segments, Position from, const LogEnd& known, Catalog& catalog) {
+  return Replay(segments, known, catalog).run(from);
 }
 
 }  // namespace tidings

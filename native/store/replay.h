@@ -17,12 +17,13 @@ struct Replayed {
   std::vector<Loss> losses;
   uint64_t mayHaveLost = 0;  // the most articles that they can have held
   uint32_t lastSegment = 0;
-  // Unless the last segment is missing or cut: where its sound records end, and those that may not have been synced.
+  // Unless the last segment is missing, cut or compressed: where its sound records end, and those that may not have
+  // been synced.
   std::optional<Position> end;
   std::string unsure;
 };
 
 // `known` is how far the log is known to have been synced.
-Replayed replayLog(FileSystem& disk, const Segments& segments, Position from, const LogEnd& known, Catalog& catalog);
+Replayed replayLog(const Segments& segments, Position from, const LogEnd& known, Catalog& catalog);
 
 }  // namespace tidings

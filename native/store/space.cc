@@ -1,6 +1,7 @@
 #include "store/space.h"
 
 #include <algorithm>
+#include <set>
 
 #include "system/errors.h"
 
@@ -95,8 +96,13 @@ void Space::noteSnapshot(const std::string& folder, uint32_t lastSegment) {
 void Space::noteDeleted(uint32_t segment, uint64_t bytes) {
   const std::scoped_lock lock(mutex_);
   for (Snapshot& snapshot : snapshots_) {
-    if (segment <= snapshot.lastSegment) snapshot.deleted[segment] = bytes;
+    if (segment <= snapshot.lastSegment) snapshot.deleted.try_emplace(segment, bytes);  // it has only the first file
   }
+}
+
+void Space::noteDraft(uint64_t bytesBefore, uint64_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  draftBytes_ += bytes - bytesBefore;
 }
 
 uint32_t Space::lastPinned() {
@@ -106,9 +112,9 @@ uint32_t Space::lastPinned() {
 
 uint64_t Space::pinnedBytes() {
   std::erase_if(snapshots_, [this](const Snapshot& snapshot) { return !disk_.exists(snapshot.folder); });
-  std::map<uint32_t, uint64_t> deleted;
+  std::set<std::pair<uint32_t, uint64_t>> deleted;
   for (const Snapshot& snapshot : snapshots_) deleted.insert(snapshot.deleted.begin(), snapshot.deleted.end());
-  uint64_t bytes = 0;
+  uint64_t bytes = draftBytes_;
   for (const auto& [segment, size] : deleted) bytes += size;
   return bytes;
 }

@@ -23,7 +23,7 @@ struct Room {
   uint64_t shortfall = 0;     // what expire should win back; 0 unless room is getting short
   uint64_t logBytes = 0;
   uint64_t freeBytes = 0;
-  uint64_t pinnedBytes = 0;  // of deleted segments, which come back when the snapshots that link to them go
+  uint64_t pinnedBytes = 0;  // that will come back: of deleted segments that snapshots link to, and of drafts
   bool snapshot = false;     // there is one
   bool full = false;         // articles are being turned away
   bool capped = false;       // it is the cap that is nearest, not the volume
@@ -51,6 +51,8 @@ class Space {
   // A snapshot links to the segments up to `lastSegment`, for as long as its folder is there.
   void noteSnapshot(const std::string& folder, uint32_t lastSegment);
   void noteDeleted(uint32_t segment, uint64_t bytes);
+  // The compressed copy of a segment, while it is being written. No article is evicted for its sake.
+  void noteDraft(uint64_t bytesBefore, uint64_t bytes);
   // Deleting a segment up to this one frees nothing yet. 0 if there is no snapshot.
   uint32_t lastPinned();
 
@@ -61,6 +63,7 @@ class Space {
   [[nodiscard]] bool isOn(const Volume& volume) const { return volume.id == volume_.id; }
   // What other files may take of a volume without using up the store's room. `urgent` is for expire's own.
   uint64_t spareOn(const Volume& volume, bool urgent);
+  uint64_t spare(bool urgent) { return spareOn(folder_->volume(), urgent); }
 
  private:
   struct Snapshot {
@@ -84,6 +87,7 @@ class Space {
   uint64_t reserved_ = 0;
   uint64_t reserveWanted_ = 0;
   uint64_t turnedAway_ = 0;
+  uint64_t draftBytes_ = 0;
   std::vector<Snapshot> snapshots_;
 };
 

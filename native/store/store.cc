@@ -29,9 +29,25 @@ Store::Store(FileSystem& disk, std::string folder, const StoreOptions& options)
       checkpointed_(recovered_.foundDamage ? Position{0, 0} : recovered_.checkpoint),
       firstReplayed_(checkpointed_.segment) {
   loadInnHistory();
+  for (const auto& [number, file] : segments_.files()) {
+    if (!file.compressed) continue;
+    markAsCompressed();  // a repair or a restore has written the identity afresh
+    clearTaint(number, file);
+  }
   if (recovered_.foundDamage) checkpoint();
   if (recovered_.end.segment != checkpointed_.segment) checkpointSoon();
   thread_ = std::thread([this] { checkpointInBackground(); });
+}
+
+void Store::markAsCompressed() {
+  if (!markedAsCompressed_) writeIdentity(disk_, folder_, identity_, true);
+  markedAsCompressed_ = true;
+}
+
+void Store::clearTaint(uint32_t segment, const SegmentFile& file) {
+  readAhead([&](const ReadView& /*view*/) {
+    if (catalog_->occupancy.of(segment).liveBytes == file.keptBytes) catalog_->occupancy.tainted.erase(segment);
+  });
 }
 
 void Store::noteGrowth() {
@@ -82,7 +98,7 @@ void Store::checkpoint() {
   writeCheckpoint(false);
 }
 
-Position Store::snapshot(const std::string& folder) {
+Snapshot Store::snapshot(const std::string& folder) {
   const std::scoped_lock steady(deleting_, checkpointing_);
   const Position position = writeCheckpoint(false);
   const auto link = [&](const std::string& part, const std::vector<std::string>& names) {
@@ -101,7 +117,10 @@ Position Store::snapshot(const std::string& folder) {
   link("/history", disk_.list(folder_ + "/history"));
   link("/log", logs);
   space_.noteSnapshot(folder, position.segment);
-  return position;
+  SegmentFiles files = segments_.files();
+  files.erase(files.upper_bound(position.segment), files.end());
+  files[position.segment] = {position.offset, position.offset};
+  return {position, std::move(files)};
 }
 
 Position Store::writeCheckpoint(bool force) {
@@ -119,7 +138,7 @@ Position Store::writeCheckpoint(bool force) {
   if (!needed) return position;
   checkpointed_ = position;
   firstReplayed_ = position.segment;
-  readAhead([&, kept = segments_.sizes()](const ReadView& /*view*/) {
+  readAhead([&, kept = segments_.files()](const ReadView& /*view*/) {
     checkpoint.mapWrittenPages(*catalog_);
     std::erase_if(catalog_->occupancy.tainted,
                   [&](uint32_t segment) { return segment < position.segment && !kept.contains(segment); });

@@ -30,6 +30,11 @@ struct StoreOptions {
   bool repairing = false;
 };
 
+struct Snapshot {
+  Position position;
+  SegmentFiles segments;  // what the files up to that position should be
+};
+
 // Since the store was opened.
 struct WriteStatistics {
   uint64_t syncs = 0;
@@ -110,7 +115,7 @@ class Store {
   void checkpointSoon();
   // Takes a checkpoint, and hard-links the files that make up the store at that position into an empty folder.
   // The last segment may go on growing past the position.
-  Position snapshot(const std::string& folder);
+  Snapshot snapshot(const std::string& folder);
   // Writes a last checkpoint if it can. Every later call throws TryLater.
   void close();
 
@@ -131,10 +136,12 @@ class Store {
  private:
   friend class ArticleReader;
   friend class ArticleStream;
+  friend class Compactor;
   friend class Cursor;
   friend class Follower;
   friend class Reclaimer;
   friend class Repair;
+  friend class SegmentCompressor;
 
   // Throws TryLater if the store has failed.
   class Lock {
@@ -182,6 +189,10 @@ class Store {
   // These two need checkpointing_.
   void writeInnHistory(const InnHistory::Fill& fill);
   void useInnHistory(std::shared_ptr<const InnHistory> history);
+  // Makes earlier releases refuse the store. It needs deleting_.
+  void markAsCompressed();
+  // A compressed file that is durable, and holds none but stored articles, has nothing left to erase.
+  void clearTaint(uint32_t segment, const SegmentFile& file);
   void inspectSegments();
   void rewriteLostFiles();
   void stop(bool tidily);
@@ -202,7 +213,8 @@ class Store {
   std::deque<Growth> growth_;       // all but the first are not yet known to be durable
   uint64_t checkpointAskedAt_ = 0;  // the log's count of appended bytes then
 
-  std::mutex deleting_;  // held while segments are deleted; taken before checkpointing_
+  std::mutex deleting_;  // held while segments are deleted or replaced; taken before checkpointing_
+  bool markedAsCompressed_ = identitySaysCompressed(disk_, folder_);
   std::mutex checkpointing_;
   Position checkpointed_;
   uint64_t checkpointsServed_ = 0;       // of those asked for

@@ -8,6 +8,7 @@ import { addAccess } from './commands/access.js';
 import { addArticleCommands } from './commands/article.js';
 import { addBatch } from './commands/batch.js';
 import { addChange } from './commands/change.js';
+import { addCompact } from './commands/compact.js';
 import { addControl } from './commands/control.js';
 import { addExpireCommands } from './commands/expire.js';
 import { addExport } from './commands/export.js';
@@ -69,6 +70,7 @@ for (const add of [
   addExport,
   addMigrate,
   addUpkeep,
+  addCompact,
   addTrials,
 ])
   add(program);

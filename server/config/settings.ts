@@ -59,6 +59,15 @@ function port(meaning: string): Definition<number | 'off'> {
   return { fallback: 'off', meaning, parse: (given) => (given.trim() === 'off' ? 'off' : number.parse(given)) };
 }
 
+function daysOrOff(meaning: string): Definition<number | 'off'> {
+  const parse = (given: string): number | 'off' => {
+    if (given.trim().toLowerCase() === 'off') return 'off';
+    if (!/^(\d{1,6}\.?|\d{0,6}\.\d+)$/.test(given.trim())) throw new Error('expected days, such as 7 or 0.5, or off');
+    return Number(given);
+  };
+  return { fallback: 'off', meaning, parse };
+}
+
 function folder(meaning: string): Definition<string> {
   return { fallback: '', meaning, parse: (given) => (['', 'off'].includes(given) ? '' : resolve(given)) };
 }
@@ -209,6 +218,7 @@ const siteSettings = {
   maxSpoolBytes: size(0, 0, 2 ** 52, 'a cap on the article log; 0 for none'),
   minFreeBytes: size(0, 0, 2 ** 52, 'how much of the disk to leave free'),
   whenFull: oneOf(['wait', 'evict'], 'with no room left: wait, or evict the oldest articles before their time'),
+  compressAfterDays: daysOrOff('the age in days at which segments of the article log are compressed, or off'),
   maxArticleBytes: size(4 * MiB, KiB, 64 * MiB, 'the largest article'),
   maxHeaderBytes: size(256 * KiB, KiB, 64 * MiB, 'the largest header block'),
   maxGroupsPerArticle: whole(512, 1, 65535, 'the most groups that one article may name'),
@@ -259,6 +269,7 @@ export const changeable = [
   'maxSpoolBytes',
   'minFreeBytes',
   'whenFull',
+  'compressAfterDays',
   'maxPostsPerHour',
   'motd',
   'subscriptions',

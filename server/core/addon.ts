@@ -11,6 +11,7 @@ import type { SearchQueries } from './search-queries.js';
 import type {
   ClockReading,
   CoreActiveEdit,
+  CoreCompaction,
   CoreExpireRequest,
   CoreExpiry,
   CoreGroupPage,
@@ -20,6 +21,7 @@ import type {
   CoreLogPage,
   CorePosted,
   CoreReceipt,
+  CoreSnapshot,
   CoreStatus,
   CoreTrace,
   Cost,
@@ -83,9 +85,10 @@ export interface Queries extends SearchQueries<GrantHandle> {
   checkpoint(): void;
   /** Looks for removed and cut files. Gives the sequence number before which history is durable. */
   inspectFiles(): number;
-  snapshot(folder: string): { store: string; epoch: string; segment: number; offset: number };
-  /** What the log's files should hold. `losses` are the missing or cut segments that a start found, until a repair. */
-  describeLog(): { segments: { number: number; bytes: number }[]; losses: string[] };
+  snapshot(folder: string): CoreSnapshot;
+  /** With an age in days, one segment that is so old. Without, all that is stored. */
+  compact(afterDays?: number): CoreCompaction;
+  compactProgress(): { done: number; total: number };
   exportTree(selection: Selection, folder: string): number;
   configure(options: SiteOptions): void;
   /** As if this site had that name. */

@@ -275,6 +275,27 @@ export type CoreStatus = Omit<Status, 'site' | 'version' | 'feeds' | 'links' | '
 /** What ties a store to its database. */
 export type StoreIdentity = Pick<CoreStatus, 'storeId' | 'nextSequence' | 'sysRevision' | 'activeRevision'>;
 
+export interface CoreSnapshot {
+  store: string;
+  epoch: string;
+  segment: number;
+  offset: number;
+  /** What the log's files should hold. Only a compressed one has a `checksum`. */
+  segments: { number: number; bytes: number; checksum?: number }[];
+  /** The missing or cut segments that a start found, until a repair. */
+  losses: string[];
+}
+
+export interface CoreCompaction {
+  /** These three count segments. Those that remain are due, and wait for the next call. */
+  compressed: number;
+  incompressible: number;
+  remaining: number;
+  readBytes: number;
+  savedBytes: number;
+  damaged: string[];
+}
+
 export interface ClockReading {
   nowMs: number;
   /** The same, unless the clock has leapt. */

@@ -24,6 +24,7 @@ import { alertRoutes } from './routes/alerts.js';
 import { articleRoutes } from './routes/articles.js';
 import { batchRoutes } from './routes/batches.js';
 import { changeRoutes } from './routes/changes.js';
+import { compressionRoutes } from './routes/compression.js';
 import { controlFileRoutes, controlRuleRoutes } from './routes/control-rules.js';
 import { controlRoutes } from './routes/controls.js';
 import { expireRoutes } from './routes/expire.js';
@@ -109,6 +110,7 @@ const resources: Routes<keyof RouteParts>[] = [
   transferRoutes,
   migrationRoutes,
   upkeepRoutes,
+  compressionRoutes,
   alertRoutes,
   siteRoutes,
   siteSetupRoutes,

@@ -3,6 +3,7 @@
 import { OFF } from '../base/calendar.js';
 import type { Site } from '../site/site.js';
 import { mailYesterdaysReport } from '../upkeep/report-mail.js';
+import { compressOldSegments } from './compression-watch.js';
 import { watchFolder } from './folder-watch.js';
 import { lookUpNames, watchPeers } from './peer-watch.js';
 import type { Job } from './polling.js';
@@ -37,6 +38,7 @@ export function jobsOf(site: Site): Record<string, Job> {
     'alert webhook': () => site.alerts.sendDue('webhook'),
     'alert mail': () => site.alerts.sendDue('mail'),
     space: watchSpace(site),
+    compression: compressOldSegments(site),
     folder: watchFolder(site),
     clock: async () => site.clock.update(),
     statistics: saveStatistics(site),

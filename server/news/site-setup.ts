@@ -29,6 +29,8 @@ export async function planSiteSetup(
   if (site !== undefined) await settingsEditor.planEdit(change, { site });
   if (!settingsEditor.isLocked('unknownGroups')) await settingsEditor.plan(change, { unknownGroups });
   if (preset === 'archive' && !settingsEditor.isLocked('search')) await settingsEditor.plan(change, { search: 'on' });
+  if (preset === 'archive' && !settingsEditor.isLocked('compressAfterDays'))
+    await settingsEditor.plan(change, { compressAfterDays: '1' });
   const groups = sample ? await planSamplePolicy(parts, change, list) : list;
   const [error] = groups.length > 0 ? (await policy.planNewGroups(change, groups)).errors : [];
   if (error) {

@@ -51,6 +51,7 @@ export const Warning = Type.Object({
     'groups',
     'store',
     'backup',
+    'compression',
     'certificate',
     'alerts',
     'numbers',

@@ -73,6 +73,7 @@ import { Alerts } from '../upkeep/alerts.js';
 import { Backups } from '../upkeep/backups.js';
 import { checkOpenSite } from '../upkeep/check.js';
 import { Clock, clockOptions } from '../upkeep/clock.js';
+import { Compression } from '../upkeep/compression.js';
 import { explainDamage, FolderGuard } from '../upkeep/folder-guard.js';
 import { LastCheck } from '../upkeep/last-check.js';
 import { NntpCounts } from '../upkeep/nntp-counts.js';
@@ -117,6 +118,7 @@ export class Site {
   readonly imports: Imports;
   readonly migration: Migration;
   readonly backups: Backups;
+  readonly compression: Compression;
   readonly lastCheck: LastCheck;
   readonly alerts: Alerts;
   readonly reports: Reports;
@@ -248,6 +250,7 @@ export class Site {
     this.search = new Search(core, this.searchIndex, shown);
     this.threads = new Threads(core, this.searchIndex, shown);
     this.backups = new Backups({ settings, core, database, stored, revisions, runs, changes });
+    this.compression = new Compression(core, settings, stored);
     this.trials = new Trials(settings, core, stored, recorder);
     this.clock = new Clock(core, stored, logger);
     this.lastCheck = new LastCheck(stored);
@@ -344,6 +347,7 @@ export class Site {
     this.clock.update(true);
     await this.core.close();
     await this.expiry.idle();
+    await this.compression.idle();
     try {
       this.neighbours.saveTotals(true);
     } catch {} // on a full disk, only the last second's counts are lost

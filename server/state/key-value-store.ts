@@ -27,7 +27,7 @@ export class KeyValueStore {
   }
 
   /** For a value that may lag. It is not synced, and a full disk does not stop the caller. */
-  note(name: 'storeSequence' | 'trustedTime' | 'groupsCountedUpTo', value: number): void {
+  note(name: 'storeSequence' | 'trustedTime' | 'groupsCountedUpTo' | 'forecastFrom', value: number): void {
     try {
       if (value !== this.get(name)) this.database.prepare('REPLACE INTO facts VALUES (?, ?)').run(name, `${value}`);
     } catch (error) {

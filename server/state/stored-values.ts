@@ -71,6 +71,8 @@ export interface StoredValues {
   reportedDay: string;
   /** Articles with lower sequence numbers are in the daily counts of groups. */
   groupsCountedUpTo: number;
+  /** In milliseconds. Compression shrank the spool at a stroke then, so earlier sizes say nothing of its growth. */
+  forecastFrom: number;
   /** When each neighbour, in lower case, last offered an article, in milliseconds. */
   lastReceived: [site: string, time: number][];
   alerts: SavedAlerts;

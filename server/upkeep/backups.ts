@@ -105,22 +105,23 @@ export class Backups {
 
   private async copy(scratch: string, folder: string): Promise<BackupReport> {
     const { core, database, changes, revisions, settings } = this.parts;
-    const { store, epoch, point } = await changes.without(async () => {
+    const { snapshot, point } = await changes.without(async () => {
       const taken = new Date().toISOString();
       this.parts.runs.flush();
       // The database goes first: its pull marks and positions may be behind the store's articles, but never ahead.
       await database.backup(join(scratch, 'state.db'));
-      const { segment, offset, ...identity } = await core.ask('snapshot', join(scratch, 'store'));
+      const snapshot = await core.ask('snapshot', join(scratch, 'store'));
+      const position = { segment: snapshot.segment, offset: snapshot.offset };
       const inForce = Object.fromEntries(policyFiles.map((file) => [file, revisions.latest(file)]));
-      return { ...identity, point: { taken, site: settings.site, position: { segment, offset }, revisions: inForce } };
+      return { snapshot, point: { taken, site: settings.site, position, revisions: inForce } };
     });
+    const { store } = snapshot;
     const earlier = await readManifest(folder);
     await requireUsable(folder, earlier, store);
-    const logs = await wholeSegmentsOf(core, scratch, point.position);
-    if (earlier) requireNoShrinking(earlier, epoch, point.position, logs);
+    const logs = await wholeSegmentsOf(snapshot, scratch);
+    if (earlier) requireNoShrinking(earlier, snapshot, logs);
     await mkdir(join(folder, 'files'), { recursive: true });
 
-    // Within one epoch a segment only ever grows, and any other file of the store is told by its head.
     const inside = async (part: string): Promise<string[]> =>
       (await readdir(join(scratch, part))).sort().map((name) => `${part}/${name}`);
     const had = new Map(earlier?.files.map((file) => [file.name, file]));
@@ -135,9 +136,11 @@ export class Backups {
       'state.db',
     ]) {
       const source = join(scratch, path);
-      const version = path.endsWith('.log') ? epoch : path === 'state.db' ? `${Date.now()}` : await headOf(source);
-      const name = `${version}-${basename(path)}`;
-      const bytes = logs.get(path) ?? (await stat(source)).size;
+      // Any file of the store but a segment is told by its head.
+      const { name, bytes } = logs.get(path) ?? {
+        name: `${path === 'state.db' ? Date.now() : await headOf(source)}-${basename(path)}`,
+        bytes: (await stat(source)).size,
+      };
       const [before, target] = [had.get(name), join(folder, 'files', name)];
       const intact =
         before && lengthOf(before) <= Math.min(bytes, (await stat(target).catch(() => undefined))?.size ?? -1);

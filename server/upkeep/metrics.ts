@@ -125,6 +125,10 @@ async function readings(parts: MetricsParts): Promise<Registry> {
   );
   add('remembered_ids', 'Message-IDs in history', status.remembered);
   add('spool_bytes', 'The size of the article log', status.spoolBytes);
+  add('spool_compressed_bytes', 'The part of it that is compressed', status.compressedBytes);
+  add('spool_saved_bytes', 'How much more it would take without compression', status.savedBytes);
+  add('compressed_segments_total', 'Segments that were compressed', parts.compression.counts.segments);
+  add('compression_failures_total', 'Runs of compression that failed', parts.compression.counts.failures);
   add('room_bytes', 'What new articles may still take', status.roomBytes);
   add('disk_free_bytes', 'Free on the volume', status.freeBytes);
   add('full', '1 while new articles are told to try later', Number(status.full));

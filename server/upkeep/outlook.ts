@@ -15,6 +15,7 @@ import type { DiskSamples } from '../state/disk-samples.js';
 import type { Revisions } from '../state/revisions.js';
 import type { Alerts } from './alerts.js';
 import { certificateWarnings } from './certificate-warnings.js';
+import type { Compression } from './compression.js';
 import type { LastCheck } from './last-check.js';
 import { linkKey, type NeighbourWarningParts, neighbourWarnings } from './neighbour-warnings.js';
 import { type ScheduleWarningParts, scheduleWarnings } from './schedule-warnings.js';
@@ -35,6 +36,7 @@ export interface OutlookParts extends StatusParts, NeighbourWarningParts, Schedu
   filterScript: FilterScript;
   moderation: ModerationQueue;
   lastCheck: LastCheck;
+  compression: Compression;
   alerts: Alerts;
 }
 
@@ -100,6 +102,7 @@ async function warningsOf(
     );
   }
   warnings.push(...scheduleWarnings(parts), ...certificateWarnings(parts.settings), ...parts.alerts.warnings());
+  warnings.push(...parts.compression.warnings());
   if (parts.revisions.latest('explist') === 0) {
     warn(
       'explist',
@@ -170,7 +173,9 @@ async function inFull(parts: OutlookParts): Promise<Omit<Outlook, 'warnings'> & 
   const ofStore = await parts.core.ask('status');
   const status = await statusOf(parts, ofStore);
   const disk = parts.diskSamples.list();
-  const bytesPerDay = growthPerDay(disk, status.spoolBytes, Date.now());
+  const from = parts.stored.get('forecastFrom') ?? 0;
+  const trend = from > Date.now() ? disk : disk.filter(({ time }) => Date.parse(time) >= from);
+  const bytesPerDay = growthPerDay(trend, status.spoolBytes, Date.now());
   const daysLeft = bytesPerDay !== null && bytesPerDay > 0 ? status.roomBytes / bytesPerDay : null;
   const warnings = (await warningsOf(parts, status, ofStore, daysLeft)).map(withKey);
   const unknown = new Set(status.links.filter(({ state }) => state === 'stopped').map(linkKey));

@@ -1,44 +1,47 @@
 // A backup replaces the one before it, which may hold the only copy of a lost segment. So the log must be whole.
-import { readdir, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { Failure } from '../base/failure.js';
-import type { Core } from '../core/core.js';
-import type { BackupPoint } from '../schema/upkeep.js';
+import type { CoreSnapshot } from '../core/values.js';
 import { lengthOf, type Manifest } from './manifest.js';
 
-type Position = BackupPoint['position'];
-
-const numberOf = (path: string): number => Number.parseInt(basename(path), 10);
-const pathOf = (number: number): string => `store/log/${`${number}`.padStart(10, '0')}.log`;
-const refusal = (cause: string): Failure => new Failure('CONFLICT', `no backup was made, since ${cause}`);
-
-/** The length of each segment of a snapshot, by its path. The newest ends at `end`, however long its file is. */
-export async function wholeSegmentsOf(core: Core, snapshot: string, end: Position): Promise<Map<string, number>> {
-  const { segments, losses } = await core.ask('describeLog');
-  const wayOut = 'restore the last backup, or stop the server and give up the articles with "tidings check --repair"';
-  if (losses.length > 0) throw refusal(`${losses[0]}. To go on, ${wayOut}`);
-  const lengths = new Map<string, number>();
-  for (const name of (await readdir(join(snapshot, 'store/log'))).sort())
-    lengths.set(`store/log/${name}`, (await stat(join(snapshot, 'store/log', name))).size);
-  const finished = segments.filter(({ number }) => number < end.segment);
-  for (const { number, bytes } of [...finished, { number: end.segment, bytes: end.offset }]) {
-    const [path, found] = [pathOf(number), lengths.get(pathOf(number))];
-    if (found === undefined || found < bytes)
-      throw refusal(`${path} ${found === undefined ? 'is missing' : 'was cut short'}; put it back, ${wayOut}`);
-    lengths.set(path, bytes);
-  }
-  return lengths;
+/** Its `name` in a backup is the same for as long as the file only grows. Compression makes a new file. */
+export interface LogFile {
+  name: string;
+  bytes: number;
 }
 
-/** Within an epoch, a segment grows, or is deleted once the log has gone past it. */
+const refusal = (cause: string): Failure => new Failure('CONFLICT', `no backup was made, since ${cause}`);
+
+/** The segments of a snapshot in `folder`, by their paths. The newest ends at its position, however long its file is. */
+export async function wholeSegmentsOf(
+  { epoch, segments, losses }: CoreSnapshot,
+  folder: string,
+): Promise<Map<string, LogFile>> {
+  const wayOut = 'restore the last backup, or stop the server and give up the articles with "tidings check --repair"';
+  if (losses.length > 0) throw refusal(`${losses[0]}. To go on, ${wayOut}`);
+  const files = new Map<string, LogFile>();
+  for (const { number, bytes, checksum } of segments) {
+    const path = `store/log/${`${number}`.padStart(10, '0')}.log`;
+    const found = await stat(join(folder, path)).catch((error) =>
+      error.code === 'ENOENT' ? undefined : Promise.reject(error),
+    );
+    if (!found || found.size < bytes)
+      throw refusal(`${path} ${found ? 'was cut short' : 'is missing'}; put it back, ${wayOut}`);
+    files.set(path, { name: `${epoch}-${checksum === undefined ? '' : `z${checksum}-`}${basename(path)}`, bytes });
+  }
+  return files;
+}
+
+/** Within an epoch, a segment's file grows, or is replaced or deleted once the log has gone past it. */
 export function requireNoShrinking(
   { files }: Manifest,
-  epoch: string,
-  end: Position,
-  lengths: Map<string, number>,
+  { epoch, segment }: CoreSnapshot,
+  logs: Map<string, LogFile>,
 ): void {
   for (const file of files.filter(({ name }) => name.startsWith(`${epoch}-`) && name.endsWith('.log'))) {
-    if (numberOf(file.path) > end.segment || (lengths.get(file.path) ?? Infinity) < lengthOf(file))
+    const now = logs.get(file.path);
+    if (Number.parseInt(basename(file.path), 10) > segment || (now?.name === file.name && now.bytes < lengthOf(file)))
       throw refusal(
         `the last one holds more of ${file.path} than the site does; restore it, or move it away to begin a new one`,
       );

@@ -188,6 +188,12 @@ test('from the first run to comparing two runs', needs('chromium'), async (t) =>
     await follow('Backups');
     await press('Check now');
     await sees('All are sound');
+    await follow('Storage');
+    await press('Compress now');
+    await press('Compress');
+    await sees(/Compressed 1 segment, which freed/);
+    await sees(/% of what the spool would take/);
+    await browser.assertAccessible('storage');
   });
 
   await step('signing out ends it', async () => {

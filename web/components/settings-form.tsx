@@ -26,6 +26,7 @@ const labels: Record<string, string> = {
   maxSpoolBytes: 'Cap on the spool',
   minFreeBytes: 'Disk to leave free',
   whenFull: 'When full',
+  compressAfterDays: 'Days before compression',
   maxPostsPerHour: 'Posts an hour',
   motd: 'Message of the day',
   subscriptions: 'Groups for new readers',

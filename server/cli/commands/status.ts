@@ -76,6 +76,7 @@ function inWords(status: Status): string[] {
       `${counted(status.remembered, 'ID')} remembered` +
       (status.held > 0 ? `; ${number(status.held)} held for feeds` : ''),
     `the spool takes ${size(status.spoolBytes)}, with room for ${size(status.roomBytes)} more` +
+      (status.savedBytes ? `; compression saves ${size(status.savedBytes)}` : '') +
       (status.treeBehind ? `; the spool tree is ${counted(status.treeBehind, 'article')} behind` : ''),
     ...(status.search ? [searchLine(status.search)] : []),
     ...(status.groupsInGrace > 0

@@ -6,7 +6,7 @@
 
 #include "article/cancel_lock.h"
 #include "store/check.h"
-#include "support/scratch_site.h"
+#include "support/compression.h"
 
 namespace tidings {
 namespace {
@@ -123,14 +123,16 @@ class Schedule {
   }
 
   void act() {
-    const uint64_t choice = below(18);
+    const uint64_t choice = below(21);
     if (choice < 7) upload();
     if (choice == 7 || choice == 8) pull();
     if (choice == 9 || choice == 10) expire();
     if (choice == 11) remove();
     if (choice == 12) site_.store().checkpoint();
     if (choice == 13) site_.closeCleanly();
-    if (choice > 15) expireWithWrongClock();
+    if (choice == 16 || choice == 17) expireWithWrongClock();
+    if (choice == 18) site_.running().compactor.run({site_.nowMs.load(), 2});
+    if (choice > 18) site_.running().compactor.run({});
     if (choice == 14 || choice == 15) throw TryLater("a crash while idle");
   }
 
@@ -235,9 +237,8 @@ class Schedule {
     }
     for (const auto& [number, expected] : seen)
       demand(expected.presence != Presence::live || !isCancelled(seen, number), number, "outlived its cancel");
-    for (const auto& [name, bytes] : site_.disk.filesUnder("/store/log")) {
-      for (const uint64_t number : erased_) demand(!mentions(bytes, bodyOf(number)), number, "is still on the disk");
-    }
+    const std::string log = erased_.empty() ? "" : everythingInLog(site_);
+    for (const uint64_t number : erased_) demand(!mentions(log, bodyOf(number)), number, "is still on the disk");
     for (const std::string& problem : site_.store().read([](const ReadView& view) { return view.problems(); }))
       demand(false, 0, problem);
     before_ = after_ = seen;

@@ -51,6 +51,7 @@ class SimulatedDisk::OpenFile final : public File {
     if (!bytes.empty()) {
       inode_->cached.resize(std::max<size_t>(inode_->cached.size(), offset + bytes.size()));
       bytes.copy(&inode_->cached[offset], bytes.size());
+      if (disk_.spoilt_ && disk_.spoilt_(path_)) inode_->cached[offset + (bytes.size() / 2)] ^= 1;
       for (size_t sector = offset / kSector; sector * kSector < offset + bytes.size(); ++sector)
         inode_->dirty.insert(sector);
     }

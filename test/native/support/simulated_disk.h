@@ -28,6 +28,8 @@ class SimulatedDisk final : public FileSystem {
   void mend();
   // Syncs of the paths that `match` then do nothing.
   void ignoreSyncs(std::function<bool(const std::string&)> match) { ignored_ = std::move(match); }
+  // Each write to the paths that `match` then has a wrong bit.
+  void spoilWrites(std::function<bool(const std::string&)> match) { spoilt_ = std::move(match); }
   // Turns the power on again. No file may be open.
   void restart(Loss loss, unsigned seed = 0);
   uint64_t steps();
@@ -88,6 +90,7 @@ class SimulatedDisk final : public FileSystem {
   uint64_t failAt_ = 0;
   uint64_t fullAt_ = UINT64_MAX;
   std::function<bool(const std::string&)> ignored_;
+  std::function<bool(const std::string&)> spoilt_;
 };
 
 }  // namespace tidings

@@ -6,7 +6,7 @@ import { DetailList } from '../../components/page';
 import { counted, size } from '../../shell/format';
 
 function forecastOf({ bytesPerDay, daysLeft }: Outlook): string {
-  if (bytesPerDay === null) return 'none until the site has run for an hour';
+  if (bytesPerDay === null) return 'none until the spool has been watched for an hour';
   if (daysLeft === null) return bytesPerDay < 0 ? `shrinking by ${size(-bytesPerDay)} a day` : 'level';
   const left =
     daysLeft > 730
@@ -42,7 +42,7 @@ function History({ outlook, spoolBytes }: { outlook: Outlook; spoolBytes: number
 }
 
 export function Disk({ outlook, status }: { outlook: Outlook; status: Status }) {
-  const { spoolBytes, roomBytes, held, heldBytes, remembered, treeBehind } = status;
+  const { spoolBytes, roomBytes, savedBytes, held, heldBytes, remembered, treeBehind } = status;
   const charted = outlook.bytesPerDay !== null;
   return (
     <>
@@ -50,6 +50,7 @@ export function Disk({ outlook, status }: { outlook: Outlook; status: Status }) 
       <DetailList
         items={[
           ['Spool', `${size(spoolBytes)}, with room for ${size(roomBytes)} more`],
+          ['Compression', savedBytes > 0 && <a href="#/settings/storage">saves {size(savedBytes)}</a>],
           ['Forecast', forecastOf(outlook)],
           ['History', !charted && `${counted(remembered, 'ID')} remembered`],
           ['Held for feeds', held > 0 && `${counted(held, 'expired article')}, ${size(heldBytes)}`],

@@ -41,6 +41,7 @@ const remedies: Record<Exclude<Warning['about'], 'clock'>, [string, string]> = {
   nocem: ['See the notices', '#/controls/nocem?state=waiting'],
   search: ['See the settings', '#/settings'],
   backup: ['Open Backups', '#/settings/upkeep'],
+  compression: ['Open Storage', '#/settings/storage'],
   store: ['Check the store', '#/settings/upkeep'],
 };
 
