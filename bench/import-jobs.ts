@@ -1,6 +1,6 @@
-// Importing a folder of articles from a cold cache, beside tar; and a batch, beside uploading it.
+// Importing a folder of articles from a cold cache, beside tar; a batch, beside uploading it; and an mbox.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ImportReport } from '../server/schema/transfer.js';
 import { expect, measure, memoryBytes } from './measure.js';
@@ -9,7 +9,7 @@ import type { Results } from './results.js';
 import type { TidingsServer } from './tidings-server.js';
 import { unbatched, type Workload } from './workload.js';
 
-const [FILES, BATCH] = ['Import files, cold cache', 'Import a batch'];
+const [FILES, BATCH, MBOX] = ['Import files, cold cache', 'Import a batch', 'Import an mbox'];
 const CORPUS = 19_997;
 const WIDTHS = [1, 2, 4, 8, 16, 32];
 
@@ -29,6 +29,15 @@ function spread(root: string, batch: Buffer): void {
   }
 }
 
+/** As mboxrd, and zipped. */
+function writeMbox(root: string, batch: Buffer): void {
+  const file = openSync(join(root, 'mbox'), 'w');
+  for (const text of unbatched(batch))
+    writeSync(file, `From news Thu Apr  1 00:00:00 1993\n${text.replace(/(?<=\n)>*From /g, '>$&')}\n`, null, 'latin1');
+  closeSync(file);
+  execFileSync('zip', ['-q', 'mbox.zip', 'mbox'], { cwd: root });
+}
+
 export async function importRounds(
   folder: string,
   workload: Workload,
@@ -39,6 +48,7 @@ export async function importRounds(
   const [root, data] = [join(folder, 'root'), join(folder, 'data')];
   spread(join(root, 'files'), main.batch);
   writeFileSync(join(root, 'batch'), main.batch);
+  writeMbox(root, main.batch);
   const inFreshSite = async (flags: string[], work: (server: TidingsServer) => Promise<void>): Promise<void> => {
     execFileSync('sync');
     await withTidings(data, workload, ['--import-root', root, ...flags], work);
@@ -77,6 +87,16 @@ export async function importRounds(
       const uploadIt = (): Promise<unknown> => upload(server, main).then(() => server.call('POST', '/checkpoint'));
       results.add(BATCH, 'an upload', await measure(server.pid, main.articles, uploadIt));
     });
+    for (const [system, query] of [
+      ['Tidings', 'mbox'],
+      ['zipped', 'mbox.zip'],
+      ['sorted by date', 'mbox&sort=date'],
+    ] as const) {
+      execFileSync('sh', ['-c', 'cat mbox mbox.zip >/dev/null'], { cwd: root });
+      await inFreshSite([], async (server) =>
+        results.add(MBOX, system, await measure(server.pid, main.articles, () => take(server, query, main.articles))),
+      );
+    }
     await inFreshSite([], async (server) => {
       await take(server, 'files', main.articles);
       results.note(`Peak resident memory importing ${main.articles} files, MB`, memoryBytes(server.pid, 'VmHWM') / 1e6);

@@ -17,8 +17,10 @@ RUN sqlite=node_modules/better-sqlite3 && mkdir /out \
  && cp -r --parents package.json LICENSE node_modules dist/server dist/web /out
 
 FROM ${NODE_IMAGE}
-# Only GnuPG 1 still verifies the old keys that most hierarchies sign with.
-RUN apt-get update && apt-get install -y --no-install-recommends gnupg1 libzstd1 && rm -r /var/lib/apt/lists/*
+# Only GnuPG 1 still verifies the old keys that most hierarchies sign with. The libraries are loaded when they
+# are first needed, to read zip, bzip2, xz and zstd.
+RUN apt-get update && apt-get install -y --no-install-recommends gnupg1 libarchive13 libbz2-1.0 liblzma5 libzstd1 \
+ && rm -r /var/lib/apt/lists/*
 COPY --from=build /out /opt/tidings
 # A new volume takes the mode of /data, so that any uid can use it.
 RUN ln -s /opt/tidings/dist/server/cli/main.js /usr/local/bin/tidings \

@@ -27,6 +27,7 @@ static void convert(const Napi::Value& value, SiteOptions& options) {
   given.read("maxArticleBytes", limits.articleBytes).read("maxHeaderBytes", limits.headerBytes);
   given.read("maxGroupsPerArticle", limits.groupsPerArticle).read("maxUploadBytes", limits.uploadBytes);
   given.read("maxExpansionRatio", limits.expansionRatio).read("maxWrapperDepth", limits.wrapperDepth);
+  given.read("maxDecoderBytes", limits.decoderBytes);
   given.read("maxGroups", limits.groups).read("maxSites", limits.sites);
   given.read("overviewCacheBytes", options.overviewCacheBytes);
   given.read("trustedMs", options.clockOptions.trustedMs).read("earliestMs", options.clockOptions.earliestMs);

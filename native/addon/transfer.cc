@@ -52,16 +52,29 @@ void bindRehearsal(Napi::Env env, SiteMethods& site) {
 
 void writeImport(Json& json, const ImportReport& report, const Stopwatch& watch, std::string_view stopped) {
   json.field("stopped", stopped);
-  json.key("verdicts").object([&] { writeVerdicts(json, report.counts); });
+  json.key("verdicts").object([&] { writeVerdicts(json, report.total.verdicts); });
   json.key("sums").object([&] {
     json.field("files", report.files).field("filesRead", report.filesRead).field("links", report.links);
     json.field("filesSkipped", report.filesSkipped).field("filesResumed", report.filesResumed);
-    json.field("bytes", report.bytes).field("mended", report.mended).field("renumbered", report.renumbered);
+    json.field("bytes", report.bytes).field("mended", report.total.mended).field("renumbered", report.renumbered);
     json.field("remembered", report.remembered).field("doomed", report.doomed);
     json.field("junked", report.junked).field("acceptedBytes", report.acceptedBytes);
+    json.field("found", report.total.found).field("cut", report.total.cut).field("unsure", report.total.unsure);
+    json.field("filesUnreadable", report.filesUnreadable).field("unquoted", report.unquoted);
+    json.field("historyLines", report.historyLines);
   });
-  json.objects("skipped", report.skipped, [&json](const ImportReport::Skipped& one) {
+  const auto writePlace = [&json](const ImportReport::Place& one) {
     json.field("file", one.file).field("id", one.id).field("cause", one.cause);
+    if (one.line > 0) json.field("line", one.line);
+  };
+  json.objects("skipped", report.skipped, writePlace).objects("doubts", report.doubts, writePlace);
+  json.key("mends").object([&] {
+    for (size_t i = 0; i < kMendNames.size(); ++i) json.field(kMendNames[i], report.mends[i]);
+  });
+  json.objects("byFile", report.byFile, [&json](const ImportReport::FileCounts& one) {
+    json.field("file", one.file).field("found", one.counts.found).field("cut", one.counts.cut);
+    json.field("mended", one.counts.mended).field("unsure", one.counts.unsure);
+    json.key("verdicts").object([&] { writeVerdicts(json, one.counts.verdicts); });
   });
   writeStages(json, watch, {Stage::input, Stage::decompress, Stage::parse, Stage::route, Stage::write, Stage::sync});
 }
@@ -70,8 +83,9 @@ static void convert(const Napi::Value& value, ImportRequest& request) {
   ImportMode& mode = request.mode;
   request.origin.admin = true;
   Fields given(value);
-  given.read("path", request.path).read("run", request.origin.run).read("source", request.origin.source);
+  given.read("paths", request.paths).read("run", request.origin.run).read("source", request.origin.source);
   given.read("keepNumbers", mode.keepNumbers).read("keepArrival", mode.keepArrival);
+  given.read("group", request.groups).read("sortByDate", request.sortByDate);
   given.read("nextExpire", request.nextExpireMs).read("readers", request.readers);
   given.read("listing", request.listing).read("filesDone", request.filesDone);
 }
@@ -107,6 +121,7 @@ void bindTransfer(Napi::Env env, SiteMethods& site) {
           .field("files", now.files.load())
           .field("filesRead", now.filesRead.load());
       out.field("filesDurable", now.filesDurable.load()).field("offered", now.offered.load());
+      out.field("found", now.found.load());
     });
   });
   ofImport.sync("stop", [](Import& one) { one.progress.stop = true; });

@@ -16,6 +16,7 @@ struct Limits {
   uint64_t uploadBytes = uint64_t{64} << 30;  // after decompression
   uint64_t expansionRatio = 200;
   size_t wrapperDepth = 2;
+  uint64_t decoderBytes = uint64_t{128} << 20;  // the window of xz or zstd
   size_t groups = 1'000'000;
   size_t sites = 1000;
 };

@@ -9,12 +9,12 @@
 
 namespace tidings {
 
-enum class Compression : uint8_t { none, gzip, compress, bzip2 };
+enum class Compression : uint8_t { none, gzip, compress, bzip2, xz, zstd };
 
 // Decodes one member: from its magic number to its checksum.
 class Decoder {
  public:
-  enum class Step : uint8_t { more, end, corrupt };
+  enum class Step : uint8_t { more, end, corrupt, windowTooLarge };
 
   virtual ~Decoder() = default;
   // Advances `in` past what it read and `out` past what it wrote. `in` is empty only at the end of input.
@@ -32,8 +32,10 @@ class Encoder {
 
 std::unique_ptr<Decoder> gzipDecoder();
 std::unique_ptr<Decoder> lzwDecoder();
-// Throws TryLater if the system has no libbz2.
+// These throw TryLater if the system lacks their library. A member chooses the size of its window, up to `windowBytes`.
 std::unique_ptr<Decoder> bzip2Decoder();
+std::unique_ptr<Decoder> xzDecoder(uint64_t windowBytes);
+std::unique_ptr<Decoder> zstdDecoder(uint64_t windowBytes);
 
 std::unique_ptr<Encoder> gzipEncoder();
 std::unique_ptr<Encoder> lzwEncoder();

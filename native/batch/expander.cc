@@ -1,26 +1,29 @@
 #include "batch/expander.h"
 
+#include <array>
+
 #include "article/ascii.h"
 #include "batch/sniff.h"
 
 namespace tidings {
 namespace {
 
-constexpr uint64_t kRatioAppliesFrom = uint64_t{64} << 20;
-
-std::unique_ptr<Decoder> decoderFor(Compression format) {
+std::unique_ptr<Decoder> decoderFor(Compression format, const Limits& limits) {
   if (format == Compression::gzip) return gzipDecoder();
+  if (format == Compression::xz) return xzDecoder(limits.decoderBytes);
+  if (format == Compression::zstd) return zstdDecoder(limits.decoderBytes);
   return format == Compression::bzip2 ? bzip2Decoder() : lzwDecoder();
 }
 
 std::string nameOf(Compression format) {
-  if (format == Compression::gzip) return "gzip";
-  return format == Compression::bzip2 ? "bzip2" : "compress";
+  constexpr std::array kNames = {"plain", "gzip", "compress", "bzip2", "xz", "zstd"};
+  return kNames.at(static_cast<size_t>(format));
 }
 
 // Stricter than compressionOf, since these are looked for among arbitrary bytes.
 bool startsMember(std::string_view bytes) {
-  return bytes.starts_with("\x1F\x8B\x08") ||
+  return bytes.starts_with("\x1F\x8B\x08") || bytes.starts_with("\x28\xB5\x2F\xFD") ||
+         compressionOf(bytes) == Compression::xz ||
          (compressionOf(bytes) == Compression::bzip2 && bytes.substr(4).starts_with("1AY&SY"));
 }
 
@@ -36,7 +39,8 @@ void Expander::stageNext() {
   staged_.clear();
   skipPadding();
   input_.release(input_.released() + wrapperLineLength(input_.at(input_.released(), kSniffBytes)));
-  const std::string place = " at byte " + std::to_string(input_.released());
+  const uint64_t memberStart = input_.released();
+  const std::string place = " at byte " + std::to_string(memberStart);
   const std::string_view start = input_.at(input_.released(), kSniffBytes);
   const Compression format = compressionOf(start);
   if (start.empty()) {
@@ -48,12 +52,14 @@ void Expander::stageNext() {
     resumable_ = true;
     return;
   }
-  const Outcome outcome = decode(*decoderFor(format));
+  const Outcome outcome = decode(*decoderFor(format, limits_));
   if (outcome == Outcome::cut) {
     const std::string& why = input_.ending().fault;
     stop("the " + nameOf(format) + " data is cut short" + (why.empty() ? "" : ": " + why), true);
   } else if (outcome == Outcome::corrupt) {
     staged_.clear();
+    // A decoder may refuse a member without reading any of it.
+    if (input_.released() == memberStart) input_.release(memberStart + 1);
     stop("the " + nameOf(format) + " member" + place + " is corrupt or fails its checksum, so nothing in it was taken",
          true);
     resumable_ = true;
@@ -72,6 +78,11 @@ Expander::Outcome Expander::decode(Decoder& decoder) {
     input_.release(input_.released() + offered.size() - in.size());
     const size_t made = room.size() - out.size();
     expanded_ += made;
+    if (file_ != nullptr) file_->add(made);
+    if (step == Decoder::Step::windowTooLarge)
+      stop("expanding it needs more than " + std::to_string(limits_.decoderBytes) +
+               " bytes of memory (max-decoder-bytes)",
+           true);
     if (!withinLimits()) return Outcome::overLimit;
     staged_.added(made);
     if (step != Decoder::Step::more) return step == Decoder::Step::end ? Outcome::whole : Outcome::corrupt;
@@ -83,10 +94,10 @@ bool Expander::withinLimits() {
   if (expanded_ > limits_.uploadBytes) {
     stop("the upload expands past the limit of " + std::to_string(limits_.uploadBytes) + " bytes (max-upload-bytes)",
          true);
-  } else if (expanded_ > kRatioAppliesFrom && expanded_ / limits_.expansionRatio > upload_.released()) {
-    stop("the upload expands to more than " + std::to_string(limits_.expansionRatio) +
-             " times its size (max-expansion-ratio)",
-         true);
+  } else if (file_ != nullptr && file_->pastLimit()) {
+    stop(file_->why(), true);
+  } else if (file_ == nullptr && passesRatio(expanded_, upload_.released(), limits_)) {
+    stop(whyPastRatio("the upload", limits_), true);
   }
   return !stopped_;
 }

@@ -4,6 +4,7 @@
 
 #include "article/limits.h"
 #include "batch/codec.h"
+#include "batch/expansion.h"
 #include "batch/source.h"
 #include "batch/staging.h"
 #include "batch/window.h"
@@ -13,9 +14,11 @@ namespace tidings {
 
 class Expander final : public Source {
  public:
-  // Reads `input` from its released point. `upload` is the outermost stream, for the ratio limit.
-  Expander(Window& input, const Window& upload, const Scratch& scratch, const Limits& limits, Stopwatch& watch)
-      : input_(input), upload_(upload), limits_(limits), watch_(watch), staged_(scratch) {}
+  // Reads `input` from its released point. The limit on the ratio goes by `file` if there is one, and otherwise by
+  // `upload`, the outermost stream.
+  Expander(Window& input, const Window& upload, Expansion* file, const Scratch& scratch, const Limits& limits,
+           Stopwatch& watch)
+      : input_(input), upload_(upload), file_(file), limits_(limits), watch_(watch), staged_(scratch) {}
 
   size_t read(std::span<char> into) override;
   [[nodiscard]] Ending ending() const override { return ending_; }
@@ -33,6 +36,7 @@ class Expander final : public Source {
 
   Window& input_;
   const Window& upload_;
+  Expansion* file_;
   const Limits& limits_;
   Stopwatch& watch_;
   Staging staged_;

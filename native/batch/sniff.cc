@@ -16,10 +16,9 @@ struct Signature {
 };
 
 constexpr std::array kForeign = {
-    Signature{0, "\xFD\x37zXZ\0"sv, "xz-compressed data; expand it with xz -d first"},
-    Signature{0, "\x28\xB5\x2F\xFD", "zstd-compressed data; expand it with zstd -d first"},
-    Signature{0, "PK\3\4", "a zip archive; unpack it and send the batches inside"},
+    Signature{0, "PK\3\4", "a zip archive, which \"tidings import\" reads"},
     Signature{0, "7z\xBC\xAF", "a 7-Zip archive; unpack it and send the batches inside"},
+    Signature{0, "Rar!\x1A", "a RAR archive; unpack it and send the batches inside"},
     Signature{257, "ustar", "a tar archive, which \"tidings import\" reads"},
     Signature{0, "#! c7unbatch", "a c7unbatch (7-bit encoded) batch; ask the sender for cunbatch or gzip"},
     Signature{0, "\xFF\xFE", "UTF-16 text; save it as UTF-8 or ASCII"},
@@ -36,6 +35,10 @@ Compression compressionOf(std::string_view start) {
   if (start.starts_with("\x1F\x8B")) return Compression::gzip;
   if (start.starts_with("\x1F\x9D")) return Compression::compress;
   if (start.size() > 3 && start.starts_with("BZh") && isDigit(start[3])) return Compression::bzip2;
+  if (start.starts_with("\xFD\x37zXZ\0"sv)) return Compression::xz;
+  if (start.starts_with("\x28\xB5\x2F\xFD")) return Compression::zstd;
+  // A frame to be skipped, such as pzstd begins with.
+  if (start.size() > 3 && (start[0] & 0xF0) == 0x50 && start.substr(1, 3) == "\x2A\x4D\x18") return Compression::zstd;
   return Compression::none;
 }
 
@@ -53,6 +56,10 @@ std::string_view foreignFormat(std::string_view start) {
     if (signature.offset == 0 || start[signature.offset - 1] == '\0') return signature.name;
   }
   return {};
+}
+
+bool mayHideNews(std::string_view start) {
+  return !foreignFormat(start).empty() && !start.starts_with('<') && !start.starts_with('{') && !start.starts_with('%');
 }
 
 bool startsWithHeader(std::string_view start) {

@@ -18,6 +18,9 @@ size_t wrapperLineLength(std::string_view start);
 // What the input is, such as "a zip archive", if it is a known format that is not read; else empty.
 std::string_view foreignFormat(std::string_view start);
 
+// Whether it is such a format, and one that news may be packed or encoded in.
+bool mayHideNews(std::string_view start);
+
 bool startsWithHeader(std::string_view start);
 
 }  // namespace tidings

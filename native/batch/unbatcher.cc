@@ -98,7 +98,7 @@ class Splitter {
     const bool held = bytes.size() <= most;
     for (uint64_t at = start; !held && !bytes.empty(); bytes = window_.at(at, 1)) window_.release(at += bytes.size());
     if (window_.ending().cut) {
-      sink_.damage({start, std::move(id), "the article may be incomplete" + takeFault()});
+      sink_.damage({start, std::move(id), "the article may be incomplete" + takeFault(), true});
     } else if (held) {
       deliver({.kind = Kind::whole, .start = start, .end = window_.length(), .crlf = crlf}, false);
     } else {
@@ -113,7 +113,7 @@ class Splitter {
 
   void report(const Frame& frame, uint64_t offset, std::string id) {
     damagedUntil_ = std::max(damagedUntil_, frame.start + frame.count);
-    sink_.damage({offset, std::move(id), causeOf(frame, offset)});
+    sink_.damage({offset, std::move(id), causeOf(frame, offset), frame.kind == Kind::cutArticle});
   }
 
   std::string causeOf(const Frame& frame, uint64_t offset) {

@@ -16,6 +16,7 @@ struct Damage {
   uint64_t offset = 0;  // in expanded bytes
   std::string id;       // empty if unreadable
   std::string cause;
+  bool cut = false;  // it is an article whose end is missing
 };
 
 class BatchSink {

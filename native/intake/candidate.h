@@ -77,8 +77,6 @@ struct Candidate {
   std::vector<NamedLink> oldLinks;  // where the old site had it
   int64_t oldArrivalMs = 0;
   std::string ownBytes;
-  std::string file;
-  bool mended = false;
 
  private:
   const Hash128& key_;

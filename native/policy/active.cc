@@ -53,9 +53,8 @@ std::optional<ActiveGroup> parseLine(std::string_view line, Diagnostics& diagnos
   };
   ActiveGroup group{.name = takeWord(line)};
   if (group.name.size() > kLongestName) return fail(group.name, "the name is longer than 497 bytes");
-  if (std::ranges::any_of(group.name, [](char c) { return c == ',' || isControl(c); })) {
-    return fail(group.name, "the name " + quoted(group.name) + " holds a comma or a control character");
-  }
+  if (group.name.find(',') != std::string_view::npos)
+    return fail(group.name, "the name " + quoted(group.name) + " holds a comma");
   const std::string_view afterName = line;
   std::string_view word = takeWord(line);
   const std::optional<uint64_t> high = parseNumber(word);
@@ -70,6 +69,10 @@ std::optional<ActiveGroup> parseLine(std::string_view line, Diagnostics& diagnos
     return fail(word, "the flag " + quoted(word) + " is none of y, n, m, x, j and =other.group");
   }
   if (word = takeWord(line); !word.empty()) return fail(word, quoted(word) + " follows the flag");
+  if (std::ranges::any_of(group.name, isControl)) {
+    diagnostics.warn(group.name, "the name " + quoted(group.name) + " holds a control character, so it is left out");
+    return std::nullopt;
+  }
   return group;
 }
 

@@ -49,6 +49,9 @@ ForeignFile::ForeignFile(std::string path)
 
 ForeignFile::~ForeignFile() { ::close(fd_); }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): it moves the file's place
+int64_t ForeignFile::seek(int64_t offset, int whence) { return ::lseek(fd_, offset, whence); }
+
 size_t ForeignFile::read(std::span<char> into) {
   return static_cast<size_t>(posix::checked("read", path_, [&] { return ::read(fd_, into.data(), into.size()); }));
 }

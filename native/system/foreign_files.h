@@ -31,6 +31,8 @@ class ForeignFile {
 
   // Returns 0 at the end.
   size_t read(std::span<char> into);
+  // As lseek does: it returns the new place, or -1.
+  int64_t seek(int64_t offset, int whence);
 
   uint64_t size = 0;
   int64_t modifiedMs = 0;

@@ -1,4 +1,4 @@
-// Files that hold many things: tar archives, mbox folders and their like, and C News history.
+// Files that hold many things: tar archives and C News history.
 #pragma once
 
 #include <functional>
@@ -10,25 +10,22 @@
 namespace tidings {
 
 bool isTar(std::string_view start);
-// mbox, or articles that a newsreader saved one after another.
-bool isMailbox(std::string_view start);
 bool isHistory(std::string_view start);
 
-struct TarMember {
+struct ArchiveMember {
   enum class Kind : uint8_t { file, link, other };
 
   Kind kind = Kind::other;
   std::string name;
   std::string target;  // of a hard or symbolic link, as a name in the archive
-  uint64_t size = 0;
+  uint64_t size = 0;   // only in a tar
   int64_t modifiedMs = 0;
 };
 
-// Visits each member but the folders, with its bytes. Returns why it stopped early, or nothing.
-std::string readTar(Window& window, const std::function<void(const TarMember&, Source&)>& visit);
+using MemberVisitor = std::function<void(const ArchiveMember&, Source&)>;
 
-// Visits each article. One of over `most` bytes is cut short there, and one that the stream's end cut is not `whole`.
-void readMailbox(Window& window, size_t most, const std::function<void(std::string text, bool whole)>& visit);
+// Visits each member but the folders, with its bytes. Returns why it stopped early, or nothing.
+std::string readTar(Window& window, const MemberVisitor& visit);
 
 struct HistoryLine {
   std::string_view id;

@@ -43,7 +43,7 @@ void FileList::walk(ImportReport& report) {
       entries = listForeign(folders_[folder]);
     } catch (const TryLater& error) {
       ++report.files;
-      report.skipFile(folders_[folder], error.what());
+      report.skipUnreadable(folders_[folder], error.what());
     }
     for (const ForeignEntry& entry : entries) {
       report.files += entry.kind == Kind::folder ? 0 : 1;

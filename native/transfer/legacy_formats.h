@@ -1,4 +1,4 @@
-// Articles as they were kept before, and as newsreaders save them. docs/import-export.md gives the rules.
+// Articles as they were kept before, and as newsreaders save them. docs/import-formats.md gives the rules.
 #pragma once
 
 #include <string>
@@ -10,12 +10,11 @@
 
 namespace tidings {
 
+bool isANews(std::string_view start);
+
 // Takes off CRLF, wire format and a line before the headers, and turns A News into headers.
 // Returns false if it is no article.
 bool tidyArticle(std::string& text);
-
-// Adds the required headers that are missing or unusable. Returns false if there is nothing that it can add.
-bool supplyHeaders(std::string& text);
 
 // Where the old site had the article, by the names of its files and by its Xref.
 std::vector<NamedLink> oldLinksOf(const Headers& headers, std::span<const std::string> paths);

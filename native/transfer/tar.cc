@@ -54,7 +54,7 @@ class MemberSource final : public Source {
 };
 
 // What an extension says of the member after it. A pax record is "LENGTH key=value\n".
-void extend(char type, std::string_view text, TarMember& next) {
+void extend(char type, std::string_view text, ArchiveMember& next) {
   if (type == 'L') next.name = tarText(text);
   if (type == 'K') next.target = tarText(text);
   while (type == 'x' && !text.empty()) {
@@ -67,7 +67,7 @@ void extend(char type, std::string_view text, TarMember& next) {
   }
 }
 
-TarMember memberIn(std::string_view head, TarMember member) {
+ArchiveMember memberIn(std::string_view head, ArchiveMember member) {
   const char type = head[156];
   const std::string prefix =
       head.substr(257, 6) == std::string_view("ustar\0", 6) ? tarText(head.substr(345, 155)) : "";
@@ -77,8 +77,8 @@ TarMember memberIn(std::string_view head, TarMember member) {
                                          : std::filesystem::path(member.target));
   if (member.size == 0) member.size = tarNumber(head.substr(124, 12));
   member.modifiedMs = static_cast<int64_t>(std::min<uint64_t>(tarNumber(head.substr(136, 12)), UINT32_MAX)) * 1000;
-  if (type == '0' || type == '\0' || type == '7') member.kind = TarMember::Kind::file;
-  if (type == '1' || type == '2') member.kind = TarMember::Kind::link;
+  if (type == '0' || type == '\0' || type == '7') member.kind = ArchiveMember::Kind::file;
+  if (type == '1' || type == '2') member.kind = ArchiveMember::Kind::link;
   if (type >= '1' && type <= '6') member.size = 0;
   return member;
 }
@@ -94,8 +94,8 @@ bool isTar(std::string_view start) {
   return sum == tarNumber(start.substr(148, 8));
 }
 
-std::string readTar(Window& window, const std::function<void(const TarMember&, Source&)>& visit) {
-  for (TarMember next;;) {
+std::string readTar(Window& window, const MemberVisitor& visit) {
+  for (ArchiveMember next;;) {
     const uint64_t offset = window.released();
     const std::string head(window.at(offset, kBlock).substr(0, kBlock));
     if (head.size() == kBlock && head.find_first_not_of('\0') == std::string::npos) return {};
@@ -103,8 +103,8 @@ std::string readTar(Window& window, const std::function<void(const TarMember&, S
       return "the archive is " + std::string(head.size() < kBlock ? "cut short" : "damaged") + " at byte " +
              std::to_string(offset);
     const char type = head[156];
-    const TarMember member =
-        memberIn(head, type == 'L' || type == 'K' || type == 'x' ? TarMember{} : std::exchange(next, {}));
+    const ArchiveMember member =
+        memberIn(head, type == 'L' || type == 'K' || type == 'x' ? ArchiveMember{} : std::exchange(next, {}));
     window.release(offset + kBlock);
     MemberSource bytes(window, member.size);
     if (type == 'L' || type == 'K' || type == 'x') {

@@ -14,6 +14,7 @@ import { addExpireCommands } from './commands/expire.js';
 import { addExport } from './commands/export.js';
 import { addFilter } from './commands/filter.js';
 import { addImport } from './commands/import.js';
+import { addImports } from './commands/imports.js';
 import { addLog } from './commands/log.js';
 import { addMigrate } from './commands/migrate.js';
 import { addModeration } from './commands/moderation.js';
@@ -67,6 +68,7 @@ for (const add of [
   addAccess,
   addControl,
   addImport,
+  addImports,
   addExport,
   addMigrate,
   addUpkeep,

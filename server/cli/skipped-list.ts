@@ -1,4 +1,4 @@
-// Tells what an import has left out. A long list is summed up, and goes whole into a file.
+// Tells what an import has left out, and where it was unsure. A long list is summed up, and goes whole into a file.
 import { appendFileSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -12,6 +12,22 @@ const MOST_LISTED = 20;
 const MOST_CAUSES = 10;
 const EXAMPLES = 3;
 
+function sayAll(places: ImportReport['skipped'], count: number, what: string): void {
+  if (places.length <= MOST_LISTED) {
+    for (const one of places) say(skippedInWords(one));
+    return;
+  }
+  const causes = byCause(places);
+  for (const [cause, all] of causes.slice(0, MOST_CAUSES)) {
+    say(`${number(all.length)} ${what}: ${cause}`);
+    for (const one of all.slice(0, EXAMPLES)) say(`  ${skippedInWords(one)}`);
+  }
+  const others = causes.slice(MOST_CAUSES).reduce((sum, [, all]) => sum + all.length, 0);
+  if (others > 0) say(`${number(others)} ${what} for other causes`);
+  const unlisted = count - places.length;
+  if (unlisted > 0) say(`${number(unlisted)} more ${what}; only the first ${number(places.length)} are listed`);
+}
+
 export class SkippedList {
   /** Without `file`, a temporary one is made if it is needed. */
   constructor(private file?: string) {
@@ -23,22 +39,14 @@ export class SkippedList {
   }
 
   /** If `quiet`, only a file that was asked for is written. */
-  tell({ skipped, filesSkipped, rejected, damaged }: ImportReport, quiet = false): void {
-    if (quiet || skipped.length <= MOST_LISTED) {
-      if (this.file) this.write(skipped);
-      if (!quiet) for (const one of skipped) say(skippedInWords(one));
-      return;
+  tell({ skipped, filesSkipped, rejected, damaged, doubts, unsure }: ImportReport, quiet = false): void {
+    const marked = doubts.map((one) => ({ ...one, cause: `unsure: ${one.cause}` }));
+    const long = !quiet && Math.max(skipped.length, doubts.length) > MOST_LISTED;
+    if (!quiet) {
+      sayAll(skipped, filesSkipped + rejected + damaged, 'left out');
+      sayAll(doubts.length > MOST_LISTED ? doubts : marked, unsure, 'unsure');
     }
-    const causes = byCause(skipped);
-    for (const [cause, all] of causes.slice(0, MOST_CAUSES)) {
-      say(`${number(all.length)} left out: ${cause}`);
-      for (const one of all.slice(0, EXAMPLES)) say(`  ${skippedInWords(one)}`);
-    }
-    const others = causes.slice(MOST_CAUSES).reduce((sum, [, all]) => sum + all.length, 0);
-    if (others > 0) say(`${number(others)} left out for other causes`);
-    const unlisted = filesSkipped + rejected + damaged - skipped.length;
-    if (unlisted > 0) say(`${number(unlisted)} more left out; only the first ${number(skipped.length)} are listed`);
-    if (this.write(skipped)) say(`the list is in ${this.file}`);
+    if ((long || this.file) && this.write([...skipped, ...marked]) && long) say(`the list is in ${this.file}`);
   }
 
   private write(skipped: ImportReport['skipped']): boolean {

@@ -225,6 +225,7 @@ const siteSettings = {
   maxUploadBytes: size(64 * GiB, KiB, 2 ** 50, 'the largest upload, once expanded'),
   maxExpansionRatio: whole(200, 1, 1e9, 'how many times its size a long upload or COMPRESS stream may expand to'),
   maxWrapperDepth: whole(2, 0, 8, 'how many times over a batch may be compressed'),
+  maxDecoderBytes: size(128 * MiB, MiB, 2 * GiB, 'the most memory that an xz or zstd stream may ask for'),
   maxGroups: whole(1e6, 2, 1e8, 'the most groups in active'),
   maxSites: whole(1000, 1, 1e5, 'the most sites in sys'),
   maxPolicyBytes: size(64 * MiB, KiB, 512 * MiB, 'the largest policy file'),

@@ -67,6 +67,7 @@ export interface SiteOptions {
   maxUploadBytes: number;
   maxExpansionRatio: number;
   maxWrapperDepth: number;
+  maxDecoderBytes: number;
   maxGroups: number;
   maxSites: number;
   segmentBytes: number;
@@ -207,7 +208,9 @@ export interface VolumeCosts {
 }
 
 export interface CoreImportRequest {
-  path: string;
+  paths: string[];
+  group?: string;
+  sortByDate: boolean;
   run: number;
   source: string;
   keepNumbers?: boolean;
@@ -219,7 +222,10 @@ export interface CoreImportRequest {
   filesDone: number;
 }
 
-export type CoreImportProgress = Record<'listing' | 'files' | 'filesRead' | 'filesDurable' | 'offered', number>;
+export type CoreImportProgress = Record<
+  'listing' | 'files' | 'filesRead' | 'filesDurable' | 'found' | 'offered',
+  number
+>;
 
 export interface CoreImport {
   /** As in a receipt. */
@@ -227,6 +233,13 @@ export interface CoreImport {
   verdicts: Record<Verdict, number>;
   sums: ImportSums;
   skipped: ImportReport['skipped'];
+  doubts: ImportReport['doubts'];
+  mends: Record<string, number>;
+  /** The first has no name, and sums the files that are not listed. */
+  byFile: (Record<'found' | 'cut' | 'mended' | 'unsure', number> & {
+    file: string;
+    verdicts: Record<Verdict, number>;
+  })[];
   stages: Timing['stages'];
 }
 

@@ -55,6 +55,7 @@ import { ControlInbox } from '../state/control-inbox.js';
 import { ControlKeys } from '../state/control-keys.js';
 import { DailyCounts } from '../state/daily-counts.js';
 import { DiskSamples } from '../state/disk-samples.js';
+import { ImportAccounts } from '../state/import-accounts.js';
 import { KeyValueStore } from '../state/key-value-store.js';
 import { NocemNotices } from '../state/nocem-notices.js';
 import { OutboxRecords } from '../state/outbox.js';
@@ -237,7 +238,17 @@ export class Site {
       migration: { revert: (change, part) => revertTaken(change, stored, part) },
       ...{ filters: this.filters, rules: authority, key: authority, nocem: this.nocemIssuers, access: this.access },
     });
-    this.imports = new Imports({ settings, core, stored, recorder, changes, policy, settingsEditor, authority });
+    this.imports = new Imports({
+      accounts: new ImportAccounts(database),
+      settings,
+      core,
+      stored,
+      recorder,
+      changes,
+      policy,
+      settingsEditor,
+      authority,
+    });
     this.migration = new Migration({
       ...{ settings, core, stored, recorder, changes, policy, feeds, accounts: this.accounts },
       ...{ access: this.access, settingsEditor, neighbours: this.neighbours, neighbourEditor: this.neighbourEditor },

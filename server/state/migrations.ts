@@ -145,4 +145,18 @@ export const migrations: readonly string[] = [
      count INTEGER NOT NULL, PRIMARY KEY (day, kind, name, what)) STRICT, WITHOUT ROWID;
    CREATE TABLE daily_groups (day TEXT NOT NULL, name TEXT NOT NULL, articles INTEGER NOT NULL, bytes INTEGER NOT NULL,
      PRIMARY KEY (day, name)) STRICT, WITHOUT ROWID;`,
+  // upTo is the bytes of this account and all before it.
+  `CREATE TABLE imports (id INTEGER PRIMARY KEY AUTOINCREMENT, upTo INTEGER NOT NULL, stopped INTEGER NOT NULL,
+     summary TEXT NOT NULL, account TEXT NOT NULL) STRICT;
+   CREATE INDEX imports_by_size ON imports (upTo);
+   INSERT INTO imports (upTo, stopped, summary, account)
+     SELECT length(value), 0,
+       json_object('name', value ->> 'name', 'by', '', 'finished', value ->> 'finished',
+         'found', (value ->> '$.report.offered') + (value ->> '$.report.damaged'),
+         'accepted', value ->> '$.report.accepted', 'duplicate', value ->> '$.report.duplicate',
+         'rejected', value ->> '$.report.rejected', 'damaged', value ->> '$.report.damaged',
+         'unsure', 0, 'filesSkipped', value ->> '$.report.filesSkipped'),
+       json_set(value, '$.by', '')
+     FROM facts WHERE name = 'lastImport';
+   DELETE FROM facts WHERE name = 'lastImport';`,
 ];

@@ -8,7 +8,6 @@ import type { Warning } from '../schema/history.js';
 import type { MigrationReport } from '../schema/migration.js';
 import type { SavedNocem } from '../schema/nocem.js';
 import type { PolicyFile } from '../schema/policy.js';
-import type { LastImport } from '../schema/transfer.js';
 import type { Benchmark, Experiment, Probe } from '../schema/trials.js';
 import type { BackupReport } from '../schema/upkeep.js';
 
@@ -82,7 +81,6 @@ export interface StoredValues {
   lastOwnBackup: BackupReport;
   backupError: string | null;
   flawsAtLastCheck: number;
-  lastImport: LastImport;
   lastMigration: MigrationReport;
   takenFromInn: Taken;
   /** The feeds that wait for the cut-over, in lower case. */

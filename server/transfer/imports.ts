@@ -1,14 +1,9 @@
 // Imports one file or folder at a time, and notes how far it has got so that one cut short can go on.
-import { createWriteStream } from 'node:fs';
-import { realpath } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
-import { type Caller, localOperator } from '../auth/token-auth.js';
+import type { Caller } from '../auth/token-auth.js';
 import { nextTime } from '../base/calendar.js';
-import { totalOf, withoutZeros } from '../base/counts.js';
+import { withoutZeros } from '../base/counts.js';
 import { Failure, stoppedAfter } from '../base/failure.js';
-import { limitBytes } from '../base/limit-bytes.js';
 import { withScratch } from '../base/scratch-folder.js';
 import type { Settings } from '../config/settings.js';
 import type { Handle } from '../core/addon.js';
@@ -16,15 +11,17 @@ import type { RunningImport } from '../core/core.js';
 import type { CoreImport } from '../core/values.js';
 import type { ActiveRun, RunRecorder, RunResult } from '../runs/run-recorder.js';
 import type { Timing } from '../schema/runs.js';
-import type { ImportReport, ImportRequest, ImportState } from '../schema/transfer.js';
+import type { ImportAccount, ImportReport, ImportRequest, ImportState, ImportSummary } from '../schema/transfer.js';
+import type { ImportAccounts } from '../state/import-accounts.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
 import { type ControlFolderParts, importControlFolder, isControlFolder } from './control-folder.js';
+import { allowedPath, type Inputs, inputsInBody } from './inputs.js';
 import { Rehearsals } from './rehearsals.js';
+import { accountOf, addTo, completed, emptyReport, summaryOf } from './report.js';
 
 const MARK_EVERY_MS = 2000;
-const SKIPPED_KEPT = 200;
 
-type ImportsParts = ControlFolderParts & { recorder: RunRecorder; stored: KeyValueStore };
+type ImportsParts = ControlFolderParts & { recorder: RunRecorder; stored: KeyValueStore; accounts: ImportAccounts };
 
 export interface ImportCall {
   caller: Caller;
@@ -33,37 +30,16 @@ export interface ImportCall {
   gone: AbortSignal;
 }
 
-function emptyReport(dryRun: boolean): ImportReport {
-  const files = { files: 0, filesRead: 0, links: 0, filesSkipped: 0, filesResumed: 0, bytes: 0 };
-  const articles = {
-    offered: 0,
-    accepted: 0,
-    duplicate: 0,
-    rejected: 0,
-    damaged: 0,
-    acceptedBytes: 0,
-    junked: 0,
-    mended: 0,
-    renumbered: 0,
-    remembered: 0,
-    doomed: 0,
-  };
-  const timing = { real: 0, user: 0, sys: 0, estimated: false, stages: {} };
-  return { dryRun, ...files, ...articles, reasons: {}, skipped: [], policy: [], warnings: [], timing };
-}
-
-function addTo(report: ImportReport, { verdicts, sums, skipped }: CoreImport): void {
-  const { accepted, duplicate, damaged, ...reasons } = verdicts;
-  const rejected = totalOf(reasons);
-  for (const name of Object.keys(sums) as (keyof typeof sums)[]) report[name] += sums[name];
-  Object.assign(report, { accepted, duplicate, damaged, rejected, offered: accepted + duplicate + rejected });
-  report.reasons = withoutZeros(reasons);
-  report.skipped = report.skipped.concat(skipped);
-  if (sums.doomed === 0) return;
-  const count = sums.doomed.toLocaleString('en-US');
-  report.warnings.push(
-    `the next expire would delete ${count} of these articles; to keep them, lengthen the times in explist first`,
-  );
+function checkRequest({ after, dryRun, sort, keepNumbers, several, path }: ImportRequest): void {
+  if (after !== undefined && !dryRun)
+    throw new Failure('BAD_REQUEST', 'only a dry run can go on from another', 'after');
+  if (sort && keepNumbers)
+    throw new Failure(
+      'BAD_REQUEST',
+      'articles can keep their old numbers or be numbered by date, but not both',
+      'sort',
+    );
+  if (several && path !== undefined) throw new Failure('BAD_REQUEST', 'with several, the paths go in the body', 'path');
 }
 
 function lackOfRoom(whenFull: Settings['whenFull']): string {
@@ -84,22 +60,29 @@ export class Imports {
   }
 
   state(): ImportState {
-    const { files = 0, filesRead = 0, offered = 0 } = this.running?.progress() ?? {};
-    const last = this.parts.stored.get('lastImport') ?? null;
-    return { root: this.parts.settings.importRoot, running: this.busy ? { files, filesRead, offered } : null, last };
+    const { files = 0, filesRead = 0, found = 0, offered = 0 } = this.running?.progress() ?? {};
+    const last = this.parts.accounts.lastFinished();
+    const running = this.busy ? { files, filesRead, found, offered } : null;
+    return { root: this.parts.settings.importRoot, running, last: last ? completed(last) : null };
+  }
+
+  list(limit: number, before?: number): ImportSummary[] {
+    return this.parts.accounts.list(limit, before);
+  }
+
+  account(id: number): ImportAccount {
+    const account = this.parts.accounts.find(id);
+    if (!account) throw new Failure('NOT_FOUND', `no account of import ${id} is kept`);
+    return completed(account);
   }
 
   async take(request: ImportRequest, call: ImportCall): Promise<ImportReport> {
     if (this.busy) throw new Failure('TRY_LATER', 'another import is under way');
-    if (request.after !== undefined && !request.dryRun)
-      throw new Failure('BAD_REQUEST', 'only a dry run can go on from another', 'after');
-    const work =
-      request.path === undefined ? this.fromUpload(request, call) : this.fromPath(request.path, request, call);
+    checkRequest(request);
+    const work = request.path === undefined ? this.fromBody(request, call) : this.fromPath(request.path, request, call);
     this.busy = work.catch(() => {});
     try {
-      const report = await work;
-      if (!report.dryRun) this.keep(request.path ?? request.name ?? 'the upload', report);
-      return report;
+      return await work;
     } finally {
       this.busy = undefined;
     }
@@ -111,108 +94,89 @@ export class Imports {
     this.rehearsals.release();
   }
 
-  private keep(name: string, report: ImportReport): void {
-    const skipped = report.skipped.slice(0, SKIPPED_KEPT);
-    const [finished, moreSkipped] = [new Date().toISOString(), report.skipped.length - skipped.length];
+  private keep(name: string, { caller }: ImportCall, report: ImportReport): void {
+    const account = accountOf(name, caller.label, report);
     try {
-      this.parts.stored.set('lastImport', { name, finished, report: { ...report, skipped }, moreSkipped });
+      report.account = this.parts.accounts.add(summaryOf(account), account);
     } catch {
       // On a full disk, whoever asked must still be given the report.
     }
   }
 
-  // It is saved first, since an archive may have to be read twice.
-  private fromUpload(request: ImportRequest, call: ImportCall): Promise<ImportReport> {
-    return withScratch(this.parts.settings.data, async (folder) => {
-      const [path, name] = [join(folder, 'upload'), request.name ?? 'the upload'];
-      const most = Math.min(this.parts.settings.maxUploadBytes, (await this.parts.core.ask('status')).freeBytes / 2);
-      const tooLong = new Failure(
-        'BAD_REQUEST',
-        'the file passes max-upload-bytes, or half of the free disk; import it by its path',
-      );
-      await pipeline(
-        limitBytes(call.body.iterator({ destroyOnReturn: false }), most, tooLong),
-        createWriteStream(path),
-      );
-      const report = await this.run(path, name, request, call);
-      for (const one of report.skipped) one.file = one.file.replace(path, () => name);
-      return report;
+  private fromBody(request: ImportRequest, call: ImportCall): Promise<ImportReport> {
+    const { settings, core } = this.parts;
+    return withScratch(settings.data, async (folder) => {
+      const mostBytes = Math.min(settings.maxUploadBytes, (await core.ask('status')).freeBytes / 2);
+      const inputs = await inputsInBody(request, { ...call, importRoot: settings.importRoot, folder, mostBytes });
+      const control = inputs.paths.length > 1 ? inputs.paths.find(isControlFolder) : undefined;
+      if (control) throw new Failure('BAD_REQUEST', `${control} is a control folder; import it by itself first`);
+      return this.run(inputs, request, call);
     });
   }
 
-  private async fromPath(given: string, request: ImportRequest, call: ImportCall): Promise<ImportReport> {
-    const real = (path: string): Promise<string> =>
-      realpath(path).catch((error: NodeJS.ErrnoException) => {
-        throw new Failure(
-          'BAD_REQUEST',
-          `cannot read ${given}: ${error.code === 'ENOENT' ? 'there is no such file' : error.code}`,
-          'path',
-        );
-      });
-    if (call.caller === localOperator) return this.run(await real(given), given, request, call);
-    const { importRoot } = this.parts.settings;
-    if (!importRoot)
-      throw new Failure(
-        'FORBIDDEN',
-        'paths can be imported through the web only beneath TIDINGS_IMPORT_ROOT, which is not set',
-      );
-    const beneath = (path: string, root: string): string => {
-      if (`${path}/`.startsWith(root.replace(/\/?$/, '/'))) return path;
-      throw new Failure('FORBIDDEN', `${given} is not beneath the import root`);
-    };
-    const path = beneath(await real(beneath(resolve(importRoot, given), importRoot)), await real(importRoot));
-    return this.run(path, given, request, call);
+  private async fromPath(name: string, request: ImportRequest, call: ImportCall): Promise<ImportReport> {
+    const path = await allowedPath(name, call.caller, this.parts.settings.importRoot);
+    return this.run({ name, paths: [path], shown: (file) => file }, request, call);
   }
 
-  private async run(path: string, name: string, request: ImportRequest, call: ImportCall): Promise<ImportReport> {
-    if (!request.dryRun) return this.bringIn(path, name, request, call);
-    const report = await this.rehearsals.during(request.after, (dry) => this.bringIn(path, name, request, call, dry));
+  private async run(inputs: Inputs, request: ImportRequest, call: ImportCall): Promise<ImportReport> {
+    if (!request.dryRun) {
+      const report = await this.bringIn(inputs, request, call);
+      this.keep(inputs.name, call, report);
+      return report;
+    }
+    const report = await this.rehearsals.during(request.after, (dry) => this.bringIn(inputs, request, call, dry));
     const { roomBytes } = await this.parts.core.ask('status');
     if (report.acceptedBytes > roomBytes) report.warnings.push(lackOfRoom(this.parts.settings.whenFull));
     return report;
   }
 
   private async bringIn(
-    path: string,
-    name: string,
+    { name, paths, shown }: Inputs,
     request: ImportRequest,
     call: ImportCall,
     rehearsal?: Handle,
   ): Promise<ImportReport> {
     const report = emptyReport(rehearsal !== undefined);
-    const news = isControlFolder(path)
-      ? await importControlFolder(this.parts, path, call.caller.label, report, rehearsal)
-      : path;
-    if (news === undefined) return report;
+    let news = paths;
+    const control = paths.find(isControlFolder);
+    if (control) {
+      const history = await importControlFolder(this.parts, control, call.caller.label, report, rehearsal);
+      news = history === undefined ? [] : [history];
+    }
+    if (news.length === 0 || request.policyOnly) return report;
     const run = this.parts.recorder.start('ingest', `import of ${name}`.slice(0, 200), call.caller.label);
     const end = (result: RunResult): Timing => (report.dryRun ? run.abandon(result.stages) : run.finish(result));
     const result = await this.read(news, request, run, call, rehearsal).catch((error: Error) => {
       end({ articles: 0, bytes: 0, counts: {}, stages: {}, error: error.message });
       throw error;
     });
-    addTo(report, result);
+    addTo(report, result, shown);
     const { verdicts, stages, stopped } = result;
     const counts = withoutZeros(verdicts);
     report.timing = end({ articles: report.offered, bytes: report.bytes, counts, stages, error: stopped || undefined });
-    if (stopped) throw stoppedAfter(stopped, report.dryRun ? 0 : report.accepted);
-    return report;
+    if (!stopped) return report;
+    if (!report.dryRun) this.keep(name, call, { ...report, stopped });
+    throw stoppedAfter(stopped, report.dryRun ? 0 : report.accepted);
   }
 
   private async read(
-    path: string,
+    paths: string[],
     request: ImportRequest,
     run: ActiveRun,
     { caller, gone }: ImportCall,
     rehearsal?: Handle,
   ): Promise<CoreImport> {
     const { stored, settings, core } = this.parts;
-    const key = JSON.stringify([path, request.keepNumbers === true, request.keepArrival === true]);
+    const key =
+      JSON.stringify([paths[0], request.keepNumbers === true, request.keepArrival === true]) + (request.group ?? '');
     const earlier = stored.get('importMark');
     const running = await core.startImport(
       {
         ...request,
         ...(earlier?.key === key ? earlier : { listing: 0, filesDone: 0 }),
-        path,
+        paths,
+        sortByDate: request.sort === 'date',
         run: run.id,
         source: `${caller.label} (import)`,
         readers: settings.importReaders,

@@ -3,7 +3,8 @@ import type { ImportReport } from '../schema/transfer.js';
 
 export type Skipped = ImportReport['skipped'][number];
 
-export const skippedInWords = ({ file, id, cause }: Skipped): string => `${file}: ${id ? `${id}: ` : ''}${cause}`;
+export const skippedInWords = ({ file, line, id, cause }: Skipped): string =>
+  `${file}${line ? `:${line}` : ''}: ${id ? `${id}: ` : ''}${cause}`;
 
 /** The commonest first. Causes that differ only in their particulars count as one. */
 export function byCause(skipped: Skipped[]): [cause: string, all: Skipped[]][] {

@@ -16,6 +16,8 @@
 #include "policy/moderators.h"
 #include "policy/router.h"
 #include "transfer/legacy_formats.h"
+#include "transfer/mending.h"
+#include "transfer/splitter.h"
 #include "wire/framing.h"
 
 namespace tidings {
@@ -39,13 +41,43 @@ std::string unbatched(std::string_view input, size_t chunk) {
   source.nextChunk = [chunk] { return chunk; };
   Transcript transcript;
   Stopwatch watch(Stage::parse);
-  unbatch(source, transcript, {&posixFileSystem(), "."}, {.articleBytes = 1024, .uploadBytes = 1 << 20}, watch);
+  unbatch(source, transcript, {&posixFileSystem(), "."},
+          {.articleBytes = 1024, .uploadBytes = 1 << 20, .decoderBytes = 16 << 20}, watch);
   return transcript.text;
 }
 
 // The outcome does not depend on where the reads fall.
 void fuzzBatch(std::string_view input) {
   insist(unbatched(input, SIZE_MAX) == unbatched(input, 1 + (input.size() % 13)));
+}
+
+struct SplitTranscript final : SplitSink {
+  void found(FoundArticle article) override {
+    text += std::to_string(article.line) + "|" + article.text + "|";
+    bytes += article.text.size();
+  }
+  void tooBig(const Remark& place) override { unsure(place); }
+  void damaged(const Remark& remark, bool /*cut*/) override { unsure(remark); }
+  void unsure(const Remark& remark) override { text += std::to_string(remark.line) + remark.id + remark.words; }
+
+  std::string text;
+  size_t bytes = 0;
+};
+
+SplitTranscript splitUp(std::string_view input, size_t chunk, size_t articleBytes) {
+  StringSource source(input);
+  source.nextChunk = [chunk] { return chunk; };
+  Window window(source, {&posixFileSystem(), "."}, (2 * articleBytes) + 65536, UINT64_MAX);
+  SplitTranscript transcript;
+  splitArticles(window, 1, {.articleBytes = articleBytes}, {input.size() % 2 == 0, input.size() % 3 == 0}, transcript);
+  return transcript;
+}
+
+// The outcome does not depend on where the reads fall, and no byte is given twice.
+void fuzzSplit(std::string_view input) {
+  const size_t articleBytes = input.size() % 5 == 0 ? 128 : 4096;
+  const SplitTranscript whole = splitUp(input, SIZE_MAX, articleBytes);
+  insist(whole.text == splitUp(input, 1 + (input.size() % 13), articleBytes).text && whole.bytes <= input.size());
 }
 
 std::string lzwDecoded(std::string_view in) {
@@ -81,7 +113,11 @@ void fuzzHeaders(std::string_view input) {
     insist(targetOf(headers).size() <= 250);
   }
   insist(findBinary(input).bytes <= input.size() && findMessageId(input).size() <= 250);
-  if (std::string old(input); tidyArticle(old)) supplyHeaders(old);
+  if (std::string old(input); tidyArticle(old)) {
+    const std::string body(splitArticle(old).second);
+    mendHeaders(old, {"a.b", input.substr(0, 60)});
+    insist(splitArticle(old).second == body);
+  }
 }
 
 void fuzzDates(std::string_view input) {
@@ -184,7 +220,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace tidings;
   static const std::map<std::string, void (*)(std::string_view)> kTargets = {
       {"batch", fuzzBatch},   {"lzw", fuzzLzw},         {"headers", fuzzHeaders}, {"dates", fuzzDates},
-      {"policy", fuzzPolicy}, {"records", fuzzRecords}, {"nntp", fuzzNntp}};
+      {"policy", fuzzPolicy}, {"records", fuzzRecords}, {"nntp", fuzzNntp},       {"split", fuzzSplit}};
   static const auto kTarget = kTargets.at(std::getenv("FUZZ"));  // NOLINT(concurrency-mt-unsafe): there is one thread
   kTarget({reinterpret_cast<const char*>(data), size});
   return 0;

@@ -17,6 +17,8 @@ const NOT_FOR_READERS = [
   'get /users',
   'get /audit',
   'get /imports',
+  'get /imports/accounts',
+  'get /imports/accounts/{id}',
   'get /migration',
   'get /outbox',
   'get /outbox/{number}',

@@ -1,50 +1,46 @@
 import { createReadStream, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import type { Command } from 'commander';
-import type { ImportReport, ImportState } from '../../schema/transfer.js';
+import { Readable } from 'node:stream';
+import { type Command, Option } from 'commander';
+import type { ImportList, ImportReport, ImportState } from '../../schema/transfer.js';
 import { isControlFolder } from '../../transfer/control-folder.js';
 import type { Client } from '../client.js';
-import { confirmLosses, consequencesOf, YES } from '../confirm.js';
+import { confirmLosses, YES } from '../confirm.js';
 import { type ConnectionOptions, remoteUrlOf, withSite } from '../connect.js';
-import { Exit, UsageError } from '../exit.js';
-import { counted, number, progress, say, show } from '../output.js';
+import { CommandError, Exit, UsageError } from '../exit.js';
+import { fileLines, reportLines } from '../import-report.js';
+import { counted, progress, say, show } from '../output.js';
 import { SkippedList } from '../skipped-list.js';
+
+const MOST_FILES_SHOWN = 20;
 
 interface Options extends ConnectionOptions {
   dryRun?: boolean;
   keepNumbers?: boolean;
   keepArrival?: boolean;
+  group?: string;
+  sort?: 'date';
   onServer?: boolean;
   skipped?: string;
 }
 
-function inWords(path: string, report: ImportReport): string[] {
-  const some = (counts: Record<string, number>): string =>
-    Object.entries(counts)
-      .flatMap(([words, count]) => (count > 0 ? `${number(count)} ${words}` : []))
-      .join(', ');
-  const { filesRead, links, filesSkipped, filesResumed, accepted, duplicate, rejected, reasons } = report;
-  const notes = some({
-    'had headers supplied': report.mended,
-    'filed in junk': report.junked,
-    'got a new number': report.renumbered,
-    'IDs remembered': report.remembered,
-    'damaged places': report.damaged,
-  });
-  const policy = report.policy.filter((one) => one.errors.length === 0).map((one) => one.file);
+function inWords(name: string, report: ImportReport): string[] {
+  const { byFile, account } = report;
+  const shown = byFile.length > 1 && byFile.length <= MOST_FILES_SHOWN && byFile.some((row) => row.found > 1);
+  const hasMore = account && (byFile.length > MOST_FILES_SHOWN || report.unsure + report.skipped.length > 0);
   return [
-    `${path}: ${report.dryRun ? 'a dry run; nothing was changed' : `imported in ${report.timing.real.toFixed(2)} s`}`,
-    `  ${counted(report.files, 'file')}: ${some({ read: filesRead, 'further links': links, skipped: filesSkipped, 'done before': filesResumed }) || 'none'}`,
-    ...(report.offered > 0
-      ? [
-          `  ${counted(report.offered, 'article')}: ${some({ accepted, duplicate, rejected })}${rejected > 0 ? ` (${some(reasons)})` : ''}`,
-        ]
-      : []),
-    ...(notes ? [`  ${notes}`] : []),
-    ...(policy.length > 0 ? [`  policy: ${policy.join(', ')}`] : []),
-    ...(report.change ? consequencesOf({ ...report.change, notes: [] }).map((line) => `  ${line}`) : []),
+    `${name}: ${report.dryRun ? 'a dry run; nothing was changed' : `imported in ${report.timing.real.toFixed(2)} s`}`,
+    ...reportLines(report),
+    ...(shown ? fileLines(byFile) : []),
+    ...(hasMore ? [`  "tidings imports ${account}" shows the whole account`] : []),
   ];
 }
+
+const lostAnything = (report: ImportReport): boolean =>
+  report.damaged + report.filesUnreadable > 0 || report.policy.some((one) => one.errors.length > 0);
+
+const heldNews = ({ accepted, duplicate, historyLines, filesResumed, policy }: ImportReport): boolean =>
+  accepted + duplicate + historyLines + filesResumed + policy.length > 0;
 
 async function withProgress<T>(client: Client, path: string, work: Promise<T>): Promise<T> {
   if (!process.stderr.isTTY) return work;
@@ -54,7 +50,7 @@ async function withProgress<T>(client: Client, path: string, work: Promise<T>): 
     if (!running?.files || !timer.hasRef()) return;
     const byFiles = running.files > 1;
     bar ??= progress(path, byFiles ? running.files : undefined, (done) => counted(done, byFiles ? 'file' : 'article'));
-    const done = byFiles ? running.filesRead : running.offered;
+    const done = byFiles ? running.filesRead : running.found;
     bar.add(done - shown);
     shown = done;
   };
@@ -65,38 +61,63 @@ async function withProgress<T>(client: Client, path: string, work: Promise<T>): 
   });
 }
 
-function callFor(path: string, options: Options): { query: object; body?: object } {
-  if (path === '-') return { query: { name: 'standard input' }, body: process.stdin };
-  if (options.onServer) return { query: { path } };
-  if (!remoteUrlOf(options)) return { query: { path: resolve(path) } };
-  if (!statSync(path).isDirectory())
-    return { query: { name: basename(path).slice(-200) }, body: createReadStream(path) };
+function sourceFor(path: string, options: Options): ImportList[number] {
+  if (options.onServer) return { path };
+  if (!remoteUrlOf(options)) return { path: resolve(path) };
+  const file = statSync(path);
+  if (!file.isDirectory()) return { name: basename(path).slice(-200), bytes: file.size };
   throw new UsageError(
     `a folder cannot be sent to a remote site; use "tar c ${path} | tidings import -", or --on-server`,
   );
 }
 
+function callFor(paths: string[], options: Options): { query: object; body?: object } {
+  const [first = ''] = paths;
+  if (first === '-') return { query: { name: 'standard input' }, body: process.stdin };
+  if (paths.length === 1) {
+    const source = sourceFor(first, options);
+    return 'path' in source ? { query: source } : { query: { name: source.name }, body: createReadStream(first) };
+  }
+  const list = paths.map((path) => sourceFor(path, options));
+  const pieces = async function* (): AsyncGenerator<Buffer> {
+    yield Buffer.from(`${JSON.stringify(list)}\n`);
+    for (const [index, path] of paths.entries()) if ('name' in (list[index] ?? {})) yield* createReadStream(path);
+  };
+  return { query: { several: true }, body: Readable.from(pieces()) };
+}
+
+/** The paths of each import. A control folder's groups and history must be there before its articles. */
+function inTurns(paths: string[], { sort }: Options): string[][] {
+  const controls = paths.filter(isControlFolder).map((path) => [path]);
+  const rest = paths.filter((path) => !isControlFolder(path));
+  if (!sort || rest.length < 2) return [...controls, ...rest.map((path) => [path])];
+  if (rest.includes('-')) throw new UsageError('standard input cannot be sorted together with other paths');
+  return [...controls, rest];
+}
+
 async function importAll(paths: string[], options: Options): Promise<void> {
-  const { dryRun, keepNumbers, keepArrival } = options;
+  const { dryRun, keepNumbers, keepArrival, group, sort } = options;
   for (const path of paths) {
     if (path !== '-' && !options.onServer && !statSync(path, { throwIfNoEntry: false }))
       throw new UsageError(`cannot read ${path}: there is no such file`);
   }
-  // The groups and the history of a control folder must be there before its articles.
-  const ordered = paths.toSorted((a, b) => Number(isControlFolder(b)) - Number(isControlFolder(a)));
+  const turns = inTurns(paths, options);
   const skipped = new SkippedList(options.skipped);
   await withSite(options, dryRun ? 'temporary' : 'create', async (client) => {
     let after: string | undefined;
-    for (const path of ordered) {
-      const { query, body } = callFor(path, options);
-      const call = { method: 'POST', query: { ...query, dryRun, after, keepNumbers, keepArrival }, body };
+    let anyNews = false;
+    for (const turn of turns) {
+      const path = turn.length > 1 ? `${turn[0]} and ${turn.length - 1} more` : `${turn[0]}`;
+      const { query, body } = callFor(turn, options);
+      const call = { method: 'POST', query: { ...query, dryRun, after, keepNumbers, keepArrival, group, sort }, body };
       if (!dryRun && !body && (options.onServer || isControlFolder(path))) {
         const query = { ...call.query, policyOnly: true, dryRun: true };
         await confirmLosses(options, () => client.json<ImportReport>('/imports', { ...call, query }));
       }
       const report = await withProgress(client, path, client.json<ImportReport>('/imports', call));
       after = report.rehearsal;
-      if (report.damaged > 0 || report.policy.some((one) => one.errors.length > 0)) process.exitCode = Exit.failed;
+      anyNews ||= heldNews(report);
+      if (lostAnything(report)) process.exitCode = Exit.failed;
       skipped.tell(report, options.json);
       if (!options.json) {
         for (const { file, warnings } of report.policy)
@@ -105,6 +126,7 @@ async function importAll(paths: string[], options: Options): Promise<void> {
       await show(options.json, { input: path, ...report }, () => inWords(path, report));
       for (const warning of report.warnings) say(`warning: ${warning}`);
     }
+    if (!anyNews) throw new CommandError(Exit.failed, 'no news was found that could be taken');
   });
 }
 
@@ -114,13 +136,15 @@ export function addImport(program: Command): void {
     .description("bring another site's news in, without feeding it on. Run it again to go on after a stop")
     .argument(
       '<path...>',
-      'spools, folders, tar archives, batches, mbox files or a C News control folder; - for standard input',
+      'spools, folders, zip or tar archives, batches, mbox files, saved articles or a C News control folder; - for standard input',
     )
     .option('--dry-run', 'count what would happen, and change nothing')
     .option('--keep-numbers', 'file each article where the old site had it')
     .option('--keep-arrival', 'age each article from when the old site got it')
+    .option('--group <name>', 'the group of each article that names none')
+    .addOption(new Option('--sort <order>', 'number the articles of all the paths in this order').choices(['date']))
     .option('--on-server', "with --url, the paths are beneath the server's import root")
-    .option('--skipped <file>', 'write the list of what was left out to this file')
+    .option('--skipped <file>', 'write the list of what was left out, and of where it was unsure, to this file')
     .option(...YES)
     .action(importAll);
 }

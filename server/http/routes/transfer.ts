@@ -4,7 +4,14 @@ import { localOperator } from '../../auth/token-auth.js';
 import { Failure } from '../../base/failure.js';
 import { requirePatterns } from '../../core/formats.js';
 import { Bytes, Count, Matching } from '../../schema/basics.js';
-import { ExportRequest, ImportReport, ImportRequest, ImportState } from '../../schema/transfer.js';
+import {
+  ExportRequest,
+  ImportAccount,
+  ImportReport,
+  ImportRequest,
+  ImportState,
+  ImportSummary,
+} from '../../schema/transfer.js';
 import { selectionOf } from '../../transfer/selection.js';
 import type { Routes } from '../api.js';
 import { streamBodies } from '../bodies.js';
@@ -17,6 +24,27 @@ export const transferRoutes: Routes<'imports' | 'core'> = async (api, { imports,
   api.get('/imports', {
     schema: { summary: 'The import root, and the progress of the import under way', response: { 200: ImportState } },
     handler: async () => imports.state(),
+  });
+
+  api.get('/imports/accounts', {
+    schema: {
+      summary: 'Past imports, the newest first',
+      querystring: Type.Object({
+        limit: Type.Optional(Type.Integer({ minimum: 1, maximum: 1000, description: '50 unless given' })),
+        before: Type.Optional(Count),
+      }),
+      response: { 200: Type.Object({ imports: Type.Array(ImportSummary) }) },
+    },
+    handler: async ({ query }) => ({ imports: imports.list(query.limit ?? 50, query.before) }),
+  });
+
+  api.get('/imports/accounts/:id', {
+    schema: {
+      summary: 'The account of a past import',
+      params: Type.Object({ id: Count }),
+      response: { 200: ImportAccount },
+    },
+    handler: async ({ params }) => imports.account(params.id),
   });
 
   api.post('/imports', {
@@ -36,7 +64,8 @@ export const transferRoutes: Routes<'imports' | 'core'> = async (api, { imports,
         body: request.raw,
         gone: gone.signal,
       });
-      const what = request.query.path ?? request.query.name ?? 'an upload';
+      const what =
+        request.query.path ?? request.query.name ?? (request.query.several ? 'several sources' : 'an upload');
       if (!report.dryRun) request.audit(`imported ${report.accepted} articles from ${what}`);
       return report;
     },

@@ -98,12 +98,7 @@ TEST(Unbatcher, SeesThroughEveryWrapper) {
 TEST(Unbatcher, NamesWhatItCannotRead) {
   std::string tar(512, '\0');
   tar.replace(0, 5, "batch").replace(257, 5, "ustar");
-  const std::vector<std::pair<std::string, const char*>> cases = {{std::string("\xFD"
-                                                                               "7zXZ\0",
-                                                                               6),
-                                                                   "xz"},
-                                                                  {"\x28\xB5\x2F\xFD", "zstd"},
-                                                                  {"PK\3\4", "zip"},
+  const std::vector<std::pair<std::string, const char*>> cases = {{"PK\3\4", "zip"},
                                                                   {gzipped(tar + framed(kA)), "tar"},
                                                                   {"#! c7unbatch\nabc", "c7unbatch"},
                                                                   {"From 123\n" + kA, "mbox"},

@@ -36,7 +36,7 @@ function DropZone() {
       onDrop={hover}
     >
       <strong>Drop batches or single articles here</strong>
-      <small>Plain, or packed with gzip, compress or bzip2. The receipt comes once they are on disk.</small>
+      <small>Plain, or packed with gzip, compress, bzip2, xz or zstd. The receipt comes once they are on disk.</small>
       <FilePicker label="Choose files" multiple onFiles={(files) => files.forEach(uploadFile)} />
     </section>
   );
@@ -51,7 +51,7 @@ function NoBatch({ receipt, file }: { receipt: Receipt; file: File | undefined }
     <>
       <Notice tone="bad">Nothing was taken. {sentence(receipt.damage[0]?.cause ?? '')}</Notice>
       <div class="row">
-        <span>An mbox, a tar of a spool or a history file is brought in by an import.</span>
+        <span>An mbox, a zip, a tar of a spool or a history file is brought in by an import.</span>
         <button type="button" onClick={() => offerToImport(file)}>
           {file ? 'Import this file' : 'Go to Import'}
         </button>

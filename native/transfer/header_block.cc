@@ -1,0 +1,80 @@
+#include "transfer/header_block.h"
+
+#include <array>
+#include <bit>
+
+#include "article/ascii.h"
+
+namespace tidings {
+namespace {
+
+inline bool startsAs(std::string_view line, std::string_view start) {
+  if (line.size() < start.size() || line[start.size() - 1] != start.back()) return false;
+  return line.starts_with(start) || equalsIgnoringCase(line.substr(0, start.size()), start);
+}
+
+}  // namespace
+
+void HeaderBlock::add(std::string_view line) {
+  const auto valueOf = [line] { return trim(line.substr(line.find(':') + 1)); };
+  switch (toLower(line[0])) {
+    case 'a':
+      if (startsAs(line, "Article-I.D.:")) names |= id;
+      break;
+    case 'c':
+      if (!bytes && startsAs(line, "Content-Length:")) bytes = parseNumber(valueOf());
+      break;
+    case 'd':
+      if (startsAs(line, "Date:")) names |= date;
+      break;
+    case 'f':
+      if (startsAs(line, "From:")) names |= from;
+      break;
+    case 'l':
+      if (!lines && startsAs(line, "Lines:")) lines = parseNumber(valueOf());
+      break;
+    case 'm':
+      if (startsAs(line, "Message-ID:")) names |= id;
+      break;
+    case 'n':
+      if (startsAs(line, "Newsgroups:")) names |= newsgroups;
+      break;
+    case 'p':
+      if (startsAs(line, "Path:")) names |= path;
+      if (startsAs(line, "Posted:")) names |= date;
+      break;
+    case 's':
+    case 't':
+      if (startsAs(line, "Subject:") || startsAs(line, "Title:")) names |= subject;
+      break;
+    case 'x':
+      if (startsAs(line, "X-Google-Thread:")) {
+        names |= google;
+        keeper = 1;
+      } else if (keeper == 0 && startsAs(line, "Xref:")) {
+        std::string_view value = valueOf();
+        names |= xref;
+        keeper = std::hash<std::string_view>()(takeWord(value));
+      }
+      break;
+    default:
+      break;
+  }
+}
+
+int HeaderBlock::required() const { return std::popcount(names & (xref - 1U)); }
+
+bool isUsualFirstHeader(std::string_view line) {
+  static constexpr std::array<std::string_view, 11> kNames = {
+      "Path:",    "Xref:",     "Newsgroups:",  "From:",          "Date:",    "Message-ID:",
+      "Subject:", "Received:", "Return-Path:", "Relay-Version:", "X-Google-"};
+  return !line.empty() && std::ranges::any_of(kNames, [line](std::string_view name) { return startsAs(line, name); });
+}
+
+bool isTellingHeader(std::string_view line) {
+  const auto colonAt = [line](size_t place) { return line.size() > place && line[place] == ':'; };
+  return (colonAt(10) && (startsAs(line, "Newsgroups:") || startsAs(line, "Message-ID:"))) ||
+         (colonAt(4) && startsAs(line, "Path:"));
+}
+
+}  // namespace tidings
