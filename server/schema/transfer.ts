@@ -86,7 +86,6 @@ export type ImportSums = Static<typeof ImportSums>;
 export const ImportReport = Type.Object({
   dryRun: Type.Boolean(),
   rehearsal: Type.Optional(Type.String({ description: 'Of a dry run, for the `after` of the next within a minute' })),
-  account: Type.Optional(counted('The number under which this report is kept')),
   stopped: Type.Optional(Type.String({ description: 'Only in a kept account: why the import did not run to its end' })),
   ...ImportSums.properties,
   offered: counted('accepted + duplicate + rejected'),

@@ -10,10 +10,10 @@ type Row = { id: number; text: string };
 export class ImportAccounts {
   constructor(private readonly database: Database) {}
 
-  /** Returns its number. The oldest accounts make way. */
-  add(summary: Omit<ImportSummary, 'id'>, account: Omit<ImportAccount, 'id'>): number {
+  /** The oldest accounts make way. */
+  add(summary: Omit<ImportSummary, 'id'>, account: Omit<ImportAccount, 'id'>): void {
     const text = JSON.stringify(account);
-    return durably(this.database, () => {
+    durably(this.database, () => {
       const { lastInsertRowid } = this.database
         .prepare(
           `INSERT INTO imports (upTo, stopped, summary, account)
@@ -25,7 +25,6 @@ export class ImportAccounts {
           'DELETE FROM imports WHERE id <= @id - @most OR upTo < (SELECT upTo FROM imports WHERE id = @id) - @bytes',
         )
         .run({ id: lastInsertRowid, most: MOST_KEPT, bytes: MOST_BYTES });
-      return Number(lastInsertRowid);
     });
   }
 

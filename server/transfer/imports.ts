@@ -97,7 +97,7 @@ export class Imports {
   private keep(name: string, { caller }: ImportCall, report: ImportReport): void {
     const account = accountOf(name, caller.label, report);
     try {
-      report.account = this.parts.accounts.add(summaryOf(account), account);
+      this.parts.accounts.add(summaryOf(account), account);
     } catch {
       // On a full disk, whoever asked must still be given the report.
     }

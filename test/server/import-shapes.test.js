@@ -4,6 +4,10 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
+import Database from 'better-sqlite3';
+import { ImportAccounts } from '../../dist/server/state/import-accounts.js';
+import { migrations } from '../../dist/server/state/migrations.js';
+import { completed } from '../../dist/server/transfer/report.js';
 import { article, batchOf, idOf } from '../support/articles.js';
 import { assertAddsUp, importBytes, mboxOf } from '../support/imports.js';
 import { ADMIN, scratchFolder, startServer, tidings } from '../support/site.js';
@@ -163,12 +167,13 @@ test('old news comes in, whatever its shape', async (t) => {
   });
 
   await t.test('every account is kept through a restart', async () => {
-    const { account, ...report } = await importBytes(server, `${article('k1')}\n${article('k2')}`, { name: 'kept' });
+    const report = await importBytes(server, `${article('k1')}\n${article('k2')}`, { name: 'kept' });
     await importBytes(server, article('dry'), { dryRun: true });
     await server.stop();
     const again = await startServer(t, { folder: server.folder });
-    assert.deepEqual((await again.get(`/imports/accounts/${account}`)).report, report);
     const { imports } = await again.get('/imports/accounts');
+    const account = imports[0].id;
+    assert.deepEqual((await again.get(`/imports/accounts/${account}`)).report, report);
     assert.deepEqual([imports[0].name, imports.length, imports.at(-1).name], ['kept', account, '1-part-suffix.txt']);
     const { stdout } = await tidings(['imports', '--data', server.folder, `${account}`]);
     assert.match(stdout, /2 articles: 2 accepted.*Unsure:\n {2}kept:10: /s);
@@ -191,4 +196,22 @@ test('the account of many files, and of a stopped import, still adds up', async 
   assert.ok(report.stopped && report.unfiled > 0);
   assert.deepEqual([report.found, report.accepted + 1100], [400, await server.count()]);
   assert.equal((await server.get('/imports')).last.id, 1);
+});
+
+test("an earlier release's last import becomes the first account", () => {
+  const database = new Database(':memory:');
+  const report = { offered: 6, accepted: 3, duplicate: 2, rejected: 1, damaged: 1, filesSkipped: 0, skipped: [] };
+  const last = { name: 'old', finished: '2020-01-01T00:00:00.000Z', report, moreSkipped: 0 };
+  for (const step of migrations) {
+    if (step.includes('CREATE TABLE imports'))
+      database.prepare('INSERT INTO facts VALUES (?, ?)').run('lastImport', JSON.stringify(last));
+    database.exec(step);
+  }
+  const accounts = new ImportAccounts(database);
+  assert.deepEqual(
+    accounts.list(9).map(({ id, name, found }) => [id, name, found]),
+    [[1, 'old', 7]],
+  );
+  const { found, accepted, doubts } = completed(accounts.lastFinished()).report;
+  assert.deepEqual([found, accepted, doubts], [7, 3, []]);
 });

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { chmodSync } from 'node:fs';
+import { chmodSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { article, batchOf, idOf } from '../support/articles.js';
@@ -61,6 +61,10 @@ test('the container keeps its news, expires on schedule, is healthy and stops cl
   });
   const again = { input: batchOf([article(2, { groups: 'drop.g' })]), encoding: 'utf8' };
   assert.match(execFileSync(engine, ['exec', '-i', first.id, 'tidings-rnews', '--json'], again), /"duplicate":1/);
+  for (const end of ['zip', 'xz', 'zst']) {
+    const packed = readFileSync(new URL(`../fixtures/shapes/4-packed.mbox.${end}`, import.meta.url));
+    assert.equal((await first.server.ok('POST', '/imports?dryRun=true', packed)).json.found, 3, end);
+  }
   await first.server.setPolicy('explist', 'drop x 0 -\nall x 9 -');
   assert.match(await (await fetch(first.server.url)).text(), /<title>Tidings/);
   assert.notEqual(attempt('exec', first.id, 'sh', '-c', 'command -v cc || command -v g++ || touch /opt/x').status, 0);

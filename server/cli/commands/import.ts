@@ -25,14 +25,14 @@ interface Options extends ConnectionOptions {
 }
 
 function inWords(name: string, report: ImportReport): string[] {
-  const { byFile, account } = report;
+  const { byFile } = report;
   const shown = byFile.length > 1 && byFile.length <= MOST_FILES_SHOWN && byFile.some((row) => row.found > 1);
-  const hasMore = account && (byFile.length > MOST_FILES_SHOWN || report.unsure + report.skipped.length > 0);
+  const hasMore = !report.dryRun && byFile.length > MOST_FILES_SHOWN && byFile.some((row) => row.file && row.found > 1);
   return [
     `${name}: ${report.dryRun ? 'a dry run; nothing was changed' : `imported in ${report.timing.real.toFixed(2)} s`}`,
     ...reportLines(report),
     ...(shown ? fileLines(byFile) : []),
-    ...(hasMore ? [`  "tidings imports ${account}" shows the whole account`] : []),
+    ...(hasMore ? ['  "tidings imports" has the counts of each file'] : []),
   ];
 }
 
