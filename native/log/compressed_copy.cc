@@ -5,7 +5,7 @@ namespace {
 
 constexpr uint32_t kPlainBlockBytes = uint32_t{32} << 10;
 constexpr size_t kMostDictionaryBytes = size_t{96} << 10;  // it is read whenever the segment is opened
-constexpr size_t kKeptBytesForEachOfDictionary = 256;
+constexpr size_t kKeptBytesForEachOfDictionary = 128;
 constexpr size_t kMostSampleBytes = 1536;  // of one article: its headers, and a little of its body
 
 bool holdsArticle(const Record& record) {

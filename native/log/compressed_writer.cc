@@ -9,12 +9,11 @@ namespace tidings {
 constexpr size_t kCompressedWriteBytes = size_t{256} << 10;
 
 CompressedWriter::CompressedWriter(File& file, const SegmentHead& segment, const BlockPlan& plan)
-    : file_(file),
-      plan_(plan),
-      encoder_(plan.dictionary),
-      head_{.segment = segment,
-            .blocks = static_cast<uint32_t>(plan.ends.size()),
-            .dictionaryBytes = static_cast<uint32_t>(plan.dictionary.size())} {}
+    : file_(file), plan_(plan), encoder_(plan.dictionary) {
+  head_.segment = segment;
+  head_.blocks = static_cast<uint32_t>(plan.ends.size());
+  head_.dictionaryBytes = static_cast<uint32_t>(plan.dictionary.size());
+}
 
 void CompressedWriter::add(std::string_view bytes) {
   while (!bytes.empty()) {

@@ -31,7 +31,7 @@ class CompressedWriter {
   File& file_;
   const BlockPlan& plan_;
   BlockEncoder encoder_;
-  CompressedHead head_;
+  CompressedHead head_{};
   std::vector<BlockEntry> table_;
   std::string block_;
   std::string unwritten_;

@@ -17,7 +17,11 @@ class SegmentScan {
   // zeros may be cut off at any time.
   SegmentScan(std::shared_ptr<SegmentReader> reader, const std::string& path, uint32_t mostBytes = UINT32_MAX)
       : reader_(std::move(reader)), size_(static_cast<uint32_t>(std::min<uint64_t>(reader_->length(), mostBytes))) {
-    soundHead_ = unseal(kSegmentMagic, copy(0, kFirstRecordOffset), path).has_value();
+    const std::string head = copy(0, kFirstRecordOffset);
+    // A compressed file that has lost both copies of its head looks plain. It is damaged, and of no later version.
+    const bool wasCompressed =
+        head.size() >= sizeof(FileHead) && load<FileHead>(head.data()).length == sizeof(CompressedHead);
+    soundHead_ = !wasCompressed && unseal(kSegmentMagic, head, path).has_value();
   }
   SegmentScan(const Segments& segments, uint32_t number, uint32_t mostBytes = UINT32_MAX)
       : SegmentScan(segments.openAlone(number), segments.pathOf(number), mostBytes) {}

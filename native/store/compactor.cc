@@ -23,7 +23,8 @@ CompactReport Compactor::run(const CompactRequest& request) {
   std::vector<Reclaimer::Segment> chosen = choose(request);
   for (const Reclaimer::Segment& segment : chosen) total_ += segment.size;
   std::ranges::rotate(chosen, std::ranges::upper_bound(chosen, failed_, {}, &Reclaimer::Segment::number));
-  CompactReport report{.remaining = chosen.size() - std::min<size_t>(chosen.size(), request.mostSegments)};
+  CompactReport report;
+  report.remaining = chosen.size() - std::min<size_t>(chosen.size(), request.mostSegments);
   chosen.resize(chosen.size() - report.remaining);
   for (const Reclaimer::Segment& segment : chosen) compress(segment, report);
   for (const uint32_t number : damaged_) report.damaged.push_back(store_.segments_.pathOf(number));

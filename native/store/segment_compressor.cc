@@ -28,7 +28,7 @@ void SegmentCompressor::refuseForRoom() const {
 SegmentCompressor::Outcome SegmentCompressor::run(Priority priority, const Progress& progress) {
   if (!begin()) return Outcome::gone;
   const uint64_t worthwhile = before_.compressed ? UINT64_MAX : before_.bytes - (before_.bytes / 10);
-  const uint64_t spare = spareBytes();
+  const uint64_t spare = spareBytes(priority);
   CompressedCopy copy(original_, store_.segments_.pathOf(number_), keptRecords());
   try {
     const CompressedCopy::Outcome outcome = write(copy, std::min(worthwhile, spare), priority, progress);
@@ -91,7 +91,7 @@ CompressedCopy::Outcome SegmentCompressor::write(CompressedCopy& copy, uint64_t 
       progress(copy.bytesRead());
       if (const std::string failure = store_.failure(); !failure.empty()) throw TryLater(failure);
       if (isGone()) copy.cancel();
-      if (spareBytes() == 0) refuseForRoom();
+      if (spareBytes(priority) == 0) refuseForRoom();
     }
   } catch (...) {
     copy.cancel();

@@ -34,8 +34,11 @@ class SegmentCompressor {
   bool replace();
   [[nodiscard]] bool isGone() const { return !store_.segments_.fileOf(number_); }
   [[nodiscard]] bool isPinned() const { return number_ <= store_.space_.lastPinned(); }
-  // While a snapshot holds the old file, the new one gives nothing back. It must then leave the articles their room.
-  [[nodiscard]] uint64_t spareBytes() const { return store_.space_.spare(!isPinned()); }
+  // While a snapshot holds the old file, the new one gives nothing back. Work that can wait must then leave new
+  // articles their room.
+  [[nodiscard]] uint64_t spareBytes(Priority priority) const {
+    return store_.space_.spare(priority == Priority::normal || !isPinned());
+  }
   [[noreturn]] void refuseForRoom() const;
   void noteDraft(uint64_t bytes);
 

@@ -14,8 +14,8 @@ export class Compression {
   /** Since the server started. */
   readonly counts = { segments: 0, failures: 0 };
   private readonly queue = new SerialQueue();
-  /** What the background has read in earlier steps of its run. Undefined unless it is at work. */
-  private readBefore: number | undefined;
+  /** What the background has read in earlier steps of its run. */
+  private readBefore = 0;
   private stepping = false;
   private damaged: string[] = [];
   private error: string | null = null;
@@ -29,7 +29,6 @@ export class Compression {
   /** Compresses all that is stored now. It goes ahead of the background, and after any other such run. */
   compact(): Promise<CompactReport> {
     return this.queue.run(async () => {
-      this.readBefore &&= 0;
       const { compressed, incompressible, damaged, savedBytes } = await this.step();
       const { spoolBytes, articleBytes } = await this.noteSaving(savedBytes);
       return { compressed, incompressible, damaged, freedBytes: savedBytes, spoolBytes, articleBytes };
@@ -44,7 +43,7 @@ export class Compression {
         const days = this.settings.compressAfterDays;
         if (days === 'off') break;
         const { readBytes, savedBytes, remaining } = await this.queue.run(() => this.step(days));
-        this.readBefore = (this.readBefore ?? 0) + readBytes;
+        this.readBefore += readBytes;
         saved += savedBytes;
         more = remaining > 0;
       }
@@ -52,7 +51,7 @@ export class Compression {
       this.error = (error as Error).message;
       throw error;
     } finally {
-      this.readBefore = undefined;
+      this.readBefore = 0;
       if (saved > 0) await this.noteSaving(saved);
     }
   }
@@ -69,7 +68,7 @@ export class Compression {
     const warning = (key: string, message: string, advice: string): Warning[] => [
       { key, about: 'compression', grave: false, message, advice },
     ];
-    const others = damaged.length > 1 ? `, and so are ${damaged.length - 1} more segments` : '';
+    const others = damaged.length > 1 ? ` and ${damaged.length - 1} more` : '';
     return [
       ...(error
         ? warning('compression', `Compression failed: ${error}.`, 'No article was harmed. It is tried again by itself.')
@@ -77,7 +76,7 @@ export class Compression {
       ...(damaged.length > 0
         ? warning(
             'compression:damaged',
-            `${damaged[0]} is damaged${others}, and was not compressed.`,
+            `Damage keeps ${damaged[0]}${others} from being compressed.`,
             'Stop the server, and run "tidings check --repair".',
           )
         : []),
@@ -95,7 +94,7 @@ export class Compression {
 
   private async progress(): Promise<CompactProgress | null> {
     if (!this.stepping) return null;
-    const [{ done, total }, before] = [await this.core.ask('compactProgress'), this.readBefore ?? 0];
+    const [{ done, total }, before] = [await this.core.ask('compactProgress'), this.readBefore];
     return total > 0 ? { done: before + done, total: before + total } : null;
   }
 

@@ -85,6 +85,19 @@ TEST(Compact, LeavesAloneWhatDoesNotShrinkAndRemembersThat) {
   EXPECT_FALSE(identitySaysCompressed(site.disk, "/store"));
 }
 
+TEST(Compact, NeedsRoomForOneCompressedSegmentEvenWhenArticlesAreTurnedAway) {
+  FilledSite site(64 << 10);
+  site.fill(200);
+  const uint64_t halfOfReserve = 2 << 20;
+  site.disk.freeBytes = halfOfReserve + 5000;
+  ASSERT_TRUE(site.store().room().full);
+  EXPECT_THROW(site.compact(), TryLater);
+  EXPECT_EQ(site.running().compactor.totals().compressedBytes, 0);
+  site.disk.freeBytes = halfOfReserve + (32 << 10);
+  EXPECT_GE(site.compact().compressed, 6);
+  EXPECT_EQ(site.changed(), kNone);
+}
+
 TEST(Compact, ASnapshotKeepsItsFilesAndTheirRoomIsCounted) {
   FilledSite site(64 << 10);
   site.fill(100);

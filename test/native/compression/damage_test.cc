@@ -65,6 +65,18 @@ TEST(CompressedDamage, ACutFileKeepsTheBlocksBeforeTheCut) {
   site.expectRepairKeeps(lost.at(0) - 1);
 }
 
+TEST(CompressedDamage, AFileWithNeitherHeadOrNeitherIndexCanBeRepaired) {
+  for (const uint64_t fromEdge : {30, 100}) {
+    CompressedSite site;
+    site.fill(2);
+    site.closeCleanly();
+    const uint64_t last = site.headOf(1).fileBytes() - 1;
+    site.flip(segmentPath(1), fromEdge);
+    site.flip(segmentPath(1), last - fromEdge);
+    site.expectRepairKeeps(2);
+  }
+}
+
 TEST(CompressedDamage, ADamagedPlainSegmentIsNamedAndLeftForRepair) {
   FilledSite site(64 << 10);
   site.fill(100);

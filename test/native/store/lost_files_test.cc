@@ -191,6 +191,7 @@ TEST_F(LostFiles, SchedulesNeverLoseInSilenceOrRepeatANumber) {
     begin();
     offer(1 + (random() % 20));
     if (random() % 2 == 0) site->store().checkpoint();
+    if (seed % 3 == 0) site->running().compactor.run({});
     offer(random() % 20);
     random() % 3 == 0 ? site->closeCleanly() : site->crash(Loss::nothing);
     SCOPED_TRACE("seed " + std::to_string(seed) + ": " + harm(random));

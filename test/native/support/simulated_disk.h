@@ -60,6 +60,7 @@ class SimulatedDisk final : public FileSystem {
   // Each folder at the top is a volume of its own.
   std::unique_ptr<Folder> openFolder(const std::string& path) override;
 
+  std::atomic<uint64_t> freeBytes = uint64_t{1} << 39;  // as it is reported
   std::atomic<bool> seemsCached = false;
   std::atomic<bool> failsReadsPastCache = false;
   std::atomic<uint64_t> bytesReadPastCache = 0;

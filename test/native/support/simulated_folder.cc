@@ -46,7 +46,7 @@ class SimulatedDisk::OpenFolder final : public Folder {
     if (kindOf(name) == Kind::file) disk_.remove(pathOf(name));
   }
 
-  Volume volume() override { return {std::hash<std::string>()(top_), uint64_t{1} << 40, uint64_t{1} << 39}; }
+  Volume volume() override { return {std::hash<std::string>()(top_), uint64_t{1} << 40, disk_.freeBytes}; }
 
   void syncVolume() override {
     const std::scoped_lock lock(disk_.mutex_);

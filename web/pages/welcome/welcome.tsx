@@ -82,7 +82,7 @@ function SetupForm({ known }: { known: Known }) {
           name="preset"
           value="archive"
           label="An archive"
-          hint="Keeps everything, however old, indexes it for search, and creates the groups that your uploads name."
+          hint="Keeps everything, however old, compresses it after a day, indexes it for search, and creates the groups that your uploads name."
         />
       </fieldset>
       <fieldset class="stack tight">
