@@ -31,6 +31,8 @@ struct Export {
 
   std::shared_ptr<RunningSite> site;
   Exporter exporter;
+  std::string piece;
+  size_t given = 0;  // of the piece
 };
 
 void bindRehearsal(Napi::Env env, SiteMethods& site) {
@@ -131,8 +133,19 @@ void bindTransfer(Napi::Env env, SiteMethods& site) {
   site.async("exportTree", [](RunningSite& owner, const Selection& selection, const std::string& folder) {
     return Exporter(owner.store, selection).writeTree(posixFileSystem(), folder);
   });
-  Methods<Export>(env, "Export").async("read", [](Export& one, Exporter::Form form) {
-    return one.exporter.nextPiece(form);
+  Methods<Export>(env, "Export").async("read", [](Export& one, Exporter::Form form, std::span<char> into) {
+    size_t count = 0;
+    while (count < into.size()) {
+      if (one.given == one.piece.size()) {
+        one.piece = one.exporter.nextPiece(form);
+        one.given = 0;
+        if (one.piece.empty()) break;
+      }
+      const size_t copied = one.piece.copy(into.data() + count, into.size() - count, one.given);
+      one.given += copied;
+      count += copied;
+    }
+    return count;
   });
 }
 

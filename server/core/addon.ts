@@ -231,8 +231,8 @@ export interface InnMoveHandle extends Handle {
 }
 
 export interface ExportHandle extends Handle {
-  /** Empty at the end. */
-  read(form: string): Promise<Buffer>;
+  /** Fills the buffer unless the export ends first, and gives the count. */
+  read(form: string, into: Buffer): Promise<number>;
 }
 
 export type TlsHandle = Handle;

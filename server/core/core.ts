@@ -4,6 +4,7 @@ import type { Compression } from '../schema/feeds.js';
 import { addon, type Handle, type Queries, type QueryCalls, type SiteHandle } from './addon.js';
 import type { Grant } from './grant.js';
 import { OutgoingBatch } from './outgoing-batch.js';
+import { copyPieces } from './pieces.js';
 import { Upload } from './upload.js';
 import type {
   ClockReading,
@@ -175,16 +176,10 @@ export class Core {
     return { report, progress: () => last ?? handle.progress(), stop: () => last ?? handle.stop() };
   }
 
-  /** Resolves once the selection is known to be sound. */
-  async openExport(selection: Selection, form: string): Promise<AsyncIterable<Buffer>> {
+  /** Nothing is written unless the selection is sound. A piece is reused once `write` has resolved. */
+  async export(selection: Selection, form: string, write: (piece: Buffer) => Promise<void>): Promise<void> {
     const handle = await this.ask('openExport', selection);
-    return (async function* () {
-      try {
-        for (let piece = await handle.read(form); piece.length > 0; piece = await handle.read(form)) yield piece;
-      } finally {
-        handle.release();
-      }
-    })();
+    await copyPieces((into) => handle.read(form, into), write).finally(() => handle.release());
   }
 
   private async reopen(): Promise<SiteHandle> {

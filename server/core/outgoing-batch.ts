@@ -1,8 +1,7 @@
 // One batch on its way out of the core.
 import type { Timing } from '../schema/runs.js';
 import type { BatchHandle } from './addon.js';
-
-const PIECE_BYTES = 1 << 20;
+import { copyPieces, PIECE_BYTES } from './pieces.js';
 
 /** A way past the response, to the socket behind it. The response's head has been sent. */
 export interface BareSocket {
@@ -20,19 +19,9 @@ export class OutgoingBatch {
     this.plan = handle.plan();
   }
 
-  /** Reads one piece while the last is being written. A piece is reused once `write` has resolved. */
-  async writeTo(write: (piece: Buffer) => Promise<void>): Promise<void> {
-    const size = Math.min(PIECE_BYTES, this.plan.bytes + 64);
-    let [filling, spare] = [Buffer.allocUnsafeSlow(size), Buffer.allocUnsafeSlow(size)];
-    let writing: Promise<void> = Promise.resolve();
-    for (let count = size; count === size; [filling, spare] = [spare, filling]) {
-      const [read, written] = await Promise.allSettled([this.handle.read(filling), writing]);
-      if (read.status === 'rejected') throw read.reason;
-      if (written.status === 'rejected') throw written.reason;
-      count = read.value;
-      if (count > 0) writing = write(filling.subarray(0, count));
-    }
-    await writing;
+  /** A piece is reused once `write` has resolved. */
+  writeTo(write: (piece: Buffer) => Promise<void>): Promise<void> {
+    return copyPieces((into) => this.handle.read(into), write, Math.min(PIECE_BYTES, this.plan.bytes + 64));
   }
 
   /** The core sends it, but for what a slow receiver does not take at once. */

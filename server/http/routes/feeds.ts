@@ -1,5 +1,3 @@
-import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
-import type { Writable } from 'node:stream';
 import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
 import { descriptorOf } from '../../core/descriptor.js';
@@ -7,54 +5,31 @@ import type { BatchReceiver } from '../../news/feeds.js';
 import { Bytes, Count } from '../../schema/basics.js';
 import { Compression, Feed } from '../../schema/feeds.js';
 import type { Routes } from '../api.js';
+import { beginBytes, breakOff, writeTo } from '../raw-response.js';
 
 const DEFAULT_BATCH_BYTES = 16 << 20;
 const params = Type.Object({ site: Type.String() });
 
 function receiverFor(reply: FastifyReply): BatchReceiver {
   const response = reply.raw;
-  const writeTo = (stream: Writable, piece: Buffer): Promise<void> =>
-    new Promise((resolve, reject) => {
-      const closed = (): void => reject(new Error('the connection closed before the batch was sent'));
-      if (response.destroyed || response.socket?.destroyed) return closed();
-      response.once('close', closed);
-      stream.write(piece, (error) => {
-        response.off('close', closed);
-        return error ? closed() : resolve();
-      });
-    });
   return {
     begin({ cursor, articles, bytes }) {
-      reply.hijack();
-      response.writeHead(200, {
-        ...(reply.getHeaders() as OutgoingHttpHeaders),
-        'Content-Type': 'application/octet-stream',
-        'Tidings-Cursor': cursor,
-        'Tidings-Articles': articles,
-        'Tidings-Bytes': bytes,
-      });
+      beginBytes(reply, { 'Tidings-Cursor': cursor, 'Tidings-Articles': articles, 'Tidings-Bytes': bytes });
     },
-    write: (piece) => writeTo(response, piece),
+    write: (piece) => writeTo(response, response, piece),
     // A response has no socket while an earlier one on its connection is still being sent.
     async bareSocket() {
       const { socket } = response;
       if (!socket || descriptorOf(socket) < 0 || reply.request.method === 'HEAD') return undefined;
       response.flushHeaders();
-      await writeTo(socket, Buffer.alloc(0));
+      await writeTo(response, socket, Buffer.alloc(0));
       return {
         descriptor: () => descriptorOf(socket),
         chunked: response.chunkedEncoding,
-        write: (bytes) => writeTo(socket, bytes),
+        write: (bytes) => writeTo(response, socket, bytes),
       };
     },
   };
-}
-
-// A reset, since an HTTP/1.0 proxy would take a plain close for the end of the batch.
-function breakOff(response: ServerResponse): void {
-  if (response.socket?.remoteFamily && !response.socket.destroyed && !('encrypted' in response.socket))
-    response.socket.resetAndDestroy();
-  else response.destroy();
 }
 
 export const feedRoutes: Routes<'feeds' | 'deliveries' | 'traffic'> = async (api, { feeds, deliveries, traffic }) => {

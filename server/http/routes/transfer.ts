@@ -1,4 +1,3 @@
-import { Readable } from 'node:stream';
 import Type from 'typebox';
 import { localOperator } from '../../auth/token-auth.js';
 import { Failure } from '../../base/failure.js';
@@ -15,6 +14,7 @@ import {
 import { selectionOf } from '../../transfer/selection.js';
 import type { Routes } from '../api.js';
 import { streamBodies } from '../bodies.js';
+import { beginBytes, breakOff, writeTo } from '../raw-response.js';
 
 const fileNames = { batch: 'news.batch', mbox: 'news.mbox', history: 'history' };
 
@@ -88,11 +88,23 @@ export const transferRoutes: Routes<'imports' | 'core'> = async (api, { imports,
           'format',
         );
       await requirePatterns(query.groups, 'groups');
-      const pieces = await core.openExport(selectionOf(query), format);
-      reply
-        .type('application/octet-stream')
-        .header('content-disposition', `attachment; filename="${fileNames[format]}"`);
-      return reply.send(Readable.from(pieces, { objectMode: false }) as never);
+      const response = reply.raw;
+      const begin = (): void => {
+        if (!response.headersSent)
+          beginBytes(reply, { 'Content-Disposition': `attachment; filename="${fileNames[format]}"` });
+      };
+      try {
+        await core.export(selectionOf(query), format, (piece) => {
+          begin();
+          return writeTo(response, response, piece);
+        });
+        begin();
+        response.end();
+      } catch (error) {
+        if (!response.headersSent) throw error;
+        breakOff(response);
+      }
+      return reply;
     },
   });
 
