@@ -41,7 +41,7 @@ std::vector<Reclaimer::Segment> Compactor::choose(const CompactRequest& request)
   const uint64_t worthSealing = store_.space_.segmentBytes(store_.options_.segmentBytes) / kShareWorthSealing;
   std::erase_if(chosen, [&](const Reclaimer::Segment& one) {
     if (one.compressed || noSmaller_.contains(one.number) || damaged_.contains(one.number)) return true;
-    if (!request.arrivedBy) return one.number == newest && one.recordBytes == 0;
+    if (!request.arrivedBy) return one.recordBytes == 0 && (one.number == newest || one.size < kBlockBytes);
     if (one.recordBytes == 0 || one.number <= lastPinned) return true;
     const int64_t ageMs = *request.arrivedBy - (int64_t{one.lastArrival} * 1000);
     return one.number == newest ? ageMs < kQuietMs || one.recordBytes < worthSealing : ageMs < 0;

@@ -17,10 +17,10 @@ TEST(Compact, ShrinksTheLogAndChangesNoArticle) {
   const uint64_t before = site.spoolBytes();
   const CompactReport report = site.compact();
   const size_t files = site.disk.list("/store/log").size();
-  EXPECT_EQ(report.compressed + report.noSmaller, files - 1);
+  EXPECT_NEAR(site.running().compactor.totals().compressedBytes, site.spoolBytes(), 200);
   EXPECT_LT(site.spoolBytes(), before * 4 / 10);
   EXPECT_NEAR(site.spoolBytes(), before - report.savedBytes, 200);
-  EXPECT_EQ(site.compact().compressed, 0);
+  EXPECT_EQ(site.compact().readBytes, 0);
   EXPECT_EQ(site.disk.list("/store/log").size(), files) << "a repeat starts no new segment";
 
   site.crash();
