@@ -2,10 +2,11 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import Sqlite from 'better-sqlite3';
 import { Likeness } from '../../dist/bench/likeness.js';
 import { batchOf, idIn } from '../support/articles.js';
 import { corpusFile, corpusFolder } from '../support/corpus.js';
-import { ADMIN, eventually, scratchFolder, startServer, tidings } from '../support/site.js';
+import { ADMIN, daysOn, eventually, scratchFolder, startServer, tidings } from '../support/site.js';
 
 const likeness = new Likeness(5);
 const logOf = (folder) => readdirSync(join(folder, 'store/log')).map((name) => join(folder, 'store/log', name));
@@ -37,9 +38,14 @@ test('a site is compressed, and all that works on its files still does', async (
     assert.equal(readFileSync(join(server.folder, 'store/identity')).readUInt32LE(8), 1);
   });
 
-  await t.test('two runs at once compress each segment once', async () => {
+  await t.test('two runs at once compress each segment once, and the drop is no trend', async () => {
+    const database = new Sqlite(join(server.folder, 'state.db'));
+    database.prepare('INSERT INTO disk_samples VALUES (?, ?)').run(daysOn(-0.5), plain.spoolBytes - 1000);
+    database.close();
+    assert.ok((await server.get('/outlook')).bytesPerDay > 0);
     const reports = await Promise.all([1, 2].map(async () => (await server.ok('POST', '/compact')).json));
     assert.deepEqual(reports.map((one) => one.compressed).sort(), [0, logOf(server.folder).length - 1]);
+    assert.equal((await server.get('/outlook')).bytesPerDay, null);
     const { spoolBytes, savedBytes, compressedBytes } = await server.get('/status');
     assert.ok(spoolBytes < plain.spoolBytes * 0.6);
     assert.equal(compressedBytes, bytesIn(logOf(server.folder).slice(0, -1)));

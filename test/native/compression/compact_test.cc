@@ -182,7 +182,8 @@ TEST(CompressedExpire, EvictsByTheBytesOnTheDiskAsItsDryRunSays) {
   const uint64_t planned = site.expire({.dryRun = true}).evicted;
   EXPECT_EQ(site.expire().evicted, planned);
   EXPECT_EQ(site.store().room().shortfall, 0);
-  EXPECT_NEAR(site.spoolBytes(), cap * 9 / 10, cap / 20) << "it stops within a segment of its goal";
+  EXPECT_NEAR(site.spoolBytes(), 0.9 * static_cast<double>(cap), 0.05 * static_cast<double>(cap))
+      << "it stops within a segment of its goal";
   EXPECT_EQ(site.changed().size(), planned);
 }
 
