@@ -35,6 +35,7 @@ Json InnMove::moveArticles(InnSource& source) {
   marks = std::move(report.marks);
   return jsonObject([&](Json& json) {
     writeImport(json, report.import, watch, report.stopped);
+    json.field("expected", report.expected).field("listed", report.listed).field("clashing", report.clashing);
     json.field("wanted", report.wanted).field("gone", report.gone);
     json.field("removed", report.removed).field("spared", report.spared);
   });

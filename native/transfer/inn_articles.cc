@@ -82,7 +82,7 @@ class InnArticleMover {
       if (const auto at = names_.find(takeWord(line))) groups_[*at].mark = parseNumber(trim(line)).value_or(0);
     }
     progress_.filesRead = 0;
-    progress_.files = total;
+    progress_.files = report_.expected = total;
   }
 
   // INN may have given out numbers since its active was taken over, to articles that it no longer has.
@@ -106,6 +106,7 @@ class InnArticleMover {
     std::erase_if(numbers, [](uint64_t number) { return number == 0 || number >= kHighestNumber; });
     std::ranges::sort(numbers);
     numbers.erase(std::ranges::unique(numbers).begin(), numbers.end());
+    report_.listed += numbers.size();
     if (!group.id && !request_.dryRun && !numbers.empty()) listing.failure = "it is not in this site's active";
     if (!listing.failure.empty()) {
       report_.import.skipFile(group.name, "a whole group was passed over, since " + listing.failure);
@@ -131,7 +132,9 @@ class InnArticleMover {
           const std::optional<uint64_t> sequence = here.articles.find(number);
           const bool had =
               sequence ? hasInnNumbers(view.at(*sequence)) : number <= std::min(group.mark, here.highestGone);
-          if (!had) numbers[kept++] = number;
+          if (had) continue;
+          numbers[kept++] = number;
+          report_.clashing += sequence || number <= here.highestGone ? 1 : 0;
         }
       });
     }

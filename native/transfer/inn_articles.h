@@ -15,12 +15,15 @@ struct InnArticlesRequest {
 
 struct InnArticlesReport {
   ImportReport import;
-  uint64_t wanted = 0;   // numbers that were lacking; a dry run counts a crosspost in each of its groups
-  uint64_t gone = 0;     // between the listing and the fetch
-  uint64_t removed = 0;  // here, since INN no longer has them
-  uint64_t spared = 0;   // likewise gone from INN, but too many to believe
-  std::string marks;     // a line for each group: its name, and the number up to which all has been fetched once
-  std::string stopped;   // why it ended early
+  uint64_t expected = 0;  // numbers between the marks of INN's active
+  uint64_t listed = 0;    // numbers that the source has
+  uint64_t clashing = 0;  // of those wanted, used here already
+  uint64_t wanted = 0;    // numbers that were lacking; a dry run counts a crosspost in each of its groups
+  uint64_t gone = 0;      // between the listing and the fetch
+  uint64_t removed = 0;   // here, since INN no longer has them
+  uint64_t spared = 0;    // likewise gone from INN, but too many to believe
+  std::string marks;      // a line for each group: its name, and the number up to which all has been fetched once
+  std::string stopped;    // why it ended early
 };
 
 // Returns once all of it is durable. `history` may be null. The progress is in numbers, in place of files.

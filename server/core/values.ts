@@ -255,7 +255,8 @@ export interface InnMoveRequest {
 }
 
 /** native/transfer/inn_articles.h says what each count is. */
-export type InnArticles = CoreImport & Record<'wanted' | 'gone' | 'removed' | 'spared', number>;
+export type InnArticles = CoreImport &
+  Record<'expected' | 'listed' | 'clashing' | 'wanted' | 'gone' | 'removed' | 'spared', number>;
 
 export interface InnQueue {
   site: string;

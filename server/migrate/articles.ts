@@ -12,6 +12,7 @@ import { byCause, type Skipped, skippedInWords } from '../transfer/skipped.js';
 import { readBlocks } from './blocks.js';
 import { type Place, unreadable } from './files.js';
 import type { Job, MigrationParts } from './job.js';
+import { requireSameServer } from './same-server.js';
 import { tally } from './tally.js';
 
 const PATIENCE_SECONDS = 300;
@@ -60,7 +61,7 @@ export async function findArticles({ conf, from, stopped }: Job): Promise<Articl
   const methods = blocks.map(({ file, line, name }) => ({ file, line, name }));
   if (from !== undefined) {
     const remote = remoteOf(from);
-    await asReader(remote, stopped, async () => {});
+    await asReader(remote, stopped, (client) => requireSameServer(client, conf));
     return { methods, remote };
   }
   if (methods.length > 0 && !methods.some(({ name }) => name === 'tradspool')) return { methods };
@@ -122,7 +123,7 @@ export function reportArticles(
   { settings }: MigrationParts,
   { report, dryRun }: Job,
   { remote, spool = '' }: ArticleSource,
-  { verdicts, sums, skipped, wanted, gone, removed, spared }: InnArticles,
+  { verdicts, sums, skipped, expected, listed, wanted, clashing, gone, removed, spared }: InnArticles,
 ): void {
   const place = { file: remote?.url ?? spool };
   const { accepted, duplicate, ...refused } = verdicts;
@@ -130,6 +131,13 @@ export function reportArticles(
   report.count('articles', dryRun ? wanted : accepted);
   if (dryRun) report.carried(place, `${some(wanted)} to fetch`, 'here a crosspost counts once in each of its groups');
   else report.carried(place, `${some(accepted - sums.renumbered)}, with their numbers and arrival times`);
+  if (expected > 0 && listed === 0)
+    report.warn(place, "no articles were found there, though INN's active says that its groups hold some");
+  if (dryRun && clashing > 0)
+    report.warn(
+      place,
+      `this site has used ${tally(clashing, 'number')} of INN's, whose articles would get new ones; to keep readers' newsrc files right, use a new data folder`,
+    );
   if (sums.renumbered > 0) {
     report.changed(place, some(sums.renumbered), 'their numbers had been used here, so they got new ones');
     report.warn(place, `${some(sums.renumbered)} got new numbers; let this site take no articles before the cut-over`);

@@ -27,7 +27,7 @@ const linesOf = (bytes: Buffer): string[] =>
 const wordsOf = (line: string): string[] => line.match(/[^ \t]+/g) ?? [];
 const bytesOf = (lines: string[]): Buffer => Buffer.from(lines.map((line) => `${line}\n`).join(''), 'latin1');
 
-function groupsIn(active: Buffer): Groups {
+export function groupsIn(active: Buffer): Groups {
   const groups: Groups = new Map();
   for (const [name = '', high = '', ...rest] of linesOf(active).map(wordsOf)) {
     const flag = rest.find((word) => !/^\d+$/.test(word)) ?? 'y';

@@ -65,18 +65,25 @@ export class Migration {
     const job: Job = { conf: new InnConf(path), from, dryRun, author, report, stopped, progress };
     const news = await findNews(job);
     const change = await moveConfiguration(this.parts, job);
-    if (!request.configurationOnly) await moveNews(this.parts, job, news);
+    const soFar = (): MigrationReport => {
+      const [{ counts, warnings }, items] = [report, report.inOrder()];
+      const [finished, seconds] = [new Date().toISOString(), (performance.now() - start) / 1000];
+      return { path, dryRun, finished, seconds, items, counts, change, warnings };
+    };
+    if (!request.configurationOnly) {
+      this.keep({ ...soFar(), unfinished: true }); // which stays if the run fails or is killed
+      await moveNews(this.parts, job, news);
+    }
     reportOtherFiles(job.conf, report);
-    const [{ counts, warnings }, items] = [report, report.inOrder()];
-    const [finished, seconds] = [new Date().toISOString(), (performance.now() - start) / 1000];
-    const whole = { path, dryRun, finished, seconds, items, counts, change, warnings };
-    if (!dryRun) this.keep({ ...whole, change: { ...change, parts: [] } });
+    const whole = soFar();
+    this.keep(whole);
     return whole;
   }
 
-  private keep(report: MigrationReport): void {
+  private keep({ change, ...report }: MigrationReport): void {
+    if (report.dryRun) return;
     try {
-      this.parts.stored.set('lastMigration', report);
+      this.parts.stored.set('lastMigration', { ...report, change: change && { ...change, parts: [] } });
     } catch {
       // On a full disk, whoever asked must still be given the report.
     }

@@ -10,7 +10,7 @@ import { type ArticleSource, findArticles, reportArticles, reportStorage, takeAr
 import { type CancelSecrets, readCancelSecrets, takeCancelSecrets } from './cancel-secrets.js';
 import { readBytes, unreadable } from './files.js';
 import type { Job, MigrationParts } from './job.js';
-import { findQueues, type Queues, reportQueues } from './queues.js';
+import { findQueues, type Queues, reportIncoming, reportQueues } from './queues.js';
 import { Report } from './report.js';
 import { readRouting } from './routing.js';
 import { tally } from './tally.js';
@@ -139,6 +139,7 @@ export async function moveNews(parts: MigrationParts, job: Job, news: InnNews): 
     await moveArticles(parts, job, news.source, move, run);
     job.progress({ step: 'queues', done: 0 });
     reportQueues(job, news.queues, (await move.settleQueues()).queues);
+    reportIncoming(job);
   } finally {
     stopped.removeEventListener('abort', stop);
     move?.release();

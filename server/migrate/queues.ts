@@ -87,6 +87,17 @@ export function findQueues(conf: InnConf, routes: Route[]): Queues {
   return { queues: [...queues.values()], strays };
 }
 
+/** rnews and nnrpd leave news there while innd is throttled or down. It is in neither the spool nor the history. */
+export function reportIncoming({ conf, report }: Job): void {
+  const folder = conf.path('pathincoming');
+  const waiting = pathsIn(folder).filter((path) => about(path).size > 0 && !about(path).isFolder);
+  if (waiting.length === 0) return;
+  const what = `${tally(waiting.length, 'file')} of posts or batches that INN has yet to take`;
+  const advice = 'run "rnews -U" while innd takes news and migrate again, or "tidings rnews" them after the cut-over';
+  report.leftOut({ file: folder }, what, advice);
+  report.warn({ file: folder }, `${folder} has ${what}; ${advice}`);
+}
+
 export function reportQueues({ report, dryRun }: Job, { queues, strays }: Queues, counts: InnQueueCounts[]): void {
   for (const [at, { site, listed, badLines, failure, known, added, absent, dropped }] of counts.entries()) {
     const place = { file: queues[at]?.folder ?? '' };

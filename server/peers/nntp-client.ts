@@ -70,7 +70,7 @@ function watchSilence(connection: NntpConnection, { silence }: CallOptions): () 
 }
 
 export class NntpClient {
-  private greeting: Reply | undefined;
+  greeting: Reply | undefined;
 
   private constructor(
     readonly connection: NntpConnection,

@@ -22,6 +22,7 @@ export type MigrationItem = Static<typeof MigrationItem>;
 export const MigrationReport = Type.Object({
   path: Type.String(),
   dryRun: Type.Boolean(),
+  unfinished: Type.Optional(Type.Boolean({ description: 'It took the configuration, but has not taken all the news' })),
   finished: Time,
   seconds: Type.Number(),
   items: Type.Array(MigrationItem),

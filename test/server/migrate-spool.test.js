@@ -4,6 +4,8 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
+import { Client } from '../../dist/server/cli/client.js';
+import { socketPath } from '../../dist/server/net/socket-path.js';
 import { article, batchOf, idOf } from '../support/articles.js';
 import { listenWith, stuffed } from '../support/nntp.js';
 import { ADMIN, scratchFolder, startServer, tidings } from '../support/site.js';
@@ -65,39 +67,59 @@ test('an awkward spool keeps its numbers, and a number is never given twice', as
   await migrate();
   write('spool/articles/misc/test/10', filed('clash', 'misc.test:10'));
   write('db/active', 'misc.test 10 1 y\nmisc.test.7 9 3 y\n');
+  assert.match((await migrate('--dry-run')).stderr, /this site has used 1 number of INN's/);
   assert.match((await migrate()).stderr, /1 article got new numbers/);
   assert.deepEqual([await linksOf('local'), await linksOf('clash')], ['misc.test:10', 'misc.test:11']);
   assert.equal((await server.article(idOf('stale'))).status, 404);
 });
 
-test('a fetch that is cut short goes on with what is lacking', async (t) => {
-  const { server, migrate } = await setUp(t, { 'db/active': 'misc.test 9 1 y\n' });
+test('a fetch that is cut short goes on with what is lacking, and only from the same server', async (t) => {
+  const { folder, server, migrate } = await setUp(t, { 'db/active': 'misc.test 9 1 y\n' });
+  let [greeting, high] = ['mock', 9];
   const asked = [];
   let cutAt = '5';
   const port = await listenWith(t, async (talk) => {
-    talk.send('200 mock\r\n');
+    talk.send(`200 ${greeting}\r\n`);
     for (let line = await talk.line(); line; line = await talk.line()) {
       const [verb, number] = line.split(' ');
       if (number === cutAt) return talk.socket.end();
       if (verb === 'ARTICLE') asked.push(number);
       const text = number === '6' ? '423 gone\r\n' : `220 ok\r\n${stuffed(filed(number, `misc.test:${number}`))}`;
       const replies = { GROUP: '411 no\r\n', LISTGROUP: '211 ok\r\n1\r\n2\r\n5\r\n6\r\n8\r\n.\r\n', ARTICLE: text };
+      replies.LIST = `215 ok\r\nmisc.test ${high} 1 y\r\n.\r\n`;
       talk.send(replies[verb] ?? '200 ok\r\n');
     }
   });
   const from = ['--from', `nntp://127.0.0.1:${port}`];
   assert.match((await migrate(...from)).stderr, /stopped after 2 articles: .* Run it again/);
+  assert.match((await tidings(['migrate', 'start', '--data', server.folder])).stderr, /did not finish/);
   cutAt = 'none';
   assert.equal((await migrate(...from)).status, 0);
   assert.deepEqual([asked.join(), await server.count()], ['1,2,5,6,8', 4]);
+  assert.equal((await server.get('/migration')).last.unfinished, undefined);
+
+  const client = new Client({ socketPath: socketPath(server.folder) });
+  const askOf = (...other) => {
+    [greeting, high] = other;
+    const query = { path: join(folder, 'etc/inn.conf'), from: from[1] };
+    return client.json('/migration/inn', { method: 'POST', query });
+  };
+  await assert.rejects(askOf('inn.example', 8), /another server, since its misc.test has reached 8/);
+  await assert.rejects(askOf('other.example', 10), /another server/);
+  await assert.rejects(askOf('inn.example Tidings', 9), /a Tidings server/);
+  assert.equal((await askOf('inn.example', 10)).counts.articles, 0);
 });
 
 test("INN's history is backed up, checked, and forgotten in time", async (t) => {
   const many = Array.from({ length: 150_000 }, (_, at) => seen(at, 2)).join('');
   const { server, migrate } = await setUp(t, {
     'db/history': `${seen('old', 12)}damaged\n${many}${seen('last', 10).trim()}`,
+    'spool/articles/lost+found/x': '',
+    'spool/incoming/a1b2c3': today('waiting'),
   });
-  const { stdout } = await migrate();
+  const { stdout, stderr } = await migrate();
+  assert.match(stderr, /no articles were found there/);
+  assert.match(stderr, /1 file of posts or batches that INN has yet to take/);
   assert.match(stdout, /hashes of 150,002 Message-IDs/);
   assert.match(stdout, / 2 {2}left out {2}the line/);
   const verdicts = async (site, ...names) => {

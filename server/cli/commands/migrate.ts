@@ -72,11 +72,16 @@ async function migrateInn(path: string, options: Options): Promise<void> {
 }
 
 async function startFeeds(options: ConnectionOptions): Promise<void> {
-  const reply = await askSite<{ started: string[] }>(options, 'refuse', '/migration/start', { method: 'POST' });
+  const { reply, last } = await withSite(options, 'refuse', async (client) => ({
+    reply: await client.json<{ started: string[] }>('/migration/start', { method: 'POST' }),
+    ...(await client.json<MigrationState>('/migration')),
+  }));
   const { started } = reply;
   await show(options.json, reply, () => [
     started.length > 0 ? `started ${started.join(', ')}` : 'no feed is waiting for the cut-over',
   ]);
+  if (last?.unfinished)
+    say("warning: the last migration did not finish, so some of INN's news is not here; run it again");
 }
 
 export function addMigrate(program: Command): void {

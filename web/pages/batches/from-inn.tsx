@@ -93,6 +93,11 @@ export function FromInn() {
               <Progress label={`${running.step}: ${number(running.done)}`} done={running.done} total={running.total} />
             </Card>
           )}
+          {!running && last?.unfinished && (
+            <Notice tone="bad">
+              The last migration did not finish, so some of INN's news is not here. Run it again before the cut-over.
+            </Notice>
+          )}
           {!running && paused.length > 0 && <CutOver paused={paused} reload={state.reload} />}
           {last && <ReportView report={last} />}
           {!running && !last && (
