@@ -10,6 +10,12 @@ namespace {
 constexpr std::string_view kPlistStart = "<?xml ";
 constexpr size_t kPaddedLength = 10;
 
+size_t plistIn(std::string_view text) {
+  const size_t root = text.find("\n<plist");
+  const size_t start = root == std::string_view::npos ? root : text.rfind("\n<?xml ", root);
+  return start == std::string_view::npos ? start : start + 1;
+}
+
 // Lets go of all up to the end of a property list.
 void passPlist(TextScanner& scanner, uint64_t at) {
   for (bool last = false; !last; scanner.advance(at)) {
@@ -29,25 +35,34 @@ bool takeAppleMail(TextScanner& scanner, Window& window, SplitSink& sink, bool f
   const bool certain = !first || (count.text.size() == kPaddedLength && count.text.ends_with(' '));
   const uint64_t start = count.next;
   if (length == 0 || !scanner.headersAt(start, true).exists()) return false;
-  const size_t held = std::min(length, scanner.most());
-  std::string text(window.at(start, held + kPlistStart.size()).substr(0, held + kPlistStart.size()));
-  const bool fits = text.size() >= length && std::string_view(text).substr(length) == kPlistStart;
-  if (!fits && !certain) return false;
+  // An editor may have changed the message's length, and CRLF may even have doubled it.
+  const size_t held = std::min((2 * std::min(length, scanner.most())) + 1024, scanner.most());
+  const std::string_view ahead = window.at(start, held).substr(0, held);
+  size_t size = length;
+  if (ahead.size() != length && !ahead.substr(std::min(size, ahead.size())).starts_with(kPlistStart))
+    size = plistIn(ahead);
+  if (size == std::string_view::npos && !certain) return false;
 
-  Remark place{scanner.lineNumberAt(start), std::string(findMessageId(text)), ""};
-  if (length > held) {
-    sink.tooBig(place);
-  } else if (fits || text.size() == length) {
-    text.resize(length);
+  const bool endsEarly = ahead.size() < length;
+  std::string text(ahead.substr(0, size));
+  Remark place{0, std::string(findMessageId(text)),
+               "the first line gives the article " + std::to_string(length) + " bytes, but "};
+  place.line = scanner.lineNumberAt(start);
+  if (size != std::string_view::npos) {
     undoCrlf(text);
-    scanner.advance(start + length);
-    passPlist(scanner, start + length);
+    if (size != length && text.size() != length) {
+      place.words += "it was taken to end where the property list begins";
+      sink.unsure(place);
+    }
+    passPlist(scanner, start + size);
     sink.found({std::move(text), "", place.line, first && !scanner.line(window.released()).exists, false});
     return true;
+  }
+  place.words += endsEarly ? "the file ends before that" : "no property list follows them";
+  if (length >= held && ahead.size() == held) {
+    sink.tooBig(place);
   } else {
-    place.words = "the first line gives the article " + std::to_string(length) + " bytes, but " +
-                  (text.size() < length ? "the file ends before that" : "no property list follows them");
-    sink.damaged(place, text.size() < length);
+    sink.damaged(place, endsEarly);
   }
   passPlist(scanner, start);
   return true;

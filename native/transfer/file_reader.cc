@@ -49,8 +49,7 @@ bool isBatch(std::string_view start) {
 }
 
 std::string whyNoNews(std::string_view start) {
-  if (start.find('\n') == std::string_view::npos && startsWithHeader(start) &&
-      start.find('\r') != std::string_view::npos)
+  if (start.find_first_of(std::string_view("\n\0", 2)) == std::string_view::npos && std::ranges::count(start, '\r') > 1)
     return "its lines end in CR alone; change those to LF first";
   return "it is no article, batch or archive; it starts " +
          quoted(trim(start.substr(0, std::min<size_t>(start.find('\n'), 40))));

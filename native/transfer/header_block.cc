@@ -17,35 +17,40 @@ inline bool startsAs(std::string_view line, std::string_view start) {
 
 void HeaderBlock::add(std::string_view line) {
   const auto valueOf = [line] { return trim(line.substr(line.find(':') + 1)); };
+  const auto note = [this, line](std::string_view start, Name name) {
+    names |= startsAs(line, start) ? unsigned{name} : 0U;
+  };
   switch (toLower(line[0])) {
     case 'a':
-      if (startsAs(line, "Article-I.D.:")) names |= id;
+      note("Article-I.D.:", id);
       break;
     case 'c':
       if (!bytes && startsAs(line, "Content-Length:")) bytes = parseNumber(valueOf());
       break;
     case 'd':
-      if (startsAs(line, "Date:")) names |= date;
+      note("Date:", date);
       break;
     case 'f':
-      if (startsAs(line, "From:")) names |= from;
+      note("From:", from);
       break;
     case 'l':
       if (!lines && startsAs(line, "Lines:")) lines = parseNumber(valueOf());
       break;
     case 'm':
-      if (startsAs(line, "Message-ID:")) names |= id;
+      note("Message-ID:", id);
       break;
     case 'n':
-      if (startsAs(line, "Newsgroups:")) names |= newsgroups;
+      note("Newsgroups:", newsgroups);
       break;
     case 'p':
-      if (startsAs(line, "Path:")) names |= path;
-      if (startsAs(line, "Posted:")) names |= date;
+      note("Path:", path);
+      note("Posted:", date);
       break;
     case 's':
+      note("Subject:", subject);
+      break;
     case 't':
-      if (startsAs(line, "Subject:") || startsAs(line, "Title:")) names |= subject;
+      note("Title:", subject);
       break;
     case 'x':
       if (startsAs(line, "X-Google-Thread:")) {

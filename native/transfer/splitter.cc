@@ -12,6 +12,8 @@ namespace {
 
 using Gap = FileHabits::Gap;
 
+constexpr std::string_view kMayBeCut = "this article was taken, but may be cut short: ";
+
 size_t lastBlankLineOf(std::string_view text) {
   if (text.ends_with("\n\r\n")) return 2;
   return text.ends_with("\n\n") ? 1 : 0;
@@ -140,14 +142,16 @@ class ArticleSplitter {
     if (opening.paired) return "the file ends before its closing line of Ctrl-A";
     if (end.stated && end.statedInBytes) return {};
     if (folder && !headers.closed) return "the file ends within its headers";
-    if (folder && !text.ends_with('\n')) return "the file ends in the middle of a line";
+    if (folder && !text.ends_with('\n')) {
+      // An editor may have dropped the last newline. In an mbox, that would only take the blank line.
+      if (mbox || !end.stated) return "the file ends in the middle of a line";
+      end.doubts.push_back({line, "", std::string(kMayBeCut) + "its last line has no end"});
+    }
     if (lacksGap && (lacksLines || lacksBytes)) return "the file ends before the length that its headers give";
     if (lacksLines && (folder || !text.ends_with('\n'))) {
-      end.doubts.push_back(
-          {line, "", "this article was taken, but may be cut short: it has fewer lines than Lines says"});
+      end.doubts.push_back({line, "", std::string(kMayBeCut) + "it has fewer lines than Lines says"});
     } else if (lacksGap && !end.stated && habits_.gap == Gap::blankLine) {
-      end.doubts.push_back(
-          {line, "", "this article was taken, but may be cut short: it lacks the blank line that ends the others"});
+      end.doubts.push_back({line, "", std::string(kMayBeCut) + "it lacks the blank line that ends the others"});
     }
     return {};
   }

@@ -12,6 +12,13 @@ constexpr int kMostStrayLines = 8;
 
 bool isNntpReply(std::string_view line) { return line.size() > 3 && line[3] == ' ' && parseNumber(line.substr(0, 3)); }
 
+// Of a line that is no header.
+bool endsHeaders(std::string_view line, const HeaderBlock& block, bool expected) {
+  const Separator kind = separatorOf(line);
+  if (kind == Separator::mmdf || kind == Separator::dot) return true;
+  return !expected && (kind != Separator::none || block.required() < 2);
+}
+
 bool mayFollow(Separator first, Separator next, bool wire) {
   if (first == Separator::dot) return wire ? next != Separator::dot : next == Separator::reply;
   if (first == Separator::mmdf) return next != Separator::dot;
@@ -49,10 +56,7 @@ HeaderBlock TextScanner::headersAt(uint64_t at, bool expected) {
     } else if (at == block.start) {
       break;
     } else if (lineStart && !isBlank(one.text[0])) {
-      const Separator kind = separatorOf(one.text);
-      const bool closes = kind == Separator::mmdf || kind == Separator::dot;
-      if (closes || ++strays > kMostStrayLines || (!expected && (kind != Separator::none || block.required() < 2)))
-        break;
+      if (++strays > kMostStrayLines || endsHeaders(one.text, block, expected)) break;
     }
     lineStart = one.ended;
     at = one.next;
@@ -100,7 +104,7 @@ Boundary TextScanner::boundaryAt(uint64_t at, bool expected) {
 uint64_t TextScanner::skipBlankLines(uint64_t at) {
   for (int count = 0; count < kMostBlankLines; ++count) {
     const Line one = line(at);
-    if (!one.blank()) break;
+    if (!one.ended || !trim(one.text).empty()) break;
     at = one.next;
   }
   return at;
@@ -167,7 +171,8 @@ uint64_t TextScanner::passBlocks(uint64_t& at, uint64_t lines, bool& holdsHeader
 
 bool TextScanner::closesBody(const HeaderBlock& headers, StatedEnd& stated) {
   const uint64_t start = skipBlankLines(stated.end);
-  Boundary& boundary = stated.boundary = boundaryAt(start, isUsualFirstHeader(line(start).text));
+  stated.boundary = boundaryAt(start, isUsualFirstHeader(line(start).text));
+  const Boundary& boundary = stated.boundary;
   const HeaderBlock& next = boundary.next;
   const bool own = habits_.uses(boundary.kind);
   if (boundary.kind == Separator::none && boundary.atEnd) return true;

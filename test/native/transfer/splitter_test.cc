@@ -221,6 +221,21 @@ TEST(Splitter, NoticesALinesHeaderThatTakesInTheNextArticleByChance) {
   }
 }
 
+TEST(Splitter, ReadsFilesThatAnEditorHasSaved) {
+  const std::string one = withLines(1, "Text.\n");
+  const std::string emlx = std::to_string(one.size()) + "       \n" + one + "<?xml version?>\n<plist>\n</plist>\n";
+  const Split windows = split(replaced(emlx, "\n", "\r\n"));
+  EXPECT_EQ(windows.events, Texts{one});
+  EXPECT_EQ(windows.words, "");
+  const Split edited = split(replaced(emlx, "Text.", "More text."));
+  EXPECT_EQ(edited.events, Texts{replaced(one, "Text.", "More text.")});
+  EXPECT_EQ(edited.doubts, std::vector<uint64_t>{2});
+  EXPECT_EQ(split(kMmdf + one + kMmdf + "  \n").events, Texts{one});
+  const Split unended = split(one + "\n" + one.substr(0, one.size() - 1));
+  EXPECT_EQ(unended.events, (Texts{one, one.substr(0, one.size() - 1)}));
+  EXPECT_TRUE(mentions(unended.words, "may be cut short"));
+}
+
 TEST(Splitter, LearnsARuledLineBetweenArticles) {
   const Texts texts = {withLines(1, "a\n"), withLines(2, "b\n"), withLines(3, "c\n")};
   EXPECT_EQ(split(texts[0] + "-----\n" + texts[1] + "-----\n" + texts[2] + "-----\n").events, texts);
