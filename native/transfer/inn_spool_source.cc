@@ -93,7 +93,8 @@ class InnSpoolSource final : public InnSource {
       result.bytes.resize(std::min(file->size, mostBytes));
       size_t done = 0;
       while (const size_t count = file->read(std::span(result.bytes).subspan(done))) {
-        if ((done += count) == result.bytes.size()) break;
+        done += count;
+        if (done == result.bytes.size()) break;
       }
       result.bytes.resize(done);
     } catch (const TryLater& error) {

@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { memoryBytes } from '../../dist/bench/measure.js';
 import { addon } from '../../dist/server/core/addon.js';
+import { EVERY_GROUP } from '../../dist/server/core/grant.js';
 import { article, batchOf, idOf, unbatched } from '../support/articles.js';
 import { dial, startNntp } from '../support/nntp.js';
 import { ADMIN, atEnd, eventually, PASSWORD, scratchFolder, startServer } from '../support/site.js';
@@ -129,9 +130,9 @@ test('the addon checks each number again', async (t) => {
   for (const bad of [Number.POSITIVE_INFINITY, Number.NaN, -1, 0, 0.5, 5001, 2 ** 64])
     assert.throws(() => site.logFrom(0, 0, bad), { code: 'BAD_REQUEST' }, `${bad}`);
   for (const bad of [-1n, 2n ** 64n, -1, 2 ** 64])
-    assert.throws(() => site.articleByNumber('a.b', bad), { code: 'BAD_REQUEST' }, `${bad}`);
+    assert.throws(() => site.articleByNumber('a.b', bad, EVERY_GROUP), { code: 'BAD_REQUEST' }, `${bad}`);
   assert.throws(() => site.applySys(Buffer.alloc(0), 2 ** 32), /out of range/);
-  assert.equal(await site.articleByNumber('a.b', 2n ** 64n - 1n), 'unknown');
+  assert.equal(await site.articleByNumber('a.b', 2n ** 64n - 1n, EVERY_GROUP), 'unknown');
   assert.deepEqual((await site.logFrom(0, 0, 5000)).lines, []);
 });
 

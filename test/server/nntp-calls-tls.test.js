@@ -10,7 +10,7 @@ import { needs } from '../support/needs.js';
 import { listenWith, startNntp, Talk } from '../support/nntp.js';
 import { ADMIN, eventually, startServer } from '../support/site.js';
 
-const REPLIES = { AUTHINFO: '281 in', MODE: '203 streaming', CHECK: '438 no', QUIT: '205 bye' };
+const REPLIES = { AUTHINFO: '281 in', MODE: '203 streaming', CHECK: '238 send it', QUIT: '205 bye' };
 
 /** Node's own TLS is the other side. `heard` has each command, after "clear" or the name that was asked for. */
 async function neighbour(t, { cert, key }, { implicit = false, starttls = '382 go on' } = {}) {

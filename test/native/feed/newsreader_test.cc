@@ -92,7 +92,8 @@ TEST(Newsreader, ListsAreTheSameWhateverIsCachedAndWhoeverElseAsks) {
     fill(site, kCount);
     const auto compare = [&](const std::string& command, const std::string& field, uint64_t from, uint64_t to) {
       std::string wanted;
-      for (uint64_t number = from; number <= to; ++number) wanted += lineOf(kEveryGroup, number, site.fetch(number), {field, ""});
+      for (uint64_t number = from; number <= to; ++number)
+        wanted += lineOf(kEveryGroup, number, site.fetch(number), {field, ""});
       const std::string range = " " + std::to_string(from) + "-" + std::to_string(to);
       const std::string replies = ask(site.running(), "GROUP a.g\r\n" + command + range + "\r\n");
       return listIn(replies) == replaced(wanted, "\r", "") + ".\n";
@@ -129,8 +130,8 @@ TEST(OverviewFollower, MakesThoseOfTheNewestShortArticlesWhileReadersAreExpected
   site.upload(batchOf({article(3001, "a.g", "", large), article(3002, "a.g")}));
   awaitKept(site, 3002);
   EXPECT_FALSE(isKept(site, 3001));
-  const std::string wanted =
-      lineOf(kEveryGroup, 1001, site.fetch(3001), {":overview", ""}) + lineOf(kEveryGroup, 1002, site.fetch(3002), {":overview", ""}) + ".\n";
+  const std::string wanted = lineOf(kEveryGroup, 1001, site.fetch(3001), {":overview", ""}) +
+                             lineOf(kEveryGroup, 1002, site.fetch(3002), {":overview", ""}) + ".\n";
   EXPECT_EQ(listIn(ask(site.running(), "GROUP a.g\r\nOVER 1001-\r\n")), replaced(wanted, "\r", ""));
   EXPECT_EQ(site.running().overviews.statistics().misses, 1);
   site.closeCleanly();
