@@ -34,9 +34,15 @@ export function addConnectionOptions(command: Command): void {
     .option('--url <url>', 'a remote site instead (default: $TIDINGS_URL)')
     .option('--token <token>', 'its bearer token (default: $TIDINGS_TOKEN)')
     .option('--json', 'print JSON');
-  for (const name of settingNames) {
-    if (!command.options.some(({ long }) => long === flagOf(name)))
-      command.addOption(new Option(`${flagOf(name)} <value>`).hideHelp());
+  // Only for the command that runs, since there are thousands in all.
+  command.parent?.hook('preSubcommand', (_parent, chosen) => {
+    if (chosen === command) addSettingOptions(command);
+  });
+}
+
+function addSettingOptions(command: Command): void {
+  for (const flag of settingNames.map(flagOf)) {
+    if (!command.options.some(({ long }) => long === flag)) command.addOption(new Option(`${flag} <value>`).hideHelp());
   }
 }
 

@@ -1,9 +1,9 @@
 // What every route that makes a change takes: dryRun, If-Match and If-None-Match.
 
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import Type, { type TProperties } from 'typebox';
 import type { Intent } from '../changes/change.js';
 import { type ChangeReport, Reported } from '../schema/changes.js';
+import Type, { type TProperties } from '../schema/typebox.js';
 
 const header = (description: string) => Type.Optional(Type.String({ description }));
 

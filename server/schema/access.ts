@@ -1,6 +1,6 @@
-import Type, { type Static } from 'typebox';
 import { UserName } from './accounts.js';
 import { Closed, Count, Edition, Matching, Nullable } from './basics.js';
+import Type, { type Static } from './typebox.js';
 
 const patterns = (what: string) =>
   Type.Optional(Type.String({ maxLength: 20_000, description: `The groups to ${what}, as in sys; by default, none` }));

@@ -1,5 +1,5 @@
-import Type, { type Static } from 'typebox';
 import { Count, Matching, Nullable, Tag, Time } from './basics.js';
+import Type, { type Static } from './typebox.js';
 
 export const UserName = Matching('^[\\w.@+-]{1,64}$', 'up to 64 letters, digits and . _ @ + -');
 export const Password = Type.String({ maxLength: 1000 });

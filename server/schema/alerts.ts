@@ -1,5 +1,5 @@
-import Type, { type Static } from 'typebox';
 import { Count, Nullable, Time } from './basics.js';
+import Type, { type Static } from './typebox.js';
 
 export const Alert = Type.Object({
   id: Type.String({ description: 'The same in every try to deliver this alert' }),

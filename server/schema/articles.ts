@@ -1,8 +1,8 @@
-import Type, { type Static } from 'typebox';
 import { Count, Time } from './basics.js';
 import { Verdict } from './batches.js';
 import { Waiting } from './feeds.js';
 import { Whereabouts } from './moderation.js';
+import Type, { type Static } from './typebox.js';
 
 const arrival = {
   time: Time,

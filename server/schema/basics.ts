@@ -1,6 +1,6 @@
 // The schemas in this folder are the API: they validate requests, type the server and its clients,
 // and make the OpenAPI document.
-import Type, { type Static, type TProperties, type TSchema, type TStringOptions } from 'typebox';
+import Type, { type Static, type TProperties, type TSchema, type TStringOptions } from './typebox.js';
 
 export const Count = Type.Integer({ minimum: 0 });
 export const Time = Type.String({ format: 'date-time' });

@@ -1,6 +1,6 @@
-import Type, { type Static } from 'typebox';
 import { Count, Nullable } from './basics.js';
 import { Timing } from './runs.js';
+import Type, { type Static } from './typebox.js';
 
 export const Verdict = Type.Enum([
   'accepted',

@@ -1,8 +1,8 @@
-import Type, { type Static } from 'typebox';
 import { Count, Time } from './basics.js';
 import { Losses } from './expire.js';
 import { changeSubjects } from './names.js';
 import { Diagnostic, Diff, Review } from './policy.js';
+import Type, { type Static } from './typebox.js';
 
 export const Subject = Type.Enum([...changeSubjects]);
 export type Subject = Static<typeof Subject>;

@@ -1,5 +1,5 @@
-import Type, { type Static } from 'typebox';
 import { Time } from './basics.js';
+import Type, { type Static } from './typebox.js';
 
 export const ClockState = Type.Object({
   state: Type.Enum(['sound', 'ahead', 'behind', 'stopped', 'unset'], {

@@ -1,6 +1,6 @@
-import Type, { type Static } from 'typebox';
 import { Count, Nullable } from './basics.js';
 import { Status } from './site.js';
+import Type, { type Static } from './typebox.js';
 
 const { spoolBytes, compressedBytes, savedBytes } = Status.properties;
 const damaged = Type.Array(Type.String(), { description: 'Files of the log that stay plain because they are damaged' });

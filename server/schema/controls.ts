@@ -1,8 +1,8 @@
-import Type, { type Static } from 'typebox';
 import { Closed, Count, Edition, Matching, Nullable, Time } from './basics.js';
 import { reported } from './changes.js';
 import { controlActions, controlVerbs } from './names.js';
 import { Diff } from './policy.js';
+import Type, { type Static } from './typebox.js';
 
 export const RULE_GROUPS = 'names of groups with commas between, in which * and ? are wild, such as de.*,!de.alt.*';
 

@@ -1,4 +1,4 @@
-import Type, { type Static } from 'typebox';
+import Type, { type Static } from './typebox.js';
 
 export const Finding = Type.Object({
   subject: Type.String(),

@@ -1,6 +1,6 @@
-import Type, { type Static } from 'typebox';
 import { Closed, Count, Nullable, Time } from './basics.js';
 import { Run, Timing } from './runs.js';
+import Type, { type Static } from './typebox.js';
 
 const counted = (description: string) => Type.Integer({ description });
 

@@ -1,6 +1,6 @@
-import Type, { type Static } from 'typebox';
 import { Closed, Count, Nullable, Time } from './basics.js';
 import { compressions } from './names.js';
+import Type, { type Static } from './typebox.js';
 
 export const Waiting = Type.Object({
   cause: Type.Enum([

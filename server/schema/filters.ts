@@ -1,6 +1,6 @@
-import Type, { type Static } from 'typebox';
 import { Closed, Count, Edition, Matching, Time } from './basics.js';
 import { filterKinds, filterModes, ratesPer } from './names.js';
+import Type, { type Static } from './typebox.js';
 
 export const Filter = Closed({
   name: Matching('^[ -~]{1,60}$', 'from 1 to 60 characters, with no accents'),

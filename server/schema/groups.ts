@@ -1,5 +1,5 @@
-import Type, { type Static } from 'typebox';
 import { Count, Matching, Time } from './basics.js';
+import Type, { type Static } from './typebox.js';
 
 // Article numbers have 64 bits, so they are written from a bigint.
 const Mark = Type.Unsafe<bigint>({ type: 'integer', format: 'int64' });

@@ -1,6 +1,6 @@
-import Type, { type Static } from 'typebox';
 import { Count, Nullable, Time } from './basics.js';
 import { ranges, series } from './names.js';
+import Type, { type Static } from './typebox.js';
 
 export const Range = Type.Enum([...ranges]);
 export type Range = Static<typeof Range>;

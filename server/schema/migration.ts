@@ -1,6 +1,6 @@
-import Type, { type Static } from 'typebox';
 import { Closed, Count, Matching, Nullable, Time } from './basics.js';
 import { ChangeReport } from './changes.js';
+import Type, { type Static } from './typebox.js';
 
 export const MigrationRequest = Closed({
   path: Matching('^/', 'a path that starts with /', { description: "Of INN's inn.conf" }),

@@ -1,6 +1,6 @@
-import Type, { type Static } from 'typebox';
 import { Closed, Count, Edition, Matching, Time } from './basics.js';
 import { noticeStates } from './names.js';
+import Type, { type Static } from './typebox.js';
 
 export const NocemIssuer = Closed({
   issuer: Matching('^[!-9;=?-~]+$', 'an address as in the Issuer line of a notice, such as nocem@example.org', {

@@ -1,4 +1,4 @@
-import Type from 'typebox';
+import Type from './typebox.js';
 
 /** For lists that come newest first. */
 export const paging = {

@@ -1,5 +1,5 @@
-import Type, { type Static } from 'typebox';
 import { Closed, Count, Nullable, Tag, Time } from './basics.js';
+import Type, { type Static } from './typebox.js';
 
 const text = (description: string, maxLength = 2000) => Type.Optional(Type.String({ description, maxLength }));
 

@@ -1,8 +1,8 @@
-import Type, { type Static } from 'typebox';
 import { Count, Time } from './basics.js';
 import { Verdict } from './batches.js';
 import { ExpireReport, Losses } from './expire.js';
 import { policyFiles } from './names.js';
+import Type, { type Static } from './typebox.js';
 
 export const PolicyFile = Type.Enum([...policyFiles]);
 export type PolicyFile = Static<typeof PolicyFile>;

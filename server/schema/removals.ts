@@ -1,5 +1,5 @@
-import Type, { type Static } from 'typebox';
 import { Closed, Count, Matching } from './basics.js';
+import Type, { type Static } from './typebox.js';
 
 const text = (description: string) => Type.Optional(Type.String({ maxLength: 2000, description }));
 

@@ -1,5 +1,5 @@
-import Type, { type Static } from 'typebox';
 import { Count, Nullable } from './basics.js';
+import Type, { type Static } from './typebox.js';
 
 const Day = Type.String({ description: "A date in the site's time zone, such as 2030-01-31" });
 

@@ -1,5 +1,5 @@
-import Type, { type Static } from 'typebox';
 import { Count, Time } from './basics.js';
+import Type, { type Static } from './typebox.js';
 
 export const Timing = Type.Object(
   {

@@ -1,5 +1,5 @@
-import Type, { type Static } from 'typebox';
 import { Count, Matching, Nullable, Time } from './basics.js';
+import Type, { type Static } from './typebox.js';
 
 const heading = { id: Type.String(), subject: Type.String(), from: Type.String(), date: Time };
 const after = Type.Optional(Matching('^[0-9]{1,16}(\\.[0-9]{1,16})?$', 'the value of next from an earlier page'));

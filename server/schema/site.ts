@@ -1,4 +1,3 @@
-import Type, { type Static } from 'typebox';
 import { Closed, Count, Matching, Nullable, Time } from './basics.js';
 import { ClockState } from './clock.js';
 import { Feed } from './feeds.js';
@@ -6,6 +5,7 @@ import { OutboxState } from './mail.js';
 import { presets, roles } from './names.js';
 import { LinkHealth } from './peers.js';
 import { SearchState } from './search.js';
+import Type, { type Static } from './typebox.js';
 
 export const Status = Type.Object({
   site: Type.String(),

@@ -1,9 +1,9 @@
-import Type, { type Static } from 'typebox';
 import { Closed, Count, Matching, Nullable, Time } from './basics.js';
 import { ChangeReport } from './changes.js';
 import { exportForms } from './names.js';
 import { Diagnostic, PolicyFile } from './policy.js';
 import { Timing } from './runs.js';
+import Type, { type Static } from './typebox.js';
 
 const counted = (description: string) => Type.Integer({ description });
 const flag = (description: string) => Type.Optional(Type.Boolean({ description }));

@@ -1,5 +1,5 @@
-import Type, { type Static } from 'typebox';
 import { Count, Nullable, Time } from './basics.js';
+import Type, { type Static } from './typebox.js';
 
 const Spread = Type.Object({ median: Type.Number(), least: Type.Number(), most: Type.Number() });
 export type Spread = Static<typeof Spread>;

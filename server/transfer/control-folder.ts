@@ -1,6 +1,5 @@
 // A C News control folder: its name, policy files and rules are taken in one change, and whatever has no equivalent is reported.
 
-import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Change } from '../changes/change.js';
@@ -36,13 +35,6 @@ export interface ControlFolderParts {
   settingsEditor: SettingsEditor;
   policy: Policy;
   authority: Authority;
-}
-
-export function isControlFolder(path: string): boolean {
-  return (
-    existsSync(join(path, 'active')) &&
-    ['sys', 'explist', 'history', 'active.times'].some((name) => existsSync(join(path, name)))
-  );
 }
 
 // In sys, the entry with the old site's name is the one that says what is accepted.

@@ -14,8 +14,9 @@ import type { Timing } from '../schema/runs.js';
 import type { ImportAccount, ImportReport, ImportRequest, ImportState, ImportSummary } from '../schema/transfer.js';
 import type { ImportAccounts } from '../state/import-accounts.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
-import { type ControlFolderParts, importControlFolder, isControlFolder } from './control-folder.js';
+import { type ControlFolderParts, importControlFolder } from './control-folder.js';
 import { allowedPath, type Inputs, inputsInBody } from './inputs.js';
+import { isControlFolder } from './is-control-folder.js';
 import { Rehearsals } from './rehearsals.js';
 import { accountOf, addTo, completed, emptyReport, summaryOf } from './report.js';
 

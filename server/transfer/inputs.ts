@@ -5,11 +5,11 @@ import { realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import Value from 'typebox/value';
 import { type Caller, localOperator } from '../auth/token-auth.js';
 import { Failure } from '../base/failure.js';
 import { limitBytes } from '../base/limit-bytes.js';
 import { ImportList, type ImportRequest } from '../schema/transfer.js';
+import { Check } from '../schema/typebox.js';
 
 const LONGEST_LIST = 16 * 1024 * 1024;
 
@@ -91,7 +91,7 @@ async function listIn(body: Body): Promise<ImportList> {
   const line = await body.firstLine();
   try {
     const list: unknown = JSON.parse(line);
-    if (Value.Check(ImportList, list)) return list;
+    if (Check(ImportList, list)) return list;
   } catch {
     // It is refused below.
   }

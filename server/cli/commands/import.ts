@@ -3,7 +3,7 @@ import { basename, resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import { type Command, Option } from 'commander';
 import type { ImportList, ImportReport, ImportState } from '../../schema/transfer.js';
-import { isControlFolder } from '../../transfer/control-folder.js';
+import { isControlFolder } from '../../transfer/is-control-folder.js';
 import type { Client } from '../client.js';
 import { confirmLosses, YES } from '../confirm.js';
 import { type ConnectionOptions, remoteUrlOf, withSite } from '../connect.js';

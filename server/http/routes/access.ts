@@ -1,11 +1,11 @@
 import { isIP } from 'node:net';
-import Type from 'typebox';
 import { ofPeer, ofToken, ofUser, stranger } from '../../access/identities.js';
 import type { Identity } from '../../access/rights.js';
 import { Failure } from '../../base/failure.js';
 import { AccessChange, AccessPolicy, CallerChoice, CallerView } from '../../schema/access.js';
 import { reported } from '../../schema/changes.js';
 import { paging } from '../../schema/paging.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 import { changing, intentOf } from '../changing.js';
 

@@ -1,9 +1,10 @@
 // Alerts, the daily report and the doctor.
-import Type from 'typebox';
+
 import { AlertState, AlertTest } from '../../schema/alerts.js';
 import { Count } from '../../schema/basics.js';
 import { DoctorReport } from '../../schema/doctor.js';
 import { DailyReport } from '../../schema/report.js';
+import Type from '../../schema/typebox.js';
 import { GROUPS_KEPT } from '../../state/daily-counts.js';
 import { type DoctorParts, examine } from '../../upkeep/doctor.js';
 import { mailReport, type ReportMailParts } from '../../upkeep/report-mail.js';

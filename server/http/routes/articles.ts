@@ -1,8 +1,8 @@
 import type { FastifyReply } from 'fastify';
-import Type from 'typebox';
 import type { ArticleBytes } from '../../core/article-bytes.js';
 import { LogPage, Trace } from '../../schema/articles.js';
 import { Bytes, Matching } from '../../schema/basics.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 import { asPlainText } from '../bodies.js';
 

@@ -1,12 +1,12 @@
 import { Readable } from 'node:stream';
 import multipart from '@fastify/multipart';
 import type { FastifyRequest } from 'fastify';
-import Type from 'typebox';
 import { Failure } from '../../base/failure.js';
 import { download, nameOfUrl, parseUrl } from '../../net/download.js';
 import type { UploadPart, UploadRequest, UploadResult } from '../../news/intake.js';
 import { Bytes, Problem } from '../../schema/basics.js';
 import { Receipt } from '../../schema/batches.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 import { isMultipart, streamBodies } from '../bodies.js';
 import { shortcutFor } from '../body-shortcut.js';

@@ -1,7 +1,7 @@
-import Type from 'typebox';
 import { Count } from '../../schema/basics.js';
 import { PastChange, PastChangeDetail, Reported } from '../../schema/changes.js';
 import { paging } from '../../schema/paging.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 import { changing, intentOf } from '../changing.js';
 

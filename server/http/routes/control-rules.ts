@@ -1,10 +1,10 @@
-import Type from 'typebox';
 import { translateIssuers } from '../../controls/translate-issuers.js';
 import { translateRules } from '../../controls/translate-rules.js';
 import { Bytes, Closed } from '../../schema/basics.js';
 import { reported } from '../../schema/changes.js';
 import { AddedKeys, ControlKey, ControlRules, SavedRules, TranslatedRules } from '../../schema/controls.js';
 import { TranslatedIssuers } from '../../schema/nocem.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 import { bodyOf, bufferBodies } from '../bodies.js';
 import { changing, intentOf, removal, sendRemoval } from '../changing.js';

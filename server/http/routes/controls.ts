@@ -1,9 +1,9 @@
-import Type from 'typebox';
 import { Failure } from '../../base/failure.js';
 import { Count } from '../../schema/basics.js';
 import { reported } from '../../schema/changes.js';
 import { ControlEffect, ControlMessage, ControlPage } from '../../schema/controls.js';
 import { paging } from '../../schema/paging.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 import { changing, intentOf } from '../changing.js';
 

@@ -1,9 +1,9 @@
 import type { FastifyReply } from 'fastify';
-import Type from 'typebox';
 import { descriptorOf } from '../../core/descriptor.js';
 import type { BatchReceiver } from '../../news/feeds.js';
 import { Bytes, Count } from '../../schema/basics.js';
 import { Compression, Feed } from '../../schema/feeds.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 import { beginBytes, breakOff, writeTo } from '../raw-response.js';
 

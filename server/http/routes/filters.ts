@@ -1,6 +1,6 @@
-import Type from 'typebox';
 import { reported } from '../../schema/changes.js';
 import { Filter, FilterChange, FilterList, FilterScriptState, FilterTrial } from '../../schema/filters.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 import { changing, intentOf } from '../changing.js';
 

@@ -1,7 +1,7 @@
-import Type from 'typebox';
 import { Matching } from '../../schema/basics.js';
 import { Group, GroupChoice, GroupPage, Heading } from '../../schema/groups.js';
 import { paging } from '../../schema/paging.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 
 const params = Type.Object({ name: Type.String() });

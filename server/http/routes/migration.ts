@@ -1,7 +1,7 @@
-import Type from 'typebox';
 import { localOperator } from '../../auth/token-auth.js';
 import { Failure } from '../../base/failure.js';
 import { MigrationReport, MigrationRequest, MigrationState } from '../../schema/migration.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 
 export const migrationRoutes: Routes<'migration'> = async (api, { migration }) => {

@@ -1,9 +1,9 @@
 import type { FastifyRequest } from 'fastify';
-import Type from 'typebox';
 import type { Moderator } from '../../moderation/queue.js';
 import { Bytes, Closed, Count } from '../../schema/basics.js';
 import { Submission, SubmissionPage } from '../../schema/moderation.js';
 import { paging } from '../../schema/paging.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 import { asPlainText } from '../bodies.js';
 

@@ -1,5 +1,5 @@
 // For probes and scrapers. These lie outside /api/v1.
-import Type from 'typebox';
+import Type from '../../schema/typebox.js';
 import { type MetricsParts, metricsOf } from '../../upkeep/metrics.js';
 import type { Routes } from '../api.js';
 import { sendProblem } from '../problems.js';

@@ -1,8 +1,8 @@
-import Type from 'typebox';
 import { Count } from '../../schema/basics.js';
 import { reported } from '../../schema/changes.js';
 import { NocemEdit, NocemSetup, Notice, NoticePage, NoticeState } from '../../schema/nocem.js';
 import { paging } from '../../schema/paging.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 import { changing, intentOf } from '../changing.js';
 

@@ -1,7 +1,7 @@
-import Type from 'typebox';
 import { Bytes, Count } from '../../schema/basics.js';
 import { OutboxPage } from '../../schema/mail.js';
 import { paging } from '../../schema/paging.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 import { asPlainText } from '../bodies.js';
 

@@ -1,10 +1,10 @@
 import { Readable } from 'node:stream';
 import type { FastifyRequest } from 'fastify';
-import Type from 'typebox';
 import type { Change } from '../../changes/change.js';
 import { Bytes } from '../../schema/basics.js';
 import { reported } from '../../schema/changes.js';
 import { Peer, PeerChange, PeerPatch, PeerTest } from '../../schema/peers.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 import { asPlainText } from '../bodies.js';
 import { changing, intentOf, removal, sendRemoval } from '../changing.js';

@@ -1,6 +1,7 @@
 // Questions about the policy that change nothing.
-import Type from 'typebox';
+
 import { PolicyTest, RoutingMap } from '../../schema/policy.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 import { limitBodiesTogether } from '../bodies.js';
 

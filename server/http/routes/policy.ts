@@ -1,5 +1,4 @@
 import type { FastifyReply } from 'fastify';
-import Type from 'typebox';
 import { Failure } from '../../base/failure.js';
 import type { Change } from '../../changes/change.js';
 import { download, parseUrl } from '../../net/download.js';
@@ -9,6 +8,7 @@ import { reported } from '../../schema/changes.js';
 import { ActiveEdit } from '../../schema/groups.js';
 import { paging } from '../../schema/paging.js';
 import { Diff, Outline, PolicyFile, Review, Revision } from '../../schema/policy.js';
+import Type from '../../schema/typebox.js';
 import type { RouteParts, Routes } from '../api.js';
 import { asPlainText, bodyOf, bufferBodies } from '../bodies.js';
 import { changing, intentOf } from '../changing.js';

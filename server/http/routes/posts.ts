@@ -1,9 +1,9 @@
-import Type from 'typebox';
 import { Failure } from '../../base/failure.js';
 import { NO_GROUP } from '../../core/grant.js';
 import { TooManyPosts } from '../../news/post-limit.js';
 import { Posted } from '../../schema/articles.js';
 import { Bytes, Problem } from '../../schema/basics.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 import { bodyOf, bufferBodies } from '../bodies.js';
 import { sendProblem } from '../problems.js';

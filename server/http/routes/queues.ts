@@ -1,9 +1,9 @@
 // What an operator may do to a feed.
 
-import Type from 'typebox';
 import { Count } from '../../schema/basics.js';
 import { reported } from '../../schema/changes.js';
 import { Feed, Requeue } from '../../schema/feeds.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 import { changing, intentOf } from '../changing.js';
 

@@ -1,5 +1,5 @@
-import Type from 'typebox';
 import { RemovalReport, RemovalRequest } from '../../schema/removals.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 
 export const removalRoutes: Routes<'removals'> = async (api, { removals }) => {

@@ -1,5 +1,4 @@
 import { Readable } from 'node:stream';
-import Type from 'typebox';
 import { Failure } from '../../base/failure.js';
 import { runsAsCsv } from '../../runs/csv.js';
 import { timelineOf } from '../../runs/timeline.js';
@@ -7,6 +6,7 @@ import { Count, Matching } from '../../schema/basics.js';
 import { Range, Timeline } from '../../schema/history.js';
 import { paging } from '../../schema/paging.js';
 import { Run, RunKind, UnderWay } from '../../schema/runs.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 
 const choice = {

@@ -1,5 +1,5 @@
-import Type from 'typebox';
 import { MonthCount, SearchPage, SearchRequest, Thread, ThreadPage, ThreadsRequest } from '../../schema/search.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 
 const group = Type.Object({ name: Type.String() });

@@ -1,9 +1,9 @@
 import rateLimit from '@fastify/rate-limit';
 import type { FastifyRequest } from 'fastify';
-import Type from 'typebox';
 import { Failure } from '../../base/failure.js';
 import { tagOf } from '../../changes/change.js';
 import { Password, Session, UserName } from '../../schema/accounts.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 
 const tenAMinute = { max: 10, timeWindow: 60_000 };

@@ -1,4 +1,3 @@
-import Type from 'typebox';
 import { EVERY_GROUP } from '../../core/grant.js';
 import { addSampleNews, type SampleNewsParts, uploadSampleNews } from '../../news/sample-news.js';
 import { planSiteSetup } from '../../news/site-setup.js';
@@ -7,6 +6,7 @@ import { Bytes, Count } from '../../schema/basics.js';
 import { Reported, reported } from '../../schema/changes.js';
 import { Outlook } from '../../schema/history.js';
 import { SiteSetup, Status } from '../../schema/site.js';
+import Type from '../../schema/typebox.js';
 import { type OutlookParts, outlookOf } from '../../upkeep/outlook.js';
 import { statusOf } from '../../upkeep/status.js';
 import type { Routes } from '../api.js';

@@ -1,5 +1,5 @@
-import Type from 'typebox';
 import { NewToken, Token, TokenRequest } from '../../schema/site.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 import { changing, intentOf, removal, sendRemoval } from '../changing.js';
 

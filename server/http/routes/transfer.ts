@@ -1,4 +1,3 @@
-import Type from 'typebox';
 import { localOperator } from '../../auth/token-auth.js';
 import { Failure } from '../../base/failure.js';
 import { requirePatterns } from '../../core/formats.js';
@@ -11,6 +10,7 @@ import {
   ImportState,
   ImportSummary,
 } from '../../schema/transfer.js';
+import Type from '../../schema/typebox.js';
 import { selectionOf } from '../../transfer/selection.js';
 import type { Routes } from '../api.js';
 import { streamBodies } from '../bodies.js';

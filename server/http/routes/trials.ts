@@ -1,5 +1,5 @@
-import Type from 'typebox';
 import { Benchmark, Experiment, Probe, TrialResults } from '../../schema/trials.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 
 export const trialRoutes: Routes<'trials'> = async (api, { trials }) => {

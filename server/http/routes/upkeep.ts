@@ -1,8 +1,8 @@
-import Type from 'typebox';
 import { localOperator } from '../../auth/token-auth.js';
 import { Failure } from '../../base/failure.js';
 import { Matching } from '../../schema/basics.js';
 import { ClockState } from '../../schema/clock.js';
+import Type from '../../schema/typebox.js';
 import { BackupReport, BackupState, CheckReport } from '../../schema/upkeep.js';
 import type { Routes } from '../api.js';
 

@@ -1,7 +1,7 @@
-import Type from 'typebox';
 import { AuditEntry, TaggedUser, UserChange, UserName } from '../../schema/accounts.js';
 import { reported } from '../../schema/changes.js';
 import { paging } from '../../schema/paging.js';
+import Type from '../../schema/typebox.js';
 import type { Routes } from '../api.js';
 import { changing, intentOf, removal, sendRemoval } from '../changing.js';
 
