@@ -7,6 +7,8 @@
 namespace tidings {
 namespace {
 
+constexpr uint64_t kMostLinesNamed = 11;
+
 bool introducesQuotation(std::string_view line) {
   line = trim(line);
   return line.size() > 1 && line.back() == ':' && isLetter(line[line.size() - 2]);
@@ -109,6 +111,7 @@ class EndFinder {
       }
       afterBlank = lineStart && line.blank();
       if (!line.text.empty()) introduced = introducesQuotation(line.text);
+      bodyEmpty_ = bodyEmpty_ && line.text.empty();
       lineStart = line.ended;
       end_.bodyLines += line.ended ? 1 : 0;
       at = line.next;
@@ -129,7 +132,7 @@ class EndFinder {
                   static_cast<int64_t>(end_.bodyLines) + (afterBlank ? 1 : 0);
     }
     const SplitDecision decision =
-        weigh({headers_, boundary, habits_, hints_, afterBlank, introduced, stated_.has_value(),
+        weigh({headers_, boundary, habits_, hints_, afterBlank, introduced, bodyEmpty_, stated_.has_value(),
                stated_ && stated_->boundary.atEnd && habits_.articles == 0, linesLeft,
                [&] { return scanner_.statedEnd(boundary.next).has_value(); },
                [&] { return scanner_.ownSeparatorFollows(boundary.next.body); }});
@@ -139,6 +142,8 @@ class EndFinder {
     } else if (kept_++ == 0) {
       firstKept_ = decision;
       firstKeptLine_ = scanner_.lineNumberAt(boundary.at);
+    } else if (kept_ <= kMostLinesNamed) {
+      laterKeptLines_ += (kept_ == 2 ? ": line " : ", ") + std::to_string(scanner_.lineNumberAt(boundary.at));
     }
     return decision.split;
   }
@@ -162,7 +167,9 @@ class EndFinder {
     const Boundary& boundary = end_.boundary;
     const bool enclosed = boundary.kind == Separator::none ? habits_.articles > 0 : habits_.uses(boundary.kind);
     if (kept_ == 0 || (kept_ == 1 && firstKept_.unlessEnclosed && enclosed)) return;
-    const std::string more = kept_ > 1 ? "; the same goes for " + std::to_string(kept_ - 1) + " more in this body" : "";
+    if (kept_ > kMostLinesNamed) laterKeptLines_ += " and later";
+    const std::string more =
+        kept_ > 1 ? "; the same goes for " + std::to_string(kept_ - 1) + " more in this body" + laterKeptLines_ : "";
     end_.doubts.insert(end_.doubts.begin(), {firstKeptLine_, "",
                                              "these headers were kept as a quotation, but may begin another article: " +
                                                  std::string(firstKept_.doubt) + more});
@@ -178,6 +185,8 @@ class EndFinder {
   uint64_t kept_ = 0;  // quotations that are in doubt
   SplitDecision firstKept_;
   uint64_t firstKeptLine_ = 0;
+  std::string laterKeptLines_;
+  bool bodyEmpty_ = true;
 };
 
 }  // namespace

@@ -43,7 +43,11 @@ void HeaderBlock::add(std::string_view line) {
       note("Newsgroups:", newsgroups);
       break;
     case 'p':
-      note("Path:", path);
+      if (!has(path) && startsAs(line, "Path:")) {
+        std::string_view value = valueOf();
+        names |= path;
+        lastHop = std::hash<std::string_view>()(takeUntil(value, '!'));
+      }
       note("Posted:", date);
       break;
     case 's':

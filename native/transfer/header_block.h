@@ -31,6 +31,7 @@ struct HeaderBlock {
   [[nodiscard]] bool isNews() const { return required() >= 3 && has(newsgroups | path | xref | google); }
   // Full enough to be the next message after `current`, even with no separator to say so.
   [[nodiscard]] bool couldFollow(const HeaderBlock& current) const {
+    if (required() >= 3 && (names ^ current.names) % xref == 0) return true;  // the file's others are as bare
     return required() >= 4 && has(id | path) && (isNews() || !current.isNews());
   }
   [[nodiscard]] bool givesLength() const { return lines || bytes; }
@@ -43,12 +44,13 @@ struct HeaderBlock {
   std::optional<uint64_t> lines;  // as Lines gives it
   std::optional<uint64_t> bytes;  // as Content-Length does
   size_t keeper = 0;              // a hash of the site in Xref, or 1 for Google's archive; else 0
+  size_t lastHop = 0;             // a hash of the first site in Path, which is where it was saved; else 0
 };
 
 // Whether it is one of the headers that a saved article usually starts with.
 bool isUsualFirstHeader(std::string_view line);
 
-// Whether it is a Newsgroups, Message-ID or Path header. Every block that could follow another has one.
+// Whether it is a Newsgroups, Message-ID or Path header. Every block that could follow an article has one.
 bool isTellingHeader(std::string_view line);
 
 }  // namespace tidings

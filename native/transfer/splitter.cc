@@ -113,6 +113,11 @@ class ArticleSplitter {
       deliver(opening, std::move(text), end, place.line);
     }
     ++habits_.articles;
+    if (opening.next.isNews()) ++habits_.newsArticles;
+    if (opening.next.lastHop != 0 && opening.next.lastHop == end.boundary.next.lastHop) {
+      ++habits_.sameHop;
+      habits_.usualHop = opening.next.lastHop;
+    }
     const bool closing = end.boundary.opener == Separator::dot || end.boundary.opener == Separator::reply ||
                          end.boundary.opener == Separator::page || end.boundary.opener == Separator::title ||
                          (end.boundary.opener == Separator::mmdf && !end.boundary.paired);

@@ -22,6 +22,9 @@ struct FileHabits {
   std::bitset<16> separators;  // `none` is among them if an article has begun without one
   std::string title;           // the line that is Separator::title, without its digits
   uint64_t articles = 0;       // before the present one
+  uint64_t newsArticles = 0;   // those of them that are no letters
+  uint64_t sameHop = 0;        // those that were saved at the same site as the one after them
+  size_t usualHop = 0;         // the latest such site
   Gap gap = Gap::unknown;      // between an article and the next separator
   bool wire = false;           // the present article ends with a dot
   bool leavesFromLines = false;

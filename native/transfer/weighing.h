@@ -19,6 +19,7 @@ struct Evidence {
   const SplitHints& hints;
   bool afterBlankLine = false;
   bool introduced = false;           // the text before it ends with a word and a colon
+  bool bodyEmpty = false;            // so far
   bool withinStated = false;         // the current article's length is borne out, and reaches past this place
   bool wholeFile = false;            // and by that length it is the only article
   std::optional<int64_t> linesLeft;  // by the current article's Lines; negative if that is already passed

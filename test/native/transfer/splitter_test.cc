@@ -204,11 +204,45 @@ TEST(Splitter, SaysWhereItIsUnsure) {
     EXPECT_EQ(kept.events.size(), 1U);
     EXPECT_EQ(kept.doubts, std::vector<uint64_t>{10});
   }
-  EXPECT_TRUE(mentions(split(kFrom + first + "\n" + first + "\n" + first).words, "1 more in this body"));
+  EXPECT_TRUE(mentions(split(kFrom + first + "\n" + first + "\n" + first).words, "1 more in this body: line "));
 
   const Split prefaced = split("My old news\nkept since 1993\n\n" + mboxOf({first}));
   EXPECT_EQ(prefaced.events, Texts{first});
   EXPECT_TRUE(mentions(prefaced.words, "left out: 3 lines"));
+}
+
+TEST(Splitter, NeverMergesInSilenceWhereASeparatorIsLost) {
+  const std::string last = mboxOf({saying(3, "c\n")});
+  const std::string cut = kFrom + withLines(1, "Try a net o", 40);
+  for (const std::string& file :
+       {kFrom + saying(1, "a\n") + "\n" + saying(2, "b\n") + "\n" + last, cut + mboxOf({withLines(2, "b\n")}) + last,
+        mboxOf({saying(1, "a\n")}) + "\xEF\xBB\xBF" + mboxOf({saying(2, "b\n")}) + last,
+        kFrom + saying(1, "a\n") + "\n" + kFrom + "\n\n" + saying(2, "b\n") + "\n" + last}) {
+    const Split result = split(file);
+    EXPECT_TRUE(result.events.size() == 3 || mentions(result.words, "kept as a quotation")) << file;
+  }
+  const auto quoting = [&](const std::string& text) { return mboxOf({saying(1, "She wrote:\n\n" + text)}) + last; };
+  EXPECT_EQ(split(quoting(replaced(saying(2, "b\n"), "Path: ", "Path: afar!"))).words, "");
+  EXPECT_NE(split(quoting(saying(2, "b\n"))).words, "");
+}
+
+TEST(Splitter, SplitsArticlesThatHaveNoIdOrPath) {
+  const std::string bare = "From: a@test.example\nNewsgroups: misc.test\nSubject: s\nDate: 1 Jan 1990 00:00 GMT\n\nx\n";
+  EXPECT_EQ(split(bare + "\n" + bare + "\n" + bare).events, Texts(3, bare));
+  EXPECT_TRUE(mentions(split(saying(1, "a\n") + "\n" + bare).words, "no Message-ID or Path"));
+}
+
+TEST(Splitter, DoubtsItsOwnSeparatorAtAnySignOfAQuotation) {
+  const std::string start = mboxOf({saying(1, "a\n"), saying(2, "b\n")});
+  const auto wordsFor = [&](const Texts& texts) { return split(start + mboxOf(texts)).words; };
+  EXPECT_EQ(wordsFor({saying(3, "c\n"), saying(4, "d\n")}), "");
+  EXPECT_TRUE(mentions(wordsFor({saying(3, ""), saying(4, "d\n")}), "no body"));
+  EXPECT_TRUE(mentions(wordsFor({replaced(saying(3, "c\n"), "Path: ", "Path: afar!")}), "another site"));
+  EXPECT_TRUE(mentions(wordsFor({withLines(3, "c\n\n-- \nme\n", -3)}), "own Lines header"));
+  const std::string letter = "From: b@test.example\nMessage-ID: <l@test.example>\nSubject: s\n\nx\n";
+  EXPECT_EQ(split(start + mboxOf({letter, letter})).doubts.size(), 2U);
+  const std::string mixed = start + kGoogle + saying(3, "c\n") + "\nArticle 3 of a.b:\n";
+  EXPECT_TRUE(mentions(split(mixed + replaced(saying(4, "d\n"), "Path: ", "Path: afar!")).words, "another site"));
 }
 
 TEST(Splitter, NoticesALinesHeaderThatTakesInTheNextArticleByChance) {
