@@ -39,17 +39,25 @@ std::vector<Reclaimer::Segment> Compactor::choose(const CompactRequest& request)
   const uint32_t newest = chosen.back().number;
   const uint32_t lastPinned = store_.space_.lastPinned();
   const uint64_t worthSealing = store_.space_.segmentBytes(store_.options_.segmentBytes) / kShareWorthSealing;
+  const bool growing = request.arrivedBy && hasGrownLately(chosen.back(), *request.arrivedBy);
   std::erase_if(chosen, [&](const Reclaimer::Segment& one) {
     if (one.compressed || noSmaller_.contains(one.number) || damaged_.contains(one.number)) return true;
     if (!request.arrivedBy) return one.recordBytes == 0 && (one.number == newest || one.size < kBlockBytes);
     if (one.recordBytes == 0 || one.number <= lastPinned) return true;
     const int64_t ageMs = *request.arrivedBy - (int64_t{one.lastArrival} * 1000);
-    return one.number == newest ? ageMs < kQuietMs || one.recordBytes < worthSealing : ageMs < 0;
+    return one.number == newest ? growing || ageMs < kQuietMs || one.recordBytes < worthSealing : ageMs < 0;
   });
   if (chosen.empty()) return chosen;
   if (chosen.back().number >= store_.end().segment) store_.log_.roll();
   if (chosen.back().number >= store_.firstReplayed_) store_.checkpoint();
   return chosen;
+}
+
+// An import may keep old times of arrival, so those alone do not show that the newest segment is quiet.
+bool Compactor::hasGrownLately(const Reclaimer::Segment& newest, int64_t nowMs) {
+  const std::pair now(newest.number, newest.recordBytes);
+  if (now > std::exchange(newestSeen_, now).value_or(now)) grewAtMs_ = nowMs;
+  return grewAtMs_ && nowMs >= *grewAtMs_ && nowMs - *grewAtMs_ < kQuietMs;
 }
 
 void Compactor::compress(const Reclaimer::Segment& segment, CompactReport& report) {

@@ -47,6 +47,7 @@ class Compactor {
 
  private:
   std::vector<Reclaimer::Segment> choose(const CompactRequest& request);
+  bool hasGrownLately(const Reclaimer::Segment& newest, int64_t nowMs);
   void compress(const Reclaimer::Segment& segment, CompactReport& report);
   void loadNoSmaller();
   void noteNoSmaller(uint32_t number);
@@ -57,6 +58,8 @@ class Compactor {
   std::set<uint32_t> noSmaller_;  // kept in a file, which is read when it is first needed
   bool loaded_ = false;
   std::set<uint32_t> damaged_;
+  std::optional<std::pair<uint32_t, uint64_t>> newestSeen_;  // its number and bytes, at the background's last look
+  std::optional<int64_t> grewAtMs_;
   uint32_t failed_ = 0;  // the segment at which the last run ended early, which must not keep the others waiting
   std::atomic<bool> stopped_ = false;
   std::atomic<uint64_t> done_ = 0;

@@ -70,6 +70,16 @@ TEST(Compact, TheBackgroundTakesOnlyOldSegmentsAndAQuietNewestOne) {
   EXPECT_EQ(site.changed(), kNone);
 }
 
+TEST(Compact, DoesNotEndASegmentThatIsStillTakingOldArticles) {
+  FilledSite site(256 << 10);
+  const int64_t longAfter = ScratchSite::kStart + (100 * kMsPerDay);
+  EXPECT_EQ(site.compact({longAfter}).compressed, 0);
+  site.fill(80);
+  EXPECT_EQ(site.compact({longAfter + 5000}).compressed, 0);
+  EXPECT_EQ(site.compact({longAfter + 10'000}).compressed, 0);
+  EXPECT_EQ(site.compact({longAfter + 3'605'000}).compressed, 1);
+}
+
 TEST(Compact, LeavesAloneWhatDoesNotShrinkAndRemembersThat) {
   FilledSite site(64 << 10);
   std::mt19937 random(3);
