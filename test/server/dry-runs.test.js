@@ -1,12 +1,14 @@
 // A seeded walk through changes of every kind. Each is run dry and then for real: the two must report the same, and
-// expire must then delete just what they said.
+// expire must then delete just what they said. The server runs no jobs by itself, or its early expire could evict
+// between the two.
 import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { SeededRandom } from '../../dist/server/base/seeded-random.js';
 import { article, batchOf, idIn, idOf, unbatched } from '../support/articles.js';
-import { daysOn, eventually, scratchFolder, startServer, tidings } from '../support/site.js';
+import { startIdleServer } from '../support/idle-server.js';
+import { daysOn, scratchFolder, startServer, tidings } from '../support/site.js';
 
 const GROUPS = ['a.one', 'a.two', 'a.three', 'b.one', 'b.two', 'c.one'];
 const ROUNDS = 4;
@@ -130,7 +132,8 @@ class Walk {
     const runs = async () => (await this.server.get('/runs?kind=expire')).runs[0].id;
     const last = await runs();
     await this.change('settings', 'PATCH', '/settings', { maxSpoolBytes: `${cap}`, whenFull: 'evict' }, async () => {
-      if (spoolBytes > cap) await eventually(async () => (await runs()) > last, 'an early run');
+      await this.server.runJob('space');
+      if (spoolBytes > cap) assert.ok((await runs()) > last, 'an early run');
       await this.server.expire();
     });
     await this.server.ok('PATCH', '/settings', { maxSpoolBytes: '0' });
@@ -139,7 +142,7 @@ class Walk {
 
 for (const seed of process.env.SEED ? [Number(process.env.SEED)] : [1, 2]) {
   test(`a dry run says what the real change says, and what then goes (seed ${seed})`, async (t) => {
-    const walk = new Walk(await startServer(t, { flags: ['--expire-schedule', 'off'] }), seed);
+    const walk = new Walk(await startIdleServer(t), seed);
     for (let round = 0; round < ROUNDS; round++) {
       const steps = ['sys', 'active', 'explist', 'eviction', 'settings']
         .map((step) => [walk.random.fraction(), step])
