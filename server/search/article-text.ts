@@ -3,9 +3,10 @@ import { isAscii } from 'node:buffer';
 import { decodeBody, decodeWords, isEncoded, NOT_FOR_HEADERS } from '../base/mime.js';
 import type { ArticleParts, PackedParts } from '../core/search-queries.js';
 import { withoutBinaries } from './binary-lines.js';
+import { type CharsetRule, declaredIn, withCharset } from './part-charsets.js';
 
 /** By the place of their rules. Null gives the usual reading. */
-export type Charsets = ({ charset: string; force?: boolean } | null)[];
+export type Charsets = (CharsetRule | null)[];
 
 export interface DecodedBody {
   /** Without encoded files. */
@@ -35,7 +36,7 @@ export class StoredArticle {
   /** What the operator's rule gives it, if that decides. */
   readonly ruledCharset: string | undefined;
   private readonly charset: string | undefined;
-  private readonly forced: boolean;
+  private readonly rule: CharsetRule | undefined;
   private readonly type: string;
   private readonly encoding: string;
 
@@ -45,10 +46,9 @@ export class StoredArticle {
     charsets: Charsets,
   ) {
     [this.type, this.encoding] = [pieces[2]?.toString('latin1') ?? '', pieces[3]?.toString('latin1') ?? ''];
-    const rule = charsets[parts.charsetRule];
+    this.rule = charsets[parts.charsetRule] ?? undefined;
     const declared = declaredIn(this.type);
-    this.forced = rule?.force === true;
-    this.ruledCharset = this.forced || !declared ? rule?.charset : undefined;
+    this.ruledCharset = this.rule?.force || !declared ? this.rule?.charset : undefined;
     this.charset = this.ruledCharset ?? declared;
   }
 
@@ -62,8 +62,8 @@ export class StoredArticle {
 
   /** All that its text depends on besides its bytes. Null if no rule could change it. */
   get reading(): string | null {
-    if (!this.ruledCharset || (!this.needsLibrary && this.pieces.every(isPlain))) return null;
-    return `${this.ruledCharset}${this.forced ? '!' : ''}`;
+    if (!this.rule || (!this.needsLibrary && (!this.ruledCharset || this.pieces.every(isPlain)))) return null;
+    return `${this.rule.charset}${this.rule.force ? '!' : ''}`;
   }
 
   /** Most articles need only their charset, and the MIME library would cost them more than indexing does. */
@@ -75,12 +75,21 @@ export class StoredArticle {
       if (decoder) return textOnly(decoder.decode(bytes, { stream: true }) + decoder.decode());
       if (isPlain(bytes)) return textOnly(bytes.toString('latin1'));
     }
-    const type = this.withCharset(`Content-Type: ${this.type || 'text/plain'}\n`);
-    const ofParts = this.ruledCharset && /^multipart/i.test(this.type);
-    const body = ofParts ? Buffer.from(this.withCharset(bytes.toString('latin1')), 'latin1') : bytes;
-    const head = Buffer.from(`${type}Content-Transfer-Encoding: ${this.encoding || '8bit'}\n\n`, 'latin1');
+    const decoded = await this.byLibrary(bytes, this.type, this.encoding);
+    // Much old news says that it is multipart, and has lost its boundaries.
+    const isLost = /^multipart/i.test(this.type) && !decoded.body && decoded.attachments.length === 0;
+    return isLost ? this.byLibrary(bytes, this.type.replace(/^[^;]*/, 'text/plain'), '') : decoded;
+  }
+
+  private async byLibrary(bytes: Buffer, given: string, encoding: string): Promise<DecodedBody> {
+    // The library takes any other type for an attachment, even the bare "text" that was once common.
+    const isText = !this.needsLibrary || /^(text\/(?!html)|[^/]*(;|$))/i.test(given);
+    const type = isText ? `text/plain; ${given}` : given;
+    const head = `Content-Type: ${type}\nContent-Transfer-Encoding: ${encoding || '8bit'}\n\n`;
+    const message = head + bytes.toString('latin1');
+    const ruled = this.rule ? withCharset(message, this.rule) : message;
     try {
-      const decoded = await decodeBody(Buffer.concat([head, body]));
+      const decoded = await decodeBody(Buffer.from(ruled, 'latin1'));
       return { ...decoded, body: withoutBinaries(decoded.body) };
     } catch {
       return textOnly(bytes.toString()); // it is nested too deeply, or has too many parts
@@ -91,26 +100,12 @@ export class StoredArticle {
     return isEncoded(this.type, this.encoding) || /^(text\/html|image|audio|video)|delsp/i.test(this.type);
   }
 
-  /** Writes the rule's charset into each Content-Type of text that it decides for. The first parameter counts. */
-  private withCharset(mime: string): string {
-    if (!this.ruledCharset) return mime;
-    return mime.replace(/^(content-type:\s*text\/[\w-]+)(.*(?:\r?\n[ \t].*)*)/gim, (whole, type, parameters) =>
-      this.forced || !declaredIn(parameters) ? `${type}; charset=${this.ruledCharset}${parameters}` : whole,
-    );
-  }
-
   // Much news has 8-bit headers in the charset of its body.
   private header(bytes: Buffer = Buffer.alloc(0)): string {
     const label = this.charset && !NOT_FOR_HEADERS.test(this.charset) ? this.charset : 'unknown-8bit';
     const text = isPlain(bytes) ? bytes.toString('latin1') : decodeWords(`=?${label}?B?${bytes.toString('base64')}?=`);
     return (text.includes('=?') ? decodeWords(text) : text).replace(/[\s\p{Cc}]+/gu, ' ').trim();
   }
-}
-
-/** US-ASCII is MIME's default, and says nothing of other bytes. */
-function declaredIn(type: string): string | undefined {
-  const label = /\bcharset\s*=\s*"?([\w.:-]{1,40})/i.exec(type)?.[1]?.toLowerCase();
-  return label === 'us-ascii' ? undefined : label;
 }
 
 function textOnly(body: string): DecodedBody {

@@ -37,7 +37,7 @@ export class Search {
     private readonly shown: ShownArticles,
   ) {}
 
-  /** The newest first. With nothing to look for, it lists every article. */
+  /** The newest day first. With nothing to look for, it lists every article. */
   async find(request: SearchRequest, grant: Grant): Promise<SearchPage> {
     const { q = '', from = '', limit, after } = request;
     const groups = request.groups?.trim() ?? '';

@@ -42,6 +42,27 @@ const texts = [
     headers: 'Content-Type: multipart/mixed; boundary=b\n',
     body: `--b\nContent-Type: text/plain\n\n${PRIVET_KOI8}\n--b--\n`,
   }),
+  post('koi-bare', {
+    groups: 'relcom.talk',
+    headers: 'Content-Type: multipart/mixed; boundary="b b"\n',
+    body: `--b b\n\n${PRIVET_KOI8}\nContent-Type: text/plain untouched\n--b b--\n`,
+  }),
+  post('koi-digest', {
+    groups: 'relcom.talk',
+    headers: 'Content-Type: multipart/digest; boundary=b\n',
+    body: `--b\n\nSubject: inner\n\n${PRIVET_KOI8}\n--b--\n`,
+  }),
+  post('koi-unknown', {
+    groups: 'relcom.talk',
+    headers: 'Content-Type: text/plain; charset=unknown-8bit\n',
+    body: `${PRIVET_KOI8}\n`,
+  }),
+  post('bare-type', { headers: 'Content-Type: text\n', body: 'sm\xf6rg\xe5s\n' }),
+  post('enriched', {
+    headers: 'Content-Type: text/enriched; charset=iso-8859-2\nContent-Transfer-Encoding: quoted-printable\n',
+    body: '=BFubr\n',
+  }),
+  post('no-parts', { headers: 'Content-Type: multipart/alternative; boundary=gone\n', body: 'flattened\n' }),
   post('declared', {
     groups: 'relcom.talk',
     headers: 'Content-Type: text/plain; charset=utf-8\n',
@@ -87,6 +108,9 @@ test('search', async (t) => {
       ['CAFE straße lodz naive', 'accents'],
       ['cafe\u0301', 'accents'],
       ['coeur fidèle', 'latin'],
+      ['smorgas', 'bare-type'],
+      ['zubr', 'enriched'],
+      ['flattened', 'no-parts'],
       ['東京', 'cjk'],
       ['京東'],
       ['大阪', 'jis'],
@@ -142,7 +166,8 @@ test('search', async (t) => {
     const setCharsets = (encodings) => server.ok('PUT', '/controls/rules', { rules: [], encodings }).then(checkpoint);
     assert.deepEqual(await found('привет'), []);
     await setCharsets([{ groups: 'relcom.*', sender: '*', charset: 'koi8-r' }]);
-    assert.deepEqual(await found('привет'), ['koi', 'koi-part']);
+    assert.deepEqual(await found('привет'), ['koi', 'koi-bare', 'koi-digest', 'koi-part', 'koi-unknown']);
+    assert.deepEqual(await found('"plain untouched"'), ['koi-bare']);
     assert.ok((await search({ q: 'привет' })).articles.some(({ subject }) => subject === 'Привет'));
     assert.deepEqual(await found('елка'), ['declared']);
     await setCharsets([]);
@@ -175,6 +200,30 @@ test('search', async (t) => {
     await server.setPolicy('explist', 'many x 0-0-0 -\nall x never-never-never -\n');
     await server.expire();
     assert.deepEqual(await found('filler'), []);
+  });
+
+  await t.test('pages that end within a day neither skip nor repeat, even while articles come and go', async () => {
+    const at = (i) =>
+      post(`hour${i}`, { day: 400 + (i % 2), body: 'hourly\n' }).replace(
+        /\d\d:\d\d:\d\d/,
+        `${10 + ((i * 5) % 13)}:00:00`,
+      );
+    await add(Array.from({ length: 13 }, (_, i) => at(i)));
+    const all = [];
+    for (let after; after !== null; ) {
+      const page = await search({ q: 'hourly', limit: 3, ...(after && { after }) });
+      const dates = page.articles.map(({ date }) => date);
+      assert.deepEqual(dates, dates.toSorted().reverse());
+      all.push(...page.articles);
+      after = page.next;
+      await server.ok('DELETE', `/articles/${encodeURIComponent(page.articles.at(-1).id)}`);
+      if (all.length === 3) await add([at(15)]);
+    }
+    const days = all.map(({ date }) => date.slice(0, 10));
+    assert.deepEqual(days, days.toSorted().reverse());
+    assert.deepEqual(all.map(nameOf).sort(), Array.from({ length: 13 }, (_, i) => `hour${i}`).sort());
+    for (const { id } of (await search({ q: 'hourly' })).articles)
+      await server.ok('DELETE', `/articles/${encodeURIComponent(id)}`);
   });
 
   await t.test('what has gone leaves the results at once, and the file after an expire', async () => {

@@ -68,7 +68,7 @@ async function thread(id: string, options: ConnectionOptions): Promise<void> {
 export function addSearchCommands(program: Command): void {
   program
     .command('search')
-    .description('find articles, newest first')
+    .description('find articles, newest day first')
     .argument('[words...]', `all must occur; write a phrase as '"two words"'`)
     .option('--groups <patterns>', 'only in these groups, as in sys')
     .option('--from <poster>', "words of the poster's name or address")

@@ -9,7 +9,7 @@ export const searchRoutes: Routes<'search' | 'threads'> = async (api, { search, 
   api.get('/search', {
     config: { allow: ['read'], withinRights: true },
     schema: {
-      summary: 'Find articles by their words, poster, groups and dates, newest first',
+      summary: 'Find articles by their words, poster, groups and dates, newest day first',
       description: `${description} A search that runs out of time gives a short page and a \`next\`.`,
       querystring: SearchRequest,
       response: { 200: SearchPage },
