@@ -44,6 +44,10 @@ bool isReaderLine(std::string_view line) {
 
 Separator separatorOf(std::string_view line) {
   if (line.empty() || line.size() > kLongestSeparator) return Separator::none;
+  // Where files were joined, one's final Ctrl-Z or the next one's byte order mark comes before its first From line.
+  for (const std::string_view mark : {"\x1A", "\xEF\xBB\xBF"}) {
+    if (line.starts_with(mark) && line.find("From ") <= 4) line.remove_prefix(mark.size());
+  }
   const auto is = [](bool holds, Separator kind) { return holds ? kind : Separator::none; };
   switch (line[0]) {
     case 'F':

@@ -216,7 +216,7 @@ TEST(Splitter, NeverMergesInSilenceWhereASeparatorIsLost) {
   const std::string cut = kFrom + withLines(1, "Try a net o", 40);
   for (const std::string& file :
        {kFrom + saying(1, "a\n") + "\n" + saying(2, "b\n") + "\n" + last, cut + mboxOf({withLines(2, "b\n")}) + last,
-        mboxOf({saying(1, "a\n")}) + "\xEF\xBB\xBF" + mboxOf({saying(2, "b\n")}) + last,
+        mboxOf({saying(1, "a\n")}) + "??" + mboxOf({saying(2, "b\n")}) + last,
         kFrom + saying(1, "a\n") + "\n" + kFrom + "\n\n" + saying(2, "b\n") + "\n" + last}) {
     const Split result = split(file);
     EXPECT_TRUE(result.events.size() == 3 || mentions(result.words, "kept as a quotation")) << file;
@@ -224,6 +224,15 @@ TEST(Splitter, NeverMergesInSilenceWhereASeparatorIsLost) {
   const auto quoting = [&](const std::string& text) { return mboxOf({saying(1, "She wrote:\n\n" + text)}) + last; };
   EXPECT_EQ(split(quoting(replaced(saying(2, "b\n"), "Path: ", "Path: afar!"))).words, "");
   EXPECT_NE(split(quoting(saying(2, "b\n"))).words, "");
+}
+
+TEST(Splitter, ReadsMboxesThatWereJoinedWithTheirMarks) {
+  const Texts texts = {saying(1, "a\n"), saying(2, "b\n")};
+  for (const char* mark : {"\x1A", "\xEF\xBB\xBF", "\x1A\xEF\xBB\xBF"}) {
+    const Split result = split(mboxOf({texts[0]}) + mark + mboxOf({texts[1]}));
+    EXPECT_EQ(result.events, texts);
+    EXPECT_EQ(result.words, "");
+  }
 }
 
 TEST(Splitter, SplitsArticlesThatHaveNoIdOrPath) {
