@@ -3,7 +3,7 @@ import { isAscii } from 'node:buffer';
 import { decodeBody, decodeWords, isEncoded, NOT_FOR_HEADERS } from '../base/mime.js';
 import type { ArticleParts, PackedParts } from '../core/search-queries.js';
 import { withoutBinaries } from './binary-lines.js';
-import { type CharsetRule, declaredIn, withCharset } from './part-charsets.js';
+import { boundaryIn, type CharsetRule, declaredIn, withCharset } from './part-charsets.js';
 
 /** By the place of their rules. Null gives the usual reading. */
 export type Charsets = (CharsetRule | null)[];
@@ -75,17 +75,7 @@ export class StoredArticle {
       if (decoder) return textOnly(decoder.decode(bytes, { stream: true }) + decoder.decode());
       if (isPlain(bytes)) return textOnly(bytes.toString('latin1'));
     }
-    const decoded = await this.byLibrary(bytes, this.type, this.encoding);
-    // Much old news says that it is multipart, and has lost its boundaries.
-    const isLost = /^multipart/i.test(this.type) && !decoded.body && decoded.attachments.length === 0;
-    return isLost ? this.byLibrary(bytes, this.type.replace(/^[^;]*/, 'text/plain'), '') : decoded;
-  }
-
-  private async byLibrary(bytes: Buffer, given: string, encoding: string): Promise<DecodedBody> {
-    // The library takes any other type for an attachment, even the bare "text" that was once common.
-    const isText = !this.needsLibrary || /^(text\/(?!html)|[^/]*(;|$))/i.test(given);
-    const type = isText ? `text/plain; ${given}` : given;
-    const head = `Content-Type: ${type}\nContent-Transfer-Encoding: ${encoding || '8bit'}\n\n`;
+    const head = `Content-Type: ${this.typeFor(bytes)}\nContent-Transfer-Encoding: ${this.encoding || '8bit'}\n\n`;
     const message = head + bytes.toString('latin1');
     const ruled = this.rule ? withCharset(message, this.rule) : message;
     try {
@@ -94,6 +84,15 @@ export class StoredArticle {
     } catch {
       return textOnly(bytes.toString()); // it is nested too deeply, or has too many parts
     }
+  }
+
+  /** The library finds no text in the bare type "text", nor in a multipart that has lost its parts. Old news has both. */
+  private typeFor(body: Buffer): string {
+    const boundary = boundaryIn(this.type);
+    const isText = /^multipart/i.test(this.type)
+      ? !boundary || !body.includes(boundary, 0, 'latin1')
+      : !this.needsLibrary || /^(text\/(?!html)|[^/]*(;|$))/i.test(this.type);
+    return isText ? `text/plain; ${this.type}` : this.type;
   }
 
   private get needsLibrary(): boolean {

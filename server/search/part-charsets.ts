@@ -11,6 +11,12 @@ export function declaredIn(type: string): string | undefined {
   return label && /^(us-ascii|(x-)?unknown(-8bit)?)$/.test(label) ? undefined : label;
 }
 
+/** The line that begins each part. */
+export function boundaryIn(type: string): string | undefined {
+  const [, quoted, bare] = /\bboundary\s*=\s*(?:"([^"]+)"|([^\s;]+))/i.exec(type) ?? [];
+  return (quoted ?? bare) && `--${quoted ?? bare}`;
+}
+
 const TYPE = /^(content-type:\s*([\w/.+-]*))(.*(?:\r?\n[ \t].*)*)/im;
 
 /** It changes only headers. The message has a character for each byte. Of two parameters, the first counts. */
@@ -33,8 +39,8 @@ export function withCharset(message: string, { charset, force }: CharsetRule): s
         ? part.headers
         : `${part.headers}Content-Type: ${part.defaultType}\n`;
       const [, , type = '', parameters = '']: string[] = TYPE.exec(headers) ?? [];
-      const [, quoted, bare] = /\bboundary\s*=\s*(?:"([^"]+)"|([^\s;]+))/i.exec(parameters) ?? [];
-      if (quoted ?? bare) defaults.set(`--${quoted ?? bare}`, /digest/i.test(type) ? 'message/rfc822' : 'text/plain');
+      const boundary = boundaryIn(parameters);
+      if (boundary) defaults.set(boundary, /digest/i.test(type) ? 'message/rfc822' : 'text/plain');
       const isRuled = /^text\//i.test(type) && (force || !declaredIn(parameters));
       out.push(
         isRuled ? headers.replace(TYPE, (_, start) => `${start}; charset=${charset}${parameters}`) : headers,

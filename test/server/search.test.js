@@ -62,6 +62,10 @@ const texts = [
     headers: 'Content-Type: text/enriched; charset=iso-8859-2\nContent-Transfer-Encoding: quoted-printable\n',
     body: '=BFubr\n',
   }),
+  post('nameless', {
+    headers: 'Content-Type: multipart/mixed; boundary=b\n',
+    body: '--b\nContent-Type: image/xbm\n\nbitmap\n--b--\n',
+  }),
   post('no-parts', { headers: 'Content-Type: multipart/alternative; boundary=gone\n', body: 'flattened\n' }),
   post('declared', {
     groups: 'relcom.talk',
@@ -109,6 +113,7 @@ test('search', async (t) => {
       ['cafe\u0301', 'accents'],
       ['coeur fidèle', 'latin'],
       ['smorgas', 'bare-type'],
+      ['bitmap'],
       ['zubr', 'enriched'],
       ['flattened', 'no-parts'],
       ['東京', 'cjk'],
