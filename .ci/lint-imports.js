@@ -30,6 +30,7 @@ const ORDER = {
       'trials',
     ],
     'migrate',
+    'publish',
     ...['site', 'http', 'nntp', 'jobs', 'cli'],
   ],
   web: ['shell', 'components', 'pages', 'shell/frame.tsx', 'shell/app.tsx', 'main.tsx', 'vite.config.ts'],

@@ -12,6 +12,7 @@ import { accessRounds } from './access-jobs.js';
 import { chromiumPath } from './chromium.js';
 import { compactRounds } from './compact-jobs.js';
 import { consoleRounds } from './console-jobs.js';
+import { crawlerRound } from './crawler-jobs.js';
 import { deferralRound } from './deferral-jobs.js';
 import { evictionRound } from './eviction-jobs.js';
 import { halfDueRound, scanRounds, tradspoolRound, treeRound } from './expire-jobs.js';
@@ -46,7 +47,7 @@ const SETS: Record<string, string[]> = {
 const JOBS = [
   ...Object.values(SETS).flat(),
   ...['rnews', 'readers', 'idle-readers', 'access', 'floods', 'compact'],
-  'search',
+  ...['search', 'crawler'],
   ...['deferral', 'stalled', 'eviction', 'scale', 'spool', 'scan', 'console', 'import', 'migrate'],
 ];
 
@@ -181,6 +182,10 @@ try {
   if (jobs.includes('search')) {
     say(`search: about ${number(options.searchArticles)} articles`);
     await inTurn((folder) => searchRound(folder, workload, options.searchArticles, results));
+  }
+  if (jobs.includes('crawler')) {
+    say('crawler');
+    await inTurn((folder) => crawlerRound(folder, workload, results));
   }
   if (jobs.includes('scan')) {
     say(`scan: ${number(plan.entries)} entries`);

@@ -39,7 +39,7 @@ void bindSiteGroups(SiteMethods& methods) {
         const std::optional<GroupStatus> status = grant->allows(name) ? describeGroup(site.store, name) : std::nullopt;
         return jsonOf(status ? GroupPage{1, {{name, *status}}} : GroupPage{}, newsgroups, *grant);
       });
-  methods.async("groups", [](RunningSite& site, const GroupChoice& choice, uint32_t offset, InRange<1, 1000> limit,
+  methods.async("groups", [](RunningSite& site, const GroupChoice& choice, uint32_t offset, InRange<1, 10000> limit,
                              const std::string& newsgroups, GrantHandle grant) {
     return jsonOf(listGroups(site.store, choice, offset, limit.value, *grant), newsgroups, *grant);
   });

@@ -2,6 +2,7 @@
 import type { Change } from '../changes/change.js';
 import { type Revertible, requireAsLeft } from '../changes/history.js';
 import { sameState } from '../changes/same-state.js';
+import type { Settings } from '../config/settings.js';
 import type { Core } from '../core/core.js';
 import { EVERY_GROUP } from '../core/grant.js';
 import type { AccessChange, AccessPolicy } from '../schema/access.js';
@@ -10,6 +11,7 @@ import type { KeyValueStore } from '../state/key-value-store.js';
 import { nextEdition } from '../state/stored-values.js';
 import { type AccessState, checked, linesOf, notesOn } from './review.js';
 import { type Identity, type Rights, RulesInForce } from './rights.js';
+import { notesOnWeb } from './web-review.js';
 
 export type NameCheck = (kind: 'user' | 'peer' | 'token', name: string) => boolean;
 
@@ -27,6 +29,7 @@ export class Access implements Revertible {
   constructor(
     private readonly core: Core,
     private readonly stored: KeyValueStore,
+    private readonly settings: Pick<Settings, 'search'>,
     private readonly exists: NameCheck,
   ) {
     this.rules = this.compiled(this.read());
@@ -58,6 +61,7 @@ export class Access implements Revertible {
     const policy = { ...after, edition: nextEdition('access rules', saved.edition, wanted.edition) };
     const rules = this.compiled(policy);
     const unresolved = await rules.lookUpNames();
+    change.notes.push(...(await notesOnWeb(this.core, after, before, this.settings.search === 'on')));
     change.notes.push(...notesOn(after, before, (name) => this.isKnown(name)));
     if (unresolved.length > 0)
       change.notes.push(`these fit no caller until they can be looked up: ${unresolved.join(', ')}`);

@@ -60,7 +60,7 @@ export async function checked(wanted: AccessChange, before: AccessState): Promis
   return { rules, private: [...new Set(itemsOf(wanted.private ?? before.private).map(hierarchyOf))], teams };
 }
 
-function coversCallersOf(earlier: AccessRule, rule: AccessRule): boolean {
+export function coversCallersOf(earlier: AccessRule, rule: AccessRule): boolean {
   const covers = (some?: string[], others?: string[]): boolean =>
     !some || Boolean(others?.every((one) => some.includes(one)));
   const anyUser = earlier.users?.includes('*') && rule.users && !rule.users.some((item) => item.startsWith('peer:'));

@@ -19,6 +19,7 @@ import { guardDryRuns } from './dry-run-guard.js';
 import { limitIdleTime } from './idle-timeout.js';
 import { lazyCompilers } from './lazy-compilers.js';
 import { handleError, sendProblem } from './problems.js';
+import { publicRoutes } from './public-pages.js';
 import { accessRoutes } from './routes/access.js';
 import { alertRoutes } from './routes/alerts.js';
 import { articleRoutes } from './routes/articles.js';
@@ -163,6 +164,7 @@ export async function buildApp(site: Site, logger: FastifyBaseLogger, https?: Tl
   await app.register(monitoringRoutes, parts);
   for (const routes of resources) await app.register(routes, { ...parts, prefix: '/api/v1' });
   await app.register(consoleRoutes, parts);
+  await app.register(publicRoutes, parts);
   await app.ready();
   return app;
 }

@@ -1,8 +1,8 @@
 // How many posts each user or address has made in the last hour. A restart forgets them.
-import ipaddr from 'ipaddr.js';
 import type { Identity } from '../access/rights.js';
 import { Failure } from '../base/failure.js';
 import type { Settings } from '../config/settings.js';
+import { networkOf } from '../net/network-of.js';
 
 const HOUR_MS = 3_600_000;
 
@@ -16,10 +16,8 @@ export class TooManyPosts extends Failure {
   }
 }
 
-// One machine may have a whole /64 of IPv6 addresses.
 function keyOf({ kind, name, address }: Identity): string {
-  if (kind !== 'stranger') return `${kind}:${name}`;
-  return ipaddr.IPv6.isValid(address) ? ipaddr.IPv6.parse(address).parts.slice(0, 4).join(':') : address;
+  return kind === 'stranger' ? networkOf(address) : `${kind}:${name}`;
 }
 
 export class PostLimit {

@@ -79,6 +79,7 @@ import { explainDamage, FolderGuard } from '../upkeep/folder-guard.js';
 import { LastCheck } from '../upkeep/last-check.js';
 import { NntpCounts } from '../upkeep/nntp-counts.js';
 import { Reports } from '../upkeep/reports.js';
+import { WebCounts } from '../upkeep/web-counts.js';
 
 export interface OpenOptions {
   given: Partial<Settings>;
@@ -126,6 +127,7 @@ export class Site {
   /** False for a command that opens the folder for a moment. */
   readonly serving: boolean;
   readonly nntpCounts = new NntpCounts();
+  readonly webCounts = new WebCounts();
   readonly neighbours: Neighbours;
   readonly deliveries: Deliveries;
   readonly neighbourEditor: NeighbourEditor;
@@ -171,7 +173,7 @@ export class Site {
     this.accounts = new Accounts(new Users(database), new Sessions(database), this.changes);
     const { changes, recorder, aggregator, tokenAuth } = this;
 
-    this.access = new Access(core, stored, (kind, name) => {
+    this.access = new Access(core, stored, settings, (kind, name) => {
       if (kind === 'token') return tokenAuth.list().some((token) => token.name === name);
       return (kind === 'user' ? this.accounts : this.neighbours).find(name) !== undefined;
     });

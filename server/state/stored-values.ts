@@ -60,6 +60,8 @@ export interface StoredValues {
   trustedTime: number;
   /** Tells this site's cookie from that of another on the same host. */
   cookieSuffix: string;
+  /** In hex. It enciphers the places in the links of the public pages. */
+  cursorKey: string;
   /** No scheduled expire before this time is owed. */
   expiredUpTo: string;
   /** Nor any scheduled backup. */

@@ -20,6 +20,7 @@ import { neighbourNames, sendersOf } from './neighbour-warnings.js';
 import type { NntpCounts } from './nntp-counts.js';
 import { type OutlookParts, surveyOf } from './outlook.js';
 import { statusOf } from './status.js';
+import type { WebCounts } from './web-counts.js';
 
 export interface MetricsParts extends OutlookParts {
   core: Core;
@@ -34,6 +35,7 @@ export interface MetricsParts extends OutlookParts {
   neighbours: Neighbours;
   backups: Backups;
   nntpCounts: NntpCounts;
+  webCounts: WebCounts;
   search: Search;
 }
 
@@ -99,6 +101,14 @@ async function addWarnings(parts: MetricsParts, metric: NewMetric): Promise<void
   }
   const expiry = metric('certificate_expiry_timestamp_seconds', 'When a certificate ends; 0 if it is unusable', 'file');
   for (const { file, ends = 0 } of certificatesOf(parts.settings)) expiry.inc({ file }, ends / 1000);
+}
+
+function addPublicPages({ answers, refused, seconds }: WebCounts, metric: NewMetric): void {
+  const requests = metric('web_requests_total', 'Requests for public pages', 'page', 'status');
+  for (const [page, statuses] of answers) for (const [status, count] of statuses) requests.inc({ page, status }, count);
+  const turnedAway = metric('web_refused_requests_total', 'Those turned away, by the limit that they met', 'limit');
+  for (const [limit, count] of Object.entries(refused)) turnedAway.inc({ limit }, count);
+  metric('web_seconds_total', 'Time spent making public pages').inc(seconds);
 }
 
 async function readings(parts: MetricsParts): Promise<Registry> {
@@ -203,6 +213,7 @@ async function readings(parts: MetricsParts): Promise<Registry> {
     add('searches_unfinished_total', 'Those that ran out of time', parts.search.counts.unfinished);
     add('search_seconds_total', 'Time spent on them', parts.search.counts.seconds);
   }
+  addPublicPages(parts.webCounts, metric);
   await addTraffic(parts, metric);
   await addWarnings(parts, metric);
   return registry;

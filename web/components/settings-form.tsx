@@ -15,6 +15,7 @@ const labels: Record<string, string> = {
   unknownGroups: 'Unknown groups',
   cancels: 'Cancels',
   search: 'Search and threads',
+  maskAddresses: 'Mask addresses',
   expireSchedule: 'Expire schedule',
   backupSchedule: 'Backup schedule',
   reportSchedule: 'Report schedule',

@@ -126,7 +126,7 @@ export function addAccess(program: Command): void {
     .option('--read <patterns>', 'the groups that they may read, as in sys')
     .option('--post <patterns>', 'post to')
     .option('--approve <patterns>', 'and moderate')
-    .option('--web', 'open the groups of --read on the public pages')
+    .option('--web', 'open the groups of --read on the public pages, at /read/')
     .option('--comment <text>', 'what it is for')
     .option('--at <number>', 'its place (default: last)', place)
     .action(add);

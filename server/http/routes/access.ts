@@ -66,11 +66,11 @@ export const accessRoutes: Routes<Uses> = async (api, { access, changes, groups,
     },
     handler: async ({ query }) => {
       const who = identityOf(query);
-      const { rule, read, post, approve } = access.rightsOf(who);
+      const { rule, read, post, approve, web } = access.rightsOf(who);
       const page = await groups.list({ search: query.search }, query.offset, query.limit, read);
       return {
         rule: rule === undefined ? null : rule + 1,
-        reason: reasonFor(who, rule),
+        reason: reasonFor(who, rule) + (web && who.kind === 'stranger' ? ', and opens these groups at /read/' : ''),
         total: page.total,
         groups: page.groups.map(({ name, count }) => ({
           name,

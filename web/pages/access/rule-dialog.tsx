@@ -1,6 +1,6 @@
 import type { AccessRule } from '../../../server/schema/access';
 import { FormDialog } from '../../components/dialog';
-import { Field, type Values } from '../../components/forms';
+import { Field, Option, type Values } from '../../components/forms';
 import { itemsOf } from './saving';
 
 interface Props {
@@ -16,14 +16,13 @@ export function RuleDialog({ rule, onSave, onClose }: Props) {
     const [read, post, approve, comment] = ['read', 'post', 'approve', 'comment'].map(
       (name) => values[name]?.trim() || undefined,
     );
-    const users = listOf(values.users);
     return onSave({
-      users,
+      users: listOf(values.users),
       addresses: listOf(values.addresses),
       read,
       post,
       approve,
-      web: users ? undefined : rule?.web,
+      web: values.web ? true : undefined,
       comment,
     });
   };
@@ -44,6 +43,13 @@ export function RuleDialog({ rule, onSave, onClose }: Props) {
       <Field label="May read" hint="Patterns as in sys, such as all,!alt. An empty one allows nothing.">
         {input('read', rule?.read)}
       </Field>
+      <Option
+        type="checkbox"
+        name="web"
+        chosen={rule?.web}
+        label="Publish these groups on the web"
+        hint="Anyone whom the rule fits can read them at /read/ without signing in, so Users must be empty."
+      />
       <Field label="May post to">{input('post', rule?.post)}</Field>
       <Field label="May moderate">{input('approve', rule?.approve)}</Field>
       <Field label="Comment">

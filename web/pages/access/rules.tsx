@@ -28,6 +28,7 @@ function Allowed({ rule }: { rule: AccessRule }) {
           {right} <code>{breakable(groups)}</code>
         </div>
       ))}
+      {rule.web && <div>Read them on the web</div>}
     </>
   );
 }
@@ -67,9 +68,16 @@ function RuleList({ policy, reload }: Props) {
     </>
   );
   const add = (
-    <button type="button" class="primary" onClick={() => setEditing({ base: policy, at: rules.length })}>
-      Add a rule
-    </button>
+    <>
+      {rules.some(({ web }) => web) && (
+        <a class="button" href="read/" target="_blank" rel="noopener">
+          Open the public pages
+        </a>
+      )}
+      <button type="button" class="primary" onClick={() => setEditing({ base: policy, at: rules.length })}>
+        Add a rule
+      </button>
+    </>
   );
   return (
     <Card
@@ -80,7 +88,7 @@ function RuleList({ policy, reload }: Props) {
       <Table
         label="Access rules"
         rows={rules.map((rule, at) => ({ rule, at }))}
-        empty="There are no rules. For a public server, add one for the users * that may read and post, and then one with no users that may read."
+        empty="There are no rules. For a public server, add one for the users * that may read and post, and then one with no users that may read. That one can also publish its groups on the web."
         columns={[
           { head: 'Rule', kind: 'fit', cell: ({ at }) => `${at + 1}` },
           {

@@ -19,6 +19,8 @@ interface Known {
   hasPolicy: boolean;
 }
 
+const NEXT_FOR_ARCHIVE = 'Next, import your files under Batches, and publish groups under Access.';
+
 async function lookUp(): Promise<Known> {
   const [{ settings }, { articles }, explist] = await Promise.all([
     get<{ settings: Setting[] }>('/settings'),
@@ -39,7 +41,10 @@ async function setUp(values: Values, file: File | undefined, { site, hasNews }: 
       query: { preset, site: values.site === site?.value ? undefined : values.site, sample: Boolean(sample) },
       body: values.groups === 'list' ? await fetchGroupList(file, values) : undefined,
       basedOn: site && [site.tag],
-      done: ({ change }) => ['The site is ready.', ...change.notes.map(sentence)].join(' '),
+      done: ({ change }) =>
+        ['The site is ready.', ...(preset === 'archive' ? [NEXT_FOR_ARCHIVE] : []), ...change.notes.map(sentence)].join(
+          ' ',
+        ),
     },
     (change) => hasNews || change.notes.length > 0,
   );
@@ -82,7 +87,7 @@ function SetupForm({ known }: { known: Known }) {
           name="preset"
           value="archive"
           label="An archive"
-          hint="Keeps everything, however old, compresses it after a day, indexes it for search, and creates the groups that your uploads name."
+          hint="Keeps everything, however old, compresses it after a day, indexes it for search, and creates the groups that your uploads name. Nothing is public until you publish it under Access."
         />
       </fieldset>
       <fieldset class="stack tight">
