@@ -27,6 +27,9 @@ void bindDataFolder(Napi::Env env, Functions& functions) {
       });
     });
   });
+  functions.async("isSegmentSound", [](const std::string& folder, uint32_t number) {
+    return isSegmentSound(posixFileSystem(), folder, number);
+  });
   functions.async("repairStore", [](const std::string& folder) {
     return jsonObject([done = repairStore(posixFileSystem(), folder)](Json& json) { json.values("done", done); });
   });

@@ -190,6 +190,14 @@ std::optional<Hash128> keyInLog(FileSystem& disk, const std::string& folder) {
   return std::nullopt;
 }
 
+bool isSegmentSound(FileSystem& disk, const std::string& folder, uint32_t number) {
+  const std::optional<Identity> identity = readIdentity(disk, folder);
+  if (!identity) throw BadData(folder + "/identity is damaged");
+  SegmentScan scan(Segments(disk, folder + "/log", identity->key), number);
+  const auto ignore = [](auto... /*unused*/) {};
+  return scan.soundHead() && scan.walk(kFirstRecordOffset, 0, ignore, ignore) == scan.size();
+}
+
 CheckReport checkStore(FileSystem& disk, const std::string& folder, bool snapshot) {
   CheckReport report;
   const std::optional<Identity> identity = readIdentity(disk, folder);

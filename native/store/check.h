@@ -39,6 +39,9 @@ struct CheckReport {
 // With `snapshot`, the log ends at the checkpoint. Throws BadData if a later version wrote the store.
 CheckReport checkStore(FileSystem& disk, const std::string& folder, bool snapshot);
 
+// Whether every record of a sealed segment is sound.
+bool isSegmentSound(FileSystem& disk, const std::string& folder, uint32_t number);
+
 // From the head of a segment, for when the identity file is damaged.
 std::optional<Hash128> keyInLog(FileSystem& disk, const std::string& folder);
 

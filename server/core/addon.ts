@@ -319,6 +319,7 @@ interface Addon {
   tryLock(path: string): Handle | null;
   tryLockFolder(path: string): Handle | null;
   releaseReserve(folder: string): Promise<void>;
+  isSegmentSound(folder: string, number: number): Promise<boolean>;
   checkStore(folder: string, snapshot: boolean): Promise<CheckReport & { store: StoreIdentity }>;
   repairStore(folder: string): Promise<{ done: string[] }>;
   renewStore(folder: string, gap: number): Promise<void>;

@@ -19,7 +19,7 @@ import type { Revisions } from '../state/revisions.js';
 import type { Runs } from '../state/runs.js';
 import { copyRange } from './copy.js';
 import { type KeptFile, lengthOf, MANIFEST, type Manifest, readManifest, writeManifest } from './manifest.js';
-import { requireNoShrinking, wholeSegmentsOf } from './whole-log.js';
+import { requireNoShrinking, requireSoundReplacements, wholeSegmentsOf } from './whole-log.js';
 
 // A sealed file's head has its checksum and length.
 async function headOf(path: string): Promise<string> {
@@ -119,7 +119,10 @@ export class Backups {
     const earlier = await readManifest(folder);
     await requireUsable(folder, earlier, store);
     const logs = await wholeSegmentsOf(snapshot, scratch);
-    if (earlier) requireNoShrinking(earlier, snapshot, logs);
+    if (earlier) {
+      requireNoShrinking(earlier, snapshot, logs);
+      await requireSoundReplacements(earlier, snapshot, logs, scratch, this.stopping.signal);
+    }
     await mkdir(join(folder, 'files'), { recursive: true });
 
     const inside = async (part: string): Promise<string[]> =>

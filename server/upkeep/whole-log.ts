@@ -2,6 +2,7 @@
 import { stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { Failure } from '../base/failure.js';
+import { addon } from '../core/addon.js';
 import type { CoreSnapshot } from '../core/values.js';
 import { lengthOf, type Manifest } from './manifest.js';
 
@@ -11,6 +12,8 @@ export interface LogFile {
   bytes: number;
 }
 
+const WAY_OUT = 'restore the last backup, or stop the server and give up the articles with "tidings check --repair"';
+
 const refusal = (cause: string): Failure => new Failure('CONFLICT', `no backup was made, since ${cause}`);
 
 /** The segments of a snapshot in `folder`, by their paths. The newest ends at its position, however long its file is. */
@@ -18,8 +21,7 @@ export async function wholeSegmentsOf(
   { epoch, segments, losses }: CoreSnapshot,
   folder: string,
 ): Promise<Map<string, LogFile>> {
-  const wayOut = 'restore the last backup, or stop the server and give up the articles with "tidings check --repair"';
-  if (losses.length > 0) throw refusal(`${losses[0]}. To go on, ${wayOut}`);
+  if (losses.length > 0) throw refusal(`${losses[0]}. To go on, ${WAY_OUT}`);
   const files = new Map<string, LogFile>();
   for (const { number, bytes, checksum } of segments) {
     const path = `store/log/${`${number}`.padStart(10, '0')}.log`;
@@ -27,7 +29,7 @@ export async function wholeSegmentsOf(
       error.code === 'ENOENT' ? undefined : Promise.reject(error),
     );
     if (!found || found.size < bytes)
-      throw refusal(`${path} ${found ? 'was cut short' : 'is missing'}; put it back, ${wayOut}`);
+      throw refusal(`${path} ${found ? 'was cut short' : 'is missing'}; put it back, ${WAY_OUT}`);
     files.set(path, { name: `${epoch}-${checksum === undefined ? '' : `z${checksum}-`}${basename(path)}`, bytes });
   }
   return files;
@@ -45,5 +47,21 @@ export function requireNoShrinking(
       throw refusal(
         `the last one holds more of ${file.path} than the site does; restore it, or move it away to begin a new one`,
       );
+  }
+}
+
+/** A compressed file takes the place of what the last backup has of that segment, so it is read through first. */
+export async function requireSoundReplacements(
+  { files }: Manifest,
+  { epoch }: CoreSnapshot,
+  logs: Map<string, LogFile>,
+  folder: string,
+  stop: AbortSignal,
+): Promise<void> {
+  for (const { path, name } of files) {
+    if (!name.startsWith(`${epoch}-`) || (logs.get(path)?.name ?? name) === name) continue;
+    if (stop.aborted) throw new Failure('TRY_LATER', 'the server is stopping');
+    if (!(await addon.isSegmentSound(join(folder, 'store'), Number.parseInt(basename(path), 10))))
+      throw refusal(`${path} is damaged, and would replace the copy in the last one; ${WAY_OUT}`);
   }
 }

@@ -56,6 +56,15 @@ test('a site is compressed, and all that works on its files still does', async (
     assert.equal(readFileSync(join(server.folder, 'store/identity')).readUInt32LE(8), 2);
   });
 
+  await t.test('a compressed file that has rotted does not replace the plain one in a backup', async () => {
+    const [first] = logOf(server.folder);
+    const sound = readFileSync(first);
+    const middle = sound.length >> 1;
+    writeFileSync(first, Buffer.from(sound).fill(0xff, middle, middle + 64), { flag: 'r+' });
+    assert.match((await backUp()).stderr, /0000000001.log is damaged, and would replace the copy in the last one/);
+    writeFileSync(first, sound, { flag: 'r+' });
+  });
+
   await t.test('a backup takes the compressed files in place of the plain ones, and only once', async () => {
     const [second, third] = [await backUp(), await backUp()];
     assert.ok(second.bytes < firstBackup.bytes - plain.spoolBytes * 0.3);
