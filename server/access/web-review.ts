@@ -2,7 +2,7 @@
 import { counted } from '../base/plain-text.js';
 import { sameState } from '../changes/same-state.js';
 import type { Core } from '../core/core.js';
-import { grantOf } from '../core/grant.js';
+import { EVERY_GROUP, grantOf } from '../core/grant.js';
 import type { AccessRule } from '../schema/access.js';
 import { type AccessState, coversCallersOf } from './review.js';
 
@@ -36,6 +36,8 @@ export async function notesOnWeb(
         ? `${number} makes no group public yet, since it lets strangers read none that is in active`
         : `${number} makes ${counted(total, 'group')} public: ${names}. At /read/, ${who} can read them without signing in, and also any later group that fits`,
     );
+    if (grant === EVERY_GROUP)
+      notes.push(`${number} also publishes junk and the control messages; all,!junk,!control leaves them out`);
   }
   if (notes.length > 0 && !hasSearch)
     notes.push(

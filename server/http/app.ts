@@ -19,7 +19,7 @@ import { guardDryRuns } from './dry-run-guard.js';
 import { limitIdleTime } from './idle-timeout.js';
 import { lazyCompilers } from './lazy-compilers.js';
 import { handleError, sendProblem } from './problems.js';
-import { publicRoutes } from './public-pages.js';
+import { publicRoutes, withLiteralPercents } from './public-pages.js';
 import { accessRoutes } from './routes/access.js';
 import { alertRoutes } from './routes/alerts.js';
 import { articleRoutes } from './routes/articles.js';
@@ -136,7 +136,7 @@ export async function buildApp(site: Site, logger: FastifyBaseLogger, https?: Tl
     connectionTimeout: site.settings.httpIdleSeconds * 1000,
     keepAliveTimeout: site.settings.httpIdleSeconds * 1000,
     trustProxy: site.settings.trustProxy || false,
-    rewriteUrl: (request) => withoutBase(request.url ?? '/', site.settings.basePath),
+    rewriteUrl: (request) => withLiteralPercents(withoutBase(request.url ?? '/', site.settings.basePath)),
     return503OnClosing: false,
     exposeHeadRoutes: false,
     routerOptions: { maxParamLength: 2000 },

@@ -1,4 +1,5 @@
 // Serves /read/ and /robots.txt. Everyone is a stranger here: no cookie or token is looked at.
+import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { stranger } from '../access/identities.js';
@@ -23,6 +24,27 @@ function send(request: FastifyRequest, reply: FastifyReply, { status, headers, b
   const tag = `"${createHash('sha256').update(body).digest('base64url').slice(0, 22)}"`;
   reply.header('cache-control', 'private, no-cache').header('etag', tag);
   return request.headers['if-none-match']?.includes(tag) ? reply.code(304).send() : reply.send(body);
+}
+
+/** A pipelined answer that has not begun hears nothing of its connection's end, so that is watched too. */
+function endOf({ raw: { socket } }: FastifyRequest, reply: FastifyReply): Promise<void> {
+  if (socket.destroyed) return Promise.resolve();
+  return new Promise((resolve) => {
+    const end = (): void => {
+      socket.off('close', end);
+      resolve();
+    };
+    reply.raw.once('close', end);
+    socket.setMaxListeners(0).once('close', end);
+  });
+}
+
+/** People paste Message-IDs as they are. So in a path of these pages, a % that encodes no character stands for itself. */
+export function withLiteralPercents(url: string): string {
+  if (!url.startsWith('/read/')) return url;
+  const literal = (run: string): string =>
+    run.length > 1 && isUtf8(Buffer.from(run.replaceAll('%', ''), 'hex')) ? run : run.replaceAll('%', '%25');
+  return url.replace(/^[^?]*/, (path) => path.replace(/(?:%[\da-f]{2})+|%/gi, literal));
 }
 
 export const publicRoutes: Routes<keyof PublicParts | 'access'> = async (api, parts) => {
@@ -62,17 +84,7 @@ export const publicRoutes: Routes<keyof PublicParts | 'access'> = async (api, pa
     handler: async (request, reply) => {
       const address = request.ip ?? '';
       if (grantFor(address) === NO_GROUP) return closed(reply);
-      const ended = new Promise<void>((resolve) => {
-        // A pipelined answer that has not begun hears nothing of its connection's end.
-        const { socket } = request.raw;
-        const end = (): void => {
-          socket.off('close', end);
-          resolve();
-        };
-        reply.raw.once('close', end);
-        if (socket.destroyed) resolve();
-        else socket.once('close', end);
-      });
+      const ended = endOf(request, reply);
       pages ??= import('../publish/public-pages.js').then(({ PublicPages }) => new PublicPages(parts));
       const answer = await (await pages).answer({
         url: request.url.replace(/^(https?:\/\/[^/]*)?\/[^/]*\//i, '').replace(/#.*/s, ''),

@@ -73,6 +73,8 @@ test('the public pages', async (t) => {
   await t.test('are closed until a rule opens them, and only to its addresses', async () => {
     assert.equal((await get('')).status, 404);
     assert.match(await read('../robots.txt'), /^Disallow: \/$/m);
+    const everything = await server.ok('PUT', '/access?dryRun=true', { rules: [{ read: 'all', web: true }] });
+    assert.match(everything.json.change.notes.join(), /also publishes junk/);
     await setRules([{ read: 'all' }]);
     assert.equal((await get('sci.open')).status, 404);
     assert.match(await setRules([open], '?dryRun=true'), /makes 11 groups public: atom, control.*\n.*search is off/);
@@ -151,6 +153,8 @@ test('the public pages', async (t) => {
     for (const [at, id] of ODD_IDS.entries())
       for (const end of ['', '/raw', '/thread'])
         assert.match(await read(`id/${encodeURIComponent(id)}${end}`), new RegExp(`odd${at}`));
+    assert.match(await read(`id/${ODD_IDS[2]}`), /odd2/);
+    assert.match((await get('id/%ff')).text, /That is not here/);
     for (const name of ['id', 'search', 'atom', 'sci.c++'])
       for (const end of ['', '/atom']) assert.ok((await read(encodeURIComponent(name) + end)).includes(`in-${name}`));
   });
