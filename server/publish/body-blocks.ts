@@ -78,5 +78,7 @@ export function blocksOf(body: string): Block[] {
     .slice(dashes + 1)
     .join('\n')
     .replace(/^\n+/, '');
-  return [...blocksIn(lines.slice(0, dashes), 0), ...(text ? [{ kind: 'signature' as const, text }] : [])];
+  // A newsreader often added its own dashes to those that the signature began with.
+  const end = lines[dashes - 1] === '--' ? dashes - 1 : dashes;
+  return [...blocksIn(lines.slice(0, end), 0), ...(text ? [{ kind: 'signature' as const, text }] : [])];
 }

@@ -1,5 +1,5 @@
 // The public groups that have articles, arranged by hierarchy.
-import { Failure } from '../base/failure.js';
+import { Failure, failureCodeOf } from '../base/failure.js';
 import { EVERY_GROUP, type Grant } from '../core/grant.js';
 import type { Groups } from '../news/groups.js';
 import type { Group } from '../schema/groups.js';
@@ -17,6 +17,7 @@ const STEP = 10_000;
 const [MANY, KEPT_MS] = [2000, 60_000];
 /** So few are listed without hierarchies. */
 const FEW = 60;
+const [LARGEST, MOST_COMPARED] = [6, 20];
 
 /** The counts and numbers of junk and the control groups would tell of articles that a limited reader may not see. */
 export function isPublished(name: string, grant: Grant): boolean {
@@ -40,6 +41,11 @@ function gathered(groups: Entry[], prefix: string): Entry[] {
   );
 }
 
+function asEmptyIfGone(error: unknown): { count: number } {
+  if (failureCodeOf(error) !== 'NOT_FOUND') throw error;
+  return { count: 0 };
+}
+
 export class GroupDirectory {
   /** A change of the rules makes new grants, so no list outlasts one. */
   private readonly kept = new WeakMap<Grant, Entry[]>();
@@ -49,6 +55,23 @@ export class GroupDirectory {
   async find(name: string, grant: Grant): Promise<Group> {
     if (!isPublished(name, grant)) throw new Failure('NOT_FOUND', 'no such group is public');
     return this.groups.find(name, grant);
+  }
+
+  /** The group that a crosspost is shown under. An archive has few articles in those that only crossposts name. */
+  async largestOf(names: string[], grant: Grant): Promise<string | undefined> {
+    if (names.length < 2) return names[0];
+    let [largest, most] = [names[0], 0];
+    for (const name of names.slice(0, MOST_COMPARED)) {
+      const { count } = await this.find(name, grant).catch(asEmptyIfGone);
+      if (count > most) [largest, most] = [name, count];
+    }
+    return largest;
+  }
+
+  /** Those with most articles. There are none while every group is listed by its own name. */
+  async largest(grant: Grant): Promise<Entry[]> {
+    const groups = await this.all(grant);
+    return groups.length <= FEW ? [] : groups.toSorted((a, b) => b.articles - a.articles).slice(0, LARGEST);
   }
 
   /** With an empty hierarchy, it gives the top level. */

@@ -18,8 +18,8 @@ export function targetOf(path: string): Target {
   if (more === 'atom') return { page: 'atom', group: first };
   if (first === '-' && more === 'search') return { page: 'search' };
   if (first !== 'id') return { page: 'unknown' };
-  // A proxy may have decoded the slashes of an ID.
-  const [, id = more, page = 'article'] = /^(.*>)\/(thread|raw)$/s.exec(more) ?? [];
+  // A proxy may have decoded the slashes of an ID, and people leave out its brackets.
+  const [, id = more, page = 'article'] = /^(.*?)(?:\/(thread|raw))?\/?$/s.exec(more) ?? [];
   return { page: page as 'article' | 'thread' | 'raw', id: withBrackets(id) };
 }
 

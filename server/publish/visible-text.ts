@@ -9,8 +9,13 @@ const UNSHOWN = /(?![\n\t])[\p{Cc}\p{Cs}\u00ad\u200b\u202a-\u202e\u2066-\u2069\u
 const TERMINAL_EFFECTS = /\x1b\[[\d;]{0,20}m|[^\n\x08]\x08/gu;
 
 // Each repeat has a bound, so that no line takes long. `%host` is the route in user%host@gateway.
-const DOMAIN =
-  /(?<=[\p{L}\p{N}_"'+=.~$}-])(?:%[\w.-]{1,63}){0,3}@(?:(?:[\p{L}\p{N}_-]{1,63}\.){1,10}\p{L}[\p{L}\p{N}-]{1,62}|\[?\d{1,3}(?:\.\d{1,3}){3}\]?)/gu;
+const USER_END = /[\p{L}\p{N}_"'+=.~$#*&}-]/u.source;
+const AT = `(?<=${USER_END})(?:%[\\w.-]{1,63}){0,3}@@?|(?<=${USER_END} )@ `;
+// A last label in ASCII ends where the ASCII does, since Chinese and Japanese put no space after an address.
+const NAME = /(?:[\p{L}\p{N}_-]{1,63}\.){1,10}(?:[A-Za-z][A-Za-z\d-]{1,62}|\p{L}{2,63})/u.source;
+const NUMBER = /\[?\d{1,3}(?:\.\d{1,3}){3}\]?/u.source;
+/** From the @ of a mail address to its end. */
+export const DOMAIN = new RegExp(`(?:${AT})(?:${NAME}|${NUMBER})`, 'gu');
 
 export function withoutControls(text: string): string {
   return text
@@ -20,8 +25,8 @@ export function withoutControls(text: string): string {
 }
 
 /** Hides the domain of each address, and keeps the text's length. */
-export function maskedInPlace(text: string, mask = MASK): string {
-  return text.includes('@') ? text.replace(DOMAIN, (found) => '@'.padEnd(found.length, mask)) : text;
+function maskedInPlace(text: string): string {
+  return text.includes('@') ? text.replace(DOMAIN, (found) => '@'.padEnd(found.length, MASK)) : text;
 }
 
 /** The part of a From header that people know the poster by. */

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { EVERY_GROUP } from '../../dist/server/core/grant.js';
 import { blocksOf } from '../../dist/server/publish/body-blocks.js';
+import { rawForStrangers } from '../../dist/server/publish/raw-article.js';
 import { RequestLimits } from '../../dist/server/publish/request-limits.js';
 import { VisibleText } from '../../dist/server/publish/visible-text.js';
 import { WebCounts } from '../../dist/server/upkeep/web-counts.js';
@@ -29,6 +31,10 @@ const news = [
     to: ['question', 'aside'],
     day: 40,
     body: 'ada@north.example writes:\n> So?\n',
+  }),
+  post('spaced', {
+    groups: 'sci.c++, sci.odd',
+    headers: 'Followup-To: sci.odd,\n\tsci.c++\nX-Original-Xref: old  sci.odd:1\n',
   }),
   post('closed', { groups: 'misc.closed', body: 'Relays.\n' }),
   post('binary', { groups: 'sci.files', body: `begin 644 a.gif\n${UUENCODED.repeat(3)}\`\nend\n` }),
@@ -106,6 +112,7 @@ test('the public pages', async (t) => {
     assert.match(await read(`${question}/raw`), /^Newsgroups: sci\.open\n.*^Followup-To: sci\.open\n/ms);
     assert.match(await read(`${question}/thread`), /<span>2 articles/);
     assert.equal(count(await read('-/search?q=relays'), /<li>/g), 1);
+    assert.equal(count(await read('-/search?q=relays&groups=corp.secret'), /<li>/g), 0);
     const pairs = [
       ...['corp.secret', 'misc.closed', 'junk'].map((name) => [name, 'sci.absent']),
       ['corp.secret/atom', 'sci.absent/atom'],
@@ -128,6 +135,8 @@ test('the public pages', async (t) => {
     assert.match(await read(question), /\(<a href="http:\/\/a\.example\/b" rel="nofollow ugc noreferrer">/);
     const raw = await get(`${question}/raw`);
     assert.match(raw.text, /^From: Ada <ada@\.{13}>$/m);
+    assert.match(raw.text, /^X-Tidings-Altered: This is not the article as it was posted/);
+    assert.match(await read(question), />Raw \(masked\)</);
     assert.doesNotMatch(raw.text, /north\.example/);
     assert.deepEqual(
       ['content-type', 'x-content-type-options', 'content-security-policy'].map((name) => raw.headers.get(name)),
@@ -137,7 +146,9 @@ test('the public pages', async (t) => {
     await server.ok('PATCH', '/settings', { maskAddresses: 'off' });
     for (const path of [question, `${question}/raw`, '-/search?from=ada@north.example'])
       assert.match(await read(path), /ada@north\.example/);
-    assert.doesNotMatch(await read(`${question}/raw`), /corp/);
+    assert.doesNotMatch(await read(`${question}/raw`), /corp|Altered/);
+    assert.equal(await read(`${pathOf('spaced')}/raw`), (await server.article(idOf('spaced'))).text);
+    assert.match(await read(question), />Raw</);
     await server.ok('PATCH', '/settings', { maskAddresses: 'on' });
   });
 
@@ -149,11 +160,18 @@ test('the public pages', async (t) => {
     assert.ok((await read(`${pathOf('binary')}/raw`)).includes(UUENCODED.repeat(3)));
   });
 
+  await t.test('show a crosspost under its largest group', async () => {
+    for (const end of ['', '/thread'])
+      assert.match(await read(pathOf('spaced') + end), /placeholder="Search sci\.odd"/);
+  });
+
   await t.test('take any Message-ID and any name of a group', async () => {
     for (const [at, id] of ODD_IDS.entries())
       for (const end of ['', '/raw', '/thread'])
         assert.match(await read(`id/${encodeURIComponent(id)}${end}`), new RegExp(`odd${at}`));
     assert.match(await read(`id/${ODD_IDS[2]}`), /odd2/);
+    for (const end of ['', '/', '/raw', '/thread/'])
+      assert.match(await read(`id/${idOf('question').slice(1, -1)}${end}`), /Relays\?/);
     assert.match((await get('id/%ff')).text, /That is not here/);
     for (const name of ['id', 'search', 'atom', 'sci.c++'])
       for (const end of ['', '/atom']) assert.ok((await read(encodeURIComponent(name) + end)).includes(`in-${name}`));
@@ -197,6 +215,7 @@ test('the public pages', async (t) => {
     const some = (at) => names.slice(at * 500, (at + 1) * 500).join(',');
     await server.upload(batchOf([0, 1, 2, 3, 4].map((at) => post(`wide${at}`, { groups: some(at) }))));
     assert.match(await read(''), /wide\.\*.*?2,500 groups/);
+    assert.match(await read(''), /largest groups.*?>sci\.deep<.*?>sci\.many<.*?>sci\.odd<.*All groups/);
     assert.deepEqual(await eachPage('?under=wide', /<li>/g), [5]);
     assert.deepEqual(await eachPage('?under=wide.h3', /<li>/g), [200, 200, 100]);
     await setRules([{ read: 'sci', web: true }]);
@@ -243,6 +262,24 @@ test('prose is unwrapped, and drawings are kept as they are', () => {
   ]);
 });
 
+test('doubled dashes begin one signature', () => {
+  assert.deepEqual(blocksOf('Yes.\n-- \n--\nAda\n'), [
+    { kind: 'prose', text: 'Yes.' },
+    { kind: 'signature', text: 'Ada' },
+  ]);
+});
+
+test('a masked raw article changes only the bytes of domains, in any character set', () => {
+  const raw = (text) => rawForStrangers(Buffer.from(text, 'latin1'), EVERY_GROUP, true).toString('latin1');
+  const bodies = [
+    ['«josé@b.example» a@b.exampleです a@bü.example', '«josé@.........» a@.........です a@...........'].map(bytesOf),
+    ['jos\xe9@b.example\xe0 \r\n', 'jos\xe9@.........\xe0 \r\n'],
+    ['\x1b$B$"@8F.Ab\x1b(B a@b.example', '\x1b$B$"@8F.Ab\x1b(B a@.........'],
+  ];
+  for (const [body, expected] of bodies) assert.equal(raw(`Subject: s\n\n${body}`).split('\n\n')[1], expected);
+  assert.doesNotMatch(raw('X-Received: by desk\nX-Original-Path: desk!ada\nX-Auth-User: desk\n\n'), /desk/);
+});
+
 test('a mask hides the domain, and keeps the width of a body', () => {
   const text = new VisibleText(true);
   assert.equal(
@@ -254,6 +291,10 @@ test('a mask hides the domain, and keeps the width of a body', () => {
       text.name(from),
     ),
     ['Ada, E.', 'Ada', 'a@…', 'a@…'],
+  );
+  assert.equal(
+    text.line('a @ b.example, 1.2@@c.example, d#@e.example, f@g.exampleまでどうぞ, 3 @ 1.50'),
+    'a @…, 1.2@…, d#@…, f@…までどうぞ, 3 @ 1.50',
   );
   assert.equal(text.snippet('…rth.example wrote'), '… wrote');
 });

@@ -26,7 +26,7 @@ export function ArticleCard({ visit: { links, text }, article, place, children }
             <Time date={date} exact />
           </a>
           <a href={links.raw(id)} rel="nofollow">
-            Raw
+            {text.masks ? 'Raw (masked)' : 'Raw'}
           </a>
         </p>
         {children}

@@ -27,11 +27,12 @@ export async function articlePage(sources: Sources, visit: Visit, id: string): P
   const [article] = await sources.articles.read([id], visit.grant, EXTENTS.alone);
   if (!article) throw noSuchArticle();
   const thread = await threadAround(sources, visit, id);
+  const group = await sources.directory.largestOf(article.groups, visit.grant);
   const own = thread.find((one) => one.id === article.id);
   const [before, after] = own ? [thread[own.place - 1], thread[own.place + 1]] : [];
   return (
-    <Page visit={visit} title={text.subject(article.subject)} group={article.groups[0]}>
-      <Trail visit={visit} name={article.groups[0]} whole />
+    <Page visit={visit} title={text.subject(article.subject)} group={group}>
+      <Trail visit={visit} name={group} whole />
       <h1 dir="auto">{text.subject(article.subject)}</h1>
       <ArticleCard visit={visit} article={article}>
         <dl>

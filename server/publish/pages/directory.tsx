@@ -35,6 +35,7 @@ export async function directoryPage({ directory }: Sources, visit: Visit): Promi
   const page = pageNumber(visit, pages);
   const toPage = (wanted: number): string => links.directory({ under, find, page: wanted });
   const groups = entries.reduce((sum, one) => sum + (one.groups ?? 1), 0);
+  const largest = under || find || page > 1 ? [] : await directory.largest(grant);
   const title = find ? `Groups that fit “${find}”` : under ? `${under}.*` : 'Newsgroups';
   return (
     <Page visit={visit} title={title} unlisted={Boolean(find)}>
@@ -51,6 +52,17 @@ export async function directoryPage({ directory }: Sources, visit: Visit): Promi
           </form>
         )}
       </div>
+      {largest.length > 0 && (
+        <>
+          <h2>The largest groups</h2>
+          <ul class="rows">
+            {largest.map((entry) => (
+              <Row visit={visit} entry={entry} />
+            ))}
+          </ul>
+          <h2>All groups</h2>
+        </>
+      )}
       {entries.length === 0 ? (
         <p class="empty">
           {find ? 'No group has those words in its name or description.' : 'There are no articles here yet.'}

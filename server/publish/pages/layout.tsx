@@ -68,7 +68,9 @@ export function Page({ visit, title, group, unlisted, hasOwnSearch, children }: 
         </header>
         <main>{children}</main>
         <footer class="bottom">
-          Articles belong to those who wrote them. Times are UTC.{visit.text.masks && ' Mail addresses are masked.'}
+          Articles belong to those who wrote them. Times are UTC.
+          {visit.text.masks &&
+            ' Mail addresses are masked, also in raw articles, which lack the headers that trace their posters.'}
         </footer>
       </body>
     </html>

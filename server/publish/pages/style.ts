@@ -114,6 +114,8 @@ ${indents('in', 4)}
   h1 { font-size: 1.45rem }
   .inline { flex-grow: 1 }
   .card { margin-left: calc(var(--depth, 0) * .25rem); padding: .8rem .8rem .4rem }
+  .byline { flex-wrap: wrap; row-gap: 0 }
+  .poster { flex-basis: 100% }
   .body { font-size: 1.04rem }
   .body pre { font-size: .75rem }
   .body blockquote { padding-left: .55rem }

@@ -10,7 +10,7 @@ import { ARTICLES_ON_A_PAGE, anchorOf, changesTopic, Outline, type Placed, pageO
 /** The outline of a longer page is folded, so that the first article is in sight. */
 const SHORT_OUTLINE = 8;
 
-export async function threadPage({ threads, articles }: Sources, visit: Visit, id: string): Promise<VNode> {
+export async function threadPage({ threads, articles, directory }: Sources, visit: Visit, id: string): Promise<VNode> {
   const { links, text, grant } = visit;
   const thread = await threads.threadOf(id, grant);
   const all = placed(thread);
@@ -22,6 +22,7 @@ export async function threadPage({ threads, articles }: Sources, visit: Visit, i
   const ids = some.map((one) => one.id);
   const read = new Map((await articles.read(ids, grant, EXTENTS.amongOthers)).map((one) => [one.id, one]));
   const groups = [...new Set([...read.values()].flatMap((one) => one.groups))];
+  const group = await directory.largestOf(groups, grant);
   const least = Math.min(...some.map(({ depth }) => depth));
   // Each page has one address, however it was reached. Another article of a cut thread would give another part of it.
   const toPage = (wanted: number): string => links.thread(thread.omitted ? id : first.id, { page: wanted });
@@ -45,8 +46,8 @@ export async function threadPage({ threads, articles }: Sources, visit: Visit, i
     );
   };
   return (
-    <Page visit={visit} title={text.subject(first.subject)} group={groups[0]}>
-      <Trail visit={visit} name={groups[0]} whole />
+    <Page visit={visit} title={text.subject(first.subject)} group={group}>
+      <Trail visit={visit} name={group} whole />
       <h1 dir="auto">{text.subject(first.subject)}</h1>
       <p class="facts">
         <span>{counted(all.length, 'article')}</span>
