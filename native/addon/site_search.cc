@@ -4,6 +4,7 @@
 #include "query/article_parts.h"
 #include "query/live_links.h"
 #include "query/shown_articles.h"
+#include "system/freed_memory.h"
 
 namespace tidings {
 
@@ -57,7 +58,11 @@ void bindIndexing(SiteMethods& methods) {
   });
   methods.async("followParts",
                 [](RunningSite& site, uint64_t from, uint64_t to, const PartsWanted& wanted, std::span<char> room) {
-                  return packedParts(followParts(site.store, from, to, wanted), room);
+                  PartsPage page = followParts(site.store, from, to, wanted);
+                  const bool isLarge = page.text.size() > room.size() / 16;
+                  WithBytes packed = packedParts(std::move(page), room);
+                  if (isLarge) FreedMemory().giveBack();  // or each worker that ever read a page would keep one
+                  return packed;
                 });
   methods.async("countLiveLinks", [](RunningSite& site, uint64_t to, InRange<1024, 65536> blockSize) {
     return jsonObject([counts = countLiveLinks(site.store, to, blockSize.value)](Json& json) {

@@ -6,7 +6,8 @@ export const INDEX_VERSION = 1;
 export const TABLES = `
   CREATE TABLE progress (json TEXT NOT NULL);
   CREATE VIRTUAL TABLE words USING fts5(body, subject, marks, content='', contentless_delete=1, tokenize=ascii);
-  INSERT INTO words (words, rank) VALUES ('hashsize', 8000000);
+  INSERT INTO words (words, rank) VALUES ('hashsize', 4000000);
+  INSERT INTO words (words, rank) VALUES ('automerge', 8);
   CREATE TABLE articles (
     key INTEGER PRIMARY KEY, sequence INTEGER NOT NULL UNIQUE, date INTEGER NOT NULL, groups TEXT NOT NULL, reading TEXT
   );
