@@ -49,7 +49,7 @@ export class IndexWriter {
     if (version !== 0 && version !== INDEX_VERSION) throw unusable('another release made it');
     if (version === 0) database.pragma('auto_vacuum = INCREMENTAL');
     // FAST leaves free pages as they are. Erasing ends by cutting those off.
-    for (const setting of ['journal_mode = WAL', 'synchronous = NORMAL', 'secure_delete = FAST', 'cache_size = -24000'])
+    for (const setting of ['journal_mode = WAL', 'synchronous = NORMAL', 'secure_delete = FAST', 'cache_size = -16000'])
       database.pragma(setting);
     for (const setting of ['wal_autocheckpoint = 8000', `journal_size_limit = ${2 ** 25}`]) database.pragma(setting);
     if (version === 0) {
