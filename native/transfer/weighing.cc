@@ -72,7 +72,11 @@ SplitDecision atOwnSeparator(const Evidence& e) {
   const HeaderBlock& next = boundary.next;
   if (boundary.kind == Separator::mmdf || boundary.kind == Separator::dot) return splitHere();
   if (boundary.kind == Separator::number && boundary.fromLine.size() >= kArchiveSeparatorLength) return splitHere();
-  if (!next.isMessage() && !next.isNews()) return {next.reachesEnd && !lacksUsualGap(e), {}, false};
+  if (!next.isMessage() && !next.isNews()) {
+    if (next.reachesEnd && !lacksUsualGap(e)) return splitHere();
+    const bool unlikeQuotation = next.required() > 0 && !isOftenQuoted(boundary.kind);
+    return keepWhole(unlikeQuotation ? "they follow the file's separator, but are too few for an article" : "");
+  }
   if (!isOftenQuoted(boundary.kind)) return splitHere();
   if (!next.isNews() && e.current.isNews()) return letterAfterNews(e);
   if (e.introduced) return splitHere("the text before them ends with a colon, as it would before a quotation");

@@ -174,7 +174,7 @@ test('from the first run to comparing two runs', needs('chromium'), async (t) =>
     await sees('The next expire would delete 1 of these');
     await follow('Upload');
     await follow('Import');
-    await sees('is no article');
+    await sees('too few for an article');
     await follow('Export');
     await page.getByLabel('And before').pressSequentially('02312021');
     await press('Download');

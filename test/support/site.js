@@ -15,7 +15,10 @@ export const SITE = 'here.example';
 export const PASSWORD = 'a password for tests';
 export const ADMIN = 'admin-token-for-tests';
 
-const environment = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('TIDINGS_')));
+// A test names the authorities that it wants trusted, and loading others would slow every start.
+const environment = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^(TIDINGS_|NODE_EXTRA_CA_CERTS$)/.test(name)),
+);
 const cleanUps = new WeakMap();
 
 /** Runs when the test ends, last first, so that a server stops before its folder goes. */

@@ -279,6 +279,12 @@ TEST(Splitter, ReadsFilesThatAnEditorHasSaved) {
   EXPECT_TRUE(mentions(unended.words, "may be cut short"));
 }
 
+TEST(Splitter, SaysThatItKeptAStumpOfHeadersAfterTheFilesSeparator) {
+  const Split result = split("From 123\n" + saying(1, "a\n") + "\nFrom -4\nSubject: x\n\n");
+  EXPECT_EQ(result.events.size(), 1U);
+  EXPECT_TRUE(mentions(result.words, "too few for an article")) << result.words;
+}
+
 TEST(Splitter, LearnsARuledLineBetweenArticles) {
   const Texts texts = {withLines(1, "a\n"), withLines(2, "b\n"), withLines(3, "c\n")};
   EXPECT_EQ(split(texts[0] + "-----\n" + texts[1] + "-----\n" + texts[2] + "-----\n").events, texts);
