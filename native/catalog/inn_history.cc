@@ -87,8 +87,12 @@ std::optional<InnEntry> InnHistory::find(uint64_t hash) const {
 
 void InnHistory::forEach(const Take& take) const {
   std::vector<InnEntry> entries(kInnEntriesAtOnce);
-  for (uint64_t done = 0; const size_t count = readInnEntries(*file_, done, entries); done += count)
+  for (uint64_t done = 0;;) {
+    const size_t count = readInnEntries(*file_, done, entries);
+    if (count == 0) return;
     take(std::span(entries).first(count));
+    done += count;
+  }
 }
 
 }  // namespace tidings

@@ -42,7 +42,7 @@ std::string findShown(Store& store, std::span<const uint64_t> sequences, const G
   while (sights.size() < sequences.size()) {
     store.readAhead([&](const ReadView& view) {
       const size_t end = std::min(sequences.size(), sights.size() + kStep);
-      while (sights.size() < end) sights += sightOf(view, view.at(sequences[sights.size()]));
+      while (sights.size() < end) sights.push_back(sightOf(view, view.at(sequences[sights.size()])));
     });
   }
   ArticleReader reader(store);
