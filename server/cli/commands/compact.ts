@@ -3,27 +3,13 @@ import type { CompactReport, CompressionState } from '../../schema/compression.j
 import type { Client } from '../client.js';
 import { type ConnectionOptions, withSite } from '../connect.js';
 import { Exit } from '../exit.js';
-import { counted, progress, say, show, size } from '../output.js';
+import { counted, say, show, size } from '../output.js';
+import { type Reading, withProgress } from '../with-progress.js';
 
-async function withProgress<T>(client: Client, work: Promise<T>): Promise<T> {
-  if (!process.stderr.isTTY) return work;
-  let shown: { bar: ReturnType<typeof progress>; done: number; total: number } | undefined;
-  const look = async (): Promise<void> => {
-    const { running } = await client.json<CompressionState>('/compact');
-    if (!running || !timer.hasRef()) return;
-    // An earlier run may have to end first.
-    if (shown?.total !== running.total) {
-      shown?.bar.stop();
-      shown = { bar: progress('compressing', running.total), done: 0, total: running.total };
-    }
-    shown.bar.add(running.done - shown.done);
-    shown.done = running.done;
-  };
-  const timer = setInterval(() => look().catch(() => {}), 250); // the run itself reports any failure
-  return work.finally(() => {
-    clearInterval(timer.unref());
-    shown?.bar.stop();
-  });
+async function progressOf(client: Client): Promise<Reading | undefined> {
+  const { running } = await client.json<CompressionState>('/compact');
+  // An earlier run, with another total, may have to end first.
+  return running ? { ...running, stage: running.total, name: 'compressing' } : undefined;
 }
 
 function inWords({ compressed, incompressible, freedBytes, spoolBytes, articleBytes }: CompactReport): string[] {
@@ -38,7 +24,7 @@ function inWords({ compressed, incompressible, freedBytes, spoolBytes, articleBy
 
 async function compact(options: ConnectionOptions): Promise<void> {
   const report = await withSite(options, 'refuse', (client) =>
-    withProgress(client, client.json<CompactReport>('/compact', { method: 'POST' })),
+    withProgress(client.json<CompactReport>('/compact', { method: 'POST' }), () => progressOf(client)),
   );
   await show(options.json, report, () => inWords(report));
   for (const path of report.damaged) say(`tidings: ${path} is damaged, and was not compressed; run "tidings check"`);

@@ -9,8 +9,9 @@ import { confirmLosses, YES } from '../confirm.js';
 import { type ConnectionOptions, remoteUrlOf, withSite } from '../connect.js';
 import { CommandError, Exit, UsageError } from '../exit.js';
 import { fileLines, reportLines } from '../import-report.js';
-import { counted, progress, say, show } from '../output.js';
+import { counted, say, show } from '../output.js';
 import { SkippedList } from '../skipped-list.js';
+import { type Reading, withProgress } from '../with-progress.js';
 
 const MOST_FILES_SHOWN = 20;
 
@@ -42,23 +43,12 @@ const lostAnything = (report: ImportReport): boolean =>
 const heldNews = ({ accepted, duplicate, historyLines, filesResumed, policy }: ImportReport): boolean =>
   accepted + duplicate + historyLines + filesResumed + policy.length > 0;
 
-async function withProgress<T>(client: Client, path: string, work: Promise<T>): Promise<T> {
-  if (!process.stderr.isTTY) return work;
-  let [bar, shown] = [undefined as ReturnType<typeof progress> | undefined, 0];
-  const look = async (): Promise<void> => {
-    const { running } = await client.json<ImportState>('/imports');
-    if (!running?.files || !timer.hasRef()) return;
-    const byFiles = running.files > 1;
-    bar ??= progress(path, byFiles ? running.files : undefined, (done) => counted(done, byFiles ? 'file' : 'article'));
-    const done = byFiles ? running.filesRead : running.found;
-    bar.add(done - shown);
-    shown = done;
-  };
-  const timer = setInterval(() => look().catch(() => {}), 250); // the import itself reports any failure
-  return work.finally(() => {
-    clearInterval(timer.unref());
-    bar?.stop();
-  });
+async function progressOf(client: Client, name: string): Promise<Reading | undefined> {
+  const { running } = await client.json<ImportState>('/imports');
+  if (!running?.files) return undefined;
+  return running.files > 1
+    ? { name, done: running.filesRead, total: running.files, inWords: (done) => counted(done, 'file') }
+    : { name, done: running.found, total: undefined, inWords: (done) => counted(done, 'article') };
 }
 
 function sourceFor(path: string, options: Options): ImportList[number] {
@@ -114,7 +104,7 @@ async function importAll(paths: string[], options: Options): Promise<void> {
         const query = { ...call.query, policyOnly: true, dryRun: true };
         await confirmLosses(options, () => client.json<ImportReport>('/imports', { ...call, query }));
       }
-      const report = await withProgress(client, path, client.json<ImportReport>('/imports', call));
+      const report = await withProgress(client.json<ImportReport>('/imports', call), () => progressOf(client, path));
       after = report.rehearsal;
       anyNews ||= heldNews(report);
       if (lostAnything(report)) process.exitCode = Exit.failed;

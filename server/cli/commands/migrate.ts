@@ -6,7 +6,8 @@ import type { Client } from '../client.js';
 import { confirmLosses, YES } from '../confirm.js';
 import { askSite, type ConnectionOptions, holdsSite, remoteUrlOf, withSite } from '../connect.js';
 import { UsageError } from '../exit.js';
-import { counted, number, type Progress, progress, say, show } from '../output.js';
+import { counted, number, say, show } from '../output.js';
+import { type Reading, withProgress } from '../with-progress.js';
 
 interface Options extends ConnectionOptions {
   from?: string;
@@ -32,25 +33,11 @@ function inWords({ path, dryRun, seconds, items, counts, change }: MigrationRepo
   ];
 }
 
-async function withProgress<T>(client: Client, work: Promise<T>): Promise<T> {
-  if (!process.stderr.isTTY) return work;
-  let shown: { step: string; done: number; bar: Progress } | undefined;
-  const look = async (): Promise<void> => {
-    const { running } = await client.json<MigrationState>('/migration');
-    if (!running || !timer.hasRef()) return;
-    const { step, done, total } = running;
-    if (shown?.step !== step) {
-      shown?.bar.stop();
-      shown = { step, done: 0, bar: progress(step, total, number) };
-    }
-    shown.bar.add(done - shown.done);
-    shown.done = done;
-  };
-  const timer = setInterval(() => look().catch(() => {}), 250); // the migration itself reports any failure
-  return work.finally(() => {
-    clearInterval(timer.unref());
-    shown?.bar.stop();
-  });
+async function progressOf(client: Client): Promise<Reading | undefined> {
+  const { running } = await client.json<MigrationState>('/migration');
+  if (!running) return undefined;
+  const { step, done, total } = running;
+  return { stage: step, name: step, done, total, inWords: number };
 }
 
 async function migrateInn(path: string, options: Options): Promise<void> {
@@ -65,7 +52,10 @@ async function migrateInn(path: string, options: Options): Promise<void> {
   const { report, paused } = await withSite(options, dryRun ? 'temporary' : 'create', async (client) => {
     if (!dryRun) await confirmLosses(options, () => client.json<MigrationReport>('/migration/inn', trial));
     const work = client.json<MigrationReport>('/migration/inn', callWith({ from, dryRun }));
-    return { report: await withProgress(client, work), ...(await client.json<MigrationState>('/migration')) };
+    return {
+      report: await withProgress(work, () => progressOf(client)),
+      ...(await client.json<MigrationState>('/migration')),
+    };
   });
   await show(options.json, report, () => inWords(report, paused));
   for (const warning of report.warnings) say(`warning: ${warning}`);
