@@ -15,7 +15,7 @@ struct Salvaged {
 std::map<uint64_t, Salvaged> salvage(const Segments& segments, const LoadedCheckpoint& loaded) {
   std::map<uint64_t, Salvaged> found;
   const auto visit = [&](const Record& record, Position position) {
-    if (position >= loaded.position || (record.type != RecordType::article && record.type != RecordType::moved)) return;
+    if (position >= loaded.position || !record.holdsArticle()) return;
     const ArticleRecord article = ArticleRecord::decode(record.payload);
     const uint64_t sequence = article.head.sequence;
     const auto page =

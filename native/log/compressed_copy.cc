@@ -8,10 +8,6 @@ constexpr size_t kMostDictionaryBytes = size_t{96} << 10;  // it is read wheneve
 constexpr size_t kKeptBytesForEachOfDictionary = 128;
 constexpr size_t kMostSampleBytes = 1536;  // of one article: its headers, and a little of its body
 
-bool holdsArticle(const Record& record) {
-  return record.type == RecordType::article || record.type == RecordType::moved;
-}
-
 struct CopyTooLarge : std::exception {};
 
 }  // namespace
@@ -27,7 +23,7 @@ bool CompressedCopy::walkSound(SegmentScan& scan, Visit visit) {
   auto next = kept_.begin();
   const auto take = [&](const Record& record, Position position) {
     if (cancelled_) throw TryLater("the compression of " + path_ + " was cancelled");
-    const bool isKept = next != kept_.end() && next->offset == position.offset && holdsArticle(record) &&
+    const bool isKept = next != kept_.end() && next->offset == position.offset && record.holdsArticle() &&
                         !record.erased && record.payload.starts_with(bytesOf(next->sequence));
     if (isKept) ++next;
     visit(record, position.offset, isKept);
@@ -64,7 +60,7 @@ CompressedCopy::Outcome CompressedCopy::write(SegmentScan& scan, const BlockPlan
   try {
     const bool sound = walkSound(scan, [&](const Record& record, uint32_t offset, bool isKept) {
       std::string_view bytes = record.whole();
-      if (holdsArticle(record) && !isKept) {
+      if (record.holdsArticle() && !isKept) {
         char* const copy = erased.atLeast(bytes.size()).data();
         put(copy, bytes);
         eraseArticle(copy, head.salt, offset);

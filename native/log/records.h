@@ -17,6 +17,7 @@ struct Record {
   std::string_view payload;
   bool erased = false;  // see eraseArticle()
 
+  [[nodiscard]] bool holdsArticle() const { return type == RecordType::article || type == RecordType::moved; }
   // With its head and its padding. Only for one that readRecord() gave.
   [[nodiscard]] std::string_view whole() const {
     return {payload.data() - sizeof(RecordHead), recordSize(payload.size())};

@@ -8,8 +8,8 @@
 
 namespace tidings {
 
-// Making one must be quick, since that is done under the store's lock. Its calls may be slow, and never are.
-// They may come from several threads at once, and throw TryLater if the bytes cannot be had just now.
+// Making one must be quick, since that is done under the store's lock. Its calls may be slow, so none is made
+// under that lock. They may come from several threads at once, and throw TryLater if the bytes cannot be had just now.
 class SegmentSource {
  public:
   virtual ~SegmentSource() = default;

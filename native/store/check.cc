@@ -107,7 +107,7 @@ class Checker {
 
   void confirm(const Record& record, Position position) {
     ++report_.records;
-    if (record.erased || (record.type != RecordType::article && record.type != RecordType::moved)) return;
+    if (record.erased || !record.holdsArticle()) return;
     const ArticleRecord article = ArticleRecord::decode(record.payload);
     const Found found = catalog_.history.at(article.head.sequence);
     const auto samePlace = [](const Link& a, const Link& b) {
