@@ -9,7 +9,7 @@ import { run } from 'node:test';
 import { spec } from 'node:test/reporters';
 import { fileURLToPath } from 'node:url';
 import { corpusFolder } from './support/corpus.js';
-import { NEEDS, needs, needsBehind } from './support/needs.js';
+import { isMissing, NEEDS, needs, needsBehind } from './support/needs.js';
 
 const TESTS = fileURLToPath(new URL('.', import.meta.url));
 const NATIVE = join(TESTS, 'native');
@@ -68,12 +68,28 @@ function testFilesAt(path) {
     .map((name) => join(path, name));
 }
 
+/** One store serves all the files, since it is slow to start. Undefined if there is none to start. */
+async function startObjectStore(files) {
+  const needsStore = (file) => /\bneeds\([^)]*'s3'/.test(readFileSync(file, 'utf8'));
+  if (process.env.TEST_S3_PORT || !files.some(needsStore) || isMissing('s3')) return undefined;
+  const { S3Peer } = await import('../dist/bench/s3.js');
+  const store = await S3Peer.launch();
+  process.env.TEST_S3_PORT = store.port;
+  return store;
+}
+
 async function runAll(paths) {
   const isLong = (file) => LONG_SUITES.includes(relative(TESTS, file).split('/')[0]);
   const files = paths.length > 0 ? paths.flatMap(testFilesAt) : testFilesAt(TESTS).filter((file) => !isLong(file));
   corpusFolder(); // A mistaken TIDINGS_CORPUS is said at once.
-  if (paths.length === 0 || paths.includes(NATIVE)) await noteErrorOf(runNative);
-  if (files.length > 0) await runJavaScript(files.sort());
+  const store = await startObjectStore(files); // It gets ready while the C++ tests run.
+  try {
+    if (paths.length === 0 || paths.includes(NATIVE)) await noteErrorOf(runNative);
+    await noteErrorOf(() => store?.ready);
+    if (files.length > 0) await runJavaScript(files.sort());
+  } finally {
+    await store?.stop();
+  }
 }
 
 async function noteErrorOf(step) {

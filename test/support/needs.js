@@ -10,6 +10,8 @@ import { corpusFolder } from './corpus.js';
 /** Where bench/inn-peer unpacks INN. */
 export const INN_ROOT = join(process.env.INN_PEER_CACHE || '/var/cache/inn-peer', 'root');
 
+const WEED = join(process.env.S3_PEER_CACHE || '/var/cache/s3-peer', 'bin', 'weed');
+
 const linux = process.platform === 'linux';
 const isProgram = (name) =>
   name.includes('/')
@@ -110,6 +112,11 @@ export const NEEDS = {
     what: 'INN, unpacked on Debian 12',
     isPresent: () => existsSync(join(INN_ROOT, '.complete')),
     supply: 'sudo bench/inn-peer install',
+  },
+  s3: {
+    what: 'SeaweedFS as an S3 store, with curl, on Linux',
+    isPresent: () => Boolean(process.env.TEST_S3_PORT) || (linux && existsSync(WEED) && isProgram('curl')),
+    supply: 'sudo bench/s3-peer install   # with micromamba on PATH',
   },
   root: {
     what: 'root, to run INN as user news',
