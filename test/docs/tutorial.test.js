@@ -114,7 +114,7 @@ async function run(terminal, { command, output }) {
   else assert.fail(`$ ${command}\nThe page shows:\n${output}but it printed:\n${terminal.printed}`);
 }
 
-test('the tutorial does what it shows', needs('curl', 'tin', 'script'), async (t) => {
+test('the tutorial does what it shows', needs('tin', 'script'), async (t) => {
   const steps = stepsIn(await withFreePorts(readFileSync(`${CHECKOUT}/docs/tutorial.md`, 'utf8')));
   assert.ok(steps.some(({ screen }) => screen?.includes('Is anybody there?')));
   const terminal = new Terminal(t);
