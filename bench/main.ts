@@ -52,10 +52,10 @@ const JOBS = [
 ];
 
 const options = new Command('npm run bench --')
-  .option(
-    '--corpus <folder>',
-    'holds 20news.batch.gz and isc.active.gz; without them, likenesses are made',
-    '../shared/data',
+  .addOption(
+    new Option('--corpus <folder>', 'holds 20news.batch.gz and isc.active.gz; without it, likenesses are made').env(
+      'TIDINGS_CORPUS',
+    ),
   )
   .option('--rounds <count>', 'how many times each job is run', bounded(parseWhole, 1, 99), 5)
   .option('--copies <count>', 'how many times over the corpus is sent', bounded(parseWhole, 1, 40), 10)
@@ -68,7 +68,7 @@ const options = new Command('npm run bench --')
   .option('--no-inn', 'leave INN out')
   .parse()
   .opts<{
-    corpus: string;
+    corpus?: string;
     rounds: number;
     copies: number;
     searchArticles: number;
@@ -79,12 +79,15 @@ const options = new Command('npm run bench --')
   }>();
 
 function corpusFile(name: string): string | undefined {
-  return existsSync(join(options.corpus, name)) ? join(options.corpus, name) : undefined;
+  if (!options.corpus) return undefined;
+  const file = join(options.corpus, name);
+  if (existsSync(file)) return file;
+  say(`The corpus in ${options.corpus} lacks ${name}.`);
+  process.exit(2);
 }
 
 function bigActive(): Buffer {
-  const isc = corpusFile('isc.active.gz');
-  if (isc) return gunzipSync(readFileSync(isc));
+  if (iscActive) return gunzipSync(readFileSync(iscActive));
   const line = (_: unknown, i: number): string => `${hierarchies[i % 7]}.topic${i % 3001}.part${i} 0 1 y\n`;
   return Buffer.from(Array.from({ length: 45_185 }, line).join(''));
 }
@@ -93,6 +96,7 @@ if (process.platform !== 'linux') {
   say('The benchmark reads CPU time from /proc, so it needs Linux.');
   process.exit(2);
 }
+const iscActive = corpusFile('isc.active.gz');
 const withoutInn = options.inn ? await Inn.obstacle() : 'as asked';
 if (withoutInn) say(`INN is left out: ${withoutInn}`);
 const workload = buildWorkload(corpusFile('20news.batch.gz'), options.copies);
