@@ -46,7 +46,9 @@ const PRIVATE_HEADERS = [
 const SITE_OPENERS = ['native/trial', 'native/addon'];
 
 /** What the console may take from the server. Nothing else crosses from one tree to another. */
-const SHARED_WITH_WEB = ['server/schema', 'server/base/mime.ts'];
+const SHARED_WITH_WEB = ['schema', 'base/headings.ts', 'base/mime.ts', 'base/plain-text.ts', 'search/words.ts'].map(
+  (path) => `server/${path}`,
+);
 
 const ADDON_LOADER = 'server/core';
 

@@ -1,5 +1,7 @@
-// Which names may be given to a new neighbour, token or user. Those that are stored already are not checked again.
+// How names compare, and which may be given to a new neighbour, token or user. Stored ones are not checked again.
 import { Failure } from './failure.js';
+
+export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
 
 /** Every client takes these for steps in a path, so no route could name the thing again. */
 export function refuseDots(name: string, field: string): void {

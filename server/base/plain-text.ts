@@ -1,4 +1,4 @@
-// Figures and tables as plain text, for a terminal or a mail.
+// Sentences, figures and tables as plain text, for a terminal or a mail.
 
 /** Other people's text may hold line ends and escape sequences, which must not reach a terminal or a log as such. */
 export function printable(text: string): string {
@@ -6,7 +6,12 @@ export function printable(text: string): string {
   return text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, escaped);
 }
 
-export function number(value: number): string {
+/** Messages are clauses, so that they can follow a colon. This makes one stand alone. */
+export function sentence(clause: string): string {
+  return `${clause.replace(/^[a-z]/, (first) => first.toUpperCase())}.`;
+}
+
+export function number(value: number | bigint): string {
   return value.toLocaleString('en-US');
 }
 

@@ -1,6 +1,7 @@
 // How INN calls its neighbours: innfeed.conf, nntpsend.ctl and passwd.nntp.
 import { isIP } from 'node:net';
 import { resolve } from 'node:path';
+import { sameName } from '../base/names.js';
 import type { PeerChange } from '../schema/peers.js';
 import { blocksOf, parametersIn, readBlocks, Scoped, wholeNumberOf } from './blocks.js';
 import { type Line, type Place, readLines, unreadable } from './files.js';
@@ -15,8 +16,6 @@ export interface Outgoing extends Place {
   host: string;
   link: NonNullable<PeerChange['outbound']>;
 }
-
-const same = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
 
 function urlOf(place: Place, host: string, port: number): string {
   const url = `nntp://${isIP(host) === 6 ? `[${host}]` : host}${port === 119 ? '' : `:${port}`}`;
@@ -53,7 +52,7 @@ function readInnfeed(conf: InnConf, routes: Route[], report: Report): Map<string
     const whole = readBlocks(file);
     const own = routes.filter((route) => fileOf(route) === file);
     for (const peer of blocksOf(whole, ['peer'])) {
-      const route = own.find(({ entry }) => same(entry.name, peer.block.name));
+      const route = own.find(({ entry }) => sameName(entry.name, peer.block.name));
       if (route && !found.has(route.name.toLowerCase())) found.set(route.name.toLowerCase(), ofInnfeed(peer, report));
       else report.leftOut(peer.block, peer.block.name, route ? 'it is listed twice' : 'newsfeeds sends it nothing');
     }
@@ -81,7 +80,7 @@ function addNntpsend(conf: InnConf, routes: Route[], found: Map<string, Outgoing
   for (const line of readLines(conf.path('pathetc', 'nntpsend.ctl')) ?? []) {
     const [name = '', host, size, flags = ''] = line.text.replace(/\s*#.*/, '').split(':');
     if (!host) throw unreadable(line, 'a line is site:host:size:flags');
-    const key = routes.find(({ entry }) => same(entry.name, name))?.name.toLowerCase();
+    const key = routes.find(({ entry }) => sameName(entry.name, name))?.name.toLowerCase();
     if (key === undefined || found.has(key)) {
       report.leftOut(line, name, key ? 'it is pushed to already' : 'newsfeeds sends it nothing');
       continue;
@@ -99,7 +98,9 @@ export function readOutgoing(conf: InnConf, routes: Route[], report: Report): Ma
   addNntpsend(conf, routes, found, report);
   for (const login of readLogins(conf.path('pathetc', 'passwd.nntp'))) {
     const { host, username, password } = login;
-    const users = [...found].filter(([name, one]) => (same(one.host, host) || same(name, host)) && !one.link.password);
+    const users = [...found].filter(
+      ([name, one]) => (sameName(one.host, host) || sameName(name, host)) && !one.link.password,
+    );
     for (const [, { link }] of users) Object.assign(link, { username, password });
     if (users.length > 0) report.carried(login, `the password for ${users.map(([name]) => name).join(', ')}`);
     else report.leftOut(login, `the password for ${host}`, 'no neighbour that lacks a password is called at that host');

@@ -32,7 +32,7 @@ export interface Routing {
   nocem?: FeedEntry;
 }
 
-export const programOf = ({ type, target }: FeedEntry): string | undefined =>
+const programOf = ({ type, target }: FeedEntry): string | undefined =>
   'cpx'.includes(type) ? basename(target.split(/\s/)[0] ?? '') : undefined;
 
 export const isInnfeed = (entry: FeedEntry): boolean => /^(start)?innfeed$/.test(programOf(entry) ?? '');

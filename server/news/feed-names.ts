@@ -1,5 +1,6 @@
 // The store knows a feed by a number, which outlasts a rename in sys. All else knows a neighbour by its name.
 // This notices a rename, has the rest follow, and remembers the former names, which traces still meet.
+import { sameName } from '../base/names.js';
 import { SerialQueue } from '../base/serial-queue.js';
 import type { Core } from '../core/core.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
@@ -9,8 +10,6 @@ const FORMER_NAMES_KEPT = 10;
 
 /** It must be safe to repeat, since it is called again after a crash. */
 export type RenameListener = (from: string, to: string) => void;
-
-export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
 
 export class FeedNames {
   private readonly updates = new SerialQueue();

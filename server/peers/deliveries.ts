@@ -1,7 +1,9 @@
 // What became of an article at each neighbour, and why a queue waits. The store knows only whether an article has left
 // a queue. The rest comes from the neighbour's replies, which are kept for a while, and from the state of its link.
+
+import { sameName } from '../base/names.js';
 import type { CoreAcceptance, CoreSiteTrace, Remark } from '../core/values.js';
-import { type FeedNames, sameName } from '../news/feed-names.js';
+import type { FeedNames } from '../news/feed-names.js';
 import type { Feeds } from '../news/feeds.js';
 import type { SiteTrace } from '../schema/articles.js';
 import type { Feed, Waiting } from '../schema/feeds.js';

@@ -7,7 +7,7 @@ import type { Grant } from '../core/grant.js';
 import { HIGHEST_NUMBER } from '../news/articles.js';
 import { unpack } from '../search/article-text.js';
 import { withoutBinaries } from '../search/binary-lines.js';
-import type { SearchIndex } from '../search/search-index.js';
+import type { ShownArticles } from '../search/shown-articles.js';
 import { isPublished } from './group-directory.js';
 
 export interface PublicArticle {
@@ -42,7 +42,7 @@ export const noSuchArticle = (): Failure => new Failure('NOT_FOUND', 'no such ar
 export class PublicArticles {
   constructor(
     private readonly core: Pick<Core, 'ask'>,
-    private readonly index: Pick<SearchIndex, 'charsetRules'>,
+    private readonly shown: Pick<ShownArticles, 'sequenceOf' | 'partsOf'>,
   ) {}
 
   /** One that is hidden or has gone is left out. They are read in turn, so as to take only one of the addon's threads. */
@@ -63,7 +63,8 @@ export class PublicArticles {
   }
 
   async bytesOf(id: string, grant: Grant): Promise<Buffer> {
-    const found = (await this.sequenceIfShown(id, grant)) ? await this.core.ask('articleById', id, grant) : 'unknown';
+    if ((await this.shown.sequenceOf(id, grant)) === undefined) throw noSuchArticle();
+    const found = await this.core.ask('articleById', id, grant);
     if (typeof found === 'string') throw noSuchArticle();
     const { size, content } = articleBytesOf(found);
     if (size <= LONGEST_RAW) return Buffer.isBuffer(content) ? content : buffer(content);
@@ -71,17 +72,10 @@ export class PublicArticles {
     throw new Failure('FORBIDDEN', 'this article is larger than 4 MiB, so only a newsreader can fetch it whole');
   }
 
-  private async sequenceIfShown(id: string, grant: Grant): Promise<Buffer | undefined> {
-    const sequence = Buffer.from(Float64Array.of(await this.core.ask('sequenceOf', id)).buffer);
-    const [shown] = await this.core.ask('findShown', sequence, grant, '');
-    return shown ? sequence : undefined;
-  }
-
   private async readOne(id: string, grant: Grant, extent: Extent): Promise<PublicArticle | undefined> {
-    const sequence = await this.sequenceIfShown(id, grant);
-    if (!sequence) return undefined;
-    const { lists, charsets } = this.index.charsetRules();
-    const packed = await this.core.ask('readParts', sequence, grant, { charsetRules: lists, bodyBytes: extent.bytes });
+    const sequence = await this.shown.sequenceOf(id, grant);
+    if (sequence === undefined) return undefined;
+    const { packed, charsets } = await this.shown.partsOf([sequence], grant, extent.bytes);
     const [article] = unpack(packed, charsets);
     if (!article) return undefined;
     const { parts, subject, from } = article;

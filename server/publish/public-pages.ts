@@ -6,6 +6,7 @@ import type { Core } from '../core/core.js';
 import type { Grant } from '../core/grant.js';
 import type { Groups } from '../news/groups.js';
 import type { SearchIndex } from '../search/search-index.js';
+import { ShownArticles } from '../search/shown-articles.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
 import type { WebCounts } from '../upkeep/web-counts.js';
 import { atomFeed } from './atom.js';
@@ -67,7 +68,8 @@ export class PublicPages {
 
   constructor(private readonly parts: PublicParts) {
     const { core, groups, searchIndex, threads, search, stored } = parts;
-    const [directory, articles] = [new GroupDirectory(groups), new PublicArticles(core, searchIndex)];
+    const directory = new GroupDirectory(groups);
+    const articles = new PublicArticles(core, new ShownArticles(core, searchIndex));
     this.sources = { directory, articles, cursors: new Cursors(stored), threads, search, searchIndex };
     this.limits = new RequestLimits(parts.settings, parts.webCounts);
   }

@@ -1,4 +1,5 @@
 // Makes other people's text fit to show to a stranger.
+import { nameIn } from '../base/headings.js';
 
 /** Stands for each character of a masked domain in a body, so that what is drawn around an address stays in line. */
 export const MASK = '·';
@@ -27,12 +28,6 @@ export function withoutControls(text: string): string {
 /** Hides the domain of each address, and keeps the text's length. */
 function maskedInPlace(text: string): string {
   return text.includes('@') ? text.replace(DOMAIN, (found) => '@'.padEnd(found.length, MASK)) : text;
-}
-
-/** The part of a From header that people know the poster by. */
-function nameIn(from: string): string {
-  const name = /^([^<]+)<[^<>]*>$/.exec(from)?.[1] ?? /^\S+ ?\((.+)\)$/.exec(from)?.[1];
-  return name?.trim().replace(/^"(.*)"$/, '$1') || from.replace(/^<(.*)>$/, '$1');
 }
 
 export class VisibleText {

@@ -8,7 +8,7 @@ import { boundaryIn, type CharsetRule, declaredIn, withCharset } from './part-ch
 /** By the place of their rules. Null gives the usual reading. */
 export type Charsets = (CharsetRule | null)[];
 
-export interface DecodedBody {
+interface DecodedBody {
   /** Without encoded files. */
   body: string;
   attachments: string[];

@@ -4,7 +4,7 @@ import Sqlite from 'better-sqlite3';
 import type { PackedParts } from '../core/search-queries.js';
 import type { MonthCount } from '../schema/search.js';
 import type { Database } from '../state/database.js';
-import { type Charsets, type DecodedBody, unpack } from './article-text.js';
+import { type Charsets, unpack } from './article-text.js';
 import { dayOf, KEYS_PER_DAY, STOP_TERM } from './index-format.js';
 import { patternOf, snippetOf } from './snippet.js';
 
@@ -51,7 +51,7 @@ export interface ThreadPlaces {
   below?: Place;
 }
 
-export interface Described extends Partial<DecodedBody> {
+export interface Described {
   sequence: number;
   id: string;
   subject: string;
@@ -65,7 +65,7 @@ export interface Described extends Partial<DecodedBody> {
 }
 
 /** What is wanted besides the headers. */
-export type Detail = { snippetOf: string[][] } | 'body' | 'none';
+export type Detail = { snippetOf: string[][] } | 'none';
 
 const WALK = 256;
 const MOST_WALKED = 100_000;
@@ -159,9 +159,8 @@ export class IndexReader {
       const { subject, from, ruledCharset, parts } = article;
       const { sequence, id, groups, idHash, references } = parts;
       const date = new Date(parts.date * 1000).toISOString();
-      const decoded = detail === 'none' ? undefined : await article.decode();
-      const more = decoded && detail !== 'body' ? { snippet: snippetOf(decoded.body, pattern) } : decoded;
-      all.push({ sequence, id, subject, from, date, groups, idHash, references, ruledCharset, ...more });
+      const snippet = detail === 'none' ? undefined : snippetOf((await article.decode()).body, pattern);
+      all.push({ sequence, id, subject, from, date, groups, idHash, references, ruledCharset, snippet });
     }
     return all;
   }

@@ -1,11 +1,13 @@
 // Has the store say which of the index's proposals a reader may see just now, and fetches those.
 import type { Core } from '../core/core.js';
 import type { Grant } from '../core/grant.js';
+import type { PackedParts } from '../core/search-queries.js';
+import type { Charsets } from './article-text.js';
 import type { Described, Detail } from './index-reader.js';
 import type { SearchIndex } from './search-index.js';
 
 /** For each kind of detail: how much of a body is read, and how many articles at a time. */
-const READS = { none: [0, 2000], snippet: [256 << 10, 64], body: [4 << 20, 4] } as const;
+const READS = { none: [0, 2000], snippet: [256 << 10, 64] } as const;
 
 function bytesOf(sequences: ArrayLike<number>): Buffer {
   return Buffer.from(Float64Array.from(sequences).buffer);
@@ -26,20 +28,34 @@ export class ShownArticles {
   /** Only for articles that `among` has passed. One that has gone since is left out. */
   async describe(sequences: number[], grant: Grant, detail: Detail): Promise<Described[]> {
     const [bodyBytes, atOnce] = READS[typeof detail === 'string' ? detail : 'snippet'];
-    const { lists, charsets } = this.index.charsetRules();
     const all: Described[] = [];
     for (let at = 0; at < sequences.length; at += atOnce) {
-      const some = bytesOf(sequences.slice(at, at + atOnce));
-      const packed = await this.core.ask('readParts', some, grant, { charsetRules: lists, bodyBytes });
+      const { packed, charsets } = await this.partsOf(sequences.slice(at, at + atOnce), grant, bodyBytes);
       all.push(...(await this.index.ask('describe', packed, charsets, detail)));
     }
     return all;
   }
 
+  /** What `describe` decodes. This and `sequenceOf` ask only the store, so they work while search is off. */
+  async partsOf(
+    sequences: number[],
+    grant: Grant,
+    bodyBytes: number,
+  ): Promise<{ packed: PackedParts; charsets: Charsets }> {
+    const { lists, charsets } = this.index.charsetRules();
+    const packed = await this.core.ask('readParts', bytesOf(sequences), grant, { charsetRules: lists, bodyBytes });
+    return { packed, charsets };
+  }
+
   /** Undefined if it never was here, has gone, or is not for this reader. */
-  async byId(id: string, grant: Grant, detail: Detail): Promise<Described | undefined> {
+  async sequenceOf(id: string, grant: Grant): Promise<number | undefined> {
     const sequence = await this.core.ask('sequenceOf', id);
     const [shown] = await this.among([sequence], grant);
-    return shown ? (await this.describe([sequence], grant, detail))[0] : undefined;
+    return shown ? sequence : undefined;
+  }
+
+  async byId(id: string, grant: Grant): Promise<Described | undefined> {
+    const sequence = await this.sequenceOf(id, grant);
+    return sequence === undefined ? undefined : (await this.describe([sequence], grant, 'none'))[0];
   }
 }

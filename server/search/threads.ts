@@ -1,20 +1,17 @@
-// Browsing: a group's threads, months and newest articles, one thread, and one article's text. Each method takes the
-// reader's grant, and tells of nothing outside it. Each throws CONFLICT while search is off.
+// Browsing: a group's threads, months and newest articles, and one thread. Each method takes the reader's grant, and
+// tells of nothing outside it. Each throws CONFLICT while search is off.
 import { Failure } from '../base/failure.js';
 import type { Core } from '../core/core.js';
 import type { Grant } from '../core/grant.js';
 import { withBrackets } from '../news/articles.js';
-import type { FoundArticle, MonthCount, SearchPage, Thread, ThreadPage, ThreadsRequest } from '../schema/search.js';
-import type { DecodedBody } from './article-text.js';
-import type { Described, Detail, GroupRange, Members, Place } from './index-reader.js';
+import type { MonthCount, SearchPage, Thread, ThreadPage, ThreadsRequest } from '../schema/search.js';
+import type { GroupRange, Members, Place } from './index-reader.js';
 import { END_OF_TIME, foundOf, PATIENCE_MS } from './search.js';
 import type { SearchIndex } from './search-index.js';
 import type { ShownArticles } from './shown-articles.js';
 import { inReadingOrder } from './thread-tree.js';
 
 const MOST_IN_THREAD = 50_000;
-
-export type ArticleText = Omit<FoundArticle, 'snippet'> & DecodedBody;
 
 interface Summary {
   place: Place;
@@ -94,8 +91,10 @@ export class Threads {
   }
 
   /** In reading order, across groups. Of a very long thread, it gives the articles nearest in date to this one. */
-  async threadOf(id: string, grant: Grant): Promise<Thread> {
-    const own = await this.article(id, grant, 'none');
+  async threadOf(given: string, grant: Grant): Promise<Thread> {
+    await this.index.ready();
+    const own = await this.shown.byId(withBrackets(given), grant);
+    if (!own) throw new Failure('NOT_FOUND', `this site has no article ${withBrackets(given)}`);
     const { sequences } = await this.index.ask('thread', [own.idHash, ...own.references]);
     const shown = await this.shown.among(sequences, grant);
     const all = [...sequences.filter((_, at) => shown[at])];
@@ -109,25 +108,11 @@ export class Threads {
     return { articles, omitted: omitted || undefined, charset: own.ruledCharset };
   }
 
-  /** Decoded as for search, so encoded files are left out. */
-  async textOf(given: string, grant: Grant): Promise<ArticleText> {
-    const { id, subject, from, date, groups, body = '', attachments = [] } = await this.article(given, grant, 'body');
-    return { id, subject, from, date, groups, body, attachments };
-  }
-
   private async group(name: string, grant: Grant, withCounts = false): Promise<{ id: number; judgesEach: boolean }> {
     await this.index.ready(withCounts);
     const group = await this.core.ask('groupIdOf', name, grant);
     if (!group) throw new Failure('NOT_FOUND', `active has no group named ${name}`);
     return group;
-  }
-
-  private async article(given: string, grant: Grant, detail: Detail): Promise<Described> {
-    await this.index.ready();
-    const id = withBrackets(given);
-    const article = await this.shown.byId(id, grant, detail);
-    if (!article) throw new Failure('NOT_FOUND', `this site has no article ${id}`);
-    return article;
   }
 
   /** Only what the store shows just now is counted. */

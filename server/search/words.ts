@@ -44,6 +44,9 @@ export function fold(text: string): string {
   );
 }
 
+/** Equal for two spellings that the index takes for one word. */
+export const keyOfWord = (word: string): string => fold(word).toLowerCase();
+
 export function termsOf(text: string): string[] {
   return (
     fold(text)

@@ -10,7 +10,7 @@ function rounded(value: number): string {
   return Number(value.toPrecision(2)).toLocaleString('en-US');
 }
 
-export function findingOf({ sync, folders, reads }: Omit<Probe, 'finding' | 'date'>): string {
+function findingOf({ sync, folders, reads }: Omit<Probe, 'finding' | 'date'>): string {
   const create = Math.max(...folders.map((folder) => folder.create));
   const fastest = Math.max(...reads.map((read) => read.bytesPerSecond));
   const enough = reads.find((read) => read.bytesPerSecond >= 0.9 * fastest)?.readers ?? 1;

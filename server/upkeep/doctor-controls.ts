@@ -1,4 +1,6 @@
 // The doctor's checks of control rules, keys and NoCeM issuers.
+
+import { sentence } from '../base/plain-text.js';
 import type { Settings } from '../config/settings.js';
 import type { Authority } from '../controls/authority.js';
 import { Gnupg1Unavailable, listKey } from '../controls/gnupg1.js';
@@ -12,8 +14,6 @@ export interface ControlCheckParts {
   authority: Authority;
   nocem: Nocem;
 }
-
-const sentence = (text: string): string => `${text.replace(/^[a-z]/, (first) => first.toUpperCase())}.`;
 
 async function checkGnupg1({ settings, authority }: ControlCheckParts): Promise<Finding[]> {
   if (!authority.keys().some(({ weak }) => weak)) return [];

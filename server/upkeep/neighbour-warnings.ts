@@ -1,9 +1,9 @@
 // Warnings of failing links, growing queues and silent neighbours: one of each kind for each neighbour.
 
 import type { TokenAuth } from '../auth/token-auth.js';
+import { sameName } from '../base/names.js';
 import { counted } from '../base/plain-text.js';
 import type { Settings } from '../config/settings.js';
-import { sameName } from '../news/feed-names.js';
 import type { Feeds } from '../news/feeds.js';
 import type { Neighbours } from '../peers/neighbours.js';
 import type { DailyTraffic } from '../runs/daily-traffic.js';

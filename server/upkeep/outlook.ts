@@ -2,6 +2,7 @@
 
 import { OFF } from '../base/calendar.js';
 import { causeOf } from '../base/causes.js';
+import { sentence } from '../base/plain-text.js';
 import type { Settings } from '../config/settings.js';
 import type { Controls } from '../controls/controls.js';
 import type { Nocem } from '../controls/nocem.js';
@@ -84,13 +85,13 @@ async function warningsOf(
   const { highest, whyFull } = ofStore;
   const makeRoom = 'Shorten the times in explist, raise the budget, or add disk.';
   for (const problem of new Set([...status.problems.toReversed(), status.clock.warning].filter(Boolean))) {
-    const sentence = `${problem.replace(/^[a-z]/, (first) => first.toUpperCase())}.`;
+    const message = sentence(problem);
     if (problem === status.clock.warning) {
-      warn('clock', status.clock.state !== 'stopped', sentence, 'Set the clock, or confirm that it is right.', 'clock');
+      warn('clock', status.clock.state !== 'stopped', message, 'Set the clock, or confirm that it is right.', 'clock');
       continue;
     }
-    if (problem === whyFull) warn('disk', true, sentence, makeRoom, 'disk:full');
-    else warn('store', true, sentence, 'Check the disk, and the log of the server.');
+    if (problem === whyFull) warn('disk', true, message, makeRoom, 'disk:full');
+    else warn('store', true, message, 'Check the disk, and the log of the server.');
   }
   if (!status.full && daysLeft !== null && daysLeft < 14) {
     warn(

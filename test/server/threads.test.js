@@ -118,7 +118,7 @@ test('threads', async (t) => {
       assert.equal((await server.call('GET', path, undefined, reader)).status, 404, path);
   });
 
-  await t.test("a group's newest articles and one article's text are given within a reader's rights", async () => {
+  await t.test("a group's newest articles are given within a reader's rights", async () => {
     await server.stop();
     const { site, close } = await openServer({ data: server.folder }, false);
     atEnd(t, close);
@@ -131,8 +131,5 @@ test('threads', async (t) => {
       [['reply'], 'merger', null],
     );
     assert.deepEqual((await newest('junk', { limit: 5, month: '2020-01' })).articles.map(nameOf), ['junk-open']);
-    const { groups, body } = await site.threads.textOf(idOf('open'), grant);
-    assert.deepEqual([groups, body], [['pub.talk'], 'merger\n']);
-    await assert.rejects(site.threads.textOf(idOf('hidden'), grant), { code: 'NOT_FOUND' });
   });
 });

@@ -1,11 +1,5 @@
 // Numbers, sizes and times in words.
-export function number(value: number | bigint): string {
-  return value.toLocaleString('en-US');
-}
-
-export function counted(count: number, noun: string): string {
-  return `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
-}
+export { counted, number } from '../../server/base/plain-text';
 
 /** To three digits. */
 export function figure(value: number): string {

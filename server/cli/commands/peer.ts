@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { sameName } from '../../base/names.js';
 import type { Reported } from '../../schema/changes.js';
 import type { Feed } from '../../schema/feeds.js';
 import type { Peer, PeerTest } from '../../schema/peers.js';
@@ -20,7 +21,6 @@ A password of - is asked for, or read from standard input. ca names a PEM file.
   tidings peer add news.example.org sys.groups=comp,sci outbound.url=nntp://news.example.org inbound.addresses=news.example.org`;
 
 const pathOf = (site: string, of = 'peers'): string => `/${of}/${encodeURIComponent(site)}`;
-const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
 const feedsOf = async (client: Client): Promise<Feed[]> => (await client.json<{ feeds: Feed[] }>('/feeds')).feeds;
 
 async function list(options: ConnectionOptions): Promise<void> {

@@ -1,12 +1,9 @@
 // What a stranger sees in place of a page.
 import type { VNode } from 'preact';
-import { counted } from '../../base/plain-text.js';
+import { counted, sentence } from '../../base/plain-text.js';
 import { withoutControls } from '../visible-text.js';
 import type { Visit } from '../visit.js';
 import { Page } from './layout.js';
-
-export const sentence = (cause: string): string =>
-  withoutControls(`${cause.charAt(0).toUpperCase()}${cause.slice(1)}.`);
 
 /** A 404 never gives its cause, so that what is hidden looks just like what is absent. */
 function wordsFor(status: number, detail: string): [title: string, advice: string] {
@@ -19,7 +16,7 @@ function wordsFor(status: number, detail: string): [title: string, advice: strin
   if (status === 429) return ['A little slower, please', `Many requests have come from your address. ${retry}`];
   if (status === 503) return ['The archive is busy', retry];
   if (status === 500) return ['Something went wrong', 'The fault is on our side, and it has been logged.'];
-  return ['That cannot be shown', sentence(detail)];
+  return ['That cannot be shown', withoutControls(sentence(detail))];
 }
 
 /** `detail` is the cause, or for 429 and 503 the seconds to wait. */

@@ -1,4 +1,6 @@
 // The shape of a thread: who answered whom.
+
+import { keepsTopic } from '../../base/headings.js';
 import type { Thread, ThreadArticle } from '../../schema/search.js';
 import type { Visit } from '../visit.js';
 import { Time } from './layout.js';
@@ -16,11 +18,8 @@ export const DEEPEST_INDENT = 12;
 export const anchorOf = ({ place }: Placed): string => `a${place + 1}`;
 export const pageOf = ({ place }: Placed): number => Math.floor(place / ARTICLES_ON_A_PAGE) + 1;
 
-const topicOf = (subject = ''): string => subject.replace(/^(\s*re(\^?\d+|\[\d+\])?:)*\s*/i, '').toLowerCase();
-
-/** Old software cut subjects short, which is no change of topic. */
 export function changesTopic({ subject, answers }: Placed, first?: Placed): boolean {
-  return !topicOf((answers ?? first)?.subject).startsWith(topicOf(subject));
+  return !keepsTopic(subject, (answers ?? first)?.subject);
 }
 
 export function placed({ articles }: Thread): Placed[] {

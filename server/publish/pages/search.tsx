@@ -1,11 +1,12 @@
 // The search form and its results.
 import type { ComponentChild, VNode } from 'preact';
 import { Failure, failureCodeOf } from '../../base/failure.js';
+import { sentence } from '../../base/plain-text.js';
 import type { FoundArticle, SearchPage } from '../../schema/search.js';
-import { fold } from '../../search/words.js';
+import { keyOfWord } from '../../search/words.js';
 import { isPublished } from '../group-directory.js';
+import { withoutControls } from '../visible-text.js';
 import type { Sources, Visit } from '../visit.js';
-import { sentence } from './error.js';
 import { GroupLinks, IndexingNote, Page, Pager, Time, Trail } from './layout.js';
 
 const ON_A_PAGE = 25;
@@ -16,10 +17,8 @@ type Terms = Record<(typeof FIELDS)[number], string>;
 
 export const isSearch = (visit: Visit): boolean => visit.hasSearch && FIELDS.some((name) => visit.asked(name));
 
-const keyOf = (word: string): string => fold(word).toLowerCase();
-
 function marked(text: string, words: Set<string>): ComponentChild[] {
-  return text.split(WORD).map((part, at) => (at % 2 && words.has(keyOf(part)) ? <mark>{part}</mark> : part));
+  return text.split(WORD).map((part, at) => (at % 2 && words.has(keyOfWord(part)) ? <mark>{part}</mark> : part));
 }
 
 function Form({ visit, terms }: { visit: Visit; terms: Terms }) {
@@ -78,10 +77,10 @@ export async function searchPage(sources: Sources, visit: Visit): Promise<{ page
     if (isSearch(visit)) found = await find(sources, visit, terms);
   } catch (error) {
     if (failureCodeOf(error) !== 'BAD_REQUEST') throw error;
-    problem = sentence((error as Error).message);
+    problem = withoutControls(sentence((error as Error).message));
   }
   const after = sources.cursors.seal(found?.next);
-  const words = new Set(terms.q.split(WORD).map(keyOf));
+  const words = new Set(terms.q.split(WORD).map(keyOfWord));
   const page = (
     <Page visit={visit} title={terms.q ? `Search for ${terms.q}` : 'Search'} unlisted hasOwnSearch>
       <Trail visit={visit} />

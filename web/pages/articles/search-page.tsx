@@ -1,5 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import type { FoundArticle, SearchPage as Results } from '../../../server/schema/search';
+import { keyOfWord } from '../../../server/search/words';
 import { Field, Form, type Values } from '../../components/forms';
 import { Page } from '../../components/page';
 import { Empty, Loaded } from '../../components/states';
@@ -13,7 +14,6 @@ const [PAGE, GROUPS_SHOWN] = [25, 4];
 const WORD = /([\p{L}\p{N}\p{M}]+(?:\+\+|#)?)/u;
 
 const search = (values: Values): void => go(href(['articles', 'search'], values));
-const plain = (word: string): string => word.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
 
 /** One line, for the head of another page. */
 export function QuickSearch({ label, groups }: { label: string; groups?: string }) {
@@ -28,7 +28,7 @@ export function QuickSearch({ label, groups }: { label: string; groups?: string 
 function marked(text: string, words: Set<string>): ComponentChildren {
   return text
     .split(WORD)
-    .map((part, at) => (at % 2 === 1 && words.has(plain(part)) ? <mark key={at}>{part}</mark> : part));
+    .map((part, at) => (at % 2 === 1 && words.has(keyOfWord(part)) ? <mark key={at}>{part}</mark> : part));
 }
 
 function Result({ article, words }: { article: FoundArticle; words: Set<string> }) {
@@ -55,7 +55,7 @@ function Result({ article, words }: { article: FoundArticle; words: Set<string> 
 
 function ResultList({ query }: { query: Values }) {
   const results = useGet<Results>('/search', { ...query, limit: PAGE });
-  const words = new Set((query.q ?? '').split(WORD).map(plain));
+  const words = new Set((query.q ?? '').split(WORD).map(keyOfWord));
   return (
     <Loaded of={results}>
       {({ articles, next }) => (

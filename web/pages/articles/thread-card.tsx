@@ -1,5 +1,6 @@
 // An article's text, and beneath it the thread that it is in.
 import { useState } from 'preact/hooks';
+import { keepsTopic, nameIn } from '../../../server/base/headings';
 import type { Thread, ThreadArticle } from '../../../server/schema/search';
 import { Card } from '../../components/page';
 import { Loaded } from '../../components/states';
@@ -12,11 +13,6 @@ import { Reader } from './reader';
 
 const [AROUND, MORE, DEEPEST] = [15, 200, 12];
 
-const topicOf = (subject = ''): string => subject.replace(/^(re\s*:\s*)+/i, '').toLowerCase();
-
-/** The name, if From has one beside the address. */
-const nameIn = (from: string): string => /^"?(.+?)"?\s*<.*>$/.exec(from)?.[1] ?? /\((.+)\)$/.exec(from)?.[1] ?? from;
-
 interface Row {
   article: ThreadArticle;
   depth: number;
@@ -27,7 +23,7 @@ function rowsOf(articles: ThreadArticle[]): Row[] {
   const rows = new Map<string | null, Row>();
   for (const article of articles) {
     const parent = rows.get(article.parent);
-    const changesTopic = !parent || topicOf(parent.article.subject) !== topicOf(article.subject);
+    const changesTopic = !parent || !keepsTopic(article.subject, parent.article.subject);
     rows.set(article.id, { article, depth: parent ? parent.depth + 1 : 0, changesTopic });
   }
   return [...rows.values()];
