@@ -6,6 +6,7 @@ import { chmodSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { article, batchOf, idOf } from '../support/articles.js';
+import { control, pgp2Signer } from '../support/signing.js';
 import { ADMIN, atEnd, eventually, Server, scratchFolder } from '../support/site.js';
 
 const engine = ['docker', 'podman'].find((name) => spawnSync(name, ['info']).status === 0);
@@ -27,6 +28,12 @@ const confined = [
   ...'--ulimit nofile=4096:4096 --ulimit nproc=1024:1024 -e TIDINGS_HOST=127.0.0.1 -e TIDINGS_PORT=0'.split(' '),
 ];
 
+function newVolume(t) {
+  const volume = `tidings-test-${randomUUID()}`;
+  atEnd(t, () => attempt('volume', 'rm', volume));
+  return volume;
+}
+
 async function start(t, volume, ...flags) {
   const began = performance.now();
   const id = run(
@@ -45,12 +52,11 @@ async function start(t, volume, ...flags) {
   atEnd(t, () => attempt('rm', '-f', id));
   const url = await eventually(() => /"url":"([^"]+)"/.exec(run('logs', id))?.[1], 'the container');
   t.diagnostic(`serving ${Math.round(performance.now() - began)} ms after "${engine} run"`);
-  return { id, server: new Server(undefined, undefined, url) };
+  return { id, server: new Server({ stdout: run('logs', id) }, undefined, url) };
 }
 
 test('the container keeps its news, expires on schedule, is healthy and stops cleanly', async (t) => {
-  const volume = `tidings-test-${randomUUID()}`;
-  atEnd(t, () => attempt('volume', 'rm', volume));
+  const volume = newVolume(t);
   t.diagnostic(`the image is ${Math.round(run('image', 'inspect', '--format', '{{.Size}}', image) / 1e6)} MB`);
 
   const first = await start(t, volume);
@@ -61,10 +67,6 @@ test('the container keeps its news, expires on schedule, is healthy and stops cl
   });
   const again = { input: batchOf([article(2, { groups: 'drop.g' })]), encoding: 'utf8' };
   assert.match(execFileSync(engine, ['exec', '-i', first.id, 'tidings-rnews', '--json'], again), /"duplicate":1/);
-  for (const end of ['zip', 'xz', 'zst']) {
-    const packed = readFileSync(new URL(`../fixtures/shapes/4-packed.mbox.${end}`, import.meta.url));
-    assert.equal((await first.server.ok('POST', '/imports?dryRun=true', packed)).json.found, 3, end);
-  }
   await first.server.setPolicy('explist', 'drop x 0 -\nall x 9 -');
   assert.match(await (await fetch(first.server.url)).text(), /<title>Tidings/);
   assert.notEqual(attempt('exec', first.id, 'sh', '-c', 'command -v cc || command -v g++ || touch /opt/x').status, 0);
@@ -80,6 +82,38 @@ test('the container keeps its news, expires on schedule, is healthy and stops cl
   const health = () => run('inspect', '--format', '{{.State.Health.Status}}', id);
   await eventually(() => health() === 'healthy', 'the health check');
   assert.match(run('exec', id, 'tidings', 'check'), /all sound/);
+});
+
+test('the image has the libraries and programs that are loaded only when needed', async (t) => {
+  const { id, server } = await start(t, newVolume(t), '-e', 'TIDINGS_SEARCH=on');
+
+  await t.test('packed files are imported', async () => {
+    for (const end of ['zip', 'xz', 'zst']) {
+      const packed = readFileSync(new URL(`../fixtures/shapes/4-packed.mbox.${end}`, import.meta.url));
+      assert.equal((await server.ok('POST', '/imports?dryRun=true', packed)).json.found, 3, end);
+    }
+  });
+
+  await t.test('an archive is compressed, searched and published', async () => {
+    const headers = 'Content-Type: text/plain; charset=koi8-r\n';
+    const russian = article('russian', { headers, body: '\xcd\xc9\xd2\n' });
+    await server.upload(batchOf([russian, ...Array.from({ length: 300 }, (_, n) => article(n))]));
+    assert.match(run('exec', id, 'tidings', 'compact'), /^compressed 1 segment/);
+    await server.ok('POST', '/checkpoint');
+    assert.match(run('exec', id, 'tidings', 'search', 'мир'), /<russian@test.example>/);
+    run('exec', id, 'tidings', 'access', 'add', '--read', 'misc', '--web');
+    assert.match(await (await fetch(`${server.url}/read/id/russian@test.example`)).text(), /мир/);
+  });
+
+  await t.test('a signature of PGP 2 is checked', async () => {
+    const signer = pgp2Signer('old');
+    const rules = [{ verbs: ['newgroup'], groups: 'old', sender: '*', key: 'old', action: 'apply' }];
+    await server.ok('PUT', '/controls/rules', { rules });
+    await server.ok('POST', '/controls/keys', signer.key);
+    await server.ok('PUT', `/controls/keys/${signer.fingerprint}`, { trusted: true });
+    await server.upload(batchOf([signer.sign(control('signed', 'newgroup old.group'))]));
+    assert.match((await server.trace(idOf('signed'))).detail, /was applied/);
+  });
 });
 
 test('a volume that cannot be written gets a clear message', (t) => {
