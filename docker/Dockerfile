@@ -22,11 +22,11 @@ FROM ${NODE_IMAGE}
 RUN apt-get update && apt-get install -y --no-install-recommends gnupg1 libarchive13 libbz2-1.0 liblzma5 libzstd1 \
  && rm -r /var/lib/apt/lists/*
 COPY --from=build /out /opt/tidings
-# A new volume takes the mode of /data, so that any uid can use it.
+# A new volume takes the mode and owner of the folder that it covers. So any uid can use it, and the default one can close it.
 RUN ln -s /opt/tidings/dist/server/cli/main.js /usr/local/bin/tidings \
  && ln -s /opt/tidings/native/build/Release/tidings-rnews /usr/local/bin/tidings-rnews \
  && ln -s tidings-rnews /usr/local/bin/rnews \
- && mkdir -m 777 /data
+ && install -d -m 777 -o 1000 -g 1000 /data /backup
 ENV NODE_ENV=production TIDINGS_DATA=/data TIDINGS_HOST=0.0.0.0
 USER 1000:1000
 VOLUME /data

@@ -116,6 +116,21 @@ test('the image has the libraries and programs that are loaded only when needed'
   });
 });
 
+test("the default user can back up to a new volume, and can follow the doctor's advice", async (t) => {
+  const flags = ['--user', '1000:1000', '-v', `${newVolume(t)}:/backup`, '-e', 'TIDINGS_BACKUP_FOLDER=/backup'];
+  const { id } = await start(t, newVolume(t), ...flags);
+  assert.match(run('exec', id, 'tidings', 'backup'), /\/backup holds/);
+  const doctor = () => run('exec', id, 'tidings', 'doctor', '--no-calls');
+  run(
+    'exec',
+    id,
+    ...doctor()
+      .match(/Run "(chmod .*)"/)[1]
+      .split(' '),
+  );
+  assert.match(doctor(), /The data folder is closed/);
+});
+
 test('a volume that cannot be written gets a clear message', (t) => {
   const folder = scratchFolder(t);
   chmodSync(folder, 0o555);
