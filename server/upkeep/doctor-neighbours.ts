@@ -25,7 +25,7 @@ function checkFeed({ site, paused, inSys, queued }: Feed, { neighbours, feeds }:
   if (paused) return warning(SUBJECT, `The feed to ${site} is paused.`, 'Resume it, once it is to get news.');
   if (neighbours.find(site)?.setup.outbound || feeds.fetches.of(site)) return [];
   const advice = `Give it a URL to push to, or a token to fetch with, or run "tidings batch ${site}" on a schedule.`;
-  return warning(SUBJECT, `Nothing is pushed to ${site}, and it has never fetched a batch.`, advice);
+  return warning(SUBJECT, `Nothing is pushed to ${site}, and no batch is known to have been fetched.`, advice);
 }
 
 async function callEach(neighbours: Neighbours): Promise<Finding[]> {
