@@ -1,5 +1,6 @@
 // Loads the addon and declares what it exports. native/addon is the other side.
 import { createRequire } from 'node:module';
+import { loadCompiled } from '../base/compiled.js';
 import type { ExpireProgress, Losses } from '../schema/expire.js';
 import type { Compression, Feed } from '../schema/feeds.js';
 import type { Filter, FilterTrial } from '../schema/filters.js';
@@ -329,4 +330,6 @@ interface Addon {
   probeVolume(scratch: string, readBytes: number): Promise<VolumeCosts>;
 }
 
-export const addon: Addon = createRequire(import.meta.url)('../../../native/build/Release/tidings.node');
+export const addon: Addon = loadCompiled('the addon', 'npm run build:native', () =>
+  createRequire(import.meta.url)('../../../native/build/Release/tidings.node'),
+);

@@ -1,9 +1,13 @@
 // Opens the SQLite database and brings it up to date.
 import { closeSync, openSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
+import { loadCompiled } from '../base/compiled.js';
 import { migrations } from './migrations.js';
 
 export type Database = Sqlite.Database;
+
+// SQLite is loaded by the first database that is opened, and a failure there would be taken for damage to that one.
+loadCompiled('SQLite', 'npm rebuild better-sqlite3', () => new Sqlite(':memory:').close());
 
 function versionOf(database: Database, path: string): number {
   const version = database.pragma('user_version', { simple: true }) as number;
