@@ -32,6 +32,7 @@ Napi::Object bindAll(Napi::Env env, Napi::Object exports) {
   bindAccess(env, functions, site);
   bindLongArticle(env);
   bindScriptChannel(env, functions);
+  bindObjectChannel(env, functions);
   bindSiteRemovals(site);
   bindSiteSearch(site);
   bindTrials(functions);

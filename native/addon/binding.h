@@ -158,6 +158,7 @@ using SiteMethods = Methods<RunningSite>;
 // Each is in the file of that name. Those that define a class also add the method of Site that makes one.
 void bindSite(Functions& functions, SiteMethods& methods);
 void bindSiteArticles(SiteMethods& methods);
+void bindSiteCopy(Functions& functions, SiteMethods& methods);
 void bindSiteExpire(SiteMethods& methods);
 void bindSiteFeeds(SiteMethods& methods);
 void bindSiteGroups(SiteMethods& methods);
@@ -173,6 +174,7 @@ void bindTransfer(Napi::Env env, SiteMethods& site);
 void bindNntpConnection(Napi::Env env, Functions& functions);
 void bindDataFolder(Napi::Env env, Functions& functions);
 void bindFormats(Napi::Env env, Functions& functions);
+void bindObjectChannel(Napi::Env env, Functions& functions);
 void bindScriptChannel(Napi::Env env, Functions& functions);
 void bindSiteRemovals(SiteMethods& methods);
 void bindTrials(Functions& functions);

@@ -53,4 +53,7 @@ struct RunningSite : Site, std::enable_shared_from_this<RunningSite> {
   Compactor compactor{store};
 };
 
+class Json;
+void writeSegments(Json& json, const SegmentFiles& segments);
+
 }  // namespace tidings

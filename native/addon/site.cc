@@ -21,6 +21,8 @@ static void convert(const Napi::Value& value, SiteOptions& options) {
   Fields given(value);
   given.read("folder", options.folder).read("archive", options.archive).read("spoolTree", options.spoolTree);
   given.read("expiresEarly", options.expiresEarly).read("segmentBytes", options.store.segmentBytes);
+  given.read("reservedNumbers", options.store.copy.reservedNumbers).read("localBytes", options.store.copy.localBytes);
+  given.read("refusal", options.store.copy.refusal);
   given.read("pathAlias", live.pathAlias);
   given.read("site", live.site).read("unknownGroups", live.unknownGroups).read("cancels", live.cancels);
   given.read("holdDays", holdDays).read("graceDays", graceDays).read("filters", filters);
@@ -95,10 +97,7 @@ void bindSite(Functions& functions, SiteMethods& methods) {
                        losses = lossesOfLog(site.store)](Json& json) {
       json.field("store", std::to_string(identity.publicId())).field("epoch", std::to_string(identity.epoch));
       json.field("segment", snapshot.position.segment).field("offset", snapshot.position.offset);
-      json.values("losses", losses).objects("segments", snapshot.segments, [&json](const auto& segment) {
-        json.field("number", segment.first).field("bytes", segment.second.bytes);
-        if (segment.second.compressed) json.field("checksum", segment.second.checksum);
-      });
+      writeSegments(json.values("losses", losses), snapshot.segments);
     });
   });
 }

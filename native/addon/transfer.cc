@@ -93,7 +93,9 @@ static void convert(const Napi::Value& value, ImportRequest& request) {
 }
 
 static void convert(const Napi::Value& value, Selection& selection) {
-  Fields(value).read("groups", selection.groups).read("since", selection.sinceMs).read("until", selection.untilMs);
+  Fields given(value);
+  given.read("groups", selection.groups).read("since", selection.sinceMs).read("until", selection.untilMs);
+  given.read("fromSequence", selection.fromSequence);
 }
 
 static void convert(const Napi::Value& value, Exporter::Form& form) {

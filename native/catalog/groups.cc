@@ -8,9 +8,8 @@ namespace tidings {
 
 void Groups::define(const Definition& definition) {
   if (definition.id >= size()) {
-    const auto skipped = idOf(kSkipped);
     Group fresh;
-    fresh.high = fresh.highestGone = skipped ? groups_[*skipped].high : 0;
+    fresh.high = fresh.highestGone = highOfNew();
     groups_.resize(size_t{definition.id} + 1, fresh);
     nameOfId_.resize(groups_.size(), kUnnamed);
   }

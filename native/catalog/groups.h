@@ -53,6 +53,11 @@ class Groups {
   // For when up to `count` articles have been lost, and nobody knows their groups. Every group skips that many
   // numbers. So does every group that is made from now on, since its own record may have been lost too.
   void skipNumbers(uint64_t count);
+  // The high mark that a new group starts with.
+  [[nodiscard]] uint64_t highOfNew() const {
+    const auto skipped = idOf(kSkipped);
+    return skipped ? groups_[*skipped].high : 0;
+  }
 
   uint32_t revision = 0;  // of active; 0 until it is first saved
 

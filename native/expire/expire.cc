@@ -13,6 +13,8 @@ namespace {
 Scan::Eviction evictionFor(Store& store, const Reclaimer::Survey& before, const Budget& budget, const Scan& scan) {
   if (!budget.evict) return {};
   const Room room = Reclaimer::roomAfter(store, before, budget, scan.freedBySegment(), scan.takenFromDisk());
+  // The oldest articles are then in the bucket, and evicting them would free no disk.
+  if (!room.capped && std::ranges::any_of(before.segments, &Reclaimer::Segment::remote)) return {};
   Scan::Eviction eviction{room.bytes + static_cast<int64_t>(room.logBytes) > 0 ? room.shortfall : 0, !room.capped, {}};
   for (const Reclaimer::Segment& one : before.segments) {
     if (one.compressed) eviction.weights[one.number] = one.weight();

@@ -18,7 +18,7 @@ ArticleBatcher::ArticleBatcher(Intake& intake, const Origin& origin, Stopwatch& 
       watch_(watch),
       onVerdict_(std::move(onVerdict)),
       live_(intake.settings_.live()),
-      filer_(intake.settings_, live_, intake.policy_, origin,
+      filer_(store_, intake.settings_, live_, intake.policy_, origin,
              {store_.identity().key, intake.events_.remarks, live_.cancels}, intake.filterHits_) {}
 
 Candidate& ArticleBatcher::next() {
@@ -37,12 +37,15 @@ bool ArticleBatcher::flush() {
     if (live_.script) one.scriptAnswer = {};
   }
   const During writing(watch_, Stage::write);
+  if (origin_.rehearsal == nullptr) store_.requireWritable();
   store_.awaitWriter();
   for (size_t done = 0; done < count;) {
     const Filer::Need need = commit(done, count);
     if (need == Filer::Need::target) readTarget(done);
     if (need == Filer::Need::script) askScript(done, count);
     if (need == Filer::Need::clock) putOff(candidates_[done++]);
+    if (need == Filer::Need::numbers) store_.awaitNumbers(filer_.links());
+    if (need == Filer::Need::localRoom) store_.awaitLocalRoom(candidates_[done].logBytes());
     if (need != Filer::Need::room) continue;
     const bool evicts = intake_.settings_.expiresEarly && store_.budget().evict;
     store_.awaitSpace(candidates_[done].logBytes(), evicts ? kLongestWaitForRoom : std::chrono::milliseconds(0));

@@ -17,9 +17,10 @@ bool isGroupControl(std::string_view control) {
 
 }  // namespace
 
-Filer::Filer(const Settings& settings, const LiveSettings& live, const Policy& policy, const Origin& origin,
+Filer::Filer(Store& store, const Settings& settings, const LiveSettings& live, const Policy& policy, const Origin& origin,
              Canceller canceller, FilterHits& filterHits)
-    : clockGuard_(settings.clockGuard()),
+    : store_(store),
+      clockGuard_(settings.clockGuard()),
       live_(live),
       policy_(policy),
       origin_(origin),
@@ -44,6 +45,7 @@ Filer::Need Filer::take(Transaction& transaction, Candidate& candidate, const Cl
 
   const bool dryRun = rehearsal_ != nullptr;
   if (!dryRun && !transaction.fits(candidate.logBytes(), room)) return Need::room;
+  if (!dryRun && !transaction.fitsLocally(candidate.logBytes(), room)) return Need::localRoom;
   targetToRead_ = importing_ || dryRun ? 0 : canceller_.mustRead(transaction, candidate);
   if (targetToRead_ != 0) return Need::target;
   if (live_.script && !importing_ && !candidate.scriptAnswer.given) return Need::script;
@@ -56,6 +58,10 @@ Filer::Need Filer::take(Transaction& transaction, Candidate& candidate, const Cl
   if (dryRun) {
     rehearsal_->file(candidate.hash, links_);
     return Need::nothing;
+  }
+  if (!store_.mayGive(links_)) {
+    raiseMarksToLinks(transaction);
+    return Need::numbers;
   }
   if (!importing_) {
     canceller_.decide(transaction, candidate, nowMs, extras_);
@@ -78,7 +84,8 @@ bool Filer::isNew(Transaction& transaction, Candidate& candidate, int64_t nowMs)
   }
   if (!earlier && !importing_ && seenByInn(transaction, policy_, clockGuard_, candidate.id()))
     return candidate.reject(Verdict::duplicate, std::string(kSeenByInn));
-  arrivalMs_ = mode_.keepArrival ? std::min(rememberedMs != 0 ? rememberedMs : candidate.oldArrivalMs, nowMs) : nowMs;
+  if (rememberedMs != 0) candidate.oldArrivalMs = rememberedMs;  // the entry goes, and the article may have to wait
+  arrivalMs_ = mode_.keepArrival ? std::min(candidate.oldArrivalMs, nowMs) : nowMs;
   if (earlier && rehearsal_ == nullptr) transaction.mark(std::array{Mark{earlier.sequence(), State::forgotten, 0}});
   return true;
 }
@@ -164,6 +171,19 @@ void Filer::number(const ReadView& view, const Candidate& candidate) {
     xref_.append(digits.data(), static_cast<size_t>(end - digits.data()));
   }
   xref_.push_back('\n');
+}
+
+// Numbers are reserved above the high marks, and an import may keep one that is far beyond them.
+void Filer::raiseMarksToLinks(Transaction& transaction) const {
+  const Groups& groups = transaction.groups();
+  Definitions raised{groups.revision, {}};
+  for (const Link& link : links_) {
+    const Group& group = groups[link.group()];
+    if (link.number() > group.high + 1)
+      raised.changes.push_back(
+          {link.group(), std::string(groups.name(link.group())), group.flag, link.number() - 1, group.created});
+  }
+  if (!raised.changes.empty()) transaction.defineGroups(raised);
 }
 
 // The router has had its groups from Placement::listGroups().

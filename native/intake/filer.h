@@ -19,12 +19,14 @@ struct Filed {
 // Serves one source.
 class Filer {
  public:
-  Filer(const Settings& settings, const LiveSettings& live, const Policy& policy, const Origin& origin,
+  Filer(Store& store, const Settings& settings, const LiveSettings& live, const Policy& policy, const Origin& origin,
         Canceller canceller, FilterHits& filterHits);
 
   enum class Need : uint8_t {
     nothing,
     room,
+    localRoom,  // within local-bytes
+    numbers,  // those of links() are not reserved yet
     clock,   // its verdict or its age would rest on a clock that may be wrong
     target,  // the locks of the article at targetToRead() must be read
     script,  // the filter script has yet to see it
@@ -33,6 +35,7 @@ class Filer {
   // Leaves the verdict and its detail in the candidate, unless it needs something first.
   Need take(Transaction& transaction, Candidate& candidate, const ClockReading& clock, const Room& room);
   [[nodiscard]] uint64_t targetToRead() const { return targetToRead_; }
+  [[nodiscard]] std::span<const Link> links() const { return links_; }
   [[nodiscard]] Filed filed(const ReadView& view) const {
     return {placement_.groupsIn(view), links_, sites_, arrivalMs_, storedBytes_};
   }
@@ -44,10 +47,12 @@ class Filer {
   bool placeAndFilter(Transaction& transaction, Candidate& candidate, int64_t nowMs);
   bool passesFilters(Candidate& candidate, int64_t nowMs);
   void number(const ReadView& view, const Candidate& candidate);
+  void raiseMarksToLinks(Transaction& transaction) const;
   [[nodiscard]] bool isFree(const ReadView& view, uint32_t group, uint64_t number) const;
   void route(const ReadView& view, const Candidate& candidate, size_t storedBytes);
   void append(Transaction& transaction, const Candidate& candidate, const Rewrite& rewrite);
 
+  Store& store_;
   ClockGuard& clockGuard_;
   const LiveSettings& live_;
   const Policy& policy_;

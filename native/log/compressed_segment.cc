@@ -8,8 +8,8 @@
 namespace tidings {
 namespace {
 
-std::string readHeadBytes(SegmentSource& source, uint64_t offset) {
-  std::string bytes(CompressedHead::kSealedBytes, '\0');
+std::string readHeadBytes(SegmentSource& source, uint64_t offset, size_t count = CompressedHead::kSealedBytes) {
+  std::string bytes(count, '\0');
   bytes.resize(source.read(offset, bytes));
   return bytes;
 }
@@ -23,9 +23,8 @@ std::optional<CompressedHead> compressedHeadIn(std::string_view bytes) {
 }  // namespace
 
 std::optional<CompressedHead> CompressedSegment::findHead(SegmentSource& source, const SegmentHead& own) {
-  const std::string start = readHeadBytes(source, 0);
-  if (const auto head = compressedHeadIn(start)) return head;
-  if (unsealVersion(kSegmentMagic, start, kFormatVersion)) return std::nullopt;
+  if (unsealVersion(kSegmentMagic, readHeadBytes(source, 0, kFirstRecordOffset), kFormatVersion)) return std::nullopt;
+  if (const auto head = compressedHeadIn(readHeadBytes(source, 0))) return head;
   const uint64_t size = source.size();
   const auto copy = compressedHeadIn(readHeadBytes(source, size - std::min(size, CompressedHead::kSealedBytes)));
   return copy && bytesOf(copy->segment) == bytesOf(own) ? copy : std::nullopt;
@@ -150,6 +149,13 @@ std::pair<uint32_t, uint32_t> CompressedSegment::storedRange(uint32_t from, uint
   if (table.blocks.empty() || to <= from) return {0, table.blocks.empty() ? source_.size() : 0};
   return {head_.blocksAt() + table.before(table.numberAt(from)).storedEnd,
           head_.blocksAt() + table.blocks[table.numberAt(to - 1)].storedEnd};
+}
+
+uint64_t CompressedSegment::blockEndBefore(uint64_t offset) {
+  if (offset <= head_.blocksAt() || offset >= head_.secondIndexAt()) return offset;
+  const Index& table = index();
+  const auto after = std::ranges::upper_bound(table.blocks, offset - head_.blocksAt(), {}, &BlockEntry::storedEnd);
+  return head_.blocksAt() + table.before(static_cast<size_t>(after - table.blocks.begin())).storedEnd;
 }
 
 }  // namespace tidings

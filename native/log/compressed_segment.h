@@ -29,6 +29,8 @@ class CompressedSegment {
   std::vector<std::string> flaws();
   // The part of the file that holds a part of the plain segment.
   std::pair<uint32_t, uint32_t> storedRange(uint32_t from, uint32_t to);
+  // The last place in the file, up to this one, that is not inside a block.
+  uint64_t blockEndBefore(uint64_t offset);
 
  private:
   struct Index {

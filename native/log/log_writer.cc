@@ -61,9 +61,27 @@ void LogWriter::appendMarker(Position synced) {
 void LogWriter::roll() {
   const std::scoped_lock lock(mutex_);
   check();
+  checkNotRefusing();
   startSegment(0);
   appendMarker(durable_);
   end_ = next_;
+}
+
+void LogWriter::refuseChanges(std::string cause) {
+  const std::scoped_lock lock(mutex_);
+  refusal_ = std::move(cause);
+}
+
+void LogWriter::requireWritable() {
+  const std::scoped_lock lock(mutex_);
+  checkNotRefusing();
+}
+
+void LogWriter::advanceTo(Position end, uint64_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  appended_ += bytes;
+  next_ = end_ = requested_ = durable_ = end;
+  progress_.notify_all();
 }
 
 void LogWriter::setSegmentBytes(uint32_t bytes) {

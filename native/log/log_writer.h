@@ -29,6 +29,7 @@ class LogWriter {
   template <typename Fill>
   Position append(RecordType type, size_t payloadBytes, Fill fill, uint64_t nextSequence = 0) {
     const std::scoped_lock lock(mutex_);
+    checkNotRefusing();
     char* record = reserve(recordSize(payloadBytes));
     fill(record + sizeof(RecordHead));
     const Position position = seal(record, type, payloadBytes);
@@ -40,6 +41,12 @@ class LogWriter {
   // Starts a new segment, so that the present one can be deleted.
   void roll();
   void setSegmentBytes(uint32_t bytes);
+
+  // From now on, whatever would append throws TryLater with this cause. What has been appended is still written.
+  void refuseChanges(std::string cause);
+  void requireWritable();
+  // For a log that refuses changes: someone else has made its files durable up to here, which is so many bytes on.
+  void advanceTo(Position end, uint64_t bytes);
 
   // The end of the last record appended.
   Position end();
@@ -84,6 +91,9 @@ class LogWriter {
   [[nodiscard]] bool hasBackgroundWork() const { return !inTurn_ && (!queue_.empty() || requested_ > durable_); }
   void fail(std::string cause);
   void check() const;
+  void checkNotRefusing() const {
+    if (!refusal_.empty()) throw TryLater(refusal_);
+  }
 
   Segments& segments_;
   std::atomic<uint64_t> appended_ = 0;
@@ -107,6 +117,7 @@ class LogWriter {
   Position durable_;
   bool inTurn_ = false;
   std::string failure_;
+  std::string refusal_;
   std::thread background_;
 };
 

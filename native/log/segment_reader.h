@@ -45,6 +45,7 @@ class SegmentReader {
     looked_ = false;
   }
 
+  [[nodiscard]] bool remote() const { return source_->localFile() == nullptr; }
   // Null unless the segment lies on the disk just as it reads.
   File* plainFile() { return compressed() ? nullptr : source_->localFile(); }
 

@@ -25,7 +25,15 @@ std::string Segments::headOf(uint32_t number) const {
   return sealFor(kSegmentMagic, bytesOf(head)).append(bytesOf(head));
 }
 
-std::vector<uint32_t> Segments::list() const { return numbersWith("log"); }
+std::vector<uint32_t> Segments::list() const {
+  std::vector<uint32_t> numbers;
+  std::ranges::set_union(numbersWith("log"), numbersWith("remote"), std::back_inserter(numbers));
+  return numbers;
+}
+
+std::string Segments::localPathOf(uint32_t number) const {
+  return disk_.exists(pathOf(number)) || !disk_.exists(stubPathOf(number)) ? pathOf(number) : stubPathOf(number);
+}
 
 std::vector<uint32_t> Segments::numbersWith(std::string_view suffix) const {
   std::vector<uint32_t> numbers;
@@ -48,8 +56,15 @@ std::shared_ptr<File> Segments::create(uint32_t number) {
 
 // The one place that chooses where a segment's bytes come from.
 std::shared_ptr<SegmentReader> Segments::readerOf(uint32_t number, bool knownPlain) const {
-  return std::make_shared<SegmentReader>(std::make_unique<LocalSegment>(disk_.open(pathOf(number))),
-                                         SegmentHead{key_, number, saltOf(number)}, knownPlain);
+  const std::scoped_lock steady(naming_);
+  const std::string path = localPathOf(number);
+  std::unique_ptr<SegmentSource> source;
+  if (path == pathOf(number)) {
+    source = std::make_unique<LocalSegment>(disk_.open(path));
+  } else {
+    source = std::make_unique<RemoteSegment>(disk_, path);
+  }
+  return std::make_shared<SegmentReader>(std::move(source), SegmentHead{key_, number, saltOf(number)}, knownPlain);
 }
 
 std::shared_ptr<SegmentReader> Segments::open(uint32_t number) {
@@ -75,32 +90,66 @@ void Segments::close(uint32_t number) {
   std::erase_if(open_, [number](const auto& held) { return held.first == number; });
 }
 
-void Segments::removeDraft(uint32_t number) {
-  if (disk_.exists(draftPathOf(number))) disk_.remove(draftPathOf(number));
+void Segments::removeIfThere(const std::string& path) {
+  if (disk_.exists(path)) disk_.remove(path);
 }
+
+void Segments::removeDraft(uint32_t number) { removeIfThere(draftPathOf(number)); }
 
 void Segments::removeDrafts() {
   for (const uint32_t number : numbersWith("new")) removeDraft(number);
+  for (const uint32_t number : numbersWith("remote-new")) disk_.remove(pathWith(number, "remote-new"));
+  for (const uint32_t number : numbersWith("remote")) {
+    if (disk_.exists(pathOf(number))) disk_.remove(stubPathOf(number));
+  }
 }
 
-void Segments::replaceByDraft(uint32_t number, const SegmentFile& draft) {
+void Segments::replace(uint32_t number, const std::string& path, const SegmentFile& file) {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (file.compressed) lastCompressed_ = std::max(lastCompressed_, number);
+  }
+  removedSome_ = true;
+  disk_.rename(path, pathOf(number));
+  close(number);
+  note(number, file);
+  ++edition_;
+  if (!disk_.exists(stubPathOf(number))) return;
+  syncFolder();
+  const std::scoped_lock steady(naming_);
+  disk_.remove(stubPathOf(number));
+}
+
+void Segments::replaceByStub(uint32_t number, std::string_view stub) {
+  const std::string fresh = pathWith(number, "remote-new");
+  const auto file = disk_.create(fresh);
+  file->write(0, stub);
+  file->sync();
   {
     const std::scoped_lock lock(mutex_);
     lastCompressed_ = std::max(lastCompressed_, number);
   }
+  disk_.rename(fresh, stubPathOf(number));
+  syncFolder();
   removedSome_ = true;
-  disk_.rename(draftPathOf(number), pathOf(number));
+  {
+    const std::scoped_lock steady(naming_);
+    removeIfThere(pathOf(number));
+  }
   close(number);
-  note(number, draft);
+  measure(number);
 }
 
 void Segments::remove(uint32_t number) {
   close(number);
   removedSome_ = true;
   removeDraft(number);
-  disk_.remove(pathOf(number));
+  removeIfThere(stubPathOf(number));
+  removeIfThere(pathOf(number));
+  ++edition_;
   const std::scoped_lock lock(mutex_);
   totalBytes_ -= files_[number].bytes;
+  localBytes_ -= files_[number].localBytes();
   files_.erase(number);
 }
 
@@ -111,19 +160,31 @@ void Segments::syncRemovals() {
 }
 
 void Segments::measure() {
-  uint32_t lastCompressed = 0;
-  for (const uint32_t number : list()) {
-    const SegmentFile file = SegmentFile::of(*openAlone(number));
-    if (file.compressed) lastCompressed = number;
-    note(number, file);
-  }
+  for (const uint32_t number : list()) measure(number);
   const std::scoped_lock lock(mutex_);
-  lastCompressed_ = lastCompressed;
+  lastCompressed_ = 0;
+  for (const auto& [number, file] : files_) {
+    if (file.compressed) lastCompressed_ = number;
+  }
+}
+
+void Segments::measure(uint32_t number) {
+  const auto reader = openAlone(number);
+  SegmentFile file = SegmentFile::of(*reader);
+  if (reader->remote()) file.stubBytes = disk_.open(stubPathOf(number))->size();
+  note(number, file);
 }
 
 void Segments::note(uint32_t number, const SegmentFile& file) {
   const std::scoped_lock lock(mutex_);
-  totalBytes_ += file.bytes - std::exchange(files_[number], file).bytes;
+  const SegmentFile before = std::exchange(files_[number], file);
+  totalBytes_ += file.bytes - before.bytes;
+  localBytes_ += file.localBytes() - before.localBytes();
+}
+
+uint64_t Segments::localBytes() {
+  const std::scoped_lock lock(mutex_);
+  return localBytes_;
 }
 
 SegmentFiles Segments::files() {

@@ -1,29 +1,64 @@
 #include "store/article_reader.h"
 
+#include <future>
+
 namespace tidings {
 
 constexpr size_t kReadBytes = size_t{512} << 10;
 constexpr size_t kMostFiles = 4;             // open for one read
 constexpr uint32_t kGapWorthReading = 4096;  // copying this much costs about as much as another call
+constexpr uint32_t kRemoteGapWorthReading = 32 << 10;
+constexpr size_t kRequestsAtOnce = 8;
 
 std::span<const ArticleRecord> ArticleReader::next() {
   records_.clear();
   while (records_.empty() && !unread_.empty()) {
-    const size_t total = store_.readAhead([this](const ReadView& view) { return plan(view); });
-    if (total == 0 && !unread_.empty()) store_.awaitDurable();
-    std::span<char> room = buffer_.atLeast(total <= kReadBytes / 8 ? total : std::max(total, 2 * kReadBytes));
-    std::span<const Wanted> wanted = wanted_;
-    for (const Extent& extent : extents_) {
-      if (!fetch(extent, room, wanted.first(extent.records), false)) {
-        extent.file->uncache();  // the flaw may be in the cache alone
-        fetch(extent, room, wanted.first(extent.records), true);
-      }
-      room = room.subspan(extent.bytes);
-      wanted = wanted.subspan(extent.records);
+    const std::span<const uint64_t> before = unread_;
+    try {
+      readPlanned(store_.readAhead([this](const ReadView& view) { return plan(view); }));
+    } catch (const TryLater&) {
+      unread_ = before;  // so that another call passes over none of them
+      throw;
     }
-    extents_.clear();
   }
   return records_;
+}
+
+void ArticleReader::readPlanned(size_t total) {
+  if (total == 0 && !unread_.empty()) store_.awaitDurable();
+  std::span<char> room = buffer_.atLeast(total <= kReadBytes / 8 ? total : std::max(total, 2 * kReadBytes));
+  if (extents_.size() > 1) fetchRemote(room);
+  std::span<const Wanted> wanted = wanted_;
+  for (const Extent& extent : extents_) {
+    if (!fetch(extent, room, wanted.first(extent.records), false)) {
+      extent.file->uncache();  // the flaw may be in the cache alone
+      fetch(extent, room, wanted.first(extent.records), true);
+    }
+    room = room.subspan(extent.bytes);
+    wanted = wanted.subspan(extent.records);
+  }
+  extents_.clear();
+}
+
+// A group's articles lie far apart, and a request takes as long for one of them as for hundreds.
+void ArticleReader::fetchRemote(std::span<char> room) {
+  std::vector<std::pair<Extent*, std::span<char>>> remote;
+  for (Extent& extent : extents_) {
+    if (extent.file->remote()) remote.emplace_back(&extent, room.first(extent.bytes));
+    room = room.subspan(extent.bytes);
+  }
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    for (size_t i = next++; i < remote.size(); i = next++) {
+      const auto [extent, into] = remote[i];
+      extent->fetched = extent->file->read(extent->position.offset, into);
+    }
+  };
+  std::vector<std::future<void>> others;
+  for (size_t i = 1; i < std::min(remote.size(), kRequestsAtOnce); ++i)
+    others.push_back(std::async(std::launch::async, work));
+  work();
+  for (std::future<void>& other : others) other.get();
 }
 
 const ArticleRecord* ArticleReader::read(uint64_t sequence) {
@@ -50,8 +85,9 @@ size_t ArticleReader::plan(const ReadView& view) {
     Extent* last = extents_.empty() ? nullptr : &extents_.back();
     const bool sameFile = last != nullptr && last->position.segment == at.segment;
     if (!sameFile && ++files > kMostFiles) break;
-    if (!sameFile || at.offset - (last->position.offset + last->bytes) > kGapWorthReading) {
-      extents_.push_back({sameFile ? last->file : store_.segments_.open(at.segment), at, 0, 0});
+    if (!sameFile || at.offset - (last->position.offset + last->bytes) >
+                         (last->file->remote() ? kRemoteGapWorthReading : kGapWorthReading)) {
+      extents_.push_back({sameFile ? last->file : store_.segments_.open(at.segment), at, 0, 0, std::nullopt});
     }
     Extent& extent = extents_.back();
     const uint32_t bytes = at.offset + found->recordBytes - extent.position.offset;
@@ -66,9 +102,11 @@ size_t ArticleReader::plan(const ReadView& view) {
 // Unless it is the last try, one damaged record makes it give none, and return false.
 bool ArticleReader::fetch(const Extent& extent, std::span<char> room, std::span<const Wanted> wanted, bool lastTry) {
   room = room.first(extent.bytes);
-  const std::string_view bytes = ahead_ && !lastTry
-                                     ? ahead_->read(*extent.file, extent.position, room, durable_)
-                                     : std::string_view(room.data(), extent.file->read(extent.position.offset, room));
+  const std::string_view bytes = [&]() -> std::string_view {
+    if (extent.fetched && !lastTry) return {room.data(), *extent.fetched};
+    if (ahead_ && !lastTry) return ahead_->read(*extent.file, extent.position, room, durable_);
+    return {room.data(), extent.file->read(extent.position.offset, room)};
+  }();
   const size_t before = records_.size();
   const uint32_t salt = extent.file->head().salt;
   for (const Wanted& one : wanted) {  // NOLINT(readability-use-anyofallof): it collects the records
@@ -76,6 +114,9 @@ bool ArticleReader::fetch(const Extent& extent, std::span<char> room, std::span<
     const auto record = readRecord(bytes.substr(start, one.bytes), salt, one.position.offset);
     if (record && !record->erased && record->payload.starts_with(bytesOf(one.sequence))) {
       records_.push_back(ArticleRecord::decode(record->payload));
+    } else if (lastTry && extent.file->remote()) {
+      throw TryLater("segment " + std::to_string(one.position.segment) + " came from the object store damaged at byte " +
+                     std::to_string(one.position.offset) + "; if that lasts, run \"tidings check\"");
     } else if (lastTry) {
       markLost(one);
     } else {

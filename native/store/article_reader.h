@@ -1,5 +1,6 @@
 // Reads articles out of the log and verifies them; nothing else knows where their bytes lie. One that is damaged is
 // never returned: it is marked lost, which takes it out of its groups and feeds and lets its ID be accepted again.
+// Bytes from the bucket may have been damaged on their way, so those only give TryLater.
 #pragma once
 
 #include <span>
@@ -46,9 +47,12 @@ class ArticleReader {
     Position position;
     uint32_t bytes;
     size_t records;
+    std::optional<size_t> fetched;  // how many of the bytes are there already
   };
 
   size_t plan(const ReadView& view);
+  void readPlanned(size_t total);
+  void fetchRemote(std::span<char> room);
   bool fetch(const Extent& extent, std::span<char> room, std::span<const Wanted> wanted, bool lastTry);
   void markLost(const Wanted& wanted);
 

@@ -13,8 +13,8 @@ ArticleStream::ArticleStream(Store& store, uint64_t sequence) : reader_(store) {
       file_ = store.segments_.open(found->position.segment);
     return {found->position, found->recordBytes};
   });
-  if (file_ && verify(sequence, position.offset, recordBytes)) return;
-  // The reader waits for an article that has just been moved, and marks a damaged one as lost.
+  if (file_ && !file_->remote() && verify(sequence, position.offset, recordBytes)) return;
+  // The reader waits for an article that has just been moved, marks a damaged one as lost, and asks the bucket once.
   file_ = nullptr;
   if (const ArticleRecord* record = reader_.read(sequence)) whole_ = record->article;
   size_ = whole_.size();

@@ -18,9 +18,9 @@ uint64_t Store::inspectFiles() {
 void Store::inspectSegments() {
   const SegmentFiles sizes = segments_.files();
   const auto flawOf = [&](uint32_t number) -> std::string {
-    const std::string path = segments_.pathOf(number);
+    const std::string path = segments_.localPathOf(number);
     if (!disk_.exists(path)) return path + " has been removed";
-    return disk_.open(path)->size() < sizes.at(number).bytes ? path + " has been cut short" : "";
+    return disk_.open(path)->size() < sizes.at(number).localBytes() ? path + " has been cut short" : "";
   };
   if (const std::string flaw = flawOf(sizes.rbegin()->first); !flaw.empty()) log_.abandon(flaw);
 

@@ -1,6 +1,7 @@
 #include "store/reclaim.h"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "store/cursor.h"
@@ -21,7 +22,7 @@ void Reclaimer::deleteDead() {
   });
   uint64_t bytes = 0;
   for (const auto& [number, file] : dead) {
-    store_.space_.noteDeleted(number, file.bytes);
+    store_.space_.noteDeleted(number, file.localBytes());
     store_.segments_.remove(number);
     bytes += file.bytes;
   }
@@ -32,8 +33,10 @@ void Reclaimer::deleteDead() {
 Reclaimer::Survey Reclaimer::survey(Store& store) {
   store.awaitDurable();
   Survey now{store.room(), {}};
-  for (const auto& [number, file] : store.segments_.files())
+  for (const auto& [number, file] : store.segments_.files()) {
     now.segments.push_back({number, file.bytes, file.length, file.compressed, file.keptBytes});
+    now.segments.back().remote = file.remote();
+  }
   store.read([&](const ReadView& /*view*/) {
     const Occupancy& occupancy = store.catalog_->occupancy;
     for (Segment& one : now.segments) {
@@ -143,6 +146,8 @@ void Reclaimer::copyOut(std::span<const Segment> victims, const std::function<vo
   for (auto records = cursor.nextArticles(inVictim); !records.empty(); records = cursor.nextArticles(inVictim)) {
     beforeEach();
     store_.awaitWriter();
+    store_.awaitLocalRoom(std::transform_reduce(records.begin(), records.end(), size_t{0}, std::plus(),
+                                                [](const ArticleRecord& one) { return one.payload.size(); }));
     store_.writeAhead([&](Transaction& transaction) {
       for (const ArticleRecord& record : records) {
         transaction.move(record);

@@ -27,6 +27,7 @@ class Reclaimer {
     uint64_t recordBytes = 0;  // of the articles that are still stored, as plain records
     uint32_t lastArrival = 0;
     bool tainted = false;
+    bool remote = false;
 
     // What each byte of a record takes of the disk. In a compressed segment, that is the average.
     [[nodiscard]] double weight() const {

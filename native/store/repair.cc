@@ -6,12 +6,12 @@
 namespace tidings {
 namespace {
 
-std::string setAside(FileSystem& disk, const std::string& folder, const Flaw& flaw) {
+std::string setAside(FileSystem& disk, const std::string& folder, const Hash128& key, const Flaw& flaw) {
   const std::string name = numberedName(flaw.segment) + "-" + std::to_string(flaw.from);
   const auto aside = disk.openFolder(folder + "/damaged");
   aside->remove(name);
   std::string bytes(flaw.to - flaw.from, '\0');
-  bytes.resize(disk.open(folder + "/" + flaw.file)->read(flaw.from, bytes));
+  bytes.resize(Segments(disk, folder + "/log", key).openAlone(flaw.segment)->source().read(flaw.from, bytes));
   aside->writeNew(name, bytes);
   aside->syncVolume();
   return "set " + std::to_string(flaw.to - flaw.from) + " damaged bytes aside as damaged/" + name +
@@ -25,7 +25,7 @@ std::string setAside(FileSystem& disk, const std::string& folder, const Flaw& fl
 class Repair {
  public:
   Repair(FileSystem& disk, const std::string& folder, bool repairing)
-      : store(disk, folder, {.budget = {}, .repairing = repairing}) {}
+      : store(disk, folder, {.budget = {}, .repairing = repairing, .copy = {}}) {}
 
   void mend(const auto& change) {
     store.write([&](Transaction& transaction) { change(transaction, catalog()); });
@@ -60,7 +60,7 @@ std::vector<std::string> repairStore(FileSystem& disk, const std::string& folder
   const CheckReport report = checkStore(disk, folder, false);
   for (const Flaw& flaw : report.flaws) {
     if (flaw.segment != 0)
-      done.push_back(flaw.to > flaw.from ? setAside(disk, folder, flaw)
+      done.push_back(flaw.to > flaw.from ? setAside(disk, folder, repair.store.identity().key, flaw)
                                          : "wrote the articles of " + flaw.file + " again");
     if (flaw.file != InnHistory::kFileName) continue;
     repair.store.replaceInnHistory([](const InnHistory::Take& /*take*/) {});
@@ -99,6 +99,12 @@ void renewStore(FileSystem& disk, const std::string& folder, uint64_t gap) {
     transaction.defineGroups(groups);
     for (const Definition& group : groups.changes) catalog.groups[group.id].highestGone = group.high;
   });
+  repair.close();
+}
+
+void skipNumbers(FileSystem& disk, const std::string& folder, uint64_t count) {
+  Repair repair(disk, folder, false);
+  repair.mend([count](Transaction& /*transaction*/, Catalog& catalog) { catalog.groups.skipNumbers(count); });
   repair.close();
 }
 

@@ -12,4 +12,8 @@ std::vector<std::string> repairStore(FileSystem& disk, const std::string& folder
 // Begins a new epoch, and raises every high mark by `gap`.
 void renewStore(FileSystem& disk, const std::string& folder, uint64_t gap);
 
+// Every group skips so many numbers, and so does each that is made later: the site that this one replaces may have
+// made it too.
+void skipNumbers(FileSystem& disk, const std::string& folder, uint64_t count);
+
 }  // namespace tidings

@@ -26,6 +26,8 @@ void SegmentCompressor::refuseForRoom() const {
 }
 
 SegmentCompressor::Outcome SegmentCompressor::run(Priority priority, const Progress& progress) {
+  store_.requireWritable();
+  store_.awaitLocalRoom(store_.segments_.fileOf(number_).value_or(SegmentFile{}).bytes);
   if (!begin()) return Outcome::gone;
   const uint64_t worthwhile = before_.compressed ? UINT64_MAX : before_.bytes - (before_.bytes / 10);
   const uint64_t spare = spareBytes(priority);
@@ -109,7 +111,7 @@ bool SegmentCompressor::replace() {
   const SegmentFile after = SegmentFile::of(reader);
   store_.markAsCompressed();
   store_.segments_.replaceByDraft(number_, after);
-  store_.space_.noteDeleted(number_, before_.bytes);
+  store_.space_.noteDeleted(number_, before_.localBytes());
   draft_ = nullptr;
   noteDraft(0);
   savedBytes_ = before_.bytes - std::min(before_.bytes, after.bytes);

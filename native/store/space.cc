@@ -80,7 +80,8 @@ Room Space::roomWith(const Budget& budget, uint64_t logBytes, uint64_t freeBytes
 
   const uint64_t awaited = room.bytes < static_cast<int64_t>(turnedAway_) ? turnedAway_ : 0;
   room.full = room.bytes <= 0 || awaited > 0;
-  const auto capacity = static_cast<uint64_t>(std::max<int64_t>(room.bytes + static_cast<int64_t>(logBytes), 0));
+  const int64_t counted = minus(logBytes, room.capped ? 0 : remoteBytes_.load());
+  const auto capacity = static_cast<uint64_t>(std::max<int64_t>(room.bytes + counted, 0));
   const uint64_t low = std::max(std::min(capacity / 20, 1024 * kMebibyte), std::min(awaited, capacity / 4));
   if (room.full || room.bytes < static_cast<int64_t>(low)) {
     room.shortfall = static_cast<uint64_t>(std::max<int64_t>(static_cast<int64_t>(2 * low) - room.bytes, 1));

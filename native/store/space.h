@@ -2,6 +2,8 @@
 // acknowledgements can still write. Thread-safe.
 #pragma once
 
+#include <algorithm>
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <string>
@@ -20,6 +22,8 @@ struct Budget {
 struct Room {
   int64_t bytes = 0;          // that new articles may still take
   int64_t appendedLimit = 0;  // the same, as a count of all that the open log has been given
+  int64_t localLimit = INT64_MAX;  // likewise, within local-bytes
+  uint64_t mostAwaited = 0;  // of that
   uint64_t shortfall = 0;     // what expire should win back; 0 unless room is getting short
   uint64_t logBytes = 0;
   uint64_t freeBytes = 0;
@@ -30,6 +34,9 @@ struct Room {
   bool reserved = true;      // false while the reserve is in use
 
   [[nodiscard]] std::string whyFull() const;
+  [[nodiscard]] bool fitsLocally(uint64_t appended, uint64_t more) const {
+    return static_cast<int64_t>(appended + std::min(more, mostAwaited)) <= localLimit;
+  }
 };
 
 class Space {
@@ -53,6 +60,8 @@ class Space {
   void noteDeleted(uint32_t segment, uint64_t bytes);
   // The compressed copy of a segment, while it is being written. No article is evicted for its sake.
   void noteDraft(uint64_t bytesBefore, uint64_t bytes);
+  // So much of the log is only in the bucket.
+  void noteRemote(uint64_t bytes) { remoteBytes_ = bytes; }
   // Deleting a segment up to this one frees nothing yet. 0 if there is no snapshot.
   uint32_t lastPinned();
 
@@ -88,6 +97,7 @@ class Space {
   uint64_t reserveWanted_ = 0;
   uint64_t turnedAway_ = 0;
   uint64_t draftBytes_ = 0;
+  std::atomic<uint64_t> remoteBytes_ = 0;
   std::vector<Snapshot> snapshots_;
 };
 

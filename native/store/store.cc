@@ -28,11 +28,11 @@ Store::Store(FileSystem& disk, std::string folder, const StoreOptions& options)
       growth_{{recovered_.end, catalog_->totals.nextSequence}},
       checkpointed_(recovered_.foundDamage ? Position{0, 0} : recovered_.checkpoint),
       firstReplayed_(checkpointed_.segment) {
+  log_.refuseChanges(options_.copy.refusal);
   loadInnHistory();
   for (const auto& [number, file] : segments_.files()) {
-    if (!file.compressed) continue;
-    markAsCompressed();  // a repair or a restore has written the identity afresh
-    clearTaint(number, file);
+    if (file.compressed || file.remote()) markAsCompressed();  // a repair or a restore has written the identity afresh
+    if (file.compressed) clearTaint(number, file);
   }
   if (recovered_.foundDamage) checkpoint();
   if (recovered_.end.segment != checkpointed_.segment) checkpointSoon();
@@ -72,9 +72,28 @@ void Store::giveWay() const {
 
 Room Store::room() {
   const auto written = static_cast<int64_t>(log_.written());
+  const uint64_t localBytes = segments_.localBytes();
   Room room = space_.measure(segments_.totalBytes());
   room.appendedLimit = written + room.bytes;
+  if (const auto local = limits_.localRoom(localBytes)) room.localLimit = written + *local;
+  room.mostAwaited = limits_.mostAwaited();
   return room;
+}
+
+void Store::awaitNumbers(std::span<const Link> links) {
+  const auto reserved = [&] {
+    requireWritable();
+    return mayGive(links) || !failure().empty();
+  };
+  if (limits_.await(reserved)) return;
+  throw TryLater("a group has used up the numbers that are reserved in the object store; articles are taken again as "
+                 "soon as the site has been copied there");
+}
+
+void Store::awaitLocalRoom(uint64_t bytes) {
+  if (options_.copy.localBytes == 0) return;
+  if (!limits_.await([&] { return room().fitsLocally(log_.appended(), bytes) || !failure().empty(); }))
+    limits_.setStalled(true);
 }
 
 void Store::awaitSpace(uint64_t bytes, std::chrono::milliseconds patience) {
@@ -89,7 +108,9 @@ void Store::awaitSpace(uint64_t bytes, std::chrono::milliseconds patience) {
 }
 
 void Store::tendSpace() {
-  space_.keepReserve(segments_.totalBytes());
+  const uint64_t totalBytes = segments_.totalBytes();
+  space_.noteRemote(totalBytes - std::min(totalBytes, segments_.localBytes()));
+  space_.keepReserve(totalBytes);
   log_.setSegmentBytes(space_.segmentBytes(options_.segmentBytes));
 }
 
@@ -98,24 +119,30 @@ void Store::checkpoint() {
   writeCheckpoint(false);
 }
 
+void Store::link(const std::string& folder, const std::string& part, const std::vector<std::string>& names) {
+  const auto from = disk_.openFolder(folder_ + part);
+  const auto to = disk_.openFolder(folder + part);
+  for (const std::string& name : names) {
+    if (!to->link(*from, name, name)) throw TryLater("cannot make a hard link to " + folder_ + part + "/" + name);
+  }
+}
+
+void Store::linkCheckpoint(const std::string& folder) {
+  link(folder, "", {"identity", "checkpoint"});
+  if (disk_.exists(innHistoryPath())) link(folder, "", {std::string(InnHistory::kFileName)});
+  link(folder, "/history", disk_.list(folder_ + "/history"));
+}
+
 Snapshot Store::snapshot(const std::string& folder) {
   const std::scoped_lock steady(deleting_, checkpointing_);
   const Position position = writeCheckpoint(false);
-  const auto link = [&](const std::string& part, const std::vector<std::string>& names) {
-    const auto from = disk_.openFolder(folder_ + part);
-    const auto to = disk_.openFolder(folder + part);
-    for (const std::string& name : names) {
-      if (!to->link(*from, name, name)) throw TryLater("cannot make a hard link to " + folder_ + part + "/" + name);
-    }
-  };
   std::vector<std::string> logs;
   for (const uint32_t number : segments_.list()) {
-    if (number <= position.segment) logs.push_back(numberedName(number) + ".log");
+    const std::string path = segments_.localPathOf(number);
+    if (number <= position.segment) logs.push_back(path.substr(path.rfind('/') + 1));
   }
-  link("", {"identity", "checkpoint"});
-  if (disk_.exists(innHistoryPath())) link("", {std::string(InnHistory::kFileName)});
-  link("/history", disk_.list(folder_ + "/history"));
-  link("/log", logs);
+  linkCheckpoint(folder);
+  link(folder, "/log", logs);
   space_.noteSnapshot(folder, position.segment);
   SegmentFiles files = segments_.files();
   files.erase(files.upper_bound(position.segment), files.end());
@@ -137,6 +164,7 @@ Position Store::writeCheckpoint(bool force) {
   checkpointsServed_ = asked;
   if (!needed) return position;
   checkpointed_ = position;
+  ++checkpointEdition_;
   firstReplayed_ = position.segment;
   readAhead([&, kept = segments_.files()](const ReadView& /*view*/) {
     checkpoint.mapWrittenPages(*catalog_);

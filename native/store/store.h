@@ -17,6 +17,7 @@
 #include <thread>
 
 #include "article/message_id.h"
+#include "store/copy_limits.h"
 #include "store/recovery.h"
 #include "store/transaction.h"
 #include "system/spill.h"
@@ -28,6 +29,7 @@ struct StoreOptions {
   uint64_t checkpointBytes = uint64_t{256} << 20;  // of log between checkpoints, and so the most a start replays
   Budget budget;
   bool repairing = false;
+  CopyOptions copy;
 };
 
 struct Snapshot {
@@ -95,6 +97,12 @@ class Store {
   Room room();
   // Waits until an article of this size fits, and has the next expire make room for it. Throws TryLater if it does not.
   void awaitSpace(uint64_t bytes, std::chrono::milliseconds patience);
+  // These two wait for the copy in the bucket. Without the numbers it throws TryLater; without the room it goes on.
+  void awaitNumbers(std::span<const Link> links);
+  void awaitLocalRoom(uint64_t bytes);
+  bool mayGive(std::span<const Link> links) { return !limits_.numbers || limits_.numbers->cover(links); }
+  // Throws TryLater on a standby, and on a site that has been replaced.
+  void requireWritable() { log_.requireWritable(); }
   // What other files may take of a volume without using up the store's room. `urgent` is for expire's own.
   uint64_t spareOn(const Volume& volume, bool urgent) { return space_.spareOn(volume, urgent); }
   [[nodiscard]] bool isOn(const Volume& volume) const { return space_.isOn(volume); }
@@ -139,6 +147,8 @@ class Store {
   friend class Compactor;
   friend class Cursor;
   friend class Follower;
+  friend class LogCopy;
+  friend class LogMirror;
   friend class Reclaimer;
   friend class Repair;
   friend class SegmentCompressor;
@@ -184,6 +194,9 @@ class Store {
   // `force` is for a catalog that was mended, and so holds what no record says. Returns the position it stands for.
   Position writeCheckpoint(bool force);
   void checkpointInBackground();
+  // Hard-links the files of the last checkpoint into a folder. It needs checkpointing_.
+  void linkCheckpoint(const std::string& folder);
+  void link(const std::string& folder, const std::string& part, const std::vector<std::string>& names);
   [[nodiscard]] std::string innHistoryPath() const { return folder_ + "/" + std::string(InnHistory::kFileName); }
   void loadInnHistory();
   // These two need checkpointing_.
@@ -203,6 +216,7 @@ class Store {
   std::unique_ptr<FileLock> ownership_;
   const Identity identity_;
   Space space_;
+  CopyLimits limits_{disk_, folder_, options_.copy};
   Segments segments_;
   Recovered recovered_;
   std::unique_ptr<Catalog> catalog_;
@@ -218,6 +232,7 @@ class Store {
   std::mutex checkpointing_;
   Position checkpointed_;
   uint64_t checkpointsServed_ = 0;       // of those asked for
+  std::atomic<uint64_t> checkpointEdition_ = 0;  // rises whenever its files change
   std::atomic<uint32_t> firstReplayed_;  // segments before this one are not needed by a start
 
   std::mutex background_;

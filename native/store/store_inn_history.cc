@@ -14,6 +14,7 @@ void Store::useInnHistory(std::shared_ptr<const InnHistory> history) {
   disk_.syncFolder(folder_);
   readAhead([&](const ReadView& /*view*/) { catalog_->innHistory.swap(history); });
   innHistoryDamaged_ = false;
+  ++checkpointEdition_;
 }
 
 void Store::writeInnHistory(const InnHistory::Fill& fill) {

@@ -19,6 +19,10 @@ class Transaction final : public ReadView {
     return static_cast<int64_t>(log_.appended() + bytes) <= room.appendedLimit;
   }
 
+  [[nodiscard]] bool fitsLocally(uint64_t bytes, const Room& room) const {
+    return room.fitsLocally(log_.appended(), bytes);
+  }
+
   void file(ArticleRecord& record, const Rewrite& rewrite);
   void remember(std::span<const Remembered> ids);
   void mark(std::span<const Mark> marks);

@@ -4,12 +4,14 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "system/folder.h"
+#include "system/objects.h"
 
 namespace tidings {
 
@@ -76,6 +78,20 @@ class FileSystem {
   virtual void remove(const std::string& path) = 0;
   // Makes the folder and its parents if need be.
   virtual std::unique_ptr<Folder> openFolder(const std::string& path) = 0;
+
+  // Where the segments are that have left this disk. Null while there is no bucket.
+  std::shared_ptr<Objects> objects() {
+    const std::scoped_lock lock(objectsMutex_);
+    return objects_;
+  }
+  void useObjects(std::shared_ptr<Objects> objects) {
+    const std::scoped_lock lock(objectsMutex_);
+    objects_ = std::move(objects);
+  }
+
+ private:
+  std::mutex objectsMutex_;
+  std::shared_ptr<Objects> objects_;
 };
 
 // The real disk, on Linux and macOS.

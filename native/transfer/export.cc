@@ -39,7 +39,7 @@ void appendAsHistory(std::string& out, const ArticleRecord& record, std::span<co
 Exporter::Exporter(Store& store, const Selection& selection)
     : store_(store),
       selection_(selection),
-      cursor_(Cursor::ofHistory(store)),
+      cursor_(Cursor::ofHistory(store, selection.fromSequence)),
       chosen_(groupsMatching(store, selection.groups)) {}
 
 Exporter::Exported Exporter::describe(const ReadView& view, const ArticleRecord& record) const {

@@ -10,6 +10,7 @@ struct Selection {
   std::string groups;   // patterns
   int64_t sinceMs = 0;  // of the article's own date
   int64_t untilMs = INT64_MAX;
+  uint64_t fromSequence = 0;
 };
 
 class Exporter {
