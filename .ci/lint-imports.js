@@ -27,6 +27,7 @@ const ORDER = {
       'search',
       'transfer',
       'upkeep',
+      'bucket',
       'trials',
     ],
     'migrate',

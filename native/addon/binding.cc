@@ -33,6 +33,7 @@ Napi::Object bindAll(Napi::Env env, Napi::Object exports) {
   bindLongArticle(env);
   bindScriptChannel(env, functions);
   bindObjectChannel(env, functions);
+  bindSiteCopy(functions, site);
   bindSiteRemovals(site);
   bindSiteSearch(site);
   bindTrials(functions);

@@ -42,7 +42,8 @@ class ObjectChannel final : public Objects {
     if (!asked) return;
     Read& read = *asked.mapped();
     const bool whole = bytes.size() == read.into.size();
-    read.failure = failure.empty() && !whole ? "the object store gave another count of bytes than was asked for" : failure;
+    read.failure =
+        failure.empty() && !whole ? "the object store gave another count of bytes than was asked for" : failure;
     if (whole) std::ranges::copy(bytes, read.into.begin());
     answered_.notify_all();
   }
@@ -76,9 +77,8 @@ void bindObjectChannel(Napi::Env env, Functions& functions) {
     posixFileSystem().useObjects(channel);
     return channel;
   });
-  methods.sync("answer", [](ObjectChannel& channel, uint64_t number, std::span<char> bytes, const std::string& failure) {
-    channel.answer(number, bytes, failure);
-  });
+  methods.sync("answer", [](ObjectChannel& channel, uint64_t number, std::span<char> bytes,
+                            const std::string& failure) { channel.answer(number, bytes, failure); });
   methods.sync("close", [](ObjectChannel& channel) { channel.close(); });
 }
 

@@ -1,6 +1,7 @@
 // What the server calls to copy a site to a bucket, to follow one, and to make a store from one.
 #include "addon/binding.h"
 #include "addon/running_site.h"
+#include "store/cursor.h"
 #include "store/log_mirror.h"
 #include "store/repair.h"
 
@@ -30,12 +31,14 @@ static void writePosition(Json& json, const Position& position) {
   json.field("segment", position.segment).field("offset", position.offset);
 }
 
+static void writeSegment(Json& json, uint32_t number, const SegmentFile& file) {
+  json.field("number", number).field("bytes", file.bytes);
+  if (file.compressed) json.field("checksum", file.checksum);
+  if (file.remote()) json.field("remote", true);
+}
+
 void writeSegments(Json& json, const SegmentFiles& segments) {
-  json.objects("segments", segments, [&json](const auto& segment) {
-    json.field("number", segment.first).field("bytes", segment.second.bytes);
-    if (segment.second.compressed) json.field("checksum", segment.second.checksum);
-    if (segment.second.remote()) json.field("remote", true);
-  });
+  json.objects("segments", segments, [&json](const auto& one) { writeSegment(json, one.first, one.second); });
 }
 
 static void bindCopying(SiteMethods& methods) {
@@ -46,6 +49,7 @@ static void bindCopying(SiteMethods& methods) {
       json.field("localBytes", outlook.localBytes).field("awaited", outlook.awaited);
     });
   });
+  methods.sync("localBytes", [](RunningSite& site) { return LogCopy(site.store).localBytes(); });
   methods.sync("setCopyFailing", [](RunningSite& site, bool failing) { LogCopy(site.store).setFailing(failing); });
   methods.sync("refuseChanges",
                [](RunningSite& site, const std::string& cause) { LogCopy(site.store).refuseChanges(cause); });
@@ -59,10 +63,18 @@ static void bindCopying(SiteMethods& methods) {
   });
   methods.async("confirmCut", [](RunningSite& site) { LogCopy(site.store).confirmCut(); });
   methods.urgent("copyStatus", [](RunningSite& site) {
-    return jsonObject([copy = LogCopy(site.store)](Json& json) {
-      json.field("numbersLeft", copy.numbersLeft());
+    return jsonObject([&site, copy = LogCopy(site.store)](Json& json) {
+      json.field("numbersLeft", copy.numbersLeft()).field("epoch", std::to_string(site.store.identity().epoch));
       writeSegments(json, copy.segments());
     });
+  });
+  methods.async("countFrom", [](RunningSite& site, uint64_t sequence) {
+    uint64_t count = 0;
+    Cursor::ofHistory(site.store, sequence).forEach([&count](const ReadView& /*view*/, const Found& found) {
+      count += found->state == State::live ? 1U : 0U;
+      return true;
+    });
+    return count;
   });
   methods.async("linkCheckpoint", [](RunningSite& site, const std::string& folder) {
     return jsonObject([at = LogCopy(site.store).linkCheckpoint(folder)](Json& json) { writePosition(json, at); });
@@ -87,8 +99,17 @@ void bindSiteCopy(Functions& functions, SiteMethods& methods) {
                 [](RunningSite& site, const RemoteCopy& copy) { LogMirror(site.store).replaceByStub(copy); });
   methods.async("removeSegment", [](RunningSite& site, uint32_t number) { LogMirror(site.store).remove(number); });
 
-  functions.async("writeStub",
-                  [](const std::string& folder, const RemoteCopy& copy) { writeStub(posixFileSystem(), folder, copy); });
+  functions.async("listSegments", [](const std::string& folder) {
+    return jsonObject([listed = listSegments(posixFileSystem(), folder)](Json& json) {
+      json.objects("segments", listed, [&json](const ListedSegment& one) {
+        writeSegment(json, one.number, one.file);
+        json.field("firstKey", one.firstKey);
+      });
+    });
+  });
+  functions.async("writeStub", [](const std::string& folder, const RemoteCopy& copy) {
+    writeStub(posixFileSystem(), folder, copy);
+  });
   functions.async("fetchSegment",
                   [](const std::string& folder, uint32_t number) { fetchSegment(posixFileSystem(), folder, number); });
   functions.async("beginEpoch", [](const std::string& folder) {

@@ -17,8 +17,8 @@ bool isGroupControl(std::string_view control) {
 
 }  // namespace
 
-Filer::Filer(Store& store, const Settings& settings, const LiveSettings& live, const Policy& policy, const Origin& origin,
-             Canceller canceller, FilterHits& filterHits)
+Filer::Filer(Store& store, const Settings& settings, const LiveSettings& live, const Policy& policy,
+             const Origin& origin, Canceller canceller, FilterHits& filterHits)
     : store_(store),
       clockGuard_(settings.clockGuard()),
       live_(live),

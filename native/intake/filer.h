@@ -26,10 +26,10 @@ class Filer {
     nothing,
     room,
     localRoom,  // within local-bytes
-    numbers,  // those of links() are not reserved yet
-    clock,   // its verdict or its age would rest on a clock that may be wrong
-    target,  // the locks of the article at targetToRead() must be read
-    script,  // the filter script has yet to see it
+    numbers,    // those of links() are not reserved yet
+    clock,      // its verdict or its age would rest on a clock that may be wrong
+    target,     // the locks of the article at targetToRead() must be read
+    script,     // the filter script has yet to see it
   };
 
   // Leaves the verdict and its detail in the candidate, unless it needs something first.

@@ -28,6 +28,7 @@ class RemoteSegment final : public SegmentSource {
   uint64_t size() override;
   void uncache() override {}
   File* localFile() override { return nullptr; }
+  const std::vector<RemotePiece>& pieces() { return layout().pieces; }
 
  private:
   struct Layout {

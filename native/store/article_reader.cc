@@ -115,8 +115,9 @@ bool ArticleReader::fetch(const Extent& extent, std::span<char> room, std::span<
     if (record && !record->erased && record->payload.starts_with(bytesOf(one.sequence))) {
       records_.push_back(ArticleRecord::decode(record->payload));
     } else if (lastTry && extent.file->remote()) {
-      throw TryLater("segment " + std::to_string(one.position.segment) + " came from the object store damaged at byte " +
-                     std::to_string(one.position.offset) + "; if that lasts, run \"tidings check\"");
+      throw TryLater("segment " + std::to_string(one.position.segment) +
+                     " came from the object store damaged at byte " + std::to_string(one.position.offset) +
+                     "; if that lasts, run \"tidings check\"");
     } else if (lastTry) {
       markLost(one);
     } else {

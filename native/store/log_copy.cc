@@ -81,9 +81,9 @@ std::string_view LogCopy::readPiece(const SegmentVersion& version, uint64_t from
 
   std::unique_lock steady(store_.deleting_);
   const std::optional<SegmentFile> file = store_.segments_.fileOf(version.number);
-  if (!file || !version.isOf(*file)) throw TryLater(path + " was replaced while it was being copied");
+  if (!file || file->remote() || !version.isOf(*file)) throw TryLater(path + " was replaced while it was being copied");
   const auto reader = store_.segments_.openAlone(version.number);
-  const auto direct = count >= kLongRead && !file->remote() ? store_.segments_.openPastCache(version.number) : nullptr;
+  const auto direct = count >= kLongRead ? store_.segments_.openPastCache(version.number) : nullptr;
   steady.unlock();
 
   const bool whole = direct ? direct->read(from - skipped, room.first(blockEnd(skipped + count))) >= skipped + count
@@ -92,8 +92,8 @@ std::string_view LogCopy::readPiece(const SegmentVersion& version, uint64_t from
   const std::string_view bytes(room.data() + skipped, count);
   if (from + count == version.bytes) return bytes;
   const auto compressed = reader->compressed();
-  const uint64_t end = compressed ? compressed->blockEndBefore(from + count)
-                                  : from + lengthOfRecords(bytes, reader->head().salt, from);
+  const uint64_t end =
+      compressed ? compressed->blockEndBefore(from + count) : from + lengthOfRecords(bytes, reader->head().salt, from);
   return end > from ? bytes.substr(0, end - from) : bytes;
 }
 

@@ -52,6 +52,7 @@ class LogCopy {
   void confirmCut();
   // Of the group that has the fewest.
   [[nodiscard]] uint64_t numbersLeft() const;
+  [[nodiscard]] uint64_t localBytes() const { return store_.segments_.localBytes(); }
   [[nodiscard]] SegmentFiles segments() const { return store_.segments_.files(); }
   void setFailing(bool failing) { store_.limits_.setFailing(failing); }
   void refuseChanges(std::string cause) { store_.log_.refuseChanges(std::move(cause)); }

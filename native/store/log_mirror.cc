@@ -66,6 +66,17 @@ void LogMirror::remove(uint32_t number) {
   store_.segments_.syncRemovals();
 }
 
+std::vector<ListedSegment> listSegments(FileSystem& disk, const std::string& folder) {
+  Segments segments(disk, folder + "/log", keyOfStore(disk, folder));
+  segments.measure();
+  std::vector<ListedSegment> listed;
+  for (const auto& [number, file] : segments.files()) {
+    listed.push_back({number, file, {}});
+    if (file.remote()) listed.back().firstKey = RemoteSegment(disk, segments.stubPathOf(number)).pieces().at(0).key;
+  }
+  return listed;
+}
+
 void writeStub(FileSystem& disk, const std::string& folder, const RemoteCopy& copy) {
   Segments segments(disk, folder + "/log", keyOfStore(disk, folder));
   RemoteSegment source(disk, copy.pieces);

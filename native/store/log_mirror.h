@@ -24,9 +24,16 @@ class LogMirror {
   Store& store_;
 };
 
-// These are for a store that is not open. The first leaves a segment's bytes in the bucket.
+struct ListedSegment {
+  uint32_t number = 0;
+  SegmentFile file;
+  std::string firstKey;  // of a remote one
+};
+
+// The rest are for a store that need not be open.
+std::vector<ListedSegment> listSegments(FileSystem& disk, const std::string& folder);
 void writeStub(FileSystem& disk, const std::string& folder, const RemoteCopy& copy);
-// Puts a segment's file in place of its stub. Throws TryLater unless every record comes sound.
+// Puts a segment's file beside its stub. Throws TryLater unless every record comes sound.
 void fetchSegment(FileSystem& disk, const std::string& folder, uint32_t number);
 
 }  // namespace tidings

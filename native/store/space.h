@@ -20,11 +20,11 @@ struct Budget {
 };
 
 struct Room {
-  int64_t bytes = 0;          // that new articles may still take
-  int64_t appendedLimit = 0;  // the same, as a count of all that the open log has been given
+  int64_t bytes = 0;               // that new articles may still take
+  int64_t appendedLimit = 0;       // the same, as a count of all that the open log has been given
   int64_t localLimit = INT64_MAX;  // likewise, within local-bytes
-  uint64_t mostAwaited = 0;  // of that
-  uint64_t shortfall = 0;     // what expire should win back; 0 unless room is getting short
+  uint64_t mostAwaited = 0;        // of that
+  uint64_t shortfall = 0;          // what expire should win back; 0 unless room is getting short
   uint64_t logBytes = 0;
   uint64_t freeBytes = 0;
   uint64_t pinnedBytes = 0;  // that will come back: of deleted segments that snapshots link to, and of drafts

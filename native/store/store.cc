@@ -86,8 +86,9 @@ void Store::awaitNumbers(std::span<const Link> links) {
     return mayGive(links) || !failure().empty();
   };
   if (limits_.await(reserved)) return;
-  throw TryLater("a group has used up the numbers that are reserved in the object store; articles are taken again as "
-                 "soon as the site has been copied there");
+  throw TryLater(
+      "a group has used up the numbers that are reserved in the object store; articles are taken again as "
+      "soon as the site has been copied there");
 }
 
 void Store::awaitLocalRoom(uint64_t bytes) {

@@ -231,9 +231,9 @@ class Store {
   bool markedAsCompressed_ = identitySaysCompressed(disk_, folder_);
   std::mutex checkpointing_;
   Position checkpointed_;
-  uint64_t checkpointsServed_ = 0;       // of those asked for
+  uint64_t checkpointsServed_ = 0;               // of those asked for
   std::atomic<uint64_t> checkpointEdition_ = 0;  // rises whenever its files change
-  std::atomic<uint32_t> firstReplayed_;  // segments before this one are not needed by a start
+  std::atomic<uint32_t> firstReplayed_;          // segments before this one are not needed by a start
 
   std::mutex background_;
   std::condition_variable wake_;

@@ -49,6 +49,13 @@ export class Access implements Revertible {
     await this.closeQueues();
   }
 
+  /** On a standby, whose database has been given the site's rules. */
+  async adoptSaved(): Promise<void> {
+    const rules = this.compiled(this.read());
+    this.unresolved = await rules.lookUpNames();
+    this.rules = rules;
+  }
+
   async lookUpNames(): Promise<void> {
     this.unresolved = await this.rules.lookUpNames();
   }

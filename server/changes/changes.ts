@@ -25,11 +25,15 @@ export class Changes {
     private readonly records: ChangeRecords,
     private readonly audit: Audit,
     private readonly logger: Logger,
+    /** Why the site takes no changes, if it does not. */
+    private readonly refusal: () => string | undefined,
   ) {}
 
   /** Changes are made one at a time, so what `plan` reads is still true when its steps are written. */
   make<Result>(intent: Intent, plan: (change: Change) => Result | Promise<Result>): Promise<Outcome<Result>> {
     return this.queue.run(async () => {
+      const refusal = this.refusal();
+      if (refusal && !intent.dryRun) throw new Failure('CONFLICT', refusal);
       const change = new Change(intent);
       const result = await plan(change);
       const { steps, loses, notes, tags } = change;
@@ -42,6 +46,10 @@ export class Changes {
   /** `watcher` is called as each step of a change comes into force. */
   watch(watcher: () => void): void {
     this.watchers.push(watcher);
+  }
+
+  tellWatchers(): void {
+    for (const watcher of this.watchers) watcher();
   }
 
   /** Nothing changes until the work is done. */
@@ -76,7 +84,7 @@ export class Changes {
       } catch (error) {
         failures.push(error as Error);
       }
-      for (const watcher of this.watchers) watcher();
+      this.tellWatchers();
     }
     const [failure] = failures;
     if (!failure) return;

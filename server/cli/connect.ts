@@ -118,7 +118,9 @@ export async function withSite<T>(
 
   const folder = given.data ?? defaults.data;
   if (ifAbsent !== 'create' && !holdsSite(folder)) {
-    if (ifAbsent === 'temporary') return withSite({ ...options, data: temporaryFolder().path }, 'create', work);
+    const alone = { objectStore: 'off', localBytes: '0', standby: 'off' };
+    if (ifAbsent === 'temporary')
+      return withSite({ ...options, ...alone, data: temporaryFolder().path }, 'create', work);
     throw new UsageError(`there is no site that you can read in ${folder}; name its folder with --data, or use --url`);
   }
   let path: string | undefined;

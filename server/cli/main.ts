@@ -23,6 +23,7 @@ import { addOutbox } from './commands/outbox.js';
 import { addPasswd } from './commands/passwd.js';
 import { addPeer } from './commands/peer.js';
 import { addPolicy } from './commands/policy.js';
+import { addPromote } from './commands/promote.js';
 import { addRemove } from './commands/remove.js';
 import { addRnews } from './commands/rnews.js';
 import { addSearchCommands } from './commands/search.js';
@@ -72,6 +73,7 @@ for (const add of [
   addExport,
   addMigrate,
   addUpkeep,
+  addPromote,
   addCompact,
   addTrials,
 ])

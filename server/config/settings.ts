@@ -129,8 +129,28 @@ export function originOnly(given: string): string {
 const mailAddress = (meaning: string): Definition<string> =>
   text('', meaning, /^[\w.!#$%&'*+/=?^`{|}~-]+@[a-z\d][a-z\d.-]*$/i, 'one plain address, such as news@example.org');
 
+/** Gives `off`, or s3://bucket/prefix with no slash at its end. */
+function parseObjectStore(given: string): string {
+  const url = given.trim().replace(/\/+$/, '').replace(/^s3:/i, 's3:');
+  if (url === 'off' || /^s3:\/\/[a-z\d][a-z\d.-]{1,61}[a-z\d](\/(?!\.\.?(\/|$))[\w.=+-]+)*$/.test(url)) return url;
+  throw new Error('expected s3://BUCKET/PREFIX, in letters, digits, dots and dashes; or off');
+}
+
+function parseEndpoint(given: string): string {
+  const url = URL.canParse(given) ? new URL(given) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && url.href === url.origin + url.pathname)
+    return url.href.replace(/\/$/, '');
+  throw new Error('expected an http or https URL with no name or password in it, such as http://127.0.0.1:8333');
+}
+
+function parseLocalBytes(given: string): number {
+  const bytes = parseSize(given);
+  if (bytes === 0 || (bytes >= MiB && bytes <= 2 ** 52)) return bytes;
+  throw new Error('expected at least 1MiB, as in 20G; or 0 for no limit');
+}
+
 /** A value that is refused is not quoted. */
-const secretSettings = ['adminToken', 'smtpUrl', 'alertUrl'];
+const secretSettings = ['adminToken', 'smtpUrl', 'alertUrl', 'objectStoreEndpoint'];
 
 /** These belong to the process, and are never stored. */
 const processSettings = {
@@ -174,6 +194,21 @@ const processSettings = {
   },
   alertMail: mailAddress('the address that gets those alerts by mail, and the daily report'),
   alertDelaySeconds: decimal(15, 0, 3600, 'how long a warning must last, or be gone, before an alert says so'),
+  objectStore: {
+    fallback: '',
+    meaning: 'the bucket that the site is copied to, as s3://BUCKET/PREFIX, or off (default: the one it last used)',
+    parse: parseObjectStore,
+  },
+  objectStoreEndpoint: { fallback: '', meaning: "the URL of that store (default: Amazon's)", parse: parseEndpoint },
+  localBytes: {
+    fallback: 0,
+    meaning: 'the most disk that segments may take; older ones are then only in the bucket. 0 for no limit',
+    show: showSize,
+    parse: parseLocalBytes,
+  },
+  standby: oneOf(['off', 'on'], 'follow the site in the bucket, and only serve readers until promoted'),
+  reservedNumbers: whole(100_000, 1, 1e9, 'how many numbers each group may give while the bucket is out of reach'),
+  objectGraceSeconds: decimal(60, 0, 86400 * 30, 'how long an object stays in the bucket once it is not needed'),
 };
 
 /** These belong to the site. A command that opens the folder itself uses those that the server last ran with. */

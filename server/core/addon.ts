@@ -8,6 +8,7 @@ import type { GroupChoice, Heading } from '../schema/groups.js';
 import type { Outline, PolicyFile, PolicyTest, Review, RoutingMap } from '../schema/policy.js';
 import type { Timing } from '../schema/runs.js';
 import type { CheckReport } from '../schema/upkeep.js';
+import type { CopyCalls, CopyFunctions, CopyQueries } from './copy-queries.js';
 import type { SearchQueries } from './search-queries.js';
 import type {
   ClockReading,
@@ -81,7 +82,7 @@ export interface CorePoster {
 export type Fetched = Buffer | LongArticleHandle | 'unknown' | 'gone';
 
 /** The methods of an open site that run off the event loop, each with what its promise gives. */
-export interface Queries extends SearchQueries<GrantHandle> {
+export interface Queries extends SearchQueries<GrantHandle>, CopyQueries {
   status(): CoreStatus;
   checkpoint(): void;
   /** Looks for removed and cut files. Gives the sequence number before which history is durable. */
@@ -181,7 +182,7 @@ export type QueryCalls = {
   [Name in keyof Queries]: (...args: Parameters<Queries[Name]>) => Promise<ReturnType<Queries[Name]>>;
 };
 
-export interface SiteHandle extends Handle, QueryCalls {
+export interface SiteHandle extends Handle, QueryCalls, CopyCalls {
   close(): Promise<void>;
   /** Empty unless the site must be opened afresh. */
   failure(): string;
@@ -294,7 +295,7 @@ export interface ScriptChannelHandle {
   close(): void;
 }
 
-interface Addon {
+interface Addon extends CopyFunctions {
   openSite(options: SiteOptions): Promise<SiteHandle>;
   openConnection(descriptor: number, patienceMs: number): ConnectionHandle;
   openTlsContext(

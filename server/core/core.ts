@@ -140,6 +140,25 @@ export class Core {
     await this.ask('configure', Object.assign(this.options, changes));
   }
 
+  refuseChanges(cause: string): void {
+    this.options.refusal = cause;
+    this.site?.refuseChanges(cause);
+  }
+
+  /** For a standby: closes the store, lets `work` replace its files, and opens it again. Callers wait meanwhile. */
+  async reopenAfter(work: () => Promise<void>): Promise<void> {
+    while (this.opening) await this.opening.catch(() => {});
+    if (this.closed) throw Object.assign(new Error('the store is closed'), { code: 'TRY_LATER' });
+    this.opening = this.reopen(work);
+    await this.opening;
+  }
+
+  /** For a standby, whose database has been given the site's latest policy. */
+  async adoptPolicy(): Promise<void> {
+    const site = await this.ready();
+    await this.applyPolicy(site, await site.status());
+  }
+
   /** While they are, the overviews of new articles are made ahead of need. */
   expectReaders(expected: boolean): void {
     this.readersExpected = expected;
@@ -182,9 +201,10 @@ export class Core {
     await copyPieces((into) => handle.read(form, into), write).finally(() => handle.release());
   }
 
-  private async reopen(): Promise<SiteHandle> {
+  private async reopen(meanwhile?: () => Promise<void>): Promise<SiteHandle> {
     try {
       await this.unload();
+      await meanwhile?.();
       return await this.load();
     } catch (error) {
       this.trouble = (error as Error).message;
@@ -201,16 +221,7 @@ export class Core {
     try {
       const status = await site.status();
       this.hooks.verify(status);
-      const { activeRevision } = status;
-      const active = this.hooks.saved('active');
-      if (active && active.revision > activeRevision) {
-        await site.applyActive(await active.text(), active.revision, Buffer.alloc(0));
-      }
-      await site.applyPrivate(this.hooks.privateHierarchies());
-      const sys = this.hooks.saved('sys');
-      if (sys) await site.applySys(await sys.text(), sys.revision);
-      const explist = this.hooks.saved('explist');
-      if (explist) await site.applyExplist(await explist.text(), explist.revision);
+      await this.applyPolicy(site, status);
       site.expectReaders(this.readersExpected);
     } catch (error) {
       await closeSite(site);
@@ -218,6 +229,20 @@ export class Core {
     }
     this.site = site;
     return site;
+  }
+
+  // A store that takes no changes gets its groups and feeds from the log alone.
+  private async applyPolicy(site: SiteHandle, { activeRevision, sysRevision }: CoreStatus): Promise<void> {
+    const { refusal } = this.options;
+    const active = this.hooks.saved('active');
+    if (active && active.revision > activeRevision && !refusal) {
+      await site.applyActive(await active.text(), active.revision, Buffer.alloc(0));
+    }
+    await site.applyPrivate(this.hooks.privateHierarchies());
+    const sys = this.hooks.saved('sys');
+    if (sys && (!refusal || sys.revision === sysRevision)) await site.applySys(await sys.text(), sys.revision);
+    const explist = this.hooks.saved('explist');
+    if (explist) await site.applyExplist(await explist.text(), explist.revision);
   }
 
   private async unload(): Promise<void> {

@@ -1,4 +1,5 @@
 // The values that cross to and from the addon, besides those of the API.
+
 import type { LogLine, LogPage, Posted, Refusal, SiteTrace, Trace } from '../schema/articles.js';
 import type { Damage, Verdict } from '../schema/batches.js';
 import type { ExpireCounts, ExpireReport } from '../schema/expire.js';
@@ -7,6 +8,7 @@ import type { Group, GroupChoice } from '../schema/groups.js';
 import type { Timing } from '../schema/runs.js';
 import type { Status } from '../schema/site.js';
 import type { ImportReport, ImportSums } from '../schema/transfer.js';
+import type { StoredSegment } from './copy-queries.js';
 
 /** The core gives times as milliseconds since 1970. */
 export type InMilliseconds<T> = Omit<T, 'time'> & { time: number };
@@ -71,6 +73,11 @@ export interface SiteOptions {
   maxGroups: number;
   maxSites: number;
   segmentBytes: number;
+  /** These two are 0 unless the site is copied to a bucket. */
+  reservedNumbers: number;
+  localBytes: number;
+  /** Why the store takes no changes, if it does not. */
+  refusal?: string;
   overviewCacheBytes: number;
   archive: string;
   spoolTree: string;
@@ -273,6 +280,7 @@ export interface Selection {
   groups: string;
   since: number;
   until: number;
+  fromSequence?: number;
 }
 
 export type CoreLogPage = Omit<LogPage, 'lines'> & { lines: InMilliseconds<LogLine>[] };
@@ -294,8 +302,8 @@ export interface CoreSnapshot {
   epoch: string;
   segment: number;
   offset: number;
-  /** What the log's files should hold. Only a compressed one has a `checksum`. */
-  segments: { number: number; bytes: number; checksum?: number }[];
+  /** What the log's files should hold. */
+  segments: StoredSegment[];
   /** The missing or cut segments that a start found, until a repair. */
   losses: string[];
 }

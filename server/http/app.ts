@@ -20,6 +20,7 @@ import { limitIdleTime } from './idle-timeout.js';
 import { lazyCompilers } from './lazy-compilers.js';
 import { handleError, sendProblem } from './problems.js';
 import { publicRoutes, withLiteralPercents } from './public-pages.js';
+import { guardReadOnly } from './read-only-guard.js';
 import { accessRoutes } from './routes/access.js';
 import { alertRoutes } from './routes/alerts.js';
 import { articleRoutes } from './routes/articles.js';
@@ -36,6 +37,7 @@ import { migrationRoutes } from './routes/migration.js';
 import { moderationRoutes } from './routes/moderation.js';
 import { monitoringRoutes } from './routes/monitoring.js';
 import { nocemRoutes } from './routes/nocem.js';
+import { objectStoreRoutes } from './routes/object-store.js';
 import { outboxRoutes } from './routes/outbox.js';
 import { peerRoutes } from './routes/peers.js';
 import { policyFileRoutes, policyRoutes } from './routes/policy.js';
@@ -112,6 +114,7 @@ const resources: Routes<keyof RouteParts>[] = [
   migrationRoutes,
   upkeepRoutes,
   compressionRoutes,
+  objectStoreRoutes,
   alertRoutes,
   siteRoutes,
   siteSetupRoutes,
@@ -155,6 +158,7 @@ export async function buildApp(site: Site, logger: FastifyBaseLogger, https?: Tl
   const cookie = new SessionCookie(site.accounts, site.access, site.stored);
   requireCredentials(app, site.tokenAuth, cookie, site.access);
   guardDryRuns(app);
+  if (site.bucket) guardReadOnly(app, site.refusal);
   keepAuditTrail(app, site.audit);
   limitIdleTime(app, site.settings.httpIdleSeconds);
   ignoreContentTypes(app);

@@ -1,7 +1,7 @@
 // Listens on TCP and on a Unix socket, and stops without cutting anyone off unawares.
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
-import { createServer, type Server } from 'node:http';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
 import { listenOn } from '../net/listen.js';
 import type { Site } from '../site/site.js';
@@ -12,13 +12,33 @@ import { localSockets } from './auth.js';
 const GRACE_MS = 6000;
 const LAST_REPLY_MS = 1000;
 
+type ListenerParts = Pick<Site, 'settings' | 'intake'>;
+
 export class Listeners {
   private readonly servers: Server[] = [];
+  private waiting: [IncomingMessage, ServerResponse][] | undefined;
 
   constructor(
-    private readonly app: Api,
-    private readonly parts: Pick<Site, 'settings' | 'intake'>,
+    private app: Api,
+    private parts: ListenerParts,
   ) {}
+
+  /** Requests wait from now until `handOver`. Connections stay open, so one that is being answered still can be. */
+  hold(): void {
+    this.waiting = [];
+    this.each((server) => server.removeAllListeners('request').on('request', this.route));
+  }
+
+  handOver(app: Api, parts: ListenerParts): void {
+    const { waiting = [] } = this;
+    [this.app, this.parts, this.waiting] = [app, parts, undefined];
+    for (const [request, response] of waiting) if (!request.destroyed) this.route(request, response);
+  }
+
+  private readonly route = (request: IncomingMessage, response: ServerResponse): void => {
+    if (this.waiting) this.waiting.push([request, response]);
+    else this.app.routing(request, response);
+  };
 
   /** Returns the base URL. */
   async onTcp(host: string, port: number): Promise<string> {

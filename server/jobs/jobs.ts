@@ -12,7 +12,8 @@ import { watchSpace } from './space-watch.js';
 import { countForReports, saveStatistics } from './statistics.js';
 import { watchWarnings } from './warning-watch.js';
 
-export function jobsOf(site: Site): Record<string, Job> {
+/** A standby does none of these, and a site that has been replaced stops. */
+function ofTheSiteAlone(site: Site): Record<string, Job> {
   const { settings, expiry, backups } = site;
   return {
     expire: onSchedule(site, {
@@ -34,20 +35,27 @@ export function jobsOf(site: Site): Record<string, Job> {
       run: () => mailYesterdaysReport(site),
     }),
     'daily counts': countForReports(site),
-    warnings: watchWarnings(site),
-    'alert webhook': () => site.alerts.sendDue('webhook'),
-    'alert mail': () => site.alerts.sendDue('mail'),
     space: watchSpace(site),
     compression: compressOldSegments(site),
-    folder: watchFolder(site),
-    clock: async () => site.clock.update(),
-    statistics: saveStatistics(site),
     controls: () => site.controls.catchUp(),
     nocem: () => site.nocem.catchUp(),
-    search: () => site.searchIndex.follow(),
     approvals: () => site.moderation.finishApprovals(),
     mail: () => site.outbox.sendDue(),
     links: watchPeers(site),
+  };
+}
+
+export function jobsOf(site: Site): Record<string, Job> {
+  const own = Object.entries(ofTheSiteAlone(site)).map(([name, job]) => [name, async () => site.refusal() || job()]);
+  return {
+    ...Object.fromEntries(own),
+    warnings: watchWarnings(site),
+    'alert webhook': () => site.alerts.sendDue('webhook'),
+    'alert mail': () => site.alerts.sendDue('mail'),
+    folder: watchFolder(site),
+    clock: async () => site.clock.update(),
+    statistics: saveStatistics(site),
+    search: () => site.searchIndex.follow(),
     names: lookUpNames(site),
   };
 }

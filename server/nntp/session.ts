@@ -13,7 +13,10 @@ import type { ConnectionLimits } from './connection-limits.js';
 import { LIST_KEYWORDS, listCommands } from './lists.js';
 import { bare, type Commands, lines, type Response, SYNTAX } from './responses.js';
 
-export type SessionParts = Pick<Site, 'settings' | 'core' | 'policy' | 'posting' | 'neighbours' | 'aggregator'>;
+export type SessionParts = Pick<
+  Site,
+  'settings' | 'core' | 'policy' | 'posting' | 'neighbours' | 'aggregator' | 'refusal'
+>;
 
 // How long a caller that has no rights may be silent. RFC 3977 section 3.1 allows less before the first command.
 const [FIRST_COMMAND_MS, NEXT_COMMAND_MS] = [60_000, 180_000];
@@ -88,7 +91,7 @@ export class Session {
 
   private greeting(): string {
     const { known, mayPost } = this.caller;
-    return `${!known || mayPost ? 200 : 201} ${this.parts.settings.site} Tidings ${version} ready`;
+    return `${(!known || mayPost) && !this.parts.refusal() ? 200 : 201} ${this.parts.settings.site} Tidings ${version} ready`;
   }
 
   // A caller is shown what signing in may open, or newsreaders would not try.
@@ -102,7 +105,7 @@ export class Session {
       ...(mayRead && !this.connection.compressed ? ['COMPRESS DEFLATE'] : []),
       ...(peer || !known ? ['IHAVE', 'STREAMING'] : []),
       ...(mayRead || !signedIn ? ['READER', 'OVER MSGID', 'HDR', 'NEWNEWS', 'XPAT'] : []),
-      ...(mayPost || !signedIn ? ['POST'] : []),
+      ...((mayPost || !signedIn) && !this.parts.refusal() ? ['POST'] : []),
       `LIST ${LIST_KEYWORDS.join(' ')}`,
     ];
   }
@@ -177,6 +180,8 @@ export class Session {
   /** Returns why the store cannot be used, if it cannot. */
   private async receive({ setup: { site: name }, counters }: Neighbour): Promise<string | undefined> {
     const { core, neighbours, aggregator } = this.parts;
+    const refusal = this.parts.refusal();
+    if (refusal) return refusal;
     const site = await core.ready().catch((error: Error) => error);
     if (site instanceof Error) return site.message;
     const slice = await aggregator.during('ingest', 'NNTP', `peer:${name}`, (run) =>
@@ -239,6 +244,8 @@ export class Session {
   private async post(): Promise<Response> {
     const { identity, mayPost, signedIn } = this.caller;
     const { maxArticleBytes } = this.parts.settings;
+    const refusal = this.parts.refusal();
+    if (refusal) return `440 Posting is closed: ${refusal}`;
     if (!mayPost) return signedIn ? '440 You may not post' : SIGN_IN;
     const tooMany = this.parts.posting.limit.refusalFor(identity);
     if (tooMany) return `440 Too many posts: ${tooMany.message}`;

@@ -101,6 +101,13 @@ export class Neighbours {
     });
   }
 
+  /** On a standby, whose database has been given the site's neighbours. */
+  async adoptSaved(): Promise<void> {
+    const saved = new Map(this.parts.records.list().map(({ setup }) => [setup.site.toLowerCase(), setup]));
+    for (const name of [...this.known.keys()]) if (!saved.has(name)) await this.forget(name);
+    for (const [name, setup] of saved) if (!same(this.known.get(name)?.setup, setup)) await this.adopt(setup);
+  }
+
   forget(name: string): Promise<void> {
     return this.changes.run(async () => {
       const neighbour = this.find(name);

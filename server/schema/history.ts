@@ -51,6 +51,7 @@ export const Warning = Type.Object({
     'groups',
     'store',
     'backup',
+    'bucket',
     'compression',
     'certificate',
     'alerts',

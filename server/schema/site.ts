@@ -3,6 +3,7 @@ import { ClockState } from './clock.js';
 import { Feed } from './feeds.js';
 import { OutboxState } from './mail.js';
 import { presets, roles } from './names.js';
+import { ObjectStoreState } from './object-store.js';
 import { LinkHealth } from './peers.js';
 import { SearchState } from './search.js';
 import Type, { type Static } from './typebox.js';
@@ -14,7 +15,9 @@ export const Status = Type.Object({
   articleBytes: Count,
   held: Type.Integer({ description: 'Expired articles that are kept for a feed' }),
   heldBytes: Count,
-  spoolBytes: Type.Integer({ description: 'The size of the article log, on the disk' }),
+  spoolBytes: Type.Integer({
+    description: 'The size of the article log, with any segments that are only in the bucket',
+  }),
   compressedBytes: Type.Integer({ description: 'The part of that which is compressed' }),
   savedBytes: Type.Integer({ description: 'How much more it would take without compression' }),
   roomBytes: Type.Integer({ description: 'What new articles may still take, within the disk budget' }),
@@ -35,6 +38,7 @@ export const Status = Type.Object({
   ),
   outbox: OutboxState,
   search: Type.Optional(SearchState),
+  objectStore: Type.Optional(ObjectStoreState),
   clock: ClockState,
   problems: Type.Array(Type.String()),
 });

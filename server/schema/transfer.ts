@@ -146,5 +146,8 @@ export const ExportRequest = Type.Object({
     Type.String({ description: "ISO 8601, against the article's own date; UTC unless it has a zone" }),
   ),
   until: Type.Optional(Type.String({ description: 'Likewise, and not included' })),
+  onlyHere: Type.Optional(
+    Type.Boolean({ description: 'On a site that has been replaced: only the articles that did not reach the bucket' }),
+  ),
 });
 export type ExportRequest = Static<typeof ExportRequest>;

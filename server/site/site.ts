@@ -9,9 +9,11 @@ import { TokenAuth } from '../auth/token-auth.js';
 import { makeDataFolder } from '../base/data-folder.js';
 import type { Logger } from '../base/logger.js';
 import { clearScratch } from '../base/scratch-folder.js';
+import type { BucketLink } from '../bucket/link.js';
+import { bucketSettingsOf } from '../bucket/note.js';
 import { Changes } from '../changes/changes.js';
 import { ChangeHistory } from '../changes/history.js';
-import { adminTokenOf, defaults, type Settings, siteSettingsIn } from '../config/settings.js';
+import { adminTokenOf, changeable, defaults, type Settings, siteSettingsIn } from '../config/settings.js';
 import { Authority } from '../controls/authority.js';
 import { Controls } from '../controls/controls.js';
 import { Nocem } from '../controls/nocem.js';
@@ -43,6 +45,7 @@ import { Providers } from '../peers/providers.js';
 import { RunAggregator } from '../peers/run-aggregator.js';
 import { DailyTraffic } from '../runs/daily-traffic.js';
 import { RunRecorder } from '../runs/run-recorder.js';
+import type { Promotion } from '../schema/object-store.js';
 import type { CheckReport } from '../schema/upkeep.js';
 import { FilterScript } from '../script/filter-script.js';
 import { Search } from '../search/search.js';
@@ -88,6 +91,8 @@ export interface OpenOptions {
   logger: Logger;
   /** Called once the store has begun to load, which leaves the event loop free. */
   whileStoreLoads?(): void;
+  /** Closes this site and opens the folder again. `by` is who promoted it. */
+  reopen(by: string): Promise<void>;
 }
 
 export class Site {
@@ -142,12 +147,16 @@ export class Site {
   readonly threads: Threads;
   readonly clock: Clock;
   readonly check: () => Promise<CheckReport>;
+  /** Why it takes no articles and no changes, if it does not. */
+  readonly refusal = (): string | undefined => this.bucket?.refusal;
+  readonly promote: ((dryRun: boolean, by: string) => Promise<Promotion>) | undefined;
 
   private constructor(
     readonly settings: Settings,
     readonly core: Core,
     readonly folderGuard: FolderGuard,
     readonly filterScript: FilterScript,
+    readonly bucket: BucketLink | undefined,
     private readonly unlock: () => void,
     private readonly options: OpenOptions,
     { lastRun, nextSequence }: CoreStatus,
@@ -163,7 +172,7 @@ export class Site {
     const { stored, runs, rollups, revisions } = this;
 
     const changeRecords = new ChangeRecords(database);
-    this.changes = new Changes(core, database, changeRecords, this.audit, logger);
+    this.changes = new Changes(core, database, changeRecords, this.audit, logger, this.refusal);
     const daily = new DailyCounts(database);
     const traffic = new DailyTraffic(daily, stored, settings);
     this.traffic = traffic;
@@ -273,6 +282,7 @@ export class Site {
     this.serving = serving;
     this.check = async () =>
       this.lastCheck.remember(await checkOpenSite(settings.data, core, database, folderGuard.problems()));
+    this.promote = bucket && ((dryRun, by) => bucket.promote(dryRun, by));
   }
 
   /** Undefined if another process has the folder. */
@@ -284,20 +294,25 @@ export class Site {
     let guard: FolderGuard | undefined;
     let core: Core | undefined;
     let script: FilterScript | undefined;
+    let bucket: BucketLink | undefined;
     try {
       await clearScratch(folder);
       await releaseReserve(join(folder, 'store'));
+      const ofBucket = await bucketSettingsOf(folder, options.given, defaults);
+      bucket = ofBucket && (await (await import('../bucket/link.js')).BucketLink.open(folder, ofBucket, options));
       const folderGuard = new FolderGuard(folder);
       guard = folderGuard;
       const { database } = folderGuard;
       const [stored, revisions] = [new KeyValueStore(database), new Revisions(database)];
       const settings = settingsInForce(stored, options.given, options.serving, folder);
+      Object.assign(settings, ofBucket, { standby: bucket?.role === 'standby' ? 'on' : 'off' });
       script = new FilterScript(settings, options.logger);
       // A script that is only remembered from the server's last run is loaded when an article needs it.
       if (options.given.filterScript) await script.load();
       const loading = Core.open(
         {
           ...settings,
+          ...{ reservedNumbers: 0, localBytes: 0, ...bucket?.storeOptions(settings.segmentBytes) },
           folder: join(folder, 'store'),
           expiresEarly: options.serving,
           filters: filtersInForce(stored),
@@ -308,7 +323,7 @@ export class Site {
           saved: (file) => savedPolicy(revisions, file),
           privateHierarchies: () => savedAccess(stored).private,
           beforeOpening: () => folderGuard.requireStore(),
-          verify: (status) => folderGuard.requireMatch(status),
+          verify: (status) => folderGuard.requireMatch(status, settings.standby === 'on'),
           failed: (cause) => options.logger.warn({ cause }, 'the store failed, and is being recovered'),
         },
       );
@@ -320,14 +335,20 @@ export class Site {
       const status = await core.ask('status');
       for (const problem of status.problems) options.logger.warn({}, problem);
       await folderGuard.update(status.nextSequence);
-      const site = new Site(settings, core, folderGuard, script, unlock, options, status);
-      await site.access.start();
+      const site = new Site(settings, core, folderGuard, script, bucket, unlock, options, status);
+      await bucket?.start({
+        ...{ settings, core, database, reopen: options.reopen },
+        adoptDatabase: () => site.adoptDatabase(),
+        stopFeeding: () => site.neighbours.stop(),
+      });
+      await (site.refusal() ? site.access.lookUpNames() : site.access.start());
       return site;
     } catch (error) {
       script?.stop();
       await core?.close();
       const backup = guard?.latestBackup();
       guard?.database.close();
+      await bucket?.close();
       unlock();
       throw explainDamage(error, folder, backup);
     }
@@ -335,8 +356,9 @@ export class Site {
 
   async close(): Promise<void> {
     // A site that is only ever opened by commands obeys its control messages here. What fails is done the next time.
-    if (!this.options.serving) await this.controls.catchUp(60_000).catch(() => {});
-    if (!this.options.serving) await this.nocem.catchUp(60_000).catch(() => {});
+    const obeys = !this.options.serving && !this.refusal();
+    if (obeys) await this.controls.catchUp(60_000).catch(() => {});
+    if (obeys) await this.nocem.catchUp(60_000).catch(() => {});
     this.filterScript.stop();
     await Promise.all([
       this.controls.stop(),
@@ -357,6 +379,7 @@ export class Site {
     await this.filters.saveHits().catch(() => {});
     const status = await this.core.ask('status').catch(() => undefined);
     await this.reports.countGroups();
+    await this.bucket?.finish();
     this.clock.update(true);
     await this.core.close();
     await this.expiry.idle();
@@ -369,6 +392,19 @@ export class Site {
     this.rollups.flush();
     await this.folderGuard.update(status?.nextSequence);
     await this.folderGuard.close();
+    await this.bucket?.close();
     this.unlock();
+  }
+
+  /** On a standby: puts in force what has come with the site's database. */
+  private async adoptDatabase(): Promise<void> {
+    const now = settingsInForce(this.stored, this.options.given, this.serving, this.settings.data);
+    const chosen = Object.fromEntries(changeable.map((name) => [name, now[name]]));
+    Object.assign(this.settings, chosen);
+    await this.neighbours.adoptSaved();
+    await this.access.adoptSaved();
+    this.changes.tellWatchers();
+    await this.core.configure(chosen);
+    await this.core.adoptPolicy();
   }
 }

@@ -9,6 +9,7 @@ import { withScratch } from '../base/scratch-folder.js';
 import { SerialQueue } from '../base/serial-queue.js';
 import type { Changes } from '../changes/changes.js';
 import type { Settings } from '../config/settings.js';
+import { addon } from '../core/addon.js';
 import type { Core } from '../core/core.js';
 import { tryLock } from '../core/core.js';
 import { policyFiles } from '../schema/names.js';
@@ -19,7 +20,7 @@ import type { Revisions } from '../state/revisions.js';
 import type { Runs } from '../state/runs.js';
 import { copyRange } from './copy.js';
 import { type KeptFile, lengthOf, MANIFEST, type Manifest, readManifest, writeManifest } from './manifest.js';
-import { requireNoShrinking, requireSoundReplacements, wholeSegmentsOf } from './whole-log.js';
+import { type LogFile, requireNoShrinking, requireSoundReplacements, wholeSegmentsOf } from './whole-log.js';
 
 // A sealed file's head has its checksum and length.
 async function headOf(path: string): Promise<string> {
@@ -140,7 +141,7 @@ export class Backups {
     ]) {
       const source = join(scratch, path);
       // Any file of the store but a segment is told by its head.
-      const { name, bytes } = logs.get(path) ?? {
+      const { name, bytes, remote }: LogFile = logs.get(path) ?? {
         name: `${path === 'state.db' ? Date.now() : await headOf(source)}-${basename(path)}`,
         bytes: (await stat(source)).size,
       };
@@ -149,8 +150,11 @@ export class Backups {
         before && lengthOf(before) <= Math.min(bytes, (await stat(target).catch(() => undefined))?.size ?? -1);
       const file = { path, name, pieces: intact ? [...before.pieces] : [] };
       const start = lengthOf(file);
-      if (start < bytes || !intact)
+      if (start < bytes || !intact) {
+        if (remote) await addon.fetchSegment(join(scratch, 'store'), remote);
         file.pieces.push(await copyRange(source, target, start, bytes - start, this.stopping.signal));
+        if (remote) await rm(source);
+      }
       copiedBytes += bytes - start;
       files.push(file);
     }

@@ -54,7 +54,7 @@ async function unpack(source: string, { files }: Manifest, into: string): Promis
 }
 
 // The old server's folders and its imports belong to where it ran.
-function forgetHostSettings(folder: string): void {
+export function forgetHostSettings(folder: string): void {
   const database = openDatabase(join(folder, 'state.db'));
   forgetPairing(folder, database);
   const stored = new KeyValueStore(database);
@@ -63,14 +63,8 @@ function forgetHostSettings(folder: string): void {
   database.close();
 }
 
-/** Everything is verified in a scratch folder before any of it takes its place. */
-export async function restoreSite(
-  source: string,
-  data: string,
-  gap: number,
-): Promise<BackupPoint & Pick<CheckReport, 'articles' | 'flaws'>> {
-  const manifest = await readManifest(source);
-  if (!manifest) throw new Failure('BAD_REQUEST', `${source} is not a backup: it has no backup.json`);
+/** `fill` is given a scratch folder within it. */
+export async function intoNewFolder<T>(data: string, fill: (scratch: string) => Promise<T>): Promise<T> {
   const refuseSite = (): void => {
     if (existsSync(join(data, 'state.db')) || existsSync(join(data, 'store')))
       throw new Failure(
@@ -83,14 +77,27 @@ export async function restoreSite(
   return withLock(data, () =>
     withScratch(data, async (scratch) => {
       refuseSite();
-      await unpack(source, manifest, scratch);
-      forgetHostSettings(scratch);
-      const { articles, flaws } = (await checkFiles(scratch, false)).report;
-      await addon.renewStore(join(scratch, 'store'), gap);
-      for (const name of ['state.db', 'store']) await rename(join(scratch, name), join(data, name));
-      await syncFolder(data);
-      const { taken, site, position, revisions } = manifest;
-      return { taken, site, position, revisions, articles, flaws };
+      return fill(scratch);
     }),
   );
+}
+
+/** Everything is verified in a scratch folder before any of it takes its place. */
+export async function restoreSite(
+  source: string,
+  data: string,
+  gap: number,
+): Promise<BackupPoint & Pick<CheckReport, 'articles' | 'flaws'>> {
+  const manifest = await readManifest(source);
+  if (!manifest) throw new Failure('BAD_REQUEST', `${source} is not a backup: it has no backup.json`);
+  return intoNewFolder(data, async (scratch) => {
+    await unpack(source, manifest, scratch);
+    forgetHostSettings(scratch);
+    const { articles, flaws } = (await checkFiles(scratch, false)).report;
+    await addon.renewStore(join(scratch, 'store'), gap);
+    for (const name of ['state.db', 'store']) await rename(join(scratch, name), join(data, name));
+    await syncFolder(data);
+    const { taken, site, position, revisions } = manifest;
+    return { taken, site, position, revisions, articles, flaws };
+  });
 }

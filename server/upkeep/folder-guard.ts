@@ -85,8 +85,9 @@ export class FolderGuard {
     if (hasRun(this.database) && !hasStore(this.folder)) throw refusal(this.folder, MISSING_STORE);
   }
 
-  requireMatch(store: StoreIdentity): void {
-    const mismatch = mismatchOf(this.database, store, readOwnerNote(this.folder));
+  /** A standby's two parts each follow the bucket, and either may be ahead. */
+  requireMatch(store: StoreIdentity, standby = false): void {
+    const mismatch = standby ? undefined : mismatchOf(this.database, store, readOwnerNote(this.folder));
     if (mismatch) throw refusal(this.folder, mismatch);
     this.storeId = store.storeId;
   }

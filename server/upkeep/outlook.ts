@@ -102,7 +102,12 @@ async function warningsOf(
       'disk:forecast',
     );
   }
-  warnings.push(...scheduleWarnings(parts), ...certificateWarnings(parts.settings), ...parts.alerts.warnings());
+  warnings.push(...certificateWarnings(parts.settings), ...parts.alerts.warnings());
+  const { objectStore } = status;
+  warnings.push(...((objectStore && parts.bucket?.warnings(objectStore)) ?? []));
+  // The rest are about what only the site itself does.
+  if (objectStore?.role === 'standby' || objectStore?.role === 'replaced') return warnings;
+  warnings.push(...scheduleWarnings(parts));
   warnings.push(...parts.compression.warnings());
   if (parts.revisions.latest('explist') === 0) {
     warn(
@@ -177,7 +182,9 @@ async function inFull(parts: OutlookParts): Promise<Omit<Outlook, 'warnings'> & 
   const from = parts.stored.get('forecastFrom') ?? 0;
   const trend = from > Date.now() ? disk : disk.filter(({ time }) => Date.parse(time) >= from);
   const bytesPerDay = growthPerDay(trend, status.spoolBytes, Date.now());
-  const daysLeft = bytesPerDay !== null && bytesPerDay > 0 ? status.roomBytes / bytesPerDay : null;
+  // Under local-bytes, the spool grows in the bucket.
+  const takesRoom = parts.settings.localBytes === 0 || parts.settings.maxSpoolBytes > 0;
+  const daysLeft = takesRoom && bytesPerDay !== null && bytesPerDay > 0 ? status.roomBytes / bytesPerDay : null;
   const warnings = (await warningsOf(parts, status, ofStore, daysLeft)).map(withKey);
   const unknown = new Set(status.links.filter(({ state }) => state === 'stopped').map(linkKey));
   if (status.full) unknown.add('disk:forecast');

@@ -6,6 +6,8 @@ import type { CoreStatus } from '../core/values.js';
 import type { Outbox } from '../mail/outbox.js';
 import type { Deliveries } from '../peers/deliveries.js';
 import type { Neighbours } from '../peers/neighbours.js';
+import type { Warning } from '../schema/history.js';
+import type { ObjectStoreState } from '../schema/object-store.js';
 import type { Status } from '../schema/site.js';
 import type { SearchIndex } from '../search/search-index.js';
 import type { Clock } from './clock.js';
@@ -20,6 +22,7 @@ export type StatusParts = {
   clock: Clock;
   searchIndex: SearchIndex;
   folderGuard: Pick<FolderGuard, 'problems'>;
+  bucket?: { state(): Promise<ObjectStoreState>; warnings(state: ObjectStoreState): Warning[] };
 };
 
 async function linksOf(neighbours: Neighbours): Promise<Status['links']> {
@@ -52,5 +55,6 @@ export async function statusOf(parts: StatusParts, ofStore?: CoreStatus): Promis
     links: await linksOf(neighbours),
     outbox: outbox.state(),
     search: await parts.searchIndex.state(),
+    objectStore: await parts.bucket?.state(),
   };
 }

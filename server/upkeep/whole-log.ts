@@ -3,6 +3,7 @@ import { stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { Failure } from '../base/failure.js';
 import { addon } from '../core/addon.js';
+import { segmentFileName } from '../core/copy-queries.js';
 import type { CoreSnapshot } from '../core/values.js';
 import { lengthOf, type Manifest } from './manifest.js';
 
@@ -10,6 +11,8 @@ import { lengthOf, type Manifest } from './manifest.js';
 export interface LogFile {
   name: string;
   bytes: number;
+  /** Its number, if only a stub is on the disk. */
+  remote?: number;
 }
 
 const WAY_OUT = 'restore the last backup, or stop the server and give up the articles with "tidings check --repair"';
@@ -23,14 +26,16 @@ export async function wholeSegmentsOf(
 ): Promise<Map<string, LogFile>> {
   if (losses.length > 0) throw refusal(`${losses[0]}. To go on, ${WAY_OUT}`);
   const files = new Map<string, LogFile>();
-  for (const { number, bytes, checksum } of segments) {
-    const path = `store/log/${`${number}`.padStart(10, '0')}.log`;
+  for (const { number, bytes, checksum, remote } of segments) {
+    const path = `store/log/${segmentFileName(number)}`;
+    const name = `${epoch}-${checksum === undefined ? '' : `z${checksum}-`}${basename(path)}`;
+    files.set(path, { name, bytes, remote: remote ? number : undefined });
+    if (remote) continue;
     const found = await stat(join(folder, path)).catch((error) =>
       error.code === 'ENOENT' ? undefined : Promise.reject(error),
     );
     if (!found || found.size < bytes)
       throw refusal(`${path} ${found ? 'was cut short' : 'is missing'}; put it back, ${WAY_OUT}`);
-    files.set(path, { name: `${epoch}-${checksum === undefined ? '' : `z${checksum}-`}${basename(path)}`, bytes });
   }
   return files;
 }

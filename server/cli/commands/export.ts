@@ -34,21 +34,24 @@ async function writeNewFile(path: string, bytes: AsyncIterable<Buffer>): Promise
   }
 }
 
-async function* sayingIfEmpty(bytes: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+async function* sayingIfEmpty(bytes: AsyncIterable<Buffer>, onlyHere?: boolean): AsyncGenerator<Buffer> {
   let empty = true;
   for await (const piece of bytes) {
     empty = false;
     yield piece;
   }
-  if (empty) process.stderr.write('tidings: no article is in those groups and between those dates\n');
+  if (empty)
+    process.stderr.write(
+      `tidings: no article is ${onlyHere ? 'only here' : 'in those groups and between those dates'}\n`,
+    );
 }
 
 async function exportNews(options: Options): Promise<void> {
-  const { format, groups, since, until, out } = options;
+  const { format, groups, since, until, onlyHere, out } = options;
   if (!out && (format === 'tree' || (process.stdout.isTTY && format !== 'history')))
     throw new UsageError('name a place for it with --out');
   await withSite(options, 'refuse', async (client) => {
-    const query = { format, groups, since, until };
+    const query = { format, groups, since, until, onlyHere };
     if (out && format === 'tree') {
       const { articles } = await client.json<{ articles: number }>('/export/tree', {
         method: 'POST',
@@ -57,8 +60,8 @@ async function exportNews(options: Options): Promise<void> {
       return show(options.json, { out, articles }, () => [`${out}: ${counted(articles, 'article')}`]);
     }
     const response = await client.open('/export', { query });
-    if (!out) return toStandardOutput(sayingIfEmpty(response));
-    const bytes = await writeNewFile(out, sayingIfEmpty(response)).finally(() => response.destroy());
+    if (!out) return toStandardOutput(sayingIfEmpty(response, onlyHere));
+    const bytes = await writeNewFile(out, sayingIfEmpty(response, onlyHere)).finally(() => response.destroy());
     return show(options.json, { out, bytes }, () => [`${out}: ${size(bytes)}`]);
   });
 }
@@ -71,6 +74,7 @@ export function addExport(program: Command): void {
     .option('--groups <patterns>', 'as in sys (default: all)')
     .option('--since <date>', 'only articles dated from then on, in ISO 8601; UTC unless it names a zone')
     .option('--until <date>', 'only those dated before then')
+    .option('--only-here', 'on a site that another machine has taken over: those that did not reach the bucket')
     .option(
       '--out <path>',
       'a new file, gzipped if it ends in .gz; or for a tree, an empty folder (default: standard output)',

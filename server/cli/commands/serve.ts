@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
+import { sentence } from '../../base/plain-text.js';
 import { defaults, definitions, flagOf, readSettings, type Settings, settingNames } from '../../config/settings.js';
 import { socketPath } from '../../net/socket-path.js';
 import type { Site } from '../../site/site.js';
@@ -24,16 +25,9 @@ async function openWhenFree(given: Partial<Settings>): Promise<OpenServer> {
 }
 
 async function sayHowToGetIn(
-  {
-    settings,
-    stored,
-    accounts,
-    tokenAuth,
-    changes,
-  }: Pick<Site, 'settings' | 'stored' | 'accounts' | 'tokenAuth' | 'changes'>,
+  { stored, accounts, tokenAuth, changes }: Pick<Site, 'stored' | 'accounts' | 'tokenAuth' | 'changes'>,
   url: string,
 ): Promise<void> {
-  say(`Tidings is serving ${settings.site} at ${url}, from ${settings.data}`);
   const key = accounts.offerSetup();
   if (key)
     for (const line of [
@@ -73,20 +67,23 @@ function untilSignal(): Promise<string> {
 
 async function serve(flags: Record<string, unknown>): Promise<void> {
   const server = await openWhenFree(readSettings(flags, process.env));
-  const { site, listeners, nntp, logger } = server;
+  const { site, listeners, logger } = server;
   const signal = untilSignal();
   // The relay matters more than its log.
   for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners('error').on('error', () => {});
   try {
     await listeners.onSocket(socketPath(site.settings.data));
     const url = await listeners.onTcp(site.settings.host, site.settings.port);
-    const ports = await nntp.listen();
-    await site.neighbours.start();
-    await sayHowToGetIn(site, url.replace(/\/\/(0\.0\.0\.0|\[::\]):/, '//localhost:'));
+    const ports = await server.startNews();
+    const shown = url.replace(/\/\/(0\.0\.0\.0|\[::\]):/, '//localhost:');
+    say(`Tidings is serving ${site.settings.site} at ${shown}, from ${site.settings.data}`);
+    const refusal = site.refusal();
+    if (refusal) say(sentence(refusal));
+    else await sayHowToGetIn(site, shown);
     for (const [name, port] of Object.entries(ports))
       say(`${name === 'nntpPort' ? 'NNTP' : 'NNTP within TLS'} is on port ${port}`);
     logger.info({ url, site: site.settings.site, ...ports }, 'ready');
-    logger.info({ signal: await signal }, 'stopping');
+    logger.info({ signal: await Promise.race([signal, server.failed]) }, 'stopping');
   } finally {
     await server.close();
     // Output that nobody reads would keep the process alive.

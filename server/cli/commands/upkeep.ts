@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { countRemoteSegments, readNote } from '../../bucket/note.js';
 import { defaults, parseWhole, readSettings } from '../../config/settings.js';
 import { socketPath } from '../../net/socket-path.js';
 import type { BackupPoint, BackupReport, CheckReport } from '../../schema/upkeep.js';
@@ -11,6 +12,7 @@ import { counted, number, show, size } from '../output.js';
 
 // Loaded only when needed, since it brings the addon and SQLite with it.
 const closedSite = () => import('../../upkeep/closed-site.js');
+const fromBucket = () => import('../../bucket/restore.js');
 
 function dataFolderOf(options: ConnectionOptions): string {
   return resolve(readSettings(options, process.env).data ?? defaults.data);
@@ -36,8 +38,32 @@ async function backup(folder: string | undefined, options: ConnectionOptions): P
   ]);
 }
 
-async function restore(source: string, options: ConnectionOptions & { gap: number }): Promise<void> {
+type RestoreOptions = ConnectionOptions & { gap: number; quick?: boolean };
+
+async function restoreBucket(source: string, options: RestoreOptions): Promise<void> {
+  const settings = { ...defaults, ...readSettings({ ...options, objectStore: source }, process.env) };
+  const { objectStore, objectStoreEndpoint, localBytes, reservedNumbers, objectGraceSeconds } = settings;
+  const restored = await (await fromBucket()).restoreFromBucket(
+    { objectStore, objectStoreEndpoint, localBytes, reservedNumbers, objectGraceSeconds },
+    dataFolderOf(options),
+    { everySegment: !options.quick && localBytes === 0, leastGap: options.gap },
+  );
+  const { articles, gap, remoteSegments, flaws } = restored;
+  if (flaws.length > 0) process.exitCode = Exit.failed;
+  await show(options.json, restored, () => [
+    `restored ${pointInWords(restored)}${articles === undefined ? '' : `; ${counted(articles, 'article')}`}`,
+    `Every high mark was raised by ${number(gap)}, past the numbers that the old site may have given.`,
+    remoteSegments > 0
+      ? `${counted(remoteSegments, 'segment')} stayed in the bucket, so a server in this folder takes the bucket over.`
+      : `A server in this folder takes the bucket over if it is given --object-store ${objectStore}.`,
+    ...flaws.map((flaw) => `damaged before it was copied: ${flawInWords(flaw)}`),
+  ]);
+}
+
+async function restore(source: string, options: RestoreOptions): Promise<void> {
   if (remoteUrlOf(options)) throw new UsageError('a restore makes a data folder; run it on the server, with --data');
+  if (/^s3:/i.test(source)) return restoreBucket(source, options);
+  if (options.quick) throw new UsageError('--quick is for a bucket, as in s3://bucket/prefix');
   const { gap } = options;
   const restored = await (await closedSite()).restoreSite(resolve(source), dataFolderOf(options), gap);
   if (restored.flaws.length > 0) process.exitCode = Exit.failed;
@@ -51,6 +77,12 @@ async function restore(source: string, options: ConnectionOptions & { gap: numbe
   ]);
 }
 
+async function checkFolder(folder: string, repair: boolean): Promise<CheckReport> {
+  const work = async (): Promise<CheckReport> => (await closedSite()).checkClosedSite(folder, repair);
+  const note = countRemoteSegments(folder) > 0 ? readNote(folder) : undefined;
+  return note ? (await fromBucket()).withBucket(note.settings, work) : work();
+}
+
 async function check(options: ConnectionOptions & { repair?: boolean }): Promise<void> {
   const folder = dataFolderOf(options);
   const served = remoteUrlOf(options) !== undefined || (existsSync(folder) && (await isServing(socketPath(folder))));
@@ -58,7 +90,7 @@ async function check(options: ConnectionOptions & { repair?: boolean }): Promise
   if (!served && !holdsSite(folder)) throw new UsageError(`there is no site in ${folder}; name its folder with --data`);
   const report: CheckReport & { found?: CheckReport['flaws']; done?: string[] } = served
     ? await askSite<CheckReport>(options, 'refuse', '/check', { method: 'POST' })
-    : await (await closedSite()).checkClosedSite(folder, options.repair === true);
+    : await checkFolder(folder, options.repair === true);
   if (report.flaws.length > 0) process.exitCode = Exit.failed;
   const advice = options.repair ? 'restore the site from a backup' : '"tidings check --repair" mends what it can';
   await show(options.json, report, () => [
@@ -78,8 +110,9 @@ export function addUpkeep(program: Command): void {
     .action(backup);
   program
     .command('restore')
-    .description('make a new data folder from a backup')
-    .argument('<source>', 'the backup')
+    .description('make a new data folder from a backup, or from a bucket')
+    .argument('<source>', 'the backup, or s3://bucket/prefix')
+    .option('--quick', 'leave old segments in the bucket; the server fetches them while it serves')
     .option('--gap <count>', 'raise every high mark by this much', bounded(parseWhole, 0, 1e9), 10_000)
     .action(restore);
   program

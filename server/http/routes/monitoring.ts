@@ -8,7 +8,7 @@ const response = { 200: Type.Object({ status: Type.Literal('ok') }) };
 const OK = { status: 'ok' as const };
 const FAILED = 'the store has failed; the log has the cause';
 
-export const monitoringRoutes: Routes<keyof MetricsParts> = async (api, parts) => {
+export const monitoringRoutes: Routes<keyof MetricsParts | 'refusal'> = async (api, parts) => {
   const metrics = metricsOf(parts);
 
   api.get('/healthz', {
@@ -23,14 +23,15 @@ export const monitoringRoutes: Routes<keyof MetricsParts> = async (api, parts) =
     schema: {
       summary: 'Whether the store answers, and so whether to send requests here',
       querystring: Type.Object({
-        intake: Type.Boolean({ default: false, description: 'Also whether it has room for new articles' }),
+        intake: Type.Boolean({ default: false, description: 'Also whether it takes new articles' }),
       }),
       response,
     },
     handler: async (request, reply) => {
       const status = await parts.core.ask('status').catch(() => undefined);
       if (!status) return sendProblem(reply, 503, FAILED);
-      return request.query.intake && status.full ? sendProblem(reply, 503, 'there is no room for new articles') : OK;
+      const refusal = parts.refusal() ?? (status.full ? 'there is no room for new articles' : undefined);
+      return request.query.intake && refusal ? sendProblem(reply, 503, refusal) : OK;
     },
   });
 

@@ -15,7 +15,10 @@ import { changing, intentOf } from '../changing.js';
 
 const Settings = Type.Object({ settings: Type.Array(Setting) });
 
-export const siteRoutes: Routes<keyof OutlookParts | keyof SampleNewsParts | 'settingsEditor'> = async (api, parts) => {
+export const siteRoutes: Routes<keyof OutlookParts | keyof SampleNewsParts | 'settingsEditor' | 'bucket'> = async (
+  api,
+  parts,
+) => {
   api.get('/status', {
     config: { allow: ['read'], withinRights: true },
     schema: { summary: 'Totals, feeds and problems', response: { 200: Status } },
@@ -23,7 +26,7 @@ export const siteRoutes: Routes<keyof OutlookParts | keyof SampleNewsParts | 'se
       const status = await statusOf(parts);
       if (rights.read === EVERY_GROUP) return status;
       // What a neighbour or the mail relay has said may name any group or article.
-      return { ...status, feeds: [], links: [], outbox: { ...status.outbox, warning: '' } };
+      return { ...status, feeds: [], links: [], objectStore: undefined, outbox: { ...status.outbox, warning: '' } };
     },
   });
 
@@ -70,11 +73,12 @@ export const siteRoutes: Routes<keyof OutlookParts | keyof SampleNewsParts | 'se
   api.post('/checkpoint', {
     schema: {
       summary:
-        'Write the indexes out now, so that a start after a crash has nothing to replay, and wait for the spool tree and the search index',
+        'Write the indexes out now, so that a start after a crash has nothing to replay, and wait for the spool tree, the bucket and the search index',
       response: { 204: Type.Null({ description: 'Done' }) },
     },
     handler: async (_request, reply) => {
       await parts.core.ask('checkpoint');
+      await parts.bucket?.flush();
       await parts.searchIndex.catchUp();
       return reply.code(204).send(null);
     },

@@ -1,6 +1,7 @@
 import { localOperator } from '../../auth/token-auth.js';
 import { Failure } from '../../base/failure.js';
 import { requirePatterns } from '../../core/formats.js';
+import type { Selection } from '../../core/values.js';
 import { Bytes, Count, Matching } from '../../schema/basics.js';
 import {
   ExportRequest,
@@ -18,7 +19,12 @@ import { beginBytes, breakOff, writeTo } from '../raw-response.js';
 
 const fileNames = { batch: 'news.batch', mbox: 'news.mbox', history: 'history' };
 
-export const transferRoutes: Routes<'imports' | 'core'> = async (api, { imports, core }) => {
+export const transferRoutes: Routes<'imports' | 'core' | 'bucket'> = async (api, { imports, core, bucket }) => {
+  const chosenBy = (query: ExportRequest): Selection => {
+    const fromSequence = query.onlyHere ? bucket?.onlyHereFrom : 0;
+    if (fromSequence !== undefined) return { ...selectionOf(query), fromSequence };
+    throw new Failure('CONFLICT', 'only a site that another machine has taken over has articles that are only here');
+  };
   streamBodies(api);
 
   api.get('/imports', {
@@ -94,7 +100,7 @@ export const transferRoutes: Routes<'imports' | 'core'> = async (api, { imports,
           beginBytes(reply, { 'Content-Disposition': `attachment; filename="${fileNames[format]}"` });
       };
       try {
-        await core.export(selectionOf(query), format, (piece) => {
+        await core.export(chosenBy(query), format, (piece) => {
           begin();
           return writeTo(response, response, piece);
         });
@@ -117,7 +123,7 @@ export const transferRoutes: Routes<'imports' | 'core'> = async (api, { imports,
     handler: async ({ query, caller }) => {
       if (caller !== localOperator)
         throw new Failure('FORBIDDEN', 'a folder cannot be named through the web; run the command on the server');
-      return { articles: await core.ask('exportTree', selectionOf(query), query.folder) };
+      return { articles: await core.ask('exportTree', chosenBy(query), query.folder) };
     },
   });
 };

@@ -24,6 +24,7 @@ const LIVE = { every: 3000 };
 const FEEDS_SHOWN = 8;
 
 const remedies: Record<Exclude<Warning['about'], 'clock'>, [string, string]> = {
+  bucket: ['Object store', '#/settings'],
   disk: ['Edit explist', '#/policy/explist'],
   expire: ['Open Expire', '#/expire'],
   explist: ['Choose a policy', '#/welcome'],

@@ -1,0 +1,145 @@
+// Before a store is opened: what this folder is to the bucket. A standby gets its files here, and a promotion ends here.
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { Failure } from '../base/failure.js';
+import type { Logger } from '../base/logger.js';
+import { addon } from '../core/addon.js';
+import { hasDatabase, hasStore } from '../upkeep/pairing.js';
+import { requireNoObjects } from './claim.js';
+import { type Bucket, BucketRefusal, BucketTrouble } from './client.js';
+import { type Manifest, readManifest } from './manifest.js';
+import {
+  type BucketSettings,
+  countRemoteSegments,
+  forgetReservedNumbers,
+  type Note,
+  readNote,
+  writeNote,
+} from './note.js';
+import type { Standby } from './standby.js';
+import { wholeCopyOf } from './unpack.js';
+import { mayWrite, type NoteKeeper } from './writer.js';
+
+/** For a folder that can do without the bucket for a while. */
+const SHORT_WAIT_MS = 5000;
+/** A standby may be started together with its site. */
+const FIRST_COPY_WAIT_MS = 60_000;
+
+export class FolderNote implements NoteKeeper {
+  note: Note;
+  /** The folder has not used a bucket before. */
+  readonly isNew: boolean;
+
+  constructor(
+    private readonly folder: string,
+    settings: BucketSettings,
+    standby: boolean,
+  ) {
+    const saved = readNote(folder);
+    const occupied = saved ? saved.role !== 'standby' && !saved.promoted : hasStore(folder) || hasDatabase(folder);
+    if (standby && occupied)
+      throw new Failure(
+        'BAD_REQUEST',
+        `${folder} holds a site, which a standby would overwrite; give it an empty folder`,
+      );
+    this.isNew = !saved;
+    this.note = {
+      role: standby ? 'standby' : 'site',
+      series: standby ? '' : randomUUID(),
+      writers: [],
+      ...saved,
+      settings,
+    };
+  }
+
+  async amend(changes: Partial<Note>): Promise<void> {
+    const note = { ...this.note, ...changes };
+    await writeNote(this.folder, note);
+    this.note = note;
+  }
+}
+
+export interface Arrival {
+  folder: string;
+  bucket: Bucket;
+  keeper: FolderNote;
+  /** A server that was told of its bucket. A refusal stops its start. */
+  strict: boolean;
+  serving: boolean;
+  logger: Logger;
+}
+
+export function requireSameSeries(bucket: Bucket, { series }: Note, manifest: Manifest): void {
+  if (series === '' || manifest.series === series) return;
+  throw new BucketRefusal(
+    `${bucket.url} belongs to another site, ${manifest.site}; use another prefix, or take that site over with "tidings restore" or as a standby`,
+  );
+}
+
+export function replacedBy(manifest: Manifest, { writers }: Note): Partial<Note> {
+  const own = manifest.replaced.findLast(({ writer }) => writers.includes(writer));
+  return { role: 'replaced', onlyHereFrom: own?.nextSequence ?? 1 };
+}
+
+function tolerate(error: unknown, { strict }: Arrival): BucketTrouble {
+  if (!(error instanceof BucketTrouble) || (strict && error instanceof BucketRefusal)) throw error;
+  return error;
+}
+
+/** Gives the trouble that kept it from looking, or whether the bucket is empty. */
+export async function arriveAsSite(arrival: Arrival): Promise<BucketTrouble | { empty: boolean }> {
+  const { folder, bucket, keeper } = arrival;
+  const { note, isNew } = keeper;
+  const mustKnow = isNew || (note.role === 'restored' && arrival.serving);
+  try {
+    const manifest = (await readManifest(bucket, undefined, mustKnow ? undefined : SHORT_WAIT_MS))?.manifest;
+    if (!manifest) {
+      const remote = countRemoteSegments(folder);
+      if (remote > 0)
+        throw new BucketRefusal(
+          `${bucket.url} has no site, and ${remote} segments of ${folder} are only in its bucket`,
+        );
+      await requireNoObjects(bucket);
+      if (!isNew) keeper.note = { ...note, series: randomUUID(), writers: [] };
+      return { empty: true };
+    }
+    requireSameSeries(bucket, note, manifest);
+    if (await mayWrite(bucket, note, manifest)) return { empty: false };
+    if (note.role === 'restored')
+      throw new BucketRefusal(
+        `${manifest.site} has written to ${bucket.url} since this folder was restored; stop it and restore again, or use a standby and "tidings promote"`,
+      );
+    await keeper.amend(replacedBy(manifest, note));
+    return { empty: false };
+  } catch (error) {
+    if (mustKnow) throw error;
+    return tolerate(error, arrival);
+  }
+}
+
+/** Gives the trouble that kept it from catching up, if it has enough to go on with. */
+export async function arriveAsStandby(arrival: Arrival, standby: Standby): Promise<BucketTrouble | undefined> {
+  const { folder, bucket, keeper, serving, logger } = arrival;
+  const hasFiles = keeper.note.whole === true;
+  for (let [tries, start] = [0, performance.now()]; ; tries++) {
+    try {
+      const manifest = (await readManifest(bucket, undefined, hasFiles ? SHORT_WAIT_MS : undefined))?.manifest;
+      if (manifest) requireSameSeries(bucket, keeper.note, manifest);
+      const copy = await wholeCopyOf(bucket, manifest);
+      await keeper.amend({ series: copy.manifest.series });
+      await standby.unpack(copy);
+      if (!keeper.note.writers.includes(copy.manifest.writer)) return undefined;
+      await addon.skipNumbers(join(folder, 'store'), copy.state.reservedNumbers);
+      await forgetReservedNumbers(folder);
+      await keeper.amend({ role: 'site', promoted: true, whole: undefined });
+      return undefined;
+    } catch (error) {
+      if (keeper.note.whole) return tolerate(error, arrival);
+      const mayPass = error instanceof BucketTrouble && !(error instanceof BucketRefusal);
+      if (!mayPass || !serving || performance.now() - start > FIRST_COPY_WAIT_MS) throw error;
+      if (tries === 0) logger.warn({ cause: error.message }, 'the standby is waiting for the bucket');
+      await delay(500);
+    }
+  }
+}

@@ -1,0 +1,67 @@
+// Makes a data folder from a bucket alone. It writes nothing to the bucket, so a trial restore is harmless.
+import { join } from 'node:path';
+import { addon } from '../core/addon.js';
+import { policyFiles } from '../schema/names.js';
+import type { BackupPoint, CheckReport } from '../schema/upkeep.js';
+import { openDatabase } from '../state/database.js';
+import { Revisions } from '../state/revisions.js';
+import { checkFiles } from '../upkeep/check.js';
+import { intoNewFolder } from '../upkeep/closed-site.js';
+import { Bucket } from './client.js';
+import { fetchDatabase } from './database-layers.js';
+import { printOfLog, readManifest } from './manifest.js';
+import { type BucketSettings, countRemoteSegments, writeNote } from './note.js';
+import { RemoteReads } from './remote-reads.js';
+import { installDatabase, installStore, unpackStore, wholeCopyOf } from './unpack.js';
+
+export interface RestoredFromBucket
+  extends BackupPoint,
+    Partial<Pick<CheckReport, 'articles'>>,
+    Pick<CheckReport, 'flaws'> {
+  gap: number;
+  /** Left in the bucket. */
+  remoteSegments: number;
+}
+
+/** For as long as `work` takes, stores can read their remote segments. */
+export async function withBucket<T>(settings: BucketSettings, work: (bucket: Bucket) => Promise<T>): Promise<T> {
+  const bucket = new Bucket({ url: settings.objectStore, endpoint: settings.objectStoreEndpoint });
+  const reads = new RemoteReads(bucket);
+  return work(bucket).finally(() => {
+    reads.close();
+    bucket.close();
+  });
+}
+
+function revisionsIn(path: string): BackupPoint['revisions'] {
+  const database = openDatabase(path);
+  const revisions = Object.fromEntries(policyFiles.map((file) => [file, new Revisions(database).latest(file)]));
+  database.close();
+  return revisions;
+}
+
+export function restoreFromBucket(
+  settings: BucketSettings,
+  data: string,
+  { everySegment, leastGap }: { everySegment: boolean; leastGap: number },
+): Promise<RestoredFromBucket> {
+  return withBucket(settings, (bucket) =>
+    intoNewFolder(data, async (scratch) => {
+      const copy = await wholeCopyOf(bucket, (await readManifest(bucket))?.manifest);
+      const { manifest, state, contents } = copy;
+      const [store, gap] = [join(scratch, 'store'), Math.max(leastGap, state.reservedNumbers)];
+      await fetchDatabase(bucket, state.database, join(scratch, 'state.db'));
+      await unpackStore(bucket, copy, store, { everySegment });
+      const remoteSegments = countRemoteSegments(scratch);
+      const { articles, flaws = [] } = remoteSegments === 0 ? (await checkFiles(scratch, false)).report : {};
+      await addon.skipNumbers(store, gap);
+      const revisions = revisionsIn(join(scratch, 'state.db'));
+      const restoredFrom = printOfLog(state, contents);
+      await writeNote(data, { role: 'restored', settings, series: manifest.series, writers: [], restoredFrom });
+      await installDatabase(scratch, data);
+      await installStore(scratch, data);
+      const { taken, position } = state;
+      return { taken, site: manifest.site, position, revisions, articles, flaws, gap, remoteSegments };
+    }),
+  );
+}
