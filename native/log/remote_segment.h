@@ -22,7 +22,7 @@ class RemoteSegment final : public SegmentSource {
 
   RemoteSegment(FileSystem& disk, std::string path) : disk_(disk), path_(std::move(path)), stub_(disk.open(path_)) {}
   // For one that has no stub yet.
-  RemoteSegment(FileSystem& disk, std::vector<RemotePiece> pieces) : disk_(disk), layout_({std::move(pieces)}) {}
+  RemoteSegment(FileSystem& disk, std::vector<RemotePiece> pieces) : disk_(disk), layout_(Layout{std::move(pieces)}) {}
 
   size_t read(uint64_t offset, std::span<char> into) override;
   uint64_t size() override;
