@@ -31,3 +31,9 @@ export function table(rows: string[][], numeric: number[] = []): string[] {
     numeric.includes(column) ? cell.padStart(widths[column] ?? 0) : cell.padEnd(widths[column] ?? 0);
   return rows.map((row) => row.map(pad).join('  ').trimEnd());
 }
+
+/** A length of time, in whole seconds, minutes or hours. */
+export function span(seconds: number): string {
+  if (seconds < 120) return counted(Math.round(seconds), 'second');
+  return seconds < 7200 ? counted(Math.round(seconds / 60), 'minute') : counted(Math.round(seconds / 3600), 'hour');
+}

@@ -1,14 +1,9 @@
 // What the operator should know of the copy in the bucket.
-import { counted } from '../base/plain-text.js';
+import { counted, span } from '../base/plain-text.js';
 import type { Warning } from '../schema/history.js';
 import type { ObjectStoreState } from '../schema/object-store.js';
 
 const [LAG_SECONDS, GRAVE_LAG_SECONDS] = [30, 300];
-
-function spanOf(seconds: number): string {
-  if (seconds < 120) return counted(Math.round(seconds), 'second');
-  return seconds < 7200 ? counted(Math.round(seconds / 60), 'minute') : counted(Math.round(seconds / 3600), 'hour');
-}
 
 export function warningsOf(state: ObjectStoreState, reservedNumbers: number): Warning[] {
   const { role, url, lagSeconds, error, numbersLeft, localBytes, localLimit, onlyHere = 0 } = state;
@@ -26,8 +21,8 @@ export function warningsOf(state: ObjectStoreState, reservedNumbers: number): Wa
   if (error || lagSeconds >= LAG_SECONDS) {
     const who =
       role === 'standby'
-        ? `This standby is ${spanOf(lagSeconds)} behind ${url}`
-        : `The copy in ${url} is ${spanOf(lagSeconds)} behind`;
+        ? `This standby is ${span(lagSeconds)} behind ${url}`
+        : `The copy in ${url} is ${span(lagSeconds)} behind`;
     const message = lagSeconds < 1 ? `There is trouble with ${url}: ${error}.` : `${who}${error ? `: ${error}` : ''}.`;
     const risk = role === 'standby' ? '' : ' What has not been copied is lost if this machine is.';
     warn('behind', lagSeconds >= GRAVE_LAG_SECONDS, message, `Check the object store, and the way to it.${risk}`);

@@ -155,7 +155,7 @@ export async function buildApp(site: Site, logger: FastifyBaseLogger, https?: Tl
   );
   refuseWhileClosing(app);
   await app.register(cookies);
-  const cookie = new SessionCookie(site.accounts, site.access, site.stored);
+  const cookie = new SessionCookie(site.accounts, site.access, site.stored, site.bucket);
   requireCredentials(app, site.tokenAuth, cookie, site.access);
   guardDryRuns(app);
   if (site.bucket) guardReadOnly(app, site.refusal);

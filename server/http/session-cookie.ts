@@ -8,6 +8,7 @@ import type { Caller } from '../auth/token-auth.js';
 import { Failure } from '../base/failure.js';
 import { EVERY_GROUP, NO_GROUP } from '../core/grant.js';
 import type { Session, User } from '../schema/accounts.js';
+import type { BucketRole } from '../schema/object-store.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
 
 function csrfOf(secret: string): string {
@@ -21,15 +22,17 @@ export class SessionCookie {
     private readonly accounts: Accounts,
     private readonly access: Access,
     stored: KeyValueStore,
+    private readonly bucket?: { readonly role: BucketRole },
   ) {
-    this.name = `tidings-${stored.get('cookieSuffix')}`;
+    // A standby has its site's suffix, and may share a host with it.
+    this.name = `tidings-${stored.get('cookieSuffix')}${bucket?.role === 'standby' ? '-standby' : ''}`;
   }
 
   sessionOf(request: FastifyRequest): Session {
     const secret = request.cookies[this.name];
     const user = secret ? this.accounts.signedIn(secret) : undefined;
     if (secret && user) return this.describe(request, user, secret);
-    return { user: null, hasUsers: this.accounts.list().length > 0 };
+    return { user: null, hasUsers: this.accounts.list().length > 0, objectStoreRole: this.bucket?.role };
   }
 
   /** Undefined without a session. Throws if the request would change something and lacks the session's own header. */
@@ -57,7 +60,7 @@ export class SessionCookie {
   private describe(request: FastifyRequest, user: User, secret: string): Session {
     const { read, post, approve } = this.access.rightsOf(ofUser(user, request.ip ?? ''));
     const may = { readAll: read === EVERY_GROUP, post: post !== NO_GROUP, approve: approve !== NO_GROUP };
-    return { user, csrf: csrfOf(secret), hasUsers: true, may };
+    return { user, csrf: csrfOf(secret), hasUsers: true, may, objectStoreRole: this.bucket?.role };
   }
 
   // With no Path, the browser keeps the cookie for the folder of the URL that it called, whatever sub-path a proxy

@@ -1,4 +1,5 @@
 import { Count, Matching, Nullable, Tag, Time } from './basics.js';
+import { ObjectStoreState } from './object-store.js';
 import Type, { type Static } from './typebox.js';
 
 export const UserName = Matching('^[\\w.@+-]{1,64}$', 'up to 64 letters, digits and . _ @ + -');
@@ -25,6 +26,7 @@ export const Session = Type.Object({
   user: Nullable(User),
   csrf: Type.Optional(Type.String({ description: 'Send as Tidings-CSRF with every request but a GET' })),
   hasUsers: Type.Boolean(),
+  objectStoreRole: Type.Optional(ObjectStoreState.properties.role),
   may: Type.Optional(
     Type.Object(
       { readAll: Type.Boolean(), post: Type.Boolean(), approve: Type.Boolean() },

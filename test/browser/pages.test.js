@@ -21,6 +21,7 @@ const views = {
   'batches/import': 'TIDINGS_IMPORT_ROOT',
   'batches/export': 'groups with articles',
   'settings/upkeep': 'TIDINGS_BACKUP_FOLDER',
+  'settings/object-store': 'TIDINGS_OBJECT_STORE',
   'policy/sys': SITE_MARKUP,
   'policy/sys/text': SITE_MARKUP,
   'policy/sys/revisions': SITE_MARKUP,

@@ -15,6 +15,12 @@ export function mayChange(): boolean {
   return session.value?.user?.role === 'admin';
 }
 
+/** The server's role, if that is one in which it refuses changes. */
+export function readOnlyRole(): 'standby' | 'replaced' | undefined {
+  const role = session.value?.objectStoreRole;
+  return role === 'standby' || role === 'replaced' ? role : undefined;
+}
+
 /** A form shows it beside the input that `field` names. */
 export class FieldError extends Error {
   constructor(

@@ -5,7 +5,7 @@ import { Page } from '../components/page';
 import { Empty, Loaded } from '../components/states';
 import { Overview } from '../pages/overview/overview';
 import { ChangePassword, SetUp, SignIn } from '../pages/sign-in/sign-in';
-import { session } from './api';
+import { readOnlyRole, session } from './api';
 import { Frame, isOpen } from './frame';
 import { useLoad } from './hooks';
 import { useRoute } from './route';
@@ -58,7 +58,11 @@ export function App() {
     );
   if (section === 'password') return <ChangePassword />;
   if (!current.user)
-    return section === 'setup' && !current.hasUsers ? <SetUp setupKey={key} /> : <SignIn hasUsers={current.hasUsers} />;
+    return section === 'setup' && !current.hasUsers && !readOnlyRole() ? (
+      <SetUp setupKey={key} />
+    ) : (
+      <SignIn hasUsers={current.hasUsers} />
+    );
   if (!isOwner(current.user.name)) return null;
   const name = section !== 'setup' && isOpen(section) ? section : isOpen('overview') ? 'overview' : 'articles';
   return (

@@ -3,8 +3,9 @@ import type { ComponentChildren } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { FormDialog } from '../components/dialog';
 import { Form } from '../components/forms';
+import { RoleBanner } from '../components/role-banner';
 import { Toast, toast } from '../components/toast';
-import { mayChange, readsAll, session } from './api';
+import { mayChange, readOnlyRole, readsAll, session } from './api';
 import { sentence } from './format';
 import { useWindowEvent } from './hooks';
 import mark from './mark.svg';
@@ -30,6 +31,7 @@ const sections = [
 
 export function isOpen(section: string): boolean {
   if (section === 'access') return mayChange();
+  if (section === 'welcome' && readOnlyRole()) return false;
   return readsAll() || ['articles', 'moderation', 'settings'].includes(section);
 }
 
@@ -116,6 +118,7 @@ export function Frame({ section, children }: { section: string; children: Compon
         </div>
       </nav>
       <main ref={main} tabIndex={-1}>
+        {session.value?.objectStoreRole && <RoleBanner />}
         {children}
       </main>
       <Toast />

@@ -1,5 +1,5 @@
 // Keeps a tab to one user, and all of a browser's tabs to one session, since they share its cookie.
-import { effect } from '@preact/signals';
+import { effect, signal } from '@preact/signals';
 import type { Session } from '../../server/schema/accounts';
 import { ApiError, get, send, session } from './api';
 import { discardAndReload } from './unsaved';
@@ -9,14 +9,24 @@ const otherTabs = new BroadcastChannel(`session ${location.pathname}`);
 /** Whose drafts and receipts are in memory. They outlast a session that expires, in case the same user returns. */
 let owner: string | undefined;
 
+/** This tab has seen a standby become the site, which ends the standby's sessions. */
+export const promoted = signal(false);
+let lastRole: Session['objectStoreRole'];
+
 export async function loadSession(): Promise<void> {
   session.value = await get<Session>('/session');
+}
+
+export async function noticeNewRole(): Promise<void> {
+  const now = await get<Session>('/session');
+  if (now.objectStoreRole !== session.value?.objectStoreRole) session.value = now;
 }
 
 /** After signing in or changing a password, each of which sets a new cookie. */
 export function beginSession(begun: Session): void {
   otherTabs.postMessage('begun');
   session.value = begun;
+  promoted.value = false;
 }
 
 /** Whether what is in memory may be shown to whoever is signed in. */
@@ -54,4 +64,10 @@ effect(() => {
   if (name === undefined) return;
   if (isOwner(name)) owner = name;
   else startAfresh();
+});
+
+effect(() => {
+  const role = session.value?.objectStoreRole;
+  if (lastRole === 'standby' && role === 'site') promoted.value = true;
+  lastRole = role ?? lastRole;
 });

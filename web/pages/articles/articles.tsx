@@ -3,6 +3,7 @@ import { GroupPager, narrowSearch, SearchBox, useGroups } from '../../components
 import { Page } from '../../components/page';
 import { Loaded } from '../../components/states';
 import { Table } from '../../components/table';
+import { readOnlyRole } from '../../shell/api';
 import { number } from '../../shell/format';
 import { href, useRoute } from '../../shell/route';
 import { ArticlePage } from './article-page';
@@ -50,7 +51,12 @@ function Groups() {
                     'No group matches.'
                   ) : (
                     <>
-                      No group has articles yet. <a href="#/batches">Upload a batch</a>.
+                      No group has articles yet.{' '}
+                      {!readOnlyRole() && (
+                        <>
+                          <a href="#/batches">Upload a batch</a>.
+                        </>
+                      )}
                     </>
                   )
                 }

@@ -7,6 +7,7 @@ import { counted, size } from '../../shell/format';
 
 function forecastOf({ bytesPerDay, daysLeft }: Outlook): string {
   if (bytesPerDay === null) return 'none until the spool has been watched for an hour';
+  if (daysLeft === null && bytesPerDay > 0) return `growing by ${size(bytesPerDay)} a day, which the bucket takes`;
   if (daysLeft === null) return bytesPerDay < 0 ? `shrinking by ${size(-bytesPerDay)} a day` : 'level';
   const left =
     daysLeft > 730
@@ -42,14 +43,19 @@ function History({ outlook, spoolBytes }: { outlook: Outlook; spoolBytes: number
 }
 
 export function Disk({ outlook, status }: { outlook: Outlook; status: Status }) {
-  const { spoolBytes, roomBytes, savedBytes, held, heldBytes, remembered, treeBehind } = status;
+  const { spoolBytes, roomBytes, savedBytes, held, heldBytes, remembered, treeBehind, objectStore } = status;
+  const remoteBytes = objectStore?.remoteBytes ?? 0;
+  const localBytes = remoteBytes > 0 ? (objectStore?.localBytes ?? 0) : spoolBytes;
+  const here = `${size(localBytes)}, with room for ${size(roomBytes)} more`;
   const charted = outlook.bytesPerDay !== null;
   return (
     <>
-      <Bar fraction={spoolBytes / (spoolBytes + roomBytes)} />
+      <Bar fraction={localBytes / (localBytes + roomBytes)} />
       <DetailList
         items={[
-          ['Spool', `${size(spoolBytes)}, with room for ${size(roomBytes)} more`],
+          ['Spool', remoteBytes > 0 ? size(spoolBytes) : here],
+          ['On this disk', remoteBytes > 0 && here],
+          ['Only in the bucket', remoteBytes > 0 && <a href="#/settings/object-store">{size(remoteBytes)}</a>],
           ['Compression', savedBytes > 0 && <a href="#/settings/storage">saves {size(savedBytes)}</a>],
           ['Forecast', forecastOf(outlook)],
           ['History', !charted && `${counted(remembered, 'ID')} remembered`],

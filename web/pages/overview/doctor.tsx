@@ -4,7 +4,7 @@ import { breakable } from '../../components/breakable';
 import { Card } from '../../components/page';
 import { Problem, Progress, Tag } from '../../components/states';
 import { Table } from '../../components/table';
-import { send } from '../../shell/api';
+import { readOnlyRole, send } from '../../shell/api';
 import { useAction } from '../../shell/hooks';
 import { OverviewPage } from './overview-page';
 
@@ -25,7 +25,11 @@ export function Doctor() {
   );
   return (
     <OverviewPage tab="doctor" note="What is amiss with the site's set-up, and what to do.">
-      <Card title="Doctor" note="It calls each neighbour, and changes nothing." actions={button}>
+      <Card
+        title="Doctor"
+        note={readOnlyRole() ? 'It changes nothing.' : 'It calls each neighbour, and changes nothing.'}
+        actions={button}
+      >
         {action.busy && <Progress label="Checking" />}
         <Problem error={action.error} />
         <Table

@@ -7,7 +7,7 @@ import { Bars } from '../../components/bars';
 import { Card, DetailList, Stats } from '../../components/page';
 import { Empty, Loaded, Notice } from '../../components/states';
 import { RangeSwitch, sum, useRange, useTimeline } from '../../components/timeline';
-import { mayChange } from '../../shell/api';
+import { mayChange, readOnlyRole } from '../../shell/api';
 import { counted, fromNow, number, size, when } from '../../shell/format';
 import { useGet } from '../../shell/hooks';
 import { href, useRoute } from '../../shell/route';
@@ -24,7 +24,7 @@ const LIVE = { every: 3000 };
 const FEEDS_SHOWN = 8;
 
 const remedies: Record<Exclude<Warning['about'], 'clock'>, [string, string]> = {
-  bucket: ['Object store', '#/settings'],
+  bucket: ['Open Object store', '#/settings/object-store'],
   disk: ['Edit explist', '#/policy/explist'],
   expire: ['Open Expire', '#/expire'],
   explist: ['Choose a policy', '#/welcome'],
@@ -76,6 +76,7 @@ function Backlog({ feeds }: { feeds: Feed[] }) {
 
 function NextExpire({ state: { next, last, running } }: { state: ExpireState }) {
   const [time] = next;
+  if (readOnlyRole()) return <Empty>Expire runs only on the site.</Empty>;
   return (
     <DetailList
       items={[
@@ -146,7 +147,7 @@ function Now() {
                 <Card title="Disk">
                   <Loaded of={outlook}>{(data) => <Disk outlook={data} status={site} />}</Loaded>
                 </Card>
-                <Card title="Expire" actions={<a href="#/expire">Preview or run</a>}>
+                <Card title="Expire" actions={!readOnlyRole() && <a href="#/expire">Preview or run</a>}>
                   <Loaded of={expire}>{(state) => <NextExpire state={state} />}</Loaded>
                 </Card>
               </div>

@@ -4,6 +4,7 @@ import { Chart } from '../../components/chart';
 import { Empty } from '../../components/states';
 import { bucketsOf, sum, timesOf } from '../../components/timeline';
 import { meanings } from '../../components/verdicts';
+import { readOnlyRole } from '../../shell/api';
 import { number } from '../../shell/format';
 
 /** Counts for each step of the timeline; null for its end. */
@@ -21,6 +22,7 @@ export function trafficOf(timeline: Timeline): Record<'accepted' | 'sent' | 'ref
 
 export function Traffic({ timeline }: { timeline: Timeline }) {
   if (timeline.buckets.every((bucket) => bucket.series === 'expire')) {
+    if (readOnlyRole()) return <Empty>Articles come and go only on the site, which counts them.</Empty>;
     return (
       <Empty>
         No news in this range. <a href="#/batches">Upload a batch</a>.

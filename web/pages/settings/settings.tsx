@@ -9,6 +9,7 @@ import { useGet } from '../../shell/hooks';
 import { ApiReference } from './api-reference';
 import { AuditTrail } from './audit-trail';
 import { Changes } from './changes';
+import { ObjectStore } from './object-store';
 import { Storage } from './storage';
 import { Tokens } from './tokens';
 import { Upkeep } from './upkeep';
@@ -58,6 +59,7 @@ const tabs: Tab[] = [
   { name: 'site', label: 'Site', View: SiteSettings, needsAllGroups: true },
   { name: 'upkeep', label: 'Backups', View: Upkeep, needsAllGroups: true },
   { name: 'storage', label: 'Storage', View: Storage, needsAllGroups: true },
+  { name: 'object-store', label: 'Object store', View: ObjectStore, needsAllGroups: true },
   { name: 'users', label: 'Users', View: Users },
   { name: 'tokens', label: 'Tokens', View: Tokens, adminOnly: true },
   { name: 'changes', label: 'Changes', View: Changes, adminOnly: true },

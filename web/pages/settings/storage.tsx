@@ -1,6 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { Setting } from '../../../server/schema/accounts';
 import type { CompactReport, CompressionState } from '../../../server/schema/compression';
+import type { Status } from '../../../server/schema/site';
 import { FormDialog } from '../../components/dialog';
 import { Card, DetailList } from '../../components/page';
 import { SettingsForm } from '../../components/settings-form';
@@ -10,11 +11,13 @@ import { counted, sentence, size } from '../../shell/format';
 import { useAction, useGet } from '../../shell/hooks';
 
 function Saving({ state: { spoolBytes, compressedBytes, savedBytes } }: { state: CompressionState }) {
+  const remoteBytes = useGet<Status>('/status', {}, { every: 5000 }).data?.objectStore?.remoteBytes ?? 0;
   const percent = Math.round((100 * savedBytes) / (spoolBytes + savedBytes));
   return (
     <DetailList
       items={[
         ['Spool', size(spoolBytes)],
+        ['Only in the bucket', remoteBytes > 0 && <a href="#/settings/object-store">{size(remoteBytes)} of it</a>],
         ['Compressed', compressedBytes > 0 ? `${size(compressedBytes)} of it` : 'nothing yet'],
         ['Saved', savedBytes > 0 && `${size(savedBytes)}, or ${percent}% of what the spool would take`],
       ]}

@@ -3,7 +3,7 @@ import type { BackupReport, BackupState, CheckReport } from '../../../server/sch
 import { Card, DetailList } from '../../components/page';
 import { Loaded, Notice, Problem, Progress } from '../../components/states';
 import { Table } from '../../components/table';
-import { mayChange, send } from '../../shell/api';
+import { mayChange, readOnlyRole, send, session } from '../../shell/api';
 import { counted, fromNow, sentence, size, when } from '../../shell/format';
 import { useAction, useGet } from '../../shell/hooks';
 
@@ -35,13 +35,19 @@ function Backup() {
                 <code>tidings backup DEST</code> works without it.
               </Notice>
             )}
+            {session.value?.objectStoreRole && (
+              <p>The bucket has only the site's present state. To undo a deletion, you need a backup.</p>
+            )}
             {error && !action.error && <Notice tone="bad">The last try failed. {sentence(error)}</Notice>}
             <DetailList
               items={[
                 ['Folder', folder],
                 ['Last', last ? describe(last, !folder) : 'never'],
                 ['Elsewhere', elsewhere && describe(elsewhere, true)],
-                ['Next', next && `${when(next)}, ${fromNow(next)}`],
+                [
+                  'Next',
+                  next && (readOnlyRole() ? 'only the site keeps the schedule' : `${when(next)}, ${fromNow(next)}`),
+                ],
               ]}
             />
             {(running || action.busy) && <Progress label="Copying" />}

@@ -5,11 +5,11 @@ import type { Session } from '../../../server/schema/accounts';
 import { Field, Form, type Values } from '../../components/forms';
 import { Page } from '../../components/page';
 import { Notice, Problem } from '../../components/states';
-import { FieldError, send } from '../../shell/api';
+import { FieldError, readOnlyRole, send } from '../../shell/api';
 import { useAction } from '../../shell/hooks';
 import mark from '../../shell/mark.svg';
 import { replaceRoute } from '../../shell/route';
-import { beginSession } from '../../shell/session';
+import { beginSession, promoted } from '../../shell/session';
 
 function SignInCard({ title, note, children }: { title: string; note?: string; children: ComponentChildren }) {
   return (
@@ -57,16 +57,28 @@ function Credentials({ verb, fresh, enter }: { verb: string; fresh?: boolean; en
 }
 
 export function SignIn({ hasUsers }: { hasUsers: boolean }) {
+  const role = readOnlyRole();
   return (
     <SignInCard title="Sign in to Tidings">
-      {!hasUsers && (
+      {promoted.value && (
+        <Notice tone="good">
+          This server is the site now. Sign in again, and point its neighbours and posters here.
+        </Notice>
+      )}
+      {role && (
+        <Notice tone="warn">
+          {role === 'standby' ? "This is a standby, which has the site's users." : 'This site has been replaced.'}
+          {!hasUsers && role === 'standby' && ' There are none yet; make the first on the site.'}
+        </Notice>
+      )}
+      {!hasUsers && !role && (
         <Notice>
           This site has no users yet. Open the link that the server printed when it started, or run{' '}
           <code>tidings passwd</code>.
         </Notice>
       )}
       <Credentials verb="Sign in" enter={(body) => send<Session>('POST', '/session', { body }).then(beginSession)} />
-      {hasUsers && (
+      {hasUsers && !role && (
         <small>
           Forgotten it? On the server, <code>tidings passwd NAME</code> sets a new one. Readers can{' '}
           <a href="#/password">change their password</a>.
