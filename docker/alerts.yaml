@@ -41,11 +41,26 @@ groups:
         annotations:
           summary: Articles are being taken unjudged. Run tidings filter script.
       - alert: TidingsExpireOverdue
-        expr: time() - tidings_last_expire_timestamp_seconds > 2 * 86400 or tidings_last_expire_failed == 1
+        expr: >-
+          (time() - tidings_last_expire_timestamp_seconds > 2 * 86400 or tidings_last_expire_failed == 1)
+          unless on (job, instance) tidings_object_store_role{role="site"} == 0
         for: 1d
       - alert: TidingsBackupFailing
         expr: tidings_last_backup_failed == 1
         for: 1h
+      - alert: TidingsObjectStoreBehind
+        expr: tidings_object_store_lag_seconds > 60 or tidings_object_store_failing == 1
+        for: 2m
+        annotations:
+          summary: The copy in the bucket, or a standby, is behind or failing. Run tidings status.
+      - alert: TidingsReservedNumbersLow
+        expr: tidings_object_store_numbers_left < 10000 and tidings_object_store_lag_seconds > 30
+        annotations:
+          summary: A group will soon take no articles, unless the bucket can be reached again.
+      - alert: TidingsReplaced
+        expr: tidings_object_store_role{role="replaced"} == 1
+        annotations:
+          summary: Another machine has taken this site over. Run tidings export --only-here, and stop this server.
       - alert: TidingsNeighbourSilent
         expr: time() - (tidings_peer_last_received_timestamp_seconds > 0) > 86400
         annotations:

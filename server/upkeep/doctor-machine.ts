@@ -19,9 +19,11 @@ interface MachineParts {
   serving: boolean;
   neighbours: Neighbours;
   backups: Backups;
+  bucket?: object;
+  refusal(): string | undefined;
 }
 
-const isLoopback = (host: string): boolean => /^(127\.|::1(\/|$)|localhost$)/i.test(host);
+export const isLoopback = (host: string): boolean => /^(127\.[^a-z]*$|::1(\/|$)|localhost$)/i.test(host);
 
 /** Gives the device. A folder that is written to may be missing, if it can be made. */
 async function requireFolder(path: string, writing: boolean): Promise<number> {
@@ -34,13 +36,16 @@ async function requireFolder(path: string, writing: boolean): Promise<number> {
   return found.dev;
 }
 
-function checkBackups({ settings, backups }: MachineParts, onSameDisk: boolean): Finding {
+function checkBackups({ settings, backups, bucket }: MachineParts, onSameDisk: boolean): Finding {
   const { folder, last } = backups.state();
   const advice = 'Set TIDINGS_BACKUP_FOLDER to a folder on another disk.';
+  const never = bucket
+    ? 'The site has never been backed up. The bucket has only its present state, so it cannot undo a deletion.'
+    : 'The site has never been backed up.';
   if (!folder)
     return last
       ? ok('backup', `The last backup was made on ${last.taken.slice(0, 10)}.`)
-      : warning('backup', 'The site has never been backed up.', advice);
+      : warning('backup', never, advice);
   if (onSameDisk) return warning('backup', `Backups go to ${folder}, on the same disk as the site.`, advice);
   if (settings.backupSchedule === OFF && !last)
     return warning('backup', 'Backups have no schedule.', 'Give them one, or run "tidings backup" yourself.');
@@ -62,7 +67,7 @@ export async function checkFolders(parts: MachineParts): Promise<Finding[]> {
   for (const name of ['backupFolder', 'archive', 'spoolTree', 'importRoot'] as const) {
     try {
       const device = settings[name] ? await requireFolder(settings[name], name !== 'importRoot') : undefined;
-      if (name === 'backupFolder') found.push(checkBackups(parts, device === dev));
+      if (name === 'backupFolder' && !parts.refusal()) found.push(checkBackups(parts, device === dev));
     } catch (error) {
       const advice = "Give the server's user that folder. Under systemd, name it in ReadWritePaths= too.";
       found.push(failed('folders', `${flagOf(name)} ${settings[name]} cannot be used: ${causeOf(error)}.`, advice));
@@ -71,14 +76,18 @@ export async function checkFolders(parts: MachineParts): Promise<Finding[]> {
   return found;
 }
 
-function checkNntp({ settings, neighbours }: MachineParts): Finding {
+function checkNntp({ settings, neighbours, refusal }: MachineParts): Finding {
   const ports = [settings.nntpPort, settings.nntpsPort].filter((port) => port !== 'off');
   if (ports.length === 0) return ok('nntp', 'NNTP is off.');
   const host = settings.nntpHost || settings.host;
   const afar = neighbours.all().find(({ setup }) => setup.inbound?.addresses.some((address) => !isLoopback(address)));
-  if (!afar || !isLoopback(host)) return ok('nntp', `NNTP listens on ${host}, port ${ports.join(' and ')}.`);
+  const shutOut = afar && isLoopback(host) && (settings.standby === 'on' || !refusal());
+  if (!shutOut) return ok('nntp', `NNTP listens on ${host}, port ${ports.join(' and ')}.`);
   const advice = 'Set TIDINGS_NNTP_HOST to an address that it can reach, or to :: for all.';
-  return failed('nntp', `NNTP listens only on ${host}, so ${afar.setup.site} cannot call in.`, advice);
+  const cause = `NNTP listens only on ${host}, so ${afar.setup.site}`;
+  return refusal()
+    ? warning('nntp', `${cause} could not call in after a promotion.`, advice)
+    : failed('nntp', `${cause} cannot call in.`, advice);
 }
 
 export function checkListeners(parts: MachineParts): Finding[] {

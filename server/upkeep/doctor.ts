@@ -3,6 +3,7 @@ import { causeOf } from '../base/causes.js';
 import type { Feeds } from '../news/feeds.js';
 import type { Policy } from '../news/policy.js';
 import type { DoctorReport, Finding } from '../schema/doctor.js';
+import { checkBucket } from './doctor-bucket.js';
 import { type ControlCheckParts, checkControls } from './doctor-controls.js';
 import { checkFolders, checkListeners, checkOpenFiles } from './doctor-machine.js';
 import { checkNeighbours } from './doctor-neighbours.js';
@@ -16,7 +17,11 @@ export interface DoctorParts extends OutlookParts, ControlCheckParts {
   serving: boolean;
   policy: Policy;
   feeds: Feeds;
+  /** Why it takes no articles and no changes, if it does not. */
+  refusal(): string | undefined;
 }
+
+type Check = (parts: DoctorParts) => Finding[] | Promise<Finding[]>;
 
 async function checkWarnings(parts: DoctorParts): Promise<Finding[]> {
   await parts.filterScript.loadIfUntried();
@@ -28,13 +33,12 @@ async function checkWarnings(parts: DoctorParts): Promise<Finding[]> {
   return sound ? [...found, ok('store', 'The store answers, has room, and reports no damage.')] : found;
 }
 
-function checkServer({ serving, settings }: DoctorParts): Finding[] {
+function checkServer({ serving, settings, refusal }: DoctorParts): Finding[] {
   const advice = 'Start "tidings serve". Listeners, certificates and alerts can be checked only while it runs.';
+  const missed = refusal() ? 'readers are not served' : 'nothing is pushed, pulled or scheduled';
   return [
-    serving
-      ? ok('server', 'The server is running.')
-      : warning('server', 'No server is running, so nothing is pushed, pulled or scheduled.', advice),
-    /^tidings-[\da-f]{8}$/.test(settings.site)
+    serving ? ok('server', 'The server is running.') : warning('server', `No server is running, so ${missed}.`, advice),
+    /^tidings-[\da-f]{8}$/.test(settings.site) && !refusal()
       ? warning(
           'name',
           `The site has the made-up name ${settings.site}.`,
@@ -52,10 +56,14 @@ function checkAlerts({ serving, alerts }: DoctorParts): Finding[] {
   return [warning('alerts', 'Nobody is told when a warning begins.', advice)];
 }
 
-async function checkPolicy({ policy, revisions, core, settings }: DoctorParts): Promise<Finding[]> {
+async function checkPolicy({ policy, revisions, core, settings, bucket }: DoctorParts): Promise<Finding[]> {
   const textOf = async (file: 'sys' | 'explist' | 'moderators'): Promise<Buffer> => (await policy.read(file)).text;
+  // A review tries sys on the latest articles, and would fetch those that are only in the bucket.
+  const remote = Boolean((await bucket?.state())?.remoteBytes);
   const reviews = {
-    sys: await core.ask('checkSys', await textOf('sys'), settings.site),
+    sys: remote
+      ? await core.ask('outline', 'sys', await textOf('sys'))
+      : await core.ask('checkSys', await textOf('sys'), settings.site),
     explist: await core.ask('checkExplist', await textOf('explist')),
     moderators: await core.ask('checkModerators', await textOf('moderators')),
   };
@@ -69,11 +77,18 @@ async function checkPolicy({ policy, revisions, core, settings }: DoctorParts): 
   return found.length > 0 ? found : [ok('policy', 'sys, explist and moderators are read without warnings.')];
 }
 
+/** A standby or a replaced site can mend none of these, and must not call neighbours in the site's name. */
+function checksOfTheSite({ refusal }: DoctorParts, call: boolean): Check[] {
+  if (!refusal()) return [checkPolicy, checkControls, (parts) => checkNeighbours(parts, call)];
+  const message = 'This server only serves readers. The doctor on the site checks policy, neighbours and backups.';
+  return [() => [ok('role', message)]];
+}
+
 /** With `call`, each neighbour that has a URL gets the calls of its test. */
 export async function examine(parts: DoctorParts, call: boolean): Promise<DoctorReport> {
-  const checks = [checkServer, checkWarnings, checkPolicy, checkFolders, checkListeners, checkOpenFiles, checkAlerts];
+  const checks = [checkServer, checkWarnings, checkBucket, checkFolders, checkListeners, checkOpenFiles, checkAlerts];
   const found: Finding[] = [];
-  for (const check of [...checks, checkControls, () => checkNeighbours(parts, call)]) {
+  for (const check of [...checks, ...checksOfTheSite(parts, call)]) {
     try {
       found.push(...(await check(parts)));
     } catch (error) {

@@ -1,5 +1,5 @@
 // The site in Prometheus's terms. Counters of runs start at zero with the process; those of feeds are kept in the store.
-import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
+import { Counter, collectDefaultMetrics, Registry } from 'prom-client';
 import type { Controls } from '../controls/controls.js';
 import type { Nocem } from '../controls/nocem.js';
 import type { Core } from '../core/core.js';
@@ -15,8 +15,10 @@ import type { FilterScript } from '../script/filter-script.js';
 import type { Search } from '../search/search.js';
 import type { Runs } from '../state/runs.js';
 import type { Backups } from './backups.js';
+import { addBucket } from './bucket-metrics.js';
 import { certificatesOf } from './certificate-warnings.js';
 import { neighbourNames, sendersOf } from './neighbour-warnings.js';
+import { metricsIn, type NewMetric } from './new-metric.js';
 import type { NntpCounts } from './nntp-counts.js';
 import { type OutlookParts, surveyOf } from './outlook.js';
 import { statusOf } from './status.js';
@@ -65,8 +67,6 @@ function countRuns(recorder: RunRecorder, registry: Registry): void {
   });
 }
 
-type NewMetric = (name: string, help: string, ...labelNames: string[]) => Counter | Gauge;
-
 async function addTraffic(parts: MetricsParts, metric: NewMetric): Promise<void> {
   const senders = sendersOf(parts);
   const all = [...senders.map(({ site }) => site), ...(await neighbourNames(parts))];
@@ -113,11 +113,8 @@ function addPublicPages({ answers, refused, seconds }: WebCounts, metric: NewMet
 
 async function readings(parts: MetricsParts): Promise<Registry> {
   const [status, registry] = [await parts.core.ask('status'), new Registry()];
-  const { problems, clock, feeds, outbox, search } = await statusOf(parts, status);
-  const metric: NewMetric = (name, help, ...labelNames) => {
-    const options = { name: `tidings_${name}`, help, labelNames, registers: [registry] };
-    return name.endsWith('_total') ? new Counter(options) : new Gauge(options);
-  };
+  const { problems, clock, feeds, outbox, search, objectStore } = await statusOf(parts, status);
+  const metric = metricsIn(registry);
   const add = (name: string, help: string, value: number): void => metric(name, help).inc(value);
   const addByFeed = (name: string, help: string, value: (feed: Feed) => number): void => {
     const bySite = metric(name, help, 'site');
@@ -213,6 +210,7 @@ async function readings(parts: MetricsParts): Promise<Registry> {
     add('searches_unfinished_total', 'Those that ran out of time', parts.search.counts.unfinished);
     add('search_seconds_total', 'Time spent on them', parts.search.counts.seconds);
   }
+  if (objectStore) addBucket(objectStore, metric);
   addPublicPages(parts.webCounts, metric);
   await addTraffic(parts, metric);
   await addWarnings(parts, metric);

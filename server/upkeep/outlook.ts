@@ -50,6 +50,12 @@ export function growthPerDay(samples: DiskSample[], spoolBytes: number, now: num
   return then ? ((spoolBytes - then.spoolBytes) * DAY_MS) / then.age : null;
 }
 
+/** Null for no limit. If the disk can hold local-bytes, the spool grows in the bucket, where only its cap stops it. */
+export function roomToGrow({ spoolBytes, roomBytes, objectStore }: Status, maxSpoolBytes: number): number | null {
+  if (!objectStore?.localLimit || objectStore.localLimit - objectStore.localBytes > roomBytes) return roomBytes;
+  return maxSpoolBytes > 0 ? Math.max(maxSpoolBytes - spoolBytes, 0) : null;
+}
+
 /** For a warning that is given no key: its message up to any colon, without its figures. */
 function withKey(warning: Warning): Required<Warning> {
   const words =
@@ -182,9 +188,8 @@ async function inFull(parts: OutlookParts): Promise<Omit<Outlook, 'warnings'> & 
   const from = parts.stored.get('forecastFrom') ?? 0;
   const trend = from > Date.now() ? disk : disk.filter(({ time }) => Date.parse(time) >= from);
   const bytesPerDay = growthPerDay(trend, status.spoolBytes, Date.now());
-  // Under local-bytes, the spool grows in the bucket.
-  const takesRoom = parts.settings.localBytes === 0 || parts.settings.maxSpoolBytes > 0;
-  const daysLeft = takesRoom && bytesPerDay !== null && bytesPerDay > 0 ? status.roomBytes / bytesPerDay : null;
+  const room = roomToGrow(status, parts.settings.maxSpoolBytes);
+  const daysLeft = room !== null && bytesPerDay !== null && bytesPerDay > 0 ? room / bytesPerDay : null;
   const warnings = (await warningsOf(parts, status, ofStore, daysLeft)).map(withKey);
   const unknown = new Set(status.links.filter(({ state }) => state === 'stopped').map(linkKey));
   if (status.full) unknown.add('disk:forecast');

@@ -22,9 +22,10 @@ test('metrics add up, and have every name that the sample alerts use', async (t)
     assert.ok(values(name)[0] > 0, name);
   const used = readFileSync(new URL('../../docker/alerts.yaml', import.meta.url), 'utf8').match(/(?<=tidings_)\w+/g);
   assert.deepEqual(
-    used.filter((name) => values(name).length === 0),
+    used.filter((name) => !name.startsWith('object_store_') && values(name).length === 0),
     [],
   );
+  assert.doesNotMatch(text, /tidings_object_store/);
 });
 
 test('a full site is ready, but not for intake; and health needs a running server', async (t) => {

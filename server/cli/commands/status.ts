@@ -1,10 +1,12 @@
 import type { Command } from 'commander';
+import { span } from '../../base/plain-text.js';
 import { defaults, readSettings } from '../../config/settings.js';
 import { socketPath } from '../../net/socket-path.js';
 import type { ClockState } from '../../schema/clock.js';
 import type { ExpireReport } from '../../schema/expire.js';
 import type { Feed } from '../../schema/feeds.js';
 import type { Outlook, Warning } from '../../schema/history.js';
+import type { ObjectStoreState } from '../../schema/object-store.js';
 import type { SearchState } from '../../schema/search.js';
 import type { Status } from '../../schema/site.js';
 import { Client } from '../client.js';
@@ -68,16 +70,38 @@ function searchLine({ indexed, behind, bytes, state }: SearchState): string {
   return `the search index has ${counted(indexed, 'article')} in ${size(bytes)}${progress}`;
 }
 
+function spoolLine({ spoolBytes, roomBytes, objectStore }: Status): string {
+  const { localBytes = 0, localLimit = 0, remoteBytes = 0 } = objectStore ?? {};
+  const room = `with room for ${size(roomBytes)} more`;
+  if (localLimit === 0 && remoteBytes === 0) return `the spool takes ${size(spoolBytes)}, ${room}`;
+  const here = `${size(localBytes)} on this disk${localLimit > 0 ? ` (local-bytes is ${size(localLimit)})` : `, ${room}`}`;
+  return `the spool takes ${size(spoolBytes)}: ${size(remoteBytes)} only in the bucket, and ${here}`;
+}
+
+function bucketLine({ role, url, lagSeconds, copiedAt, numbersLeft }: ObjectStoreState): string {
+  const lag = `${lagSeconds < 1 ? 'under a second' : span(lagSeconds)} behind`;
+  if (role === 'standby') return `a standby of ${url}, ${lag}; it only serves readers until "tidings promote"`;
+  if (role === 'replaced') return `replaced by another machine in ${url}; it only serves readers`;
+  if (role === 'restored') return `restored from ${url}, which "tidings serve" takes over`;
+  return (
+    `the copy in ${url} is ${lag}` +
+    (copiedAt ? `, as of ${copiedAt}` : '') +
+    (numbersLeft === undefined ? '' : `; every group has at least ${counted(numbersLeft, 'reserved number')}`)
+  );
+}
+
 function inWords(status: Status): string[] {
+  const readOnly = status.objectStore?.role === 'standby' || status.objectStore?.role === 'replaced';
   const feeds = [['feed', 'queued', 'size', 'sent', 'dropped', 'oldest'], ...status.feeds.map(feedRow)];
   return [
     `${status.site} (Tidings ${status.version})`,
     `${counted(status.articles, 'article')} (${size(status.articleBytes)}) in ${counted(status.groups, 'group')}; ` +
       `${counted(status.remembered, 'ID')} remembered` +
       (status.held > 0 ? `; ${number(status.held)} held for feeds` : ''),
-    `the spool takes ${size(status.spoolBytes)}, with room for ${size(status.roomBytes)} more` +
+    spoolLine(status) +
       (status.savedBytes ? `; compression saves ${size(status.savedBytes)}` : '') +
       (status.treeBehind ? `; the spool tree is ${counted(status.treeBehind, 'article')} behind` : ''),
+    ...(status.objectStore ? [bucketLine(status.objectStore)] : []),
     ...(status.search ? [searchLine(status.search)] : []),
     ...(status.groupsInGrace > 0
       ? [`articles wait in ${counted(status.groupsInGrace, 'removed group')}; "tidings expire --dry-run" lists them`]
@@ -85,8 +109,8 @@ function inWords(status: Status): string[] {
     '',
     ...(status.feeds.length > 0
       ? table(feeds, [1, 2, 3, 4])
-      : ['No feeds: "tidings policy set sys FILE" adds neighbours.']),
-    ...delayLines(status),
+      : [readOnly ? 'No feeds.' : 'No feeds: "tidings policy set sys FILE" adds neighbours.']),
+    ...(readOnly ? [] : delayLines(status)),
     ...status.problems.map((problem) => `problem: ${problem}`),
     ...(status.outbox?.warning ? [`warning: ${status.outbox.warning}; see "tidings outbox list"`] : []),
     ...(status.clock?.state === 'stopped' ? [`warning: ${status.clock.warning}`] : []),
