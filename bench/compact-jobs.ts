@@ -1,17 +1,14 @@
 // What compression saves, and what it costs readers, exports and intake.
-import { execFile } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import type { CompactReport, CompressionState } from '../server/schema/compression.js';
 import type { Status } from '../server/schema/site.js';
-import { countOf, type Step, withLockstep } from './lockstep.js';
 import { expect, measure, memoryBytes } from './measure.js';
+import { admitReader, digestOfExport, exportBytes, idsOf, scattered, timedReads } from './reading.js';
 import { timedAccept, upload, withTidings } from './relay-jobs.js';
 import type { Results } from './results.js';
 import type { TidingsServer } from './tidings-server.js';
 import type { Turn } from './turns.js';
-import { encode, header, type Load, unbatched, type Workload } from './workload.js';
+import { encode, type Workload } from './workload.js';
 
 const READS = 10_000;
 /** Twice as many as the store keeps open. */
@@ -30,31 +27,12 @@ function sizeRound(folder: string, workload: Workload, results: Results): Promis
   });
 }
 
-/** The stride is a large prime, so one request lies far from the last. */
-function scatteredReads(load: Load): Step[] {
-  const ids = Array.from(unbatched(load.batch), (article) => header(article, 'Message-ID'));
-  const usable = ids.filter((id) => /^<[!-;=?-~]{1,248}>$/.test(id));
-  return Array.from({ length: READS }, (_, i) => [`ARTICLE ${usable[(i * 1_299_709) % usable.length]}\r\n`, 'block']);
-}
-
-async function digestOfExport(server: TidingsServer): Promise<string> {
-  const hash = createHash('sha256');
-  for await (const piece of await server.open('GET', '/export')) hash.update(piece);
-  return hash.digest('hex');
-}
-
-// By curl, since this process would be slower than the server.
-async function exportBytes(server: TidingsServer): Promise<number> {
-  const words = ['-sf', '-o', '/dev/null', '-w', '%{size_download}', '-H', `Authorization: Bearer ${server.token}`];
-  return Number((await promisify(execFile)('curl', [...words, `${server.url}/api/v1/export`])).stdout);
-}
-
 function readingRound(folder: string, workload: Workload, segmentBytes: number, results: Results): Promise<void> {
   const { main } = workload;
-  const steps = scatteredReads(main);
+  const ids = scattered(idsOf(main), READS);
   const flags = ['--nntp-port', '0', '--segment-bytes', `${segmentBytes}`];
   return withTidings(folder, workload, flags, async (server) => {
-    await server.call('PUT', '/peers/reader', JSON.stringify({ inbound: { addresses: ['127.0.0.1'], read: true } }));
+    await admitReader(server);
     await upload(server, main);
     const { articleBytes } = await server.call<Status>('GET', '/status');
     const readAll = async (system: string) => {
@@ -66,18 +44,9 @@ function readingRound(folder: string, workload: Workload, segmentBytes: number, 
       expect('bytes exported', bytes, articleBytes, articleBytes / 50);
       results.add('Export', system, sample);
       results.note(`Export, ${system}, MB/s`, bytes / 1e6 / sample.real);
-      let reads = { replies: '', real: 0 };
-      await withLockstep(server.nntpPort, async (client) => {
-        await client.ask([
-          ['', 1],
-          ['MODE READER\r\n', 1],
-        ]);
-        const { replies, ...timed } = await client.time(server.pid, READS, steps);
-        expect('articles read', countOf(/^220 \d+ <\S+>.*\r\nXref: /gm, replies), READS);
-        results.add('ARTICLE, scattered', system, timed);
-        reads = { replies, real: timed.real };
-      });
-      return { digest, ...reads };
+      const { replies, ...timed } = await timedReads(server, ids);
+      results.add('ARTICLE, scattered', system, timed);
+      return { digest, replies, real: timed.real };
     };
     const plain = await readAll('plain');
     expect('segments left plain', (await compact(server)).incompressible, 0, 1);

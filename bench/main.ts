@@ -9,9 +9,11 @@ import { bounded } from '../server/cli/arguments.js';
 import { number, print, say } from '../server/cli/output.js';
 import { parseWhole } from '../server/config/settings.js';
 import { accessRounds } from './access-jobs.js';
+import { withStore } from './bucket-sites.js';
 import { chromiumPath } from './chromium.js';
 import { compactRounds } from './compact-jobs.js';
 import { consoleRounds } from './console-jobs.js';
+import { copyRounds } from './copy-jobs.js';
 import { crawlerRound } from './crawler-jobs.js';
 import { deferralRound } from './deferral-jobs.js';
 import { evictionRound } from './eviction-jobs.js';
@@ -22,18 +24,22 @@ import { idleReaderRounds } from './idle-reader-jobs.js';
 import { importRounds } from './import-jobs.js';
 import { Inn } from './inn.js';
 import { innRound } from './inn-jobs.js';
+import { lagRound } from './lag-jobs.js';
 import { hierarchies } from './likeness.js';
 import { migrateRound } from './migrate-jobs.js';
 import { chainRound, idleRound, innChainRound, innStreamRound, streamRound, tlsRound } from './nntp-jobs.js';
 import { readerRounds } from './reader-jobs.js';
 import { healthRound, policyRound, relayRound } from './relay-jobs.js';
+import { remoteRounds } from './remote-jobs.js';
 import { report } from './report.js';
 import { Results } from './results.js';
 import { rnewsRounds } from './rnews-jobs.js';
 import { scaleRounds } from './scale-jobs.js';
 import { searchRound } from './search-jobs.js';
 import { smallRounds } from './small-jobs.js';
+import { splitRound } from './split-jobs.js';
 import { stalledRound } from './stalled-jobs.js';
+import { standbyRound } from './standby-jobs.js';
 import { type Turn, Turns } from './turns.js';
 import { variantRounds } from './variant-jobs.js';
 import { buildWorkload } from './workload.js';
@@ -43,11 +49,12 @@ const SETS: Record<string, string[]> = {
   relay: ['accept', 'reject', 'batch-out', 'small', 'health', 'policy'],
   variants: ['filters', 'similar', 'script', 'senders', 'wide', 'gzip'],
   nntp: ['stream', 'tls', 'ihave', 'chain', 'idle'],
+  bucket: ['copy', 'lag', 'remote', 'standby'],
 };
 const JOBS = [
   ...Object.values(SETS).flat(),
   ...['rnews', 'readers', 'idle-readers', 'access', 'floods', 'compact'],
-  ...['search', 'crawler'],
+  ...['search', 'crawler', 'split'],
   ...['deferral', 'stalled', 'eviction', 'scale', 'spool', 'scan', 'console', 'import', 'migrate'],
 ];
 
@@ -156,7 +163,21 @@ try {
   await inRounds('idle-readers', ifAsked('idle-readers', ...idleReaderRounds(results)));
   await inRounds('access', ifAsked('access', ...accessRounds(workload, results)));
   await inRounds('compact', ifAsked('compact', ...compactRounds(workload, results)));
+  if (SETS.bucket?.some((name) => jobs.includes(name))) {
+    await withStore(scratch, async (store) => {
+      await inRounds('copy', ifAsked('copy', ...copyRounds(store, workload, results)));
+      await inRounds(
+        'standby',
+        ifAsked('standby', (folder) => standbyRound(folder, store, workload, results)),
+      );
+      await inRounds('remote', ifAsked('remote', ...remoteRounds(store, workload, results)));
+      if (!jobs.includes('lag')) return;
+      say('lag');
+      await inTurn((folder) => lagRound(folder, store, workload, results));
+    });
+  }
   for (const [name, turn] of Object.entries<Turn>({
+    split: (folder) => splitRound(folder, workload, results),
     deferral: (folder) => deferralRound(folder, workload, results),
     eviction: (folder) => evictionRound(folder, results),
     stalled: (folder) => stalledRound(folder, results),

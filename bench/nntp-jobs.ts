@@ -104,8 +104,8 @@ export function innStreamRound(folder: string, workload: Workload, results: Resu
   });
 }
 
-async function until(arrived: () => Promise<boolean>): Promise<void> {
-  for (const start = Date.now(); !(await arrived()); await delay(20))
+export async function until(arrived: () => Promise<boolean>, everyMs = 20): Promise<void> {
+  for (const start = Date.now(); !(await arrived()); await delay(everyMs))
     if (Date.now() - start > 600_000) throw new Error('the articles have not all arrived in ten minutes');
 }
 

@@ -18,8 +18,9 @@ export async function withTidings(
   workload: Pick<Workload, 'groups' | 'feeds' | 'access'>,
   flags: string[],
   work: (server: TidingsServer) => Promise<void>,
+  env: NodeJS.ProcessEnv = {},
 ): Promise<void> {
-  const server = await TidingsServer.start(folder, flags);
+  const server = await TidingsServer.start(folder, flags, env);
   try {
     const sys = workload.feeds.map(({ name, hierarchy }) => `${name}:${hierarchy ?? 'all'}/all:f:\n`);
     await server.call('PUT', '/policy/active', activeOf(workload));
@@ -47,7 +48,7 @@ export function timedAccept(server: TidingsServer, articles: number, send: () =>
 }
 
 // By curl, since this process would collect garbage for longer than the server takes to send.
-async function drain(server: TidingsServer, site: string): Promise<number> {
+export async function drain(server: TidingsServer, site: string): Promise<number> {
   const { stdout } = await promisify(execFile)('curl', [
     ...['-sSf', '--noproxy', '*', '-D', '-', '-o', '/dev/null', '-w', '%{size_download}'],
     ...['-H', `Authorization: Bearer ${server.token}`, `${server.url}/api/v1/feeds/${site}/${WHOLE_FEED}`],

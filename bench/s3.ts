@@ -2,8 +2,10 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
-import { devNull } from 'node:os';
+import { devNull, tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { S3Client } from '@aws-sdk/client-s3';
@@ -14,6 +16,8 @@ const REGION = 'us-east-1';
 const KEYS = { accessKeyId: 'tidings', secretAccessKey: 'tidings-secret' };
 
 export const BUCKET = 'news';
+
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true'; // the version is pinned
 
 /** The variables that make a server use the store at this port, and look nowhere else for keys. */
 export const s3Environment = (port: number, prefix: string): Record<string, string> => ({
@@ -57,8 +61,8 @@ async function firstOfFreePorts(): Promise<number> {
 
 /** The store ends with this process at the latest, and its data with it. */
 export class S3Peer {
-  /** Settles when the store takes writes, or has failed to start. */
-  readonly ready: Promise<unknown>;
+  /** Settles when the store takes writes, with its process id, or has failed to start. */
+  readonly ready: Promise<number>;
   private readonly ended: Promise<unknown>;
 
   private constructor(
@@ -67,14 +71,18 @@ export class S3Peer {
   ) {
     this.ended = once(script, 'close');
     const failed = Promise.all([text(script.stderr), this.ended]).then(([why]) => Promise.reject(new Error(why)));
-    this.ready = Promise.race([once(script.stdout, 'data'), failed]);
+    this.ready = Promise.race([once(script.stdout, 'data').then(([line]) => Number(`${line}`.split(' ')[1])), failed]);
     this.ready.catch(() => {});
   }
 
-  /** Returns before the store is ready, so that other work can go on meanwhile. */
-  static async launch(): Promise<S3Peer> {
+  static get installed(): boolean {
+    return existsSync(join(process.env.S3_PEER_CACHE || '/var/cache/s3-peer', 'bin', 'weed'));
+  }
+
+  /** Returns before the store is ready, so that other work can go on meanwhile. Its data goes within `scratch`. */
+  static async launch(scratch = tmpdir()): Promise<S3Peer> {
     const port = await firstOfFreePorts();
-    return new S3Peer(port, spawn(SCRIPT, ['run', String(port)]));
+    return new S3Peer(port, spawn(SCRIPT, ['run', String(port)], { env: { ...process.env, TMPDIR: scratch } }));
   }
 
   /** Lets this process end without a call of `stop`. */

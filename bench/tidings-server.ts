@@ -25,10 +25,10 @@ export class TidingsServer {
     readonly nntpsPort: number,
   ) {}
 
-  static async start(folder: string, flags: string[] = []): Promise<TidingsServer> {
+  static async start(folder: string, flags: string[] = [], env: NodeJS.ProcessEnv = {}): Promise<TidingsServer> {
     const token = crypto.randomUUID();
     const child = spawn(process.execPath, [MAIN, 'serve', '--data', folder, '--port', '0', ...flags], {
-      env: { TIDINGS_ADMIN_TOKEN: token },
+      env: { ...env, TIDINGS_ADMIN_TOKEN: token },
       stdio: ['ignore', 'pipe', 'pipe'],
     });
     let messages = '';
