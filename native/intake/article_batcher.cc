@@ -10,6 +10,7 @@ namespace tidings {
 // Only where expire is bound to make room is it worth keeping the sender waiting.
 constexpr std::chrono::milliseconds kLongestWaitForRoom = std::chrono::seconds(10);
 constexpr int64_t kPutOffMs = 120'000;
+constexpr const char* kClockMayBeWrong = "this site's clock may be wrong, so it cannot judge an article's date";
 
 ArticleBatcher::ArticleBatcher(Intake& intake, const Origin& origin, Stopwatch& watch, OnVerdict onVerdict)
     : intake_(intake),
@@ -33,6 +34,7 @@ bool ArticleBatcher::flush() {
     Candidate& one = candidates_[i];
     const bool filtered = live_.filters && !origin_.import && one.verdict == Verdict::accepted;
     one.suspicion.rules = 0;
+    one.passedFilters = false;
     if (filtered) one.suspicion = live_.filters->inspect(one.bytes, one.headers);
     if (live_.script) one.scriptAnswer = {};
   }
@@ -41,9 +43,9 @@ bool ArticleBatcher::flush() {
   store_.awaitWriter();
   for (size_t done = 0; done < count;) {
     const Filer::Need need = commit(done, count);
-    if (need == Filer::Need::target) readTarget(done);
+    if (need == Filer::Need::target && !readTarget(done)) ++done;
     if (need == Filer::Need::script) askScript(done, count);
-    if (need == Filer::Need::clock) putOff(candidates_[done++]);
+    if (need == Filer::Need::clock) putOff(candidates_[done++], TryLater(kClockMayBeWrong));
     if (need == Filer::Need::numbers) store_.awaitNumbers(filer_.links());
     if (need == Filer::Need::localRoom) store_.awaitLocalRoom(candidates_[done].logBytes());
     if (need != Filer::Need::room) continue;
@@ -71,9 +73,8 @@ void ArticleBatcher::askScript(size_t from, size_t count) {
 
 // A stream has no way to put off an article that has been sent, so its connection ends. When the neighbour comes back
 // and offers that article first, it hears "try later", and goes on to the rest.
-void ArticleBatcher::putOff(const Candidate& candidate) {
+void ArticleBatcher::putOff(const Candidate& candidate, const TryLater& why) {
   intake_.claims_.defer(candidate.hash, kPutOffMs);
-  const TryLater why("this site's clock may be wrong, so it cannot judge an article's date");
   if (!onPutOff) throw TryLater(why);
   onPutOff(why);
 }
@@ -104,18 +105,25 @@ Filer::Need ArticleBatcher::commit(size_t& done, size_t count) {
 }
 
 // The log can be read only where it is durable. A target from this very batch is at hand, which saves a sync for each.
-void ArticleBatcher::readTarget(size_t at) {
+bool ArticleBatcher::readTarget(size_t at) {
   Candidate& cancel = candidates_[at];
   const auto before = candidates_.begin() + static_cast<ptrdiff_t>(at);
   const auto near = std::find_if(candidates_.begin(), before, [&cancel](const Candidate& one) {
     return one.verdict == Verdict::accepted && one.hash == cancel.targetHash;
   });
   ArticleReader reader(store_);
-  const ArticleRecord* record = near == before ? reader.read(filer_.targetToRead()) : nullptr;
+  const ArticleRecord* record = nullptr;
+  try {
+    if (near == before) record = reader.read(filer_.targetToRead());
+  } catch (const TryLater& why) {
+    putOff(cancel, why);
+    return false;
+  }
   std::string_view locks = near == before ? std::string_view() : near->headers[Field::cancelLock];
   if (record != nullptr) locks = findHeader(record->article, "Cancel-Lock");
   cancel.targetLocks = printsOfLocks(store_.identity().key, locks);
   cancel.targetSequence = filer_.targetToRead();
+  return true;
 }
 
 }  // namespace tidings

@@ -25,7 +25,7 @@ class ArticleBatcher {
   // that has leapt.
   bool flush();
 
-  // With this, an article whose verdict hangs on the clock is passed over, and the rest are filed.
+  // With this, an article whose verdict hangs on the clock or the bucket is passed over, and the rest are filed.
   std::function<void(const TryLater&)> onPutOff;
 
  private:
@@ -33,8 +33,9 @@ class ArticleBatcher {
 
   Filer::Need commit(size_t& done, size_t count);
   void askScript(size_t from, size_t count);
-  void readTarget(size_t at);
-  void putOff(const Candidate& candidate);
+  // Returns false if it has put the cancel off.
+  bool readTarget(size_t at);
+  void putOff(const Candidate& candidate, const TryLater& why);
 
   Intake& intake_;
   Store& store_;

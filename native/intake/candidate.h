@@ -64,6 +64,7 @@ struct Candidate {
   std::string detail;
   std::string ownId;
   Suspicion suspicion;
+  bool passedFilters = false;  // and then had to wait; they must not count it twice
   ScriptAnswer scriptAnswer;
 
   // Only of a cancel, or an article that supersedes another.

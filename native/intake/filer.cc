@@ -50,7 +50,7 @@ Filer::Need Filer::take(Transaction& transaction, Candidate& candidate, const Cl
   if (targetToRead_ != 0) return Need::target;
   if (live_.script && !importing_ && !candidate.scriptAnswer.given) return Need::script;
 
-  extras_ = {};
+  if (!candidate.passedFilters) extras_ = {};
   if (!placeAndFilter(transaction, candidate, nowMs)) return Need::nothing;
   number(transaction, candidate);
   const Rewrite rewrite{candidate.bytes, candidate.headers.edits(), xref_, pathPrefix_};
@@ -61,6 +61,7 @@ Filer::Need Filer::take(Transaction& transaction, Candidate& candidate, const Cl
   }
   if (!store_.mayGive(links_)) {
     raiseMarksToLinks(transaction);
+    candidate.passedFilters = true;
     return Need::numbers;
   }
   if (!importing_) {
@@ -129,6 +130,7 @@ bool Filer::placeAndFilter(Transaction& transaction, Candidate& candidate, int64
 }
 
 bool Filer::passesFilters(Candidate& candidate, int64_t nowMs) {
+  if (candidate.passedFilters) return true;
   for (uint64_t rules = candidate.suspicion.rules; rules != 0; rules &= rules - 1) {
     Filter& filter = live_.filters->all[static_cast<size_t>(std::countr_zero(rules))];
     if (!filter.confirms(candidate.suspicion, nowMs, rehearsal_ != nullptr)) continue;

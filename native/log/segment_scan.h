@@ -53,7 +53,7 @@ class SegmentScan {
   template <typename Visit, typename Rot>
   uint32_t walk(uint32_t offset, uint32_t synced, Visit visit, Rot rot) {
     while (offset < size()) {
-      if (const auto record = recordAt(offset)) {
+      if (const auto record = recordAtOrAgain(offset)) {
         visit(*record, Position{reader_->head().number, offset});
         offset += static_cast<uint32_t>(recordSize(record->payload.size()));
         continue;
@@ -74,6 +74,13 @@ class SegmentScan {
     const uint32_t salt = reader_->head().salt;
     const size_t size = sizeOfRecord(bytesAt(offset, sizeof(RecordHead)), salt, offset);
     return size == 0 ? std::nullopt : readRecord(bytesAt(offset, size), salt, offset);
+  }
+
+  // Bytes from the bucket may have been damaged on their way, and a repair would give up their articles.
+  std::optional<Record> recordAtOrAgain(uint32_t offset) {
+    if (auto record = recordAt(offset); record || !reader_->remote()) return record;
+    window_ = {};
+    return recordAt(offset);
   }
 
   // At least `count` of them, unless the segment ends first.

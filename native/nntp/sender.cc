@@ -108,11 +108,16 @@ class Sender {
     sequences.reserve(unread_.size());
     for (const Offer& offer : unread_) sequences.push_back(offer.sequence);
     std::ranges::reverse(unread_);
-    reader_.forEach(sequences, [&](const ArticleRecord& record) {
-      skipTo(record.head.sequence);
-      offer(record, blind);
-      unread_.pop_back();
-    });
+    try {
+      reader_.forEach(sequences, [&](const ArticleRecord& record) {
+        skipTo(record.head.sequence);
+        offer(record, blind);
+        unread_.pop_back();
+      });
+    } catch (const TryLater&) {
+      offers_.record(store_, remarks_, replies_);  // those that were withheld are neither unread nor in flight
+      throw;
+    }
     skipTo(0);
     return true;
   }

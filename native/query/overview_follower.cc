@@ -54,8 +54,9 @@ void OverviewFollower::catchUp() {
     const uint64_t end = store_.readAhead([](const ReadView& view) { return view.totals().nextSequence; });
     follower_.moveTo(std::max(follower_.position(), end - std::min(end, cache_.usualCapacity())));
     sequences.clear();
-    more = follower_.step([&sequences](const ReadView& /*view*/, const Found& found) {
-      if (found->state == State::live && found->size <= kLongestArticle) sequences.push_back(found.sequence());
+    more = follower_.step([&](const ReadView& /*view*/, const Found& found) {
+      if (found->state == State::live && found->size <= kLongestArticle && !store_.isRemote(found))
+        sequences.push_back(found.sequence());
       return true;
     });
     reader.start(sequences);

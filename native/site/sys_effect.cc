@@ -53,8 +53,9 @@ void compareOnGroups(Router& before, Router& after, const Definitions& groups, s
 void compareOnArticles(Router& before, Router& after, Store& store, Review& review) {
   const uint64_t end = Cursor::ofHistory(store).end();
   Cursor cursor = Cursor::ofHistory(store, end - std::min(end, kArticlesTried), end);
-  const auto any = [](const ReadView& /*view*/, const Found& /*found*/) { return true; };
-  for (auto records = cursor.nextArticles(any); !records.empty(); records = cursor.nextArticles(any)) {
+  // So that sys can be changed while the bucket is out of reach.
+  const auto here = [&store](const ReadView& /*view*/, const Found& found) { return !store.isRemote(found); };
+  for (auto records = cursor.nextArticles(here); !records.empty(); records = cursor.nextArticles(here)) {
     for (const ArticleRecord& record : records) {
       const StoredRouting article(record);
       const ConstBits had = sitesFedWith(before, article);

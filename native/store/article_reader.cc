@@ -51,7 +51,12 @@ void ArticleReader::fetchRemote(std::span<char> room) {
   const auto work = [&] {
     for (size_t i = next++; i < remote.size(); i = next++) {
       const auto [extent, into] = remote[i];
-      extent->fetched = extent->file->read(extent->position.offset, into);
+      try {
+        extent->fetched = extent->file->read(extent->position.offset, into);
+      } catch (const TryLater&) {
+        next = remote.size();  // the others need not wait for the same answer hundreds of times
+        throw;
+      }
     }
   };
   std::vector<std::future<void>> others;

@@ -1,6 +1,7 @@
 #include "store/log_copy.h"
 
 #include "log/sealed_file.h"
+#include "system/crc32c.h"
 
 namespace tidings {
 namespace {
@@ -30,7 +31,12 @@ std::string stubOf(const Segments& segments, const RemoteCopy& copy, SegmentSour
       throw TryLater("the head of segment " + std::to_string(copy.number) + " was damaged as it was read");
     start = sealFor(kSegmentMagic, bytesOf(*head), kCompressedVersion).append(bytesOf(*head));
     start.resize(head->blocksAt());
-    source.read(CompressedHead::kSealedBytes, std::span(start).subspan(CompressedHead::kSealedBytes));
+    const std::span<char> index = std::span(start).subspan(CompressedHead::kSealedBytes);
+    const auto isSoundAt = [&](uint64_t offset) {
+      return crc32c({index.data(), source.read(offset, index)}) == copy.checksum;
+    };
+    if (!isSoundAt(CompressedHead::kSealedBytes) && !isSoundAt(head->secondIndexAt()))
+      throw TryLater("the index of segment " + std::to_string(copy.number) + " was damaged as it was read");
   }
   return RemoteSegment::stubFor(copy.pieces, start);
 }

@@ -101,6 +101,10 @@ class Store {
   void awaitNumbers(std::span<const Link> links);
   void awaitLocalRoom(uint64_t bytes);
   bool mayGive(std::span<const Link> links) { return !limits_.numbers || limits_.numbers->cover(links); }
+  // Whether an article's bytes are only in the bucket. It may be called within a view.
+  bool isRemote(const Found& found) {
+    return segments_.fileOf(found->position.segment).value_or(SegmentFile{}).remote();
+  }
   // Throws TryLater on a standby, and on a site that has been replaced.
   void requireWritable() { log_.requireWritable(); }
   // What other files may take of a volume without using up the store's room. `urgent` is for expire's own.
