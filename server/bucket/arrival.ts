@@ -4,10 +4,12 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Failure } from '../base/failure.js';
 import type { Logger } from '../base/logger.js';
+import { SerialQueue } from '../base/serial-queue.js';
 import { addon } from '../core/addon.js';
 import { hasDatabase, hasStore } from '../upkeep/pairing.js';
-import { requireNoObjects } from './claim.js';
+import { mayHaveBeenReplaced, requireNoObjects } from './claim.js';
 import { type Bucket, BucketRefusal, BucketTrouble } from './client.js';
+import { mayWrite } from './continuity.js';
 import { type Manifest, readManifest } from './manifest.js';
 import {
   type BucketSettings,
@@ -19,7 +21,7 @@ import {
 } from './note.js';
 import type { Standby } from './standby.js';
 import { wholeCopyOf } from './unpack.js';
-import { mayWrite, type NoteKeeper } from './writer.js';
+import type { NoteKeeper } from './writer.js';
 
 /** For a folder that can do without the bucket for a while. */
 const SHORT_WAIT_MS = 5000;
@@ -30,9 +32,10 @@ export class FolderNote implements NoteKeeper {
   note: Note;
   /** The folder has not used a bucket before. */
   readonly isNew: boolean;
+  private readonly queue = new SerialQueue();
 
   constructor(
-    private readonly folder: string,
+    readonly folder: string,
     settings: BucketSettings,
     standby: boolean,
   ) {
@@ -53,10 +56,11 @@ export class FolderNote implements NoteKeeper {
     };
   }
 
-  async amend(changes: Partial<Note>): Promise<void> {
-    const note = { ...this.note, ...changes };
-    await writeNote(this.folder, note);
-    this.note = note;
+  amend(changes: Partial<Note>): Promise<void> {
+    return this.queue.run(async () => {
+      await writeNote(this.folder, { ...this.note, ...changes });
+      this.note = { ...this.note, ...changes };
+    });
   }
 }
 
@@ -105,10 +109,15 @@ export async function arriveAsSite(arrival: Arrival): Promise<BucketTrouble | { 
       return { empty: true };
     }
     requireSameSeries(bucket, note, manifest);
-    if (await mayWrite(bucket, note, manifest)) return { empty: false };
+    if (await mayWrite(bucket, folder, note, manifest)) return { empty: false };
     if (note.role === 'restored')
       throw new BucketRefusal(
         `${manifest.site} has written to ${bucket.url} since this folder was restored; stop it and restore again, or use a standby and "tidings promote"`,
+      );
+    if (!mayHaveBeenReplaced(manifest, note.writers))
+      throw new Failure(
+        'BAD_DATA',
+        `${bucket.url} has more of the site than ${folder} does, which is an older copy or is damaged; run "tidings restore ${bucket.url}" into a new folder`,
       );
     await keeper.amend(replacedBy(manifest, note));
     return { empty: false };

@@ -23,8 +23,7 @@ export class Replaced extends BucketTrouble {
   }
 }
 
-/** Some stores take the conditions and ignore them. Two sites could then write at once, and give the same numbers. */
-export async function requireConditionalWrites(bucket: Bucket): Promise<void> {
+async function obeysConditions(bucket: Bucket): Promise<boolean> {
   const key = keyOf({ term: 0, writer: randomUUID() }, 0, 'probe');
   const isStored = (etag: string | null): Promise<boolean> =>
     bucket.put(key, Buffer.from(randomUUID()), undefined, { etag }).then(
@@ -34,10 +33,16 @@ export async function requireConditionalWrites(bucket: Bucket): Promise<void> {
   await bucket.put(key, Buffer.from(randomUUID()));
   const ignored = (await isStored(null)) || (await isStored(`"${'0'.repeat(32)}"`));
   await bucket.delete(key).catch(() => {}); // or a sweep does
-  if (ignored)
-    throw new BucketRefusal(
-      `the object store of ${bucket.url} ignores conditional writes (If-Match and If-None-Match), so two sites could write at once; use one that obeys them`,
-    );
+  return !ignored;
+}
+
+/** Some stores take the conditions and ignore them. Two sites could then write at once, and give the same numbers. */
+export async function requireConditionalWrites(bucket: Bucket): Promise<void> {
+  // A running site's sweep may have taken the first probe away.
+  if ((await obeysConditions(bucket)) || (await obeysConditions(bucket))) return;
+  throw new BucketRefusal(
+    `the object store of ${bucket.url} ignores conditional writes (If-Match and If-None-Match), so two sites could write at once; use one that obeys them`,
+  );
 }
 
 /** Objects without a manifest may be all that is left of a site, and a new site would sweep them away. */
@@ -77,6 +82,12 @@ export function withWriter(manifest: Manifest, writer: string, own: string[]): M
     ...{ ...manifest, writer, term: term + 1, generation: generation + 1, written: new Date().toISOString() },
     replaced: [...replaced, ...ousted].slice(-REPLACED_KEPT),
   };
+}
+
+/** If not, the manifest was written by a folder with these writers, or by a copy of one. */
+export function mayHaveBeenReplaced({ writer, replaced }: Manifest, own: string[]): boolean {
+  if (own.includes(writer)) return false;
+  return replaced.length === REPLACED_KEPT || replaced.some((one) => own.includes(one.writer));
 }
 
 export function firstManifest(series: string, site: string, writer: string): Manifest {

@@ -1,6 +1,7 @@
 // The requests that Tidings makes of an S3 store, and what their failures mean. Keys are relative to the site's prefix.
 import { createHash } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
+import { setTimeout as delay } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
 import {
   DeleteObjectCommand,
@@ -8,6 +9,7 @@ import {
   type GetObjectCommandInput,
   ListObjectsV2Command,
   PutObjectCommand,
+  type PutObjectCommandOutput,
   S3Client,
   type S3ServiceException,
 } from '@aws-sdk/client-s3';
@@ -35,6 +37,7 @@ export class BucketTrouble extends Failure {
 export class BucketRefusal extends BucketTrouble {}
 
 const [CONNECT_MS, SILENCE_MS] = [3000, 10_000];
+const [TRIES, CONFLICT_PAUSE_MS] = [3, 50];
 // Amazon verifies a CRC-32, and SeaweedFS only an MD5, which would cost more than accepting the articles does.
 const MOST_BYTES_FOR_MD5 = 1 << 20;
 const OF_CREDENTIALS = /^(InvalidAccessKeyId|SignatureDoesNotMatch|AccessDenied|ExpiredToken|InvalidToken)$/;
@@ -82,7 +85,7 @@ export class Bucket {
       ...(endpoint ? { endpoint, forcePathStyle: true } : { ignoreConfiguredEndpointUrls: true }),
       region: environment.AWS_REGION || environment.AWS_DEFAULT_REGION || 'us-east-1',
       credentials: credentialsIn(environment),
-      ...{ defaultsMode: 'standard', retryMode: 'standard', maxAttempts: 3 },
+      ...{ defaultsMode: 'standard', retryMode: 'standard', maxAttempts: TRIES },
       ...{ useFipsEndpoint: false, useDualstackEndpoint: false, expectContinueHeader: false },
       ...{ requestChecksumCalculation: 'WHEN_REQUIRED', responseChecksumValidation: 'WHEN_REQUIRED' },
       requestHandler: { connectionTimeout: CONNECT_MS, socketTimeout: SILENCE_MS },
@@ -107,7 +110,14 @@ export class Bucket {
       ...(body.length <= MOST_BYTES_FOR_MD5 && { ContentMD5: createHash('md5').update(body).digest('base64') }),
       ...(condition && (condition.etag === null ? { IfNoneMatch: '*' } : { IfMatch: condition.etag })),
     });
-    const { ETag = '' } = await this.request('put', key, (abortSignal) => this.client.send(command, { abortSignal }));
+    // 409 says that another conditional write was under way. The client does not try again after that one by itself.
+    const send = (abortSignal: AbortSignal, tries = 1): Promise<PutObjectCommandOutput> =>
+      this.client.send(command, { abortSignal }).catch(async (error: S3ServiceException) => {
+        if (error.$metadata?.httpStatusCode !== 409 || tries === TRIES) throw error;
+        await delay(CONFLICT_PAUSE_MS * tries);
+        return send(abortSignal, tries + 1);
+      });
+    const { ETag = '' } = await this.request('put', key, send);
     this.requests.sentBytes += body.length;
     return ETag;
   }
@@ -139,10 +149,17 @@ export class Bucket {
     return this.request('get', key, work, withinMs);
   }
 
+  /** The client tries again by itself until the body has begun. This does so if that soon breaks off. */
   async read(key: string, options?: Parameters<Bucket['get']>[2]): Promise<{ body: Buffer; etag: string }> {
-    const pieces: Buffer[] = [];
-    const etag = await this.get(key, (bytes) => void pieces.push(bytes), options);
-    return { body: Buffer.concat(pieces), etag };
+    for (let [tries, start] = [1, performance.now()]; ; tries++) {
+      const pieces: Buffer[] = [];
+      try {
+        const etag = await this.get(key, (bytes) => void pieces.push(bytes), options);
+        return { body: Buffer.concat(pieces), etag };
+      } catch (error) {
+        if (pieces.length === 0 || tries === TRIES || performance.now() - start > CONNECT_MS) throw error;
+      }
+    }
   }
 
   /** A page has at most 1,000 objects. */

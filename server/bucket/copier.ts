@@ -5,13 +5,13 @@ import { join } from 'node:path';
 import { withScratch } from '../base/scratch-folder.js';
 import type { Settings } from '../config/settings.js';
 import type { SiteHandle } from '../core/addon.js';
-import type { CopyOutlook, LogCut } from '../core/copy-queries.js';
+import type { CopyOutlook } from '../core/copy-queries.js';
 import type { Core } from '../core/core.js';
 import type { Database } from '../state/database.js';
 import { Revisions } from '../state/revisions.js';
 import { uploadCheckpoint } from './checkpoint-copy.js';
 import { Replaced } from './claim.js';
-import { BucketRefusal, BucketTrouble } from './client.js';
+import { BucketTrouble } from './client.js';
 import { DatabaseLayers } from './database-layers.js';
 import { type CheckpointCopy, piecesIn } from './manifest.js';
 import { Repeater } from './repeater.js';
@@ -42,7 +42,8 @@ interface Opening {
   id: string;
   checkpoint?: CheckpointCopy;
   checkpointEdition?: number;
-  segmentsEdition?: number;
+  /** Of the segments and their copies, when none was last found to be outdated. */
+  comparedMark?: string;
   copiedMark?: string;
 }
 
@@ -151,7 +152,7 @@ export class Copier {
     if (early || ((changed || (this.loaded && waiting)) && performance.now() - this.roundAt >= pause))
       return this.round();
     if (!this.loaded) return;
-    if (sweeper.hasListed) this.judgeObjects();
+    if (sweeper.hasUnjudged && this.uploadingFrom === Number.POSITIVE_INFINITY) this.judgeObjects();
     if (performance.now() - this.roundAt > 2 * ROUND_EVERY_MS) this.segments.freeMemory();
     if (performance.now() - this.askedAt < LOOK_EVERY_MS) return;
     this.askedAt = performance.now();
@@ -206,12 +207,10 @@ export class Copier {
   private async load(site: SiteHandle): Promise<void> {
     const { writer, settings, mayBegin } = this.parts;
     if (this.loaded) return;
-    const cut = await site.cutLog();
-    if (!writer.manifest)
-      await writer.claim(settings.site, mayBegin, ({ position }) => requireNotBehind(cut, position));
+    if (!writer.manifest) await writer.claim(settings.site, mayBegin);
     const state = writer.manifest?.state;
     // Until there is a whole copy, nobody can take over and give the same numbers.
-    if (!state) await site.confirmCut();
+    if (!state) await site.cutLog().then(() => site.confirmCut());
     this.epoch = (await site.copyStatus()).epoch;
     this.segments.load(writer.contents, state, this.epoch);
     this.loaded = true;
@@ -248,13 +247,14 @@ export class Copier {
     try {
       if (checkpointEdition !== opening.checkpointEdition) {
         await this.copyCheckpoint(opening);
-        opening.segmentsEdition = undefined;
+        opening.comparedMark = undefined;
         return true;
       }
-      if (segmentsEdition === opening.segmentsEdition && !this.segments.hasDistrusted) return false;
+      const mark = `${segmentsEdition},${this.segments.edition}`;
+      if (mark === opening.comparedMark) return false;
       const [next] = this.segments.outdated((await site.copyStatus()).segments, checkpoint.position.segment);
       if (next) await this.segments.replace(site, next);
-      else opening.segmentsEdition = segmentsEdition;
+      else opening.comparedMark = mark;
       return next !== undefined;
     } finally {
       this.uploadingFrom = Number.POSITIVE_INFINITY;
@@ -282,11 +282,4 @@ export class Copier {
     // A backup or a check reads the remote segments that were there when it began.
     if (due.length > 0 && !(await core.ask('tendSpace')).snapshot) await sweeper.delete(due);
   }
-}
-
-function requireNotBehind({ position, segments }: LogCut, copied: LogCut['position']): void {
-  const file = segments.find(({ number }) => number === copied.segment);
-  if (position.segment >= copied.segment && (!file || file.checksum !== undefined || file.bytes >= copied.offset))
-    return;
-  throw new BucketRefusal('the bucket has more of the log than this folder does; restore the site from the bucket');
 }

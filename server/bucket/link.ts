@@ -1,5 +1,4 @@
 // A data folder's link to its bucket, in whichever role it has. Nothing in this folder is loaded for a site without one.
-import { randomUUID } from 'node:crypto';
 import { Failure } from '../base/failure.js';
 import type { Logger } from '../base/logger.js';
 import type { Settings } from '../config/settings.js';
@@ -9,12 +8,13 @@ import type { Warning } from '../schema/history.js';
 import type { ObjectStoreState, Promotion } from '../schema/object-store.js';
 import type { Database } from '../state/database.js';
 import { type Arrival, arriveAsSite, arriveAsStandby, FolderNote, replacedBy, requireSameSeries } from './arrival.js';
-import { Replaced, replaceManifest, requireConditionalWrites, withWriter } from './claim.js';
+import type { Replaced } from './claim.js';
 import { Bucket, BucketRefusal, BucketTrouble } from './client.js';
 import { Copier } from './copier.js';
 import { LocalSegments } from './local-segments.js';
 import { readManifest, type Tagged } from './manifest.js';
 import type { BucketSettings } from './note.js';
+import { takeManifest } from './promotion.js';
 import { RemoteReads } from './remote-reads.js';
 import { Repeater } from './repeater.js';
 import { Standby } from './standby.js';
@@ -124,9 +124,8 @@ export class BucketLink {
     this.local = new LocalSegments({
       ...{ settings: parts.settings, core: parts.core, bucket },
       copies: () =>
-        (writer ?? this.standby.followed)?.contents.segments.filter(
-          (one) => !copier?.segments.isDistrusted(one.number),
-        ) ?? [],
+        (writer ?? this.standby.followed)?.contents.segments.filter((one) => copier?.segments.isLasting(one) ?? true) ??
+        [],
       onDamaged: (number) => {
         if (!copier) throw new BucketTrouble(`segment ${number} is damaged in ${bucket.url}`);
         this.arrival.logger.warn({ segment: number }, 'a copy in the bucket is damaged, and is being made again');
@@ -141,7 +140,8 @@ export class BucketLink {
   async flush(): Promise<void> {
     if (this.role === 'standby') await this.following.run(() => this.follow());
     else if (this.writes) await this.copier?.flush();
-    if (this.role !== 'replaced') await this.leaving.run(async () => this.local?.leaveOldest());
+    if (this.role === 'replaced') throw new Failure('CONFLICT', `nothing is copied to the bucket: ${this.refusal}`);
+    await this.leaving.run(async () => this.local?.leaveOldest());
   }
 
   async state(): Promise<ObjectStoreState> {
@@ -164,7 +164,7 @@ export class BucketLink {
       localBytes: site.localBytes(),
       localLimit: this.settings.localBytes,
       remoteBytes: segments.reduce((sum, { remote, bytes }) => sum + (remote ? bytes : 0), 0),
-      ...(this.writes && state && { numbersLeft }),
+      ...(this.writes && { numbersLeft }),
       ...(onlyHereFrom !== undefined && { onlyHere: await site.countFrom(onlyHereFrom) }),
       requests: this.arrival.bucket.requests,
     };
@@ -184,7 +184,7 @@ export class BucketLink {
     }
     this.promoting = true;
     try {
-      const { site, written, state } = await this.takeManifest(dryRun);
+      const { site, written, state } = await takeManifest(this.arrival, this.standby.followed, dryRun);
       const skippedNumbers = state?.reservedNumbers ?? 0;
       const report = { dryRun, site, lastWritten: written, copiedAt: state?.taken ?? written, skippedNumbers };
       if (!dryRun) await this.parts?.reopen(by);
@@ -192,6 +192,13 @@ export class BucketLink {
     } finally {
       this.promoting = false;
     }
+  }
+
+  /** For the link that is opened after a promotion. */
+  requirePromoted(): void {
+    if (this.role === 'site') return;
+    if (this.role === 'replaced' || !this.found) throw new Failure('CONFLICT', 'another standby was promoted just now');
+    throw new BucketTrouble('the old site is stopped; this one takes over as soon as it reaches the bucket again');
   }
 
   /** What has not been copied yet is, if the store allows. The site must have stopped changing. */
@@ -277,29 +284,5 @@ export class BucketLink {
       makeRoom: () => this.leaving.run(async () => this.local?.leaveOldest()),
     });
     this.caughtUpAt = asked;
-  }
-
-  // The site may be writing manifests still, and that is no rival. Another standby that takes one meanwhile is.
-  private async takeManifest(dryRun: boolean): Promise<Tagged['manifest']> {
-    const { bucket, keeper } = this.arrival;
-    const first = await wholeCopyOf(bucket, (await readManifest(bucket))?.manifest, this.standby.followed);
-    requireSameSeries(bucket, keeper.note, first.manifest);
-    await requireConditionalWrites(bucket);
-    if (dryRun) return first.manifest;
-    const writer = randomUUID();
-    await keeper.amend({ writers: [...keeper.note.writers, writer] });
-    for (let [now, tries] = [await readManifest(bucket), 0]; now && tries < 20; tries++) {
-      if (keeper.note.writers.includes(now.manifest.writer)) return now.manifest;
-      if (now.manifest.replaced.at(-1)?.writer !== first.manifest.replaced.at(-1)?.writer)
-        throw new Failure('CONFLICT', 'another standby was promoted just now; this one follows it');
-      try {
-        await replaceManifest(bucket, withWriter(now.manifest, writer, []), now.etag);
-        return now.manifest;
-      } catch (error) {
-        if (!(error instanceof Replaced)) throw error;
-        now = error.by;
-      }
-    }
-    throw new BucketTrouble('the manifest keeps changing; try again');
   }
 }

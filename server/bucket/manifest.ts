@@ -139,8 +139,3 @@ export function piecesIn({ contents: own, state }: Manifest, { checkpoint, segme
 export function isSameFile(a: SegmentVersion, b: SegmentVersion | undefined): boolean {
   return a.checksum === b?.checksum && a.bytes === b?.bytes;
 }
-
-/** The same for two states with the same log in the same objects. */
-export function printOfLog({ position }: State, { segments }: Contents): string {
-  return `${position.segment}:${position.offset}:${crc32(JSON.stringify(segments))}`;
-}

@@ -21,6 +21,8 @@ function piecesKept(pieces: Piece[], bytes: number, finished: boolean): Piece[] 
 }
 
 export class SegmentCopies {
+  /** Rises when a copy is finished or distrusted, since it may then be outdated. */
+  edition = 0;
   private readonly whole = new Map<number, SegmentCopy>();
   /** The starts of plain segments. */
   private readonly begun = new Map<number, Piece[]>();
@@ -86,6 +88,7 @@ export class SegmentCopies {
       if (!finished) return void this.begun.set(number, pieces);
       this.whole.set(number, { number, bytes: bytesIn(pieces), checksum, pieces });
       this.begun.delete(number);
+      this.edition++;
       await afterEach();
     });
     const here = new Set(segments.map(({ number }) => number));
@@ -98,14 +101,13 @@ export class SegmentCopies {
   /** Its copy failed to verify, so it is uploaded again. */
   distrust(number: number): void {
     this.damaged.add(number);
+    this.edition++;
   }
 
-  isDistrusted(number: number): boolean {
-    return this.damaged.has(number) || this.replacements.has(number);
-  }
-
-  get hasDistrusted(): boolean {
-    return this.damaged.size > 0;
+  /** Whether a stub may name it. One that is being replaced is still in the manifest for a while, and then goes. */
+  isLasting({ number, pieces }: SegmentCopy): boolean {
+    if (this.damaged.has(number) || this.replacements.has(number)) return false;
+    return this.whole.get(number)?.pieces[0]?.key === pieces[0]?.key;
   }
 
   /** Those that have been compressed or written again since they were copied. A restore replays none but plain ones. */

@@ -105,6 +105,7 @@ export class Standby {
     return withScratch(this.data, async (scratch) => {
       await this.unpackInto(scratch, copy);
       await this.keeper.amend({ whole: false });
+      this.followed = undefined; // no segment of the new store may be left to its copies
       await core.reopenAfter(() => installStore(scratch, this.data));
       await this.keeper.amend({ whole: true });
     });
@@ -139,7 +140,9 @@ export class Standby {
     const [now, before] = [byNumber(contents.segments), byNumber(this.followed?.contents.segments)];
     for (const here of (await site.copyStatus()).segments.filter(({ number }) => number < state.position.segment)) {
       const copy = now.get(here.number);
-      const moved = here.remote && copy?.pieces[0]?.key !== before.get(here.number)?.pieces[0]?.key;
+      // A file that is here goes too, since it might otherwise be left to the earlier copy a moment later.
+      const earlier = before.get(here.number);
+      const moved = earlier !== undefined && earlier.pieces[0]?.key !== copy?.pieces[0]?.key;
       if (!copy) await site.removeSegment(here.number);
       else if (!isSameFile(copy, here) || moved) await site.replaceByStub(copy);
     }

@@ -18,7 +18,7 @@ export class Sweeper {
   private term: number | undefined;
   private listings: number[] = [];
   private lastWritten: number | undefined;
-  private listed = false;
+  private unjudged = false;
 
   constructor(
     private readonly bucket: Bucket,
@@ -36,11 +36,13 @@ export class Sweeper {
 
   noteOwn(key: string, serial: number): void {
     this.known.set(key, serial);
+    this.unwanted.delete(key); // a listing has no checksum
+    this.unjudged = true;
   }
 
-  /** Whether a listing has found objects that `keepOnly` has yet to judge. */
-  get hasListed(): boolean {
-    return this.listed;
+  /** Whether objects have been put or listed that `keepOnly` has yet to judge. */
+  get hasUnjudged(): boolean {
+    return this.unjudged;
   }
 
   /** Only while it is certain which manifest the bucket has. Uploads from `openFrom` on are not finished. */
@@ -52,7 +54,7 @@ export class Sweeper {
       this.unwanted.set(key, this.longUnnamed.has(key) ? 0 : performance.now() + this.graceMs);
     }
     this.longUnnamed.clear();
-    this.listed = false;
+    this.unjudged = openFrom !== Number.POSITIVE_INFINITY;
   }
 
   async listIfDue(): Promise<void> {
@@ -63,7 +65,7 @@ export class Sweeper {
       this.known.set(key, 0);
       // Otherwise a site that only commands open would never delete anything.
       if (Math.max(modified, lastWritten) < Date.now() - this.graceMs) this.longUnnamed.add(key);
-      this.listed = true;
+      this.unjudged = true;
     }
     this.listings = this.listings.length > 1 ? this.listings.slice(1) : [performance.now() + LIST_EVERY_MS];
   }

@@ -3,13 +3,13 @@ import { randomUUID } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { firstManifest, keyOf, Replaced, replaceManifest, requireConditionalWrites, withWriter } from './claim.js';
 import { type Bucket, BucketTrouble } from './client.js';
+import { mayWrite } from './continuity.js';
 import {
   type Contents,
   encodeContents,
   MANIFEST_KEY,
   type Manifest,
   piecesIn,
-  printOfLog,
   readContents,
   readManifest,
   type State,
@@ -20,16 +20,9 @@ import { PIECE_BYTES, type Piece } from './pieces.js';
 import type { Sweeper } from './sweeper.js';
 
 export interface NoteKeeper {
+  readonly folder: string;
   readonly note: Note;
   amend(changes: Partial<Note>): Promise<void>;
-}
-
-/** A restored folder continues the bucket's log only if that has not moved on. */
-export async function mayWrite(bucket: Bucket, note: Note, manifest: Manifest): Promise<boolean> {
-  if (manifest.series !== note.series) return false;
-  if (note.writers.includes(manifest.writer)) return true;
-  if (note.role !== 'restored' || !manifest.state) return false;
-  return note.restoredFrom === printOfLog(manifest.state, await readContents(bucket, manifest));
 }
 
 export class Writer {
@@ -57,13 +50,12 @@ export class Writer {
     return this.serial + 1;
   }
 
-  /** Throws Replaced if the manifest is another's. `mayBegin` says that the bucket was found to be empty. `verify` may throw to refuse it. */
-  async claim(site: string, mayBegin: boolean, verify: (state: State) => void): Promise<void> {
+  /** Throws Replaced if the bucket has gone on without this folder. `mayBegin` says that it was found to be empty. */
+  async claim(site: string, mayBegin: boolean): Promise<void> {
     const { bucket, keeper } = this;
     const found = await readManifest(bucket);
     if (!found && !mayBegin) throw new BucketTrouble(`${bucket.url}/${MANIFEST_KEY} is missing`);
-    if (found && !(await mayWrite(bucket, keeper.note, found.manifest))) throw new Replaced(found);
-    if (found?.manifest.state) verify(found.manifest.state);
+    if (found && !(await mayWrite(bucket, keeper.folder, keeper.note, found.manifest))) throw new Replaced(found);
     await requireConditionalWrites(bucket);
     const contents = found ? await readContents(bucket, found.manifest) : this.contents;
     const [writer, { writers, series }] = [randomUUID(), keeper.note];

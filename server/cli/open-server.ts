@@ -93,11 +93,7 @@ export async function openServer(given: Partial<Settings>, serving: boolean): Pr
       listeners.handOver(now.app, now.site);
     }
     if (ports) await startNews().catch(fail);
-    if (now.site.refusal())
-      throw new Failure(
-        'TRY_LATER',
-        'the old site is stopped; this one takes over as soon as it reaches the bucket again',
-      );
+    now.site.bucket?.requirePromoted();
     const what = 'promoted this standby to be the site';
     now.site.audit.add(by, what);
     logger.info({ who: by, what }, 'audit');
