@@ -68,7 +68,7 @@ async function leaveBucket(folder: string, note: Note): Promise<void> {
       `this folder would give the numbers that the site of ${objectStore} gives; for a site of its own, use "tidings restore"`,
     );
   if (remote > 0)
-    throw refusal(`${remote} segments are only in ${objectStore}; serve without --local-bytes until they are back`);
+    throw refusal(`${remote} segments are only in ${objectStore}; serve with --local-bytes 0 until they are back`);
   await forgetReservedNumbers(folder);
   await rm(join(folder, NOTE));
   await syncFolder(folder);
@@ -76,17 +76,23 @@ async function leaveBucket(folder: string, note: Note): Promise<void> {
 
 /**
  * The bucket that a folder is to use, if any. A folder keeps to its bucket until it is told otherwise, so a forgotten
- * variable does not end the copy.
+ * variable does not end the copy. Only a server moves it to another bucket, or ends a limit by leaving it out.
  */
 export async function bucketSettingsOf(
   folder: string,
-  given: Partial<Settings>,
+  { given, serving }: { given: Partial<Settings>; serving: boolean },
   fallback: BucketSettings,
 ): Promise<BucketSettings | undefined> {
   const note = readNote(folder);
   if (given.objectStore === 'off' && note) await leaveBucket(folder, note);
   const independent = note?.role === 'restored' && countRemoteSegments(folder) === 0;
-  const base = given.objectStore || independent ? fallback : (note?.settings ?? fallback);
+  const ofCommand = !serving && !independent && given.objectStore !== 'off' ? note?.settings : undefined;
+  if (ofCommand && (given.objectStore ?? ofCommand.objectStore) !== ofCommand.objectStore)
+    throw new Failure(
+      'BAD_REQUEST',
+      `${folder} is copied to ${ofCommand.objectStore}, not ${given.objectStore}; only "tidings serve" moves it to another bucket`,
+    );
+  const base = ofCommand ?? (given.objectStore || independent ? fallback : (note?.settings ?? fallback));
   const names = ['objectStore', 'objectStoreEndpoint', 'localBytes', 'reservedNumbers', 'objectGraceSeconds'] as const;
   const settings = Object.fromEntries(names.map((name) => [name, given[name] ?? base[name]])) as BucketSettings;
   if (settings.objectStore.startsWith('s3://')) return settings;

@@ -142,7 +142,7 @@ export class Standby {
       const copy = now.get(here.number);
       // A file that is here goes too, since it might otherwise be left to the earlier copy a moment later.
       const earlier = before.get(here.number);
-      const moved = earlier !== undefined && earlier.pieces[0]?.key !== copy?.pieces[0]?.key;
+      const moved = (here.remote || earlier !== undefined) && earlier?.pieces[0]?.key !== copy?.pieces[0]?.key;
       if (!copy) await site.removeSegment(here.number);
       else if (!isSameFile(copy, here) || moved) await site.replaceByStub(copy);
     }

@@ -298,7 +298,7 @@ export class Site {
     try {
       await clearScratch(folder);
       await releaseReserve(join(folder, 'store'));
-      const ofBucket = await bucketSettingsOf(folder, options.given, defaults);
+      const ofBucket = await bucketSettingsOf(folder, options, defaults);
       bucket = ofBucket && (await (await import('../bucket/link.js')).BucketLink.open(folder, ofBucket, options));
       const folderGuard = new FolderGuard(folder);
       guard = folderGuard;

@@ -145,10 +145,15 @@ test('commands on a closed folder', needs('s3'), async (t) => {
   await site.setPolicy('explist', 'comp x 0 -\nall x never -\n');
   await site.stop();
   const run = async (folder, ...words) => {
-    const { status, stdout, stderr } = await tidings([...words, '--data', folder, '--json'], { env: keysOf(proxy) });
+    const { status, stdout, stderr } = await tidings([...words, '--data', folder, '--json'], { env: proxy.env });
     assert.equal(status, 0, stderr + stdout);
     return JSON.parse(stdout);
   };
+
+  await t.test('do not move it to another bucket', async () => {
+    const given = { data: site.folder, objectStore: `${store.url}/other` };
+    await assert.rejects(Site.open({ given, serving: false }), /is copied to .*; only "tidings serve" moves it/);
+  });
 
   await t.test('import keeps numbers far beyond the reserve, within local-bytes', async (t) => {
     const [spool, batch] = [scratchFolder(t), join(scratchFolder(t), 'batch')];
