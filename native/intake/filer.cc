@@ -36,11 +36,7 @@ Filer::Need Filer::take(Transaction& transaction, Candidate& candidate, const Cl
   if (candidate.verdict != Verdict::accepted) return Need::nothing;
   const int64_t nowMs = clock.laterMs();
   if (!isNew(transaction, candidate, nowMs)) return Need::nothing;
-  if ((clock.leapt() || clock.unset) && candidate.date) {
-    // Anything but a neighbour's article may have been dated by this very clock.
-    if (!origin_.peer.empty() && rehearsal_ == nullptr) clockGuard_.witness(clock, *candidate.date * 1000);
-    if (clock.neverSet || dependsOnClock(transaction, *candidate.date, clock)) return Need::clock;
-  }
+  if ((clock.leapt() || clock.unset) && mustWaitForClock(transaction, candidate, clock)) return Need::clock;
   if (!isTimely(transaction, candidate, clock.nowMs / 1000)) return Need::nothing;
 
   const bool dryRun = rehearsal_ != nullptr;
@@ -89,6 +85,13 @@ bool Filer::isNew(Transaction& transaction, Candidate& candidate, int64_t nowMs)
   arrivalMs_ = mode_.keepArrival ? std::min(candidate.oldArrivalMs, nowMs) : nowMs;
   if (earlier && rehearsal_ == nullptr) transaction.mark(std::array{Mark{earlier.sequence(), State::forgotten, 0}});
   return true;
+}
+
+bool Filer::mustWaitForClock(const ReadView& view, const Candidate& candidate, const ClockReading& clock) {
+  if (!candidate.date) return false;
+  // Anything but a neighbour's article may have been dated by this very clock.
+  if (!origin_.peer.empty() && rehearsal_ == nullptr) clockGuard_.witness(clock, *candidate.date * 1000);
+  return clock.neverSet || dependsOnClock(view, *candidate.date, clock);
 }
 
 bool Filer::dependsOnClock(const ReadView& view, int64_t date, const ClockReading& clock) const {

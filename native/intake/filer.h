@@ -43,6 +43,7 @@ class Filer {
  private:
   bool isNew(Transaction& transaction, Candidate& candidate, int64_t nowMs);
   bool isTimely(const ReadView& view, Candidate& candidate, int64_t now) const;
+  bool mustWaitForClock(const ReadView& view, const Candidate& candidate, const ClockReading& clock);
   [[nodiscard]] bool dependsOnClock(const ReadView& view, int64_t date, const ClockReading& clock) const;
   bool placeAndFilter(Transaction& transaction, Candidate& candidate, int64_t nowMs);
   bool passesFilters(Candidate& candidate, int64_t nowMs);

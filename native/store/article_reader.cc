@@ -10,6 +10,11 @@ constexpr uint32_t kGapWorthReading = 4096;  // copying this much costs about as
 constexpr uint32_t kRemoteGapWorthReading = 32 << 10;
 constexpr size_t kRequestsAtOnce = 8;
 
+bool ArticleReader::Extent::isNear(uint32_t offset) const {
+  const uint32_t gap = offset - (position.offset + bytes);
+  return gap <= kGapWorthReading || (gap <= kRemoteGapWorthReading && file->remote());
+}
+
 std::span<const ArticleRecord> ArticleReader::next() {
   records_.clear();
   while (records_.empty() && !unread_.empty()) {
@@ -90,8 +95,7 @@ size_t ArticleReader::plan(const ReadView& view) {
     Extent* last = extents_.empty() ? nullptr : &extents_.back();
     const bool sameFile = last != nullptr && last->position.segment == at.segment;
     if (!sameFile && ++files > kMostFiles) break;
-    if (!sameFile || at.offset - (last->position.offset + last->bytes) >
-                         (last->file->remote() ? kRemoteGapWorthReading : kGapWorthReading)) {
+    if (!sameFile || !last->isNear(at.offset)) {
       extents_.push_back({sameFile ? last->file : store_.segments_.open(at.segment), at, 0, 0, std::nullopt});
     }
     Extent& extent = extents_.back();

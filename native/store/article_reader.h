@@ -48,6 +48,9 @@ class ArticleReader {
     uint32_t bytes;
     size_t records;
     std::optional<size_t> fetched;  // how many of the bytes are there already
+
+    // Whether it is worth reading on to a record there.
+    [[nodiscard]] bool isNear(uint32_t offset) const;
   };
 
   size_t plan(const ReadView& view);

@@ -33,7 +33,8 @@ void LogMirror::applySegment(Position from, uint32_t to) {
       store_.catalog_->apply(record, at);
       store_.log_.advanceTo({at.segment, at.offset + size}, size);
     });
-    if ((bytes += size) < kFetchBytes / 8) return;
+    bytes += size;
+    if (bytes < kFetchBytes / 8) return;
     bytes = 0;
     store_.giveWay();
   };

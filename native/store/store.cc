@@ -13,10 +13,10 @@ Store::Lock::Lock(Store& store) : store_(store), lock_(store.mutex_, std::try_to
   if (const std::string failure = store.failure(); !failure.empty()) throw TryLater(failure);
 }
 
-Store::Store(FileSystem& disk, std::string folder, const StoreOptions& options)
+Store::Store(FileSystem& disk, std::string folder, StoreOptions options)
     : disk_(disk),
       folder_(std::move(folder)),
-      options_(options),
+      options_(std::move(options)),
       ownership_(lockStore(disk_, folder_)),
       identity_(openIdentity(disk_, folder_)),
       space_(disk_, folder_, options_.budget),

@@ -46,7 +46,7 @@ struct WriteStatistics {
 
 class Store {
  public:
-  Store(FileSystem& disk, std::string folder, const StoreOptions& options);
+  Store(FileSystem& disk, std::string folder, StoreOptions options);
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
   // Leaves the files as a crash would.
