@@ -3,19 +3,20 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { test } from 'node:test';
+import { openServer } from '../../dist/server/cli/open-server.js';
 import { BucketModel, EXPLIST, FEED, seededRandom } from '../support/bucket-model.js';
 import {
   bucketState,
   copied,
   everyArticle,
   hasNoOrphans,
-  restoreInto,
+  restoreHere,
   startCopied,
   startStandby,
 } from '../support/bucket-sites.js';
 import { needs } from '../support/needs.js';
 import { objectStore } from '../support/object-store.js';
-import { eventually, startServer } from '../support/site.js';
+import { ADMIN, eventually, Server } from '../support/site.js';
 
 const [SEED, ROUNDS] = [Number(process.env.SEED ?? 1), Number(process.env.ROUNDS ?? 3)];
 const FAULTS = ['error', 'slow-down', 'conflict', 'cut-request', 'lose-reply', 'cut-reply', 'flip-byte'];
@@ -99,13 +100,13 @@ test(`faults and kills lose nothing confirmed, and repeat no number (seed ${SEED
 
   async function requireRestorable() {
     if (!site.dead) site.server.running.child.kill('SIGSTOP'); // its objects outlast their use by only a second
-    const { folder, report } = await restoreInto(t, store);
+    const { data, flaws } = await restoreHere(t, store);
     site.server.running.child.kill('SIGCONT');
-    assert.deepEqual(report.flaws, []);
-    const restored = await startServer(t, { folder });
-    await model.requireConfirmed(restored);
-    await restored.stop('SIGKILL');
-    rmSync(folder, { recursive: true });
+    assert.deepEqual(flaws, []);
+    const restored = await openServer({ data, adminToken: ADMIN }, false);
+    const url = await restored.listeners.onTcp('127.0.0.1', 0);
+    await model.requireConfirmed(new Server({ stdout: '' }, data, url)).finally(() => restored.close());
+    rmSync(data, { recursive: true });
   }
 
   for (let round = 0; round < ROUNDS; round++) {

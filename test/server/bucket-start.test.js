@@ -16,7 +16,7 @@ import {
   manifestOf,
   namedKeys,
   newsBatch,
-  restoreInto,
+  restoreHere,
   startCopied,
   startStandby,
 } from '../support/bucket-sites.js';
@@ -128,7 +128,7 @@ test('an old copy of a folder never continues the bucket', needs('s3'), async (t
   });
 
   await t.test('nor does a restored one, once the site has reserved more than it skipped', async (t) => {
-    const { folder } = await restoreInto(t, store);
+    const { data: folder } = await restoreHere(t, store);
     const earlierRun = copyOf(t, site.folder);
     const again = await startCopied(t, proxy, { folder: site.folder, flags: ['--reserved-numbers', '200000'] });
     await copied(again);

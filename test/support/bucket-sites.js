@@ -26,6 +26,17 @@ export async function restoreInto(t, way, flags = []) {
   return { folder, report: JSON.parse(stdout) };
 }
 
+/** Without the command, whose start costs more than the restore. */
+export async function restoreHere(t, { env }) {
+  const [{ restoreFromBucket }, { defaults, readSettings }] = await Promise.all([
+    import('../../dist/server/bucket/restore.js'),
+    import('../../dist/server/config/settings.js'),
+  ]);
+  Object.assign(process.env, env);
+  const [settings, data] = [{ ...defaults, ...readSettings({}, env) }, join(scratchFolder(t), 'restored')];
+  return { data, ...(await restoreFromBucket(settings, data, { everySegment: true, leastGap: 0 })) };
+}
+
 /** Articles of about 2 kB, in two groups by turns. */
 export function newsBatch(name, count) {
   const body = (number) => `Line ${number} of ${name}, which is here to take up some room in the log.\n`.repeat(30);
