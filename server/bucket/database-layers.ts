@@ -31,12 +31,12 @@ export class DatabaseLayers {
   private blocks: Block[] = [];
   private capturedAt = -1;
   private file: FileHandle | undefined;
-
-  constructor(private readonly database: Database) {}
-
   /** Rises with every row that is changed. */
-  edition(): number {
-    return this.database.prepare<[], number>('SELECT total_changes()').pluck().get() ?? 0;
+  readonly edition: () => number;
+
+  constructor(private readonly database: Database) {
+    const changes = database.prepare<[], number>('SELECT total_changes()').pluck();
+    this.edition = () => changes.get() ?? 0;
   }
 
   pieces(): Piece[] {

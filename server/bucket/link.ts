@@ -23,7 +23,7 @@ import { wholeCopyOf } from './unpack.js';
 import { warningsOf } from './warnings.js';
 import { Writer } from './writer.js';
 
-const [FOLLOW_EVERY_MS, TEND_EVERY_MS] = [1000, 50];
+const [FOLLOW_EVERY_MS, LEAVE_EVERY_MS, FETCH_EVERY_MS] = [1000, 50, 200];
 /** Container engines kill after ten seconds, and requests under way have had seven. */
 const LAST_COPY_MS = 2500;
 const FAILED_READ_SHOWN_MS = 60_000;
@@ -52,8 +52,8 @@ export class BucketLink {
   private caughtUpAt: number | undefined;
   private promoting = false;
   private readonly following = new Repeater(() => this.follow(), FOLLOW_EVERY_MS);
-  private readonly leaving = new Repeater(async () => this.local?.leaveOldest(), TEND_EVERY_MS);
-  private readonly fetching = new Repeater(async () => this.local?.fetchNewest(), TEND_EVERY_MS);
+  private readonly leaving = new Repeater(async () => this.local?.leaveOldest(), LEAVE_EVERY_MS);
+  private readonly fetching = new Repeater(async () => this.local?.fetchNewest(), FETCH_EVERY_MS);
 
   private constructor(private readonly arrival: Arrival) {
     this.reads = new RemoteReads(arrival.bucket);
@@ -132,7 +132,7 @@ export class BucketLink {
         copier.segments.distrust(number);
       },
     });
-    this.leaving.start();
+    if (parts.settings.localBytes > 0) this.leaving.start();
     if (serving) this.fetching.start();
   }
 

@@ -11,6 +11,7 @@ export interface Piece {
 }
 
 export const PIECE_BYTES = 16 << 20;
+const ROOM_STEP = 64 << 10;
 const TRIES = 3;
 const MOST_SMALL_PIECES = 12;
 
@@ -56,8 +57,9 @@ export async function fetchPiece(
   }
 }
 
-export async function readPiece(bucket: Bucket, piece: Piece): Promise<Buffer> {
-  const whole = Buffer.alloc(piece.bytes);
+/** Into the start of `room`. */
+export async function readPiece(bucket: Bucket, piece: Piece, room = Buffer.alloc(piece.bytes)): Promise<Buffer> {
+  const whole = room.subarray(0, piece.bytes);
   await fetchPiece(bucket, piece, (part, at) => void part.copy(whole, at));
   return whole;
 }
@@ -66,10 +68,14 @@ export async function readPiece(bucket: Bucket, piece: Piece): Promise<Buffer> {
 export async function fetchFile(bucket: Bucket, pieces: Piece[], path: string, from = 0): Promise<void> {
   const file = await open(path, constants.O_WRONLY | constants.O_CREAT, 0o600);
   try {
-    let at = 0;
+    let [at, room] = [0, Buffer.alloc(0)];
     for (const piece of pieces) {
       const skipped = Math.max(from - at, 0);
-      if (skipped < piece.bytes) await writeAt(file, (await readPiece(bucket, piece)).subarray(skipped), at + skipped);
+      if (skipped < piece.bytes) {
+        // Pieces end with a record, so the full ones differ a little in size.
+        if (room.length < piece.bytes) room = Buffer.alloc(Math.ceil(piece.bytes / ROOM_STEP) * ROOM_STEP);
+        await writeAt(file, (await readPiece(bucket, piece, room)).subarray(skipped), at + skipped);
+      }
       at += piece.bytes;
     }
     await file.sync();

@@ -4,6 +4,8 @@ import { type Bucket, BucketTrouble } from './client.js';
 
 const WITHIN_MS = 10_000;
 const SLOWEST_BYTES_PER_MS = 200;
+/** Enough for what the addon reads at once, unless an article is large. */
+const ROOM_BYTES = 1 << 20;
 const NO_BYTES = Buffer.alloc(0);
 
 export class RemoteReads {
@@ -11,9 +13,10 @@ export class RemoteReads {
   failure: { message: string; time: number } | undefined;
   private underWay = 0;
   private silent = false;
+  private room: Buffer | undefined;
   private readonly channel = addon.openObjectChannel((read, key, offset, bytes) => {
     this.fetch(key, offset, bytes).then(
-      (body) => this.channel.answer(read, body, ''),
+      (parts) => this.channel.answer(read, this.joined(parts), ''),
       (error: Error) => this.channel.answer(read, NO_BYTES, error.message),
     );
   });
@@ -24,16 +27,26 @@ export class RemoteReads {
     this.channel.close();
   }
 
+  /** Good until the next call. A new buffer for each read would double the garbage of an export. */
+  private joined(parts: Buffer[]): Buffer {
+    if (parts.reduce((sum, part) => sum + part.length, 0) > ROOM_BYTES) return Buffer.concat(parts);
+    this.room ??= Buffer.alloc(ROOM_BYTES);
+    let bytes = 0;
+    for (const part of parts) bytes += part.copy(this.room, bytes);
+    return this.room.subarray(0, bytes);
+  }
+
   // Each read holds one of the addon's threads. So while the store is silent, only one waits for it.
-  private async fetch(key: string, offset: number, bytes: number): Promise<Buffer> {
+  private async fetch(key: string, offset: number, bytes: number): Promise<Buffer[]> {
     if (this.silent && this.underWay > 0) throw new BucketTrouble(this.failure?.message ?? '');
     const withinMs = WITHIN_MS + bytes / SLOWEST_BYTES_PER_MS;
     const [start, Range] = [performance.now(), `bytes=${offset}-${offset + bytes - 1}`];
     this.underWay++;
     try {
-      const { body } = await this.bucket.read(key, { Range, withinMs });
+      const parts: Buffer[] = [];
+      await this.bucket.get(key, (part) => void parts.push(part), { Range, withinMs });
       [this.failure, this.silent] = [undefined, false];
-      return body;
+      return parts;
     } catch (error) {
       this.failure = { message: (error as Error).message, time: performance.now() };
       this.silent = performance.now() - start > WITHIN_MS / 2;

@@ -7,6 +7,7 @@ import { Access, savedAccess } from '../access/access.js';
 import { Accounts } from '../auth/accounts.js';
 import { TokenAuth } from '../auth/token-auth.js';
 import { makeDataFolder } from '../base/data-folder.js';
+import { restrainHeapGrowth } from '../base/heap-growth.js';
 import type { Logger } from '../base/logger.js';
 import { clearScratch } from '../base/scratch-folder.js';
 import type { BucketLink } from '../bucket/link.js';
@@ -299,6 +300,7 @@ export class Site {
       await clearScratch(folder);
       await releaseReserve(join(folder, 'store'));
       const ofBucket = await bucketSettingsOf(folder, options, defaults);
+      if (ofBucket) restrainHeapGrowth();
       bucket = ofBucket && (await (await import('../bucket/link.js')).BucketLink.open(folder, ofBucket, options));
       const folderGuard = new FolderGuard(folder);
       guard = folderGuard;
