@@ -89,7 +89,7 @@ async function readAll(server: TidingsServer, workload: Workload, results: Resul
 
 function largeRound(folder: string, store: Store, workload: Workload, results: Results): Promise<void> {
   const { main } = workload;
-  const [limit, ids] = [Math.floor(main.batch.length / 10), idsOf(main)];
+  const [limit, ids] = [Math.floor(main.batch.length / 10), [...new Set(idsOf(main))]];
   let most = 0;
   const work = async (server: TidingsServer): Promise<void> => {
     await admitReader(server);
@@ -110,7 +110,7 @@ function largeRound(folder: string, store: Store, workload: Workload, results: R
 /** One copy of the corpus, which is compressed while it is all on the disk. */
 async function compressedRound(folder: string, store: Store, workload: Workload, results: Results): Promise<void> {
   const [once, env, flags] = [encode(1, workload.copy), newBucket(store), [...FLAGS, '--segment-bytes', '4M']];
-  const ids = idsOf(once).slice(0, once.distinct * 0.75);
+  const ids = [...new Set(idsOf(once))].slice(0, once.distinct * 0.75);
   let local = '';
   const fill = async (server: TidingsServer): Promise<void> => {
     await upload(server, once);
