@@ -10,7 +10,7 @@ import { hasDatabase, hasStore } from '../upkeep/pairing.js';
 import { mayHaveBeenReplaced, requireNoObjects } from './claim.js';
 import { type Bucket, BucketRefusal, BucketTrouble } from './client.js';
 import { mayWrite } from './continuity.js';
-import { type Manifest, readManifest } from './manifest.js';
+import { type Manifest, readManifest, wholeCopyOf } from './manifest.js';
 import {
   type BucketSettings,
   countRemoteSegments,
@@ -20,7 +20,6 @@ import {
   writeNote,
 } from './note.js';
 import type { Standby } from './standby.js';
-import { wholeCopyOf } from './unpack.js';
 import type { NoteKeeper } from './writer.js';
 
 /** For a folder that can do without the bucket for a while. */
@@ -133,15 +132,17 @@ export async function arriveAsStandby(arrival: Arrival, standby: Standby): Promi
   const hasFiles = keeper.note.whole === true;
   for (let [tries, start] = [0, performance.now()]; ; tries++) {
     try {
+      const asked = performance.now();
       const manifest = (await readManifest(bucket, undefined, hasFiles ? SHORT_WAIT_MS : undefined))?.manifest;
       if (manifest) requireSameSeries(bucket, keeper.note, manifest);
-      const copy = await wholeCopyOf(bucket, manifest);
-      await keeper.amend({ series: copy.manifest.series });
-      await standby.unpack(copy);
+      const first = await wholeCopyOf(bucket, manifest);
+      await keeper.amend({ series: first.manifest.series });
+      const copy = await standby.unpack(first);
+      await standby.caughtUp(asked);
       if (!keeper.note.writers.includes(copy.manifest.writer)) return undefined;
       await addon.skipNumbers(join(folder, 'store'), copy.state.reservedNumbers);
       await forgetReservedNumbers(folder);
-      await keeper.amend({ role: 'site', promoted: true, whole: undefined });
+      await keeper.amend({ role: 'site', promoted: true, whole: undefined, caughtUpAt: undefined });
       return undefined;
     } catch (error) {
       if (keeper.note.whole) return tolerate(error, arrival);

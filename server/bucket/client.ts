@@ -36,6 +36,8 @@ export class BucketTrouble extends Failure {
 /** Trouble that lasts until someone acts. It stops a start; a running site goes on. */
 export class BucketRefusal extends BucketTrouble {}
 
+export class MissingObject extends BucketTrouble {}
+
 const [CONNECT_MS, SILENCE_MS] = [3000, 10_000];
 const [TRIES, CONFLICT_PAUSE_MS] = [3, 50];
 // Amazon verifies a CRC-32, and SeaweedFS only an MD5, which would cost more than accepting the articles does.
@@ -52,7 +54,7 @@ function explain(error: unknown, url: string, key: string): BucketTrouble {
     return refusal(`refuses the credentials for ${url} (${name}); check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY`);
   if (OF_REGION.test(name ?? '')) return refusal(`has ${url} in another region (${name}); check AWS_REGION`);
   if (name === 'NoSuchBucket') return refusal(`has no bucket named ${new URL(url).host}; make it first`);
-  if (name === 'NoSuchKey') return new BucketTrouble(`the object store has no ${url}/${key}`, status);
+  if (name === 'NoSuchKey') return new MissingObject(`the object store has no ${url}/${key}`, status);
   if (status && status >= 300) return new BucketTrouble(`the object store answered ${status} (${name})`, status);
   const silent = name === 'AbortError' || name === 'TimeoutError';
   return new BucketTrouble(`the object store cannot be reached (${code ?? (silent ? 'no answer in time' : message)})`);
@@ -70,6 +72,8 @@ function credentialsIn(environment: NodeJS.ProcessEnv) {
 export class Bucket {
   readonly requests: RequestCounts = { get: 0, put: 0, list: 0, delete: 0, failed: 0, sentBytes: 0, fetchedBytes: 0 };
   readonly url: string;
+  /** Of the latest object that was asked for, and was not there. */
+  lastMissingKey: string | undefined;
   private readonly name: string;
   private readonly prefix: string;
   private readonly client: S3Client;
@@ -204,6 +208,7 @@ export class Bucket {
       if ((error as NodeJS.ErrnoException).syscall === 'write' && !Object.hasOwn(error as object, '$metadata'))
         throw error; // of the file that takes the bytes
       const trouble = explain(error, this.url, key);
+      if (trouble instanceof MissingObject) this.lastMissingKey = key;
       if (![304, 404, 412].includes(trouble.status ?? 0)) this.requests.failed++;
       throw trouble;
     } finally {

@@ -149,8 +149,13 @@ export class Copier {
     const crowded = changed && settings.localBytes > 0 && outlook.localBytes > settings.localBytes * 0.85;
     const early = outlook.awaited || this.rounds.error !== undefined;
     const pause = crowded ? ROUND_EVERY_MS / 8 : ROUND_EVERY_MS;
-    if (early || ((changed || (this.loaded && waiting)) && performance.now() - this.roundAt >= pause))
-      return this.round();
+    if (early || ((changed || (this.loaded && waiting)) && performance.now() - this.roundAt >= pause)) {
+      return this.round().catch(async (error) => {
+        // A site whose rounds fail before they reach the bucket must still learn that it has been replaced.
+        if (this.loaded && !(error instanceof BucketTrouble)) await writer.look();
+        throw error;
+      });
+    }
     if (!this.loaded) return;
     if (sweeper.hasUnjudged && this.uploadingFrom === Number.POSITIVE_INFINITY) this.judgeObjects();
     if (performance.now() - this.roundAt > 2 * ROUND_EVERY_MS) this.segments.freeMemory();

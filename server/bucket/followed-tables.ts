@@ -2,10 +2,14 @@
 // what is taken over from the site's. At a promotion, the site's whole database takes its place.
 import Sqlite from 'better-sqlite3';
 import { Failure } from '../base/failure.js';
-import { type Database, durably } from '../state/database.js';
+import { type Database, durably, openDatabase } from '../state/database.js';
+import { KeyValueStore } from '../state/key-value-store.js';
 import { migrations } from '../state/migrations.js';
 
-/** Each with the rows and columns that are compared. */
+/**
+ * Each with the rows and columns that are compared. A standby is upgraded before its site, so a migration that changes
+ * one of these tables must also be applied to the site's copy here.
+ */
 const FOLLOWED = [
   { table: 'users', columns: '*', rows: 'true' },
   { table: 'tokens', columns: '*', rows: 'true' },
@@ -22,6 +26,15 @@ function requireKnownVersion(path: string): void {
       'BAD_DATA',
       'the site runs a later release of Tidings than this standby does; upgrade the standby',
     );
+}
+
+/** The site tells of its own warnings. A standby would repeat those that are unsent, and say that the others had ended. */
+export function forgetAlerts(path: string): void {
+  const database = openDatabase(path);
+  const stored = new KeyValueStore(database);
+  const alerts = stored.get('alerts');
+  if (alerts) stored.set('alerts', { ...alerts, told: [], unsent: { webhook: [], mail: [] } });
+  database.close();
 }
 
 /** Returns whether anything has changed. */

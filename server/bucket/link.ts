@@ -12,14 +12,13 @@ import type { Replaced } from './claim.js';
 import { Bucket, BucketRefusal, BucketTrouble } from './client.js';
 import { Copier } from './copier.js';
 import { LocalSegments } from './local-segments.js';
-import { readManifest, type Tagged } from './manifest.js';
+import { readManifest, type Tagged, wholeCopyOf } from './manifest.js';
 import type { BucketSettings } from './note.js';
 import { takeManifest } from './promotion.js';
 import { RemoteReads } from './remote-reads.js';
 import { Repeater } from './repeater.js';
 import { Standby } from './standby.js';
 import { Sweeper } from './sweeper.js';
-import { wholeCopyOf } from './unpack.js';
 import { warningsOf } from './warnings.js';
 import { Writer } from './writer.js';
 
@@ -49,7 +48,6 @@ export class BucketLink {
   private copier: Copier | undefined;
   private local: LocalSegments | undefined;
   private seen: Tagged | undefined;
-  private caughtUpAt: number | undefined;
   private promoting = false;
   private readonly following = new Repeater(() => this.follow(), FOLLOW_EVERY_MS);
   private readonly leaving = new Repeater(async () => this.local?.leaveOldest(), LEAVE_EVERY_MS);
@@ -73,7 +71,6 @@ export class BucketLink {
     try {
       if (link.role === 'standby') link.found = await arriveAsStandby(link.arrival, link.standby);
       if (link.role === 'site' || link.role === 'restored') link.found = await arriveAsSite(link.arrival);
-      if (link.role === 'standby' && !link.found) link.caughtUpAt = performance.now();
       return link;
     } catch (error) {
       await link.close();
@@ -123,9 +120,7 @@ export class BucketLink {
     const { writer, copier } = this;
     this.local = new LocalSegments({
       ...{ settings: parts.settings, core: parts.core, bucket },
-      copies: () =>
-        (writer ?? this.standby.followed)?.contents.segments.filter((one) => copier?.segments.isLasting(one) ?? true) ??
-        [],
+      copies: () => writer?.contents.segments.filter((one) => copier?.segments.isLasting(one)) ?? this.standby.segments,
       onDamaged: (number) => {
         if (!copier) throw new BucketTrouble(`segment ${number} is damaged in ${bucket.url}`);
         this.arrival.logger.warn({ segment: number }, 'a copy in the bucket is damaged, and is being made again');
@@ -145,12 +140,12 @@ export class BucketLink {
   }
 
   async state(): Promise<ObjectStoreState> {
-    const { role, copier, standby, caughtUpAt, onlyHereFrom } = this;
+    const { role, copier, standby, onlyHereFrom } = this;
     const { core } = this.parts as LinkParts;
     const site = await core.ready();
     const { numbersLeft, segments } = await site.copyStatus();
     const { state } = this.writer?.manifest ?? standby.followed?.manifest ?? {};
-    const behindMs = performance.now() - (caughtUpAt ?? 0);
+    const lagSeconds = role === 'standby' ? standby.lagSeconds : this.writes ? (copier?.lagSeconds ?? 0) : 0;
     const { failure } = this.reads;
     const ofReads = failure && performance.now() - failure.time < FAILED_READ_SHOWN_MS ? failure : undefined;
     const error = copier?.error ?? this.following.error ?? this.leaving.error ?? this.fetching.error ?? ofReads;
@@ -158,8 +153,7 @@ export class BucketLink {
       role,
       url: this.settings.objectStore,
       copiedAt: state?.taken ?? null,
-      lagSeconds:
-        Math.round((role === 'standby' ? behindMs / 1000 : this.writes ? (copier?.lagSeconds ?? 0) : 0) * 10) / 10,
+      lagSeconds: Math.round(lagSeconds * 10) / 10,
       error: role === 'replaced' ? null : (error?.message ?? null),
       localBytes: site.localBytes(),
       localLimit: this.settings.localBytes,
@@ -283,6 +277,6 @@ export class BucketLink {
       ...parts,
       makeRoom: () => this.leaving.run(async () => this.local?.leaveOldest()),
     });
-    this.caughtUpAt = asked;
+    await this.standby.caughtUp(asked);
   }
 }

@@ -5,7 +5,7 @@ import { withScratch } from '../base/scratch-folder.js';
 import type { Settings } from '../config/settings.js';
 import type { SiteHandle } from '../core/addon.js';
 import type { Core } from '../core/core.js';
-import { type Bucket, BucketTrouble } from './client.js';
+import { type Bucket, MissingObject } from './client.js';
 import { isSameFile, type SegmentCopy } from './manifest.js';
 import { DamagedPiece, fetchFile, fetchPiece } from './pieces.js';
 
@@ -72,7 +72,7 @@ export class LocalSegments {
       for (const piece of pieces) await fetchPiece(this.parts.bucket, piece);
       return true;
     } catch (error) {
-      if (!(error instanceof DamagedPiece || (error instanceof BucketTrouble && error.status === 404))) throw error;
+      if (!(error instanceof DamagedPiece || error instanceof MissingObject)) throw error;
       this.parts.onDamaged(number);
       return false;
     }

@@ -131,6 +131,25 @@ export async function readContents(bucket: Bucket, manifest: Manifest): Promise<
   return contents;
 }
 
+export interface WholeCopy {
+  manifest: Manifest;
+  state: State;
+  contents: Contents & { checkpoint: CheckpointCopy };
+}
+
+/** The contents of `earlier` are used again if they are the same object. */
+export async function wholeCopyOf(
+  bucket: Bucket,
+  manifest: Manifest | undefined,
+  earlier?: WholeCopy,
+): Promise<WholeCopy> {
+  if (!manifest) throw new BucketTrouble(`no site has been copied to ${bucket.url}`);
+  const same = earlier && earlier.manifest.contents[0]?.key === manifest.contents[0]?.key;
+  const { checkpoint, ...rest } = same ? earlier.contents : await readContents(bucket, manifest);
+  if (!manifest.state || !checkpoint) throw new BucketTrouble(`the first copy to ${bucket.url} is not finished yet`);
+  return { manifest, state: manifest.state, contents: { ...rest, checkpoint } };
+}
+
 export function piecesIn({ contents: own, state }: Manifest, { checkpoint, segments, ahead }: Contents): Piece[] {
   const files = [...(checkpoint?.files ?? []), ...segments, ...ahead];
   return [own, state?.newest ?? [], ...(state?.database.layers ?? []), ...files.map((file) => file.pieces)].flat();

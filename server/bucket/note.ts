@@ -23,6 +23,8 @@ export interface Note {
   writers: string[];
   /** Of a standby: its files are a whole site. */
   whole?: boolean;
+  /** Of a standby: a recent time at which it had all that the bucket had. */
+  caughtUpAt?: number;
   /** It began as a standby, so that setting may have been left on. */
   promoted?: boolean;
   /** Of a restored folder: the log that it was made from. */

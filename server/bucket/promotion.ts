@@ -4,8 +4,7 @@ import { Failure } from '../base/failure.js';
 import { type Arrival, requireSameSeries } from './arrival.js';
 import { Replaced, replaceManifest, requireConditionalWrites, withWriter } from './claim.js';
 import { BucketTrouble } from './client.js';
-import { type Manifest, readManifest } from './manifest.js';
-import { type WholeCopy, wholeCopyOf } from './unpack.js';
+import { type Manifest, readManifest, type WholeCopy, wholeCopyOf } from './manifest.js';
 
 const TRIES = 20;
 

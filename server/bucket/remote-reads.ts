@@ -1,6 +1,7 @@
 // Fetches the ranges of remote segments that the addon asks for.
 import { addon } from '../core/addon.js';
-import { type Bucket, BucketTrouble } from './client.js';
+import { Bucket, BucketTrouble, MissingObject } from './client.js';
+import type { BucketSettings } from './note.js';
 
 const WITHIN_MS = 10_000;
 const SLOWEST_BYTES_PER_MS = 200;
@@ -11,6 +12,8 @@ const NO_BYTES = Buffer.alloc(0);
 export class RemoteReads {
   /** Why the latest read failed, and when. */
   failure: { message: string; time: number } | undefined;
+  /** Whether an object that is missing is to be read as zeros. */
+  givesUp: ((key: string) => boolean) | undefined;
   private underWay = 0;
   private silent = false;
   private room: Buffer | undefined;
@@ -48,6 +51,7 @@ export class RemoteReads {
       [this.failure, this.silent] = [undefined, false];
       return parts;
     } catch (error) {
+      if (error instanceof MissingObject && this.givesUp?.(key)) return [Buffer.alloc(bytes)];
       this.failure = { message: (error as Error).message, time: performance.now() };
       this.silent = performance.now() - start > WITHIN_MS / 2;
       throw error;
@@ -55,4 +59,17 @@ export class RemoteReads {
       this.underWay--;
     }
   }
+}
+
+/** For as long as `work` takes, stores can read their remote segments. */
+export async function withBucket<T>(
+  settings: BucketSettings,
+  work: (bucket: Bucket, reads: RemoteReads) => Promise<T>,
+): Promise<T> {
+  const bucket = new Bucket({ url: settings.objectStore, endpoint: settings.objectStoreEndpoint });
+  const reads = new RemoteReads(bucket);
+  return work(bucket, reads).finally(() => {
+    reads.close();
+    bucket.close();
+  });
 }

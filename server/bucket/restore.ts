@@ -7,13 +7,13 @@ import { openDatabase } from '../state/database.js';
 import { Revisions } from '../state/revisions.js';
 import { checkFiles } from '../upkeep/check.js';
 import { intoNewFolder } from '../upkeep/closed-site.js';
-import { Bucket } from './client.js';
 import { printOfLog } from './continuity.js';
 import { fetchDatabase } from './database-layers.js';
-import { readManifest } from './manifest.js';
+import { fetchWhileItChanges } from './downloads.js';
+import { readManifest, wholeCopyOf } from './manifest.js';
 import { type BucketSettings, countRemoteSegments, writeNote } from './note.js';
-import { RemoteReads } from './remote-reads.js';
-import { installDatabase, installStore, unpackStore, wholeCopyOf } from './unpack.js';
+import { withBucket } from './remote-reads.js';
+import { installDatabase, installStore, unpackStore } from './unpack.js';
 
 export interface RestoredFromBucket
   extends BackupPoint,
@@ -22,16 +22,6 @@ export interface RestoredFromBucket
   gap: number;
   /** Left in the bucket. */
   remoteSegments: number;
-}
-
-/** For as long as `work` takes, stores can read their remote segments. */
-export async function withBucket<T>(settings: BucketSettings, work: (bucket: Bucket) => Promise<T>): Promise<T> {
-  const bucket = new Bucket({ url: settings.objectStore, endpoint: settings.objectStoreEndpoint });
-  const reads = new RemoteReads(bucket);
-  return work(bucket).finally(() => {
-    reads.close();
-    bucket.close();
-  });
 }
 
 function revisionsIn(path: string): BackupPoint['revisions'] {
@@ -48,11 +38,18 @@ export function restoreFromBucket(
 ): Promise<RestoredFromBucket> {
   return withBucket(settings, (bucket) =>
     intoNewFolder(data, async (scratch) => {
-      const copy = await wholeCopyOf(bucket, (await readManifest(bucket))?.manifest);
-      const { manifest, state, contents } = copy;
-      const [store, gap] = [join(scratch, 'store'), Math.max(leastGap, state.reservedNumbers)];
-      await fetchDatabase(bucket, state.database, join(scratch, 'state.db'));
-      await unpackStore(bucket, copy, store, { everySegment });
+      const store = join(scratch, 'store');
+      const first = await wholeCopyOf(bucket, (await readManifest(bucket))?.manifest);
+      const { manifest, state, contents } = await fetchWhileItChanges(
+        bucket,
+        first,
+        scratch,
+        async (copy, downloads) => {
+          await fetchDatabase(bucket, copy.state.database, join(scratch, 'state.db'));
+          await unpackStore(bucket, copy, store, { everySegment, downloads });
+        },
+      );
+      const gap = Math.max(leastGap, state.reservedNumbers);
       const remoteSegments = countRemoteSegments(scratch);
       const { articles, flaws = [] } = remoteSegments === 0 ? (await checkFiles(scratch, false)).report : {};
       await addon.skipNumbers(store, gap);

@@ -12,11 +12,14 @@ import type { Core } from '../core/core.js';
 import type { Database } from '../state/database.js';
 import type { Bucket } from './client.js';
 import { fetchDatabase } from './database-layers.js';
-import { followTables } from './followed-tables.js';
-import { type DatabaseCopy, isSameFile, type SegmentCopy } from './manifest.js';
+import { Downloads, fetchWhileItChanges } from './downloads.js';
+import { followTables, forgetAlerts } from './followed-tables.js';
+import { type DatabaseCopy, isSameFile, type SegmentCopy, type WholeCopy } from './manifest.js';
 import { bytesIn, fetchFile } from './pieces.js';
-import { installDatabase, installStore, unpackStore, type WholeCopy } from './unpack.js';
+import { installDatabase, installStore, unpackStore } from './unpack.js';
 import type { NoteKeeper } from './writer.js';
+
+const NOTE_EVERY_MS = 60_000;
 
 export interface FollowerParts {
   core: Core;
@@ -46,6 +49,10 @@ export class Standby {
   private tablesOf = '';
   private policyOf = '';
   private site: SiteHandle | undefined;
+  /** Those that a later copy adds, while its log is being applied. */
+  private arriving: SegmentCopy[] = [];
+  /** By performance.now(), so it is negative if that was before this start. */
+  private caughtUpAt: number;
 
   constructor(
     private readonly bucket: Bucket,
@@ -53,20 +60,43 @@ export class Standby {
     private readonly keeper: NoteKeeper,
   ) {
     this.copyPath = join(data, 'scratch', 'site.db');
+    this.caughtUpAt = Math.min((keeper.note.caughtUpAt ?? Date.now()) - performance.timeOrigin, performance.now());
   }
 
-  /** While neither the store nor the database is open. */
-  async unpack(copy: WholeCopy): Promise<void> {
-    await this.fetchDatabase(copy);
-    await withScratch(this.data, async (scratch) => {
-      await this.unpackInto(scratch, copy);
+  /** The copies that segments may be left to. */
+  get segments(): SegmentCopy[] {
+    return [...(this.followed?.contents.segments ?? []), ...this.arriving];
+  }
+
+  get lagSeconds(): number {
+    return (performance.now() - this.caughtUpAt) / 1000;
+  }
+
+  /** It has all that the bucket had at that time. The note keeps this for a start during an outage. */
+  async caughtUp(time: number): Promise<void> {
+    this.caughtUpAt = time;
+    const caughtUpAt = Math.round(performance.timeOrigin + time);
+    if (Math.abs(caughtUpAt - (this.keeper.note.caughtUpAt ?? 0)) > NOTE_EVERY_MS)
+      await this.keeper.amend({ caughtUpAt });
+  }
+
+  /** While neither the store nor the database is open. Returns the copy that it has then, which may be a later one. */
+  async unpack(first: WholeCopy): Promise<WholeCopy> {
+    const unpacked = await withScratch(this.data, async (scratch) => {
+      const fetched = await fetchWhileItChanges(this.bucket, first, scratch, async (copy, downloads) => {
+        await this.fetchDatabase(copy);
+        await this.unpackInto(scratch, copy, downloads);
+      });
       await copyFile(this.copyPath, join(scratch, 'state.db'), constants.COPYFILE_FICLONE);
+      forgetAlerts(join(scratch, 'state.db'));
       await this.keeper.amend({ whole: false });
       await installDatabase(scratch, this.data);
       await installStore(scratch, this.data);
+      return fetched;
     });
     await this.keeper.amend({ whole: true });
-    this.followed = copy;
+    this.followed = unpacked;
+    return unpacked;
   }
 
   async follow(copy: WholeCopy, parts: FollowerParts): Promise<void> {
@@ -82,7 +112,7 @@ export class Standby {
       this.tablesOf = tables;
     }
     const sameOpening = copy.state.opening === this.followed?.state.opening && (!this.site || site === this.site);
-    const applied = site && sameOpening && (await this.applyLog(site, copy, parts));
+    const applied = site && sameOpening && (await this.applyLog(site, copy, parts).finally(() => (this.arriving = [])));
     if (!applied) await this.reload(copy, core);
     this.site = await core.ready();
     const { sysRevision } = await this.site.status();
@@ -96,14 +126,14 @@ export class Standby {
     this.copied = state.database;
   }
 
-  private unpackInto(scratch: string, copy: WholeCopy): Promise<void> {
+  private unpackInto(scratch: string, copy: WholeCopy, downloads: Downloads): Promise<void> {
     const own = this.keeper.note.whole ? join(this.data, 'store') : undefined;
-    return unpackStore(this.bucket, copy, join(scratch, 'store'), { own });
+    return unpackStore(this.bucket, copy, join(scratch, 'store'), { own, downloads });
   }
 
   private reload(copy: WholeCopy, core: Core): Promise<void> {
     return withScratch(this.data, async (scratch) => {
-      await this.unpackInto(scratch, copy);
+      await this.unpackInto(scratch, copy, new Downloads(scratch));
       await this.keeper.amend({ whole: false });
       this.followed = undefined; // no segment of the new store may be left to its copies
       await core.reopenAfter(() => installStore(scratch, this.data));
@@ -117,6 +147,7 @@ export class Standby {
     const later = segmentsAfter(from, copy);
     if (!later) return false;
     const log = join(this.data, 'store', 'log');
+    this.arriving = later.slice(0, -1);
     for (const { number, bytes, pieces } of later) {
       const had = number === from.segment ? from.offset : 0;
       if (had === bytes) continue;

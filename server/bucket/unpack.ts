@@ -9,32 +9,16 @@ import { addon } from '../core/addon.js';
 import { segmentFileName } from '../core/copy-queries.js';
 import { forgetHostSettings } from '../upkeep/closed-site.js';
 import { checkpointFilesIn, sha256Of } from './checkpoint-copy.js';
-import { type Bucket, BucketTrouble } from './client.js';
-import { type CheckpointCopy, type Contents, isSameFile, type Manifest, readContents, type State } from './manifest.js';
-import { fetchFile } from './pieces.js';
+import type { Bucket } from './client.js';
+import type { Downloads } from './downloads.js';
+import { type CheckpointCopy, isSameFile, type SegmentCopy, type WholeCopy } from './manifest.js';
+import { fetchFile, type Piece } from './pieces.js';
 
 const [FILES_AT_ONCE, STUBS_AT_ONCE] = [3, 16];
 
-export interface WholeCopy {
-  manifest: Manifest;
-  state: State;
-  contents: Contents & { checkpoint: CheckpointCopy };
-}
+type Fetch = (path: string, pieces: Piece[]) => Promise<void>;
 
-/** The contents of `earlier` are used again if they are the same object. */
-export async function wholeCopyOf(
-  bucket: Bucket,
-  manifest: Manifest | undefined,
-  earlier?: WholeCopy,
-): Promise<WholeCopy> {
-  if (!manifest) throw new BucketTrouble(`no site has been copied to ${bucket.url}`);
-  const same = earlier && earlier.manifest.contents[0]?.key === manifest.contents[0]?.key;
-  const { checkpoint, ...rest } = same ? earlier.contents : await readContents(bucket, manifest);
-  if (!manifest.state || !checkpoint) throw new BucketTrouble(`the first copy to ${bucket.url} is not finished yet`);
-  return { manifest, state: manifest.state, contents: { ...rest, checkpoint } };
-}
-
-async function unpackCheckpoint(bucket: Bucket, { files }: CheckpointCopy, store: string, own: string | undefined) {
+async function unpackCheckpoint(fetch: Fetch, { files }: CheckpointCopy, store: string, own: string | undefined) {
   const byHash = new Map<string, string>();
   for (const path of own ? await checkpointFilesIn(own) : []) {
     const copy = join(store, 'scratch', path.replace('/', '-'));
@@ -51,7 +35,7 @@ async function unpackCheckpoint(bucket: Bucket, { files }: CheckpointCopy, store
   const hasIdentity = existsSync(identity);
   await inParallel(files, FILES_AT_ONCE, async ({ path, sha256, pieces }) => {
     const same = path === 'identity' && hasIdentity ? identity : byHash.get(sha256);
-    await (same ? link(same, join(store, path)) : fetchFile(bucket, pieces, join(store, path)));
+    await (same ? link(same, join(store, path)) : fetch(join(store, path), pieces));
   });
   await rm(join(store, 'scratch'), { recursive: true });
   // The site's cursors may name articles that never reached the bucket, so they must not be honoured here.
@@ -66,24 +50,28 @@ export async function unpackStore(
   bucket: Bucket,
   { state, contents }: WholeCopy,
   store: string,
-  { own, everySegment = false }: { own?: string; everySegment?: boolean },
+  { own, everySegment = false, downloads }: { own?: string; everySegment?: boolean; downloads: Downloads },
 ): Promise<void> {
+  const fetch: Fetch = (path, pieces) => downloads.once(path, pieces, () => fetchFile(bucket, pieces, path));
+  const nameOf = (number: number, remote = false): string =>
+    join('log', segmentFileName(number, remote ? 'remote' : 'log'));
+  await rm(store, { recursive: true, force: true });
   for (const part of ['log', 'history', 'scratch']) await mkdir(join(store, part), { recursive: true });
-  await unpackCheckpoint(bucket, contents.checkpoint, store, own);
+  // What a busy site replaces soonest comes first.
+  await fetch(join(store, nameOf(state.position.segment)), state.newest);
+  await unpackCheckpoint(fetch, contents.checkpoint, store, own);
   const listed = own ? await addon.listSegments(own).catch(() => undefined) : undefined;
   const had = new Map(listed?.segments.map((segment) => [segment.number, segment]));
-  const toFetch = [{ number: state.position.segment, pieces: state.newest }];
+  const toFetch: SegmentCopy[] = [];
   await inParallel(contents.segments, STUBS_AT_ONCE, async (copy) => {
     const here = had.get(copy.number);
-    const name = join('log', segmentFileName(copy.number, here?.remote ? 'remote' : 'log'));
+    const name = nameOf(copy.number, here?.remote);
     if (everySegment || copy.number >= contents.checkpoint.position.segment) toFetch.push(copy);
     else if (own && isSameFile(copy, here) && (!here?.remote || here.firstKey === copy.pieces[0]?.key))
       await link(join(own, name), join(store, name));
-    else await addon.writeStub(store, copy);
+    else await downloads.once(join(store, nameOf(copy.number, true)), copy.pieces, () => addon.writeStub(store, copy));
   });
-  await inParallel(toFetch, FILES_AT_ONCE, ({ number, pieces }) =>
-    fetchFile(bucket, pieces, join(store, 'log', segmentFileName(number))),
-  );
+  await inParallel(toFetch, FILES_AT_ONCE, ({ number, pieces }) => fetch(join(store, nameOf(number)), pieces));
   for (const part of ['log', 'history', '.']) await syncFolder(join(store, part));
 }
 

@@ -150,7 +150,7 @@ function parseLocalBytes(given: string): number {
 }
 
 /** A value that is refused is not quoted. */
-const secretSettings = ['adminToken', 'smtpUrl', 'alertUrl', 'objectStoreEndpoint'];
+const secretSettings = ['adminToken', 'smtpUrl', 'alertUrl', 'objectStore', 'objectStoreEndpoint'];
 
 /** These belong to the process, and are never stored. */
 const processSettings = {

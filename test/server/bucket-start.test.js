@@ -77,6 +77,11 @@ test('a start is refused by name', needs('s3'), async (t) => {
     proxy.rule = () => fault;
     await t.test(name, () => isRefused(folder, { ...proxy.env, ...env }, cause));
   }
+  await t.test('keys in the URL, which are not repeated', async () => {
+    const { stderr } = await tidings(['serve', '--data', folder, '--object-store', 's3://key:hidden@news/site']);
+    assert.deepEqual([/--object-store is unusable: expected s3:/.test(stderr), /hidden/.test(stderr)], [true, false]);
+  });
+
   await t.test('objects without a manifest', async () => {
     await theirs.delete('manifest.json');
     const before = await theirs.list();
@@ -172,6 +177,7 @@ test('commands on a closed folder', needs('s3'), async (t) => {
     assert.deepEqual((await store.list()).map(({ key }) => key).sort(), await namedKeys(store));
   });
 
+  let count = 351;
   await t.test('check reads the bucket, and a repair gives up only what is damaged there', async () => {
     const [{ key }] = (await store.list()).filter(({ key }) => key.endsWith(firstRemote(site.folder)));
     const bytes = await store.get(key);
@@ -180,7 +186,26 @@ test('commands on a closed folder', needs('s3'), async (t) => {
     const { status, stdout } = await tidings(['check', '--data', site.folder], { env: keysOf(proxy) });
     assert.deepEqual([status, /is damaged/.test(stdout)], [1, true], stdout);
     const { flaws, articles } = await run(site.folder, 'check', '--repair');
-    assert.deepEqual([flaws, articles], [[], 351]);
+    assert.deepEqual([flaws, articles], [[], count]);
+  });
+
+  await t.test('and gives up what the bucket has lost, plain or compressed', async (t) => {
+    const batch = join(scratchFolder(t), 'batch');
+    for (const compressed of [false, true]) {
+      if (compressed) {
+        await run(site.folder, 'compact');
+        writeFileSync(batch, newsBatch('b', 350));
+        count += (await run(site.folder, 'import', batch)).accepted;
+      }
+      const [{ key }] = (await store.list()).filter(({ key }) => key.endsWith(firstRemote(site.folder)));
+      await store.delete(key);
+      const { status, stdout } = await tidings(['check', '--data', site.folder], { env: keysOf(proxy) });
+      assert.deepEqual([status, stdout.includes(`${key}: it is missing`)], [1, true], stdout);
+      const { flaws, articles, done } = await run(site.folder, 'check', '--repair');
+      const lost = Number(/gave up (\d+) articles/.exec(done.join())[1]);
+      count -= lost;
+      assert.deepEqual([flaws, articles, lost < 40, /before compression/.test(stdout)], [[], count, true, compressed]);
+    }
   });
 
   await t.test('a start sweeps orphans, and nothing else', async (t) => {
@@ -204,7 +229,7 @@ test('commands on a closed folder', needs('s3'), async (t) => {
     const promoted = await startStandby(t, proxy, { flags, folder: standby.folder });
     assert.match((await promoted.article(idOf(9_000_000))).text, /^Xref: \S+ high.g:9000000\n/);
     const { verdicts } = await promoted.upload(batchOf([article('next', { groups: 'high.g' })]));
-    assert.deepEqual([verdicts[0].links, await promoted.count()], [['high.g:9001001'], 352]);
+    assert.deepEqual([verdicts[0].links, await promoted.count()], [['high.g:9001001'], count + 1]);
   });
 });
 

@@ -1,6 +1,6 @@
 // A running site, and its standbys, while the store is down, silent, refusing or wrong.
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -229,4 +229,25 @@ test('of two standbys that are promoted at once, one wins', needs('s3'), async (
     [(await bucketState(loser)).role, await everyArticle(loser)],
     ['standby', await everyArticle(winner)],
   );
+});
+
+test('a standby that starts during an outage serves, and counts its lag from before', needs('s3'), async (t) => {
+  const store = await objectStore(t);
+  const proxy = await store.proxy();
+  const site = await startCopied(t, store);
+  await site.upload(newsBatch('a', 10));
+  await copied(site);
+  const first = await startStandby(t, proxy);
+  await first.stop('SIGKILL');
+  const path = join(first.folder, 'object-store.json');
+  const note = JSON.parse(readFileSync(path, 'utf8'));
+  writeFileSync(path, JSON.stringify({ ...note, caughtUpAt: note.caughtUpAt - 3_600_000 }));
+  proxy.down();
+  const standby = await startStandby(t, proxy, { folder: first.folder });
+  assert.equal(await everyArticle(standby), await everyArticle(site));
+  const [warning] = await warningsOf(standby);
+  assert.deepEqual([Math.floor((await bucketState(standby)).lagSeconds / 3600), warning.grave], [1, true]);
+  proxy.up();
+  await copied(standby);
+  assert.deepEqual(await warningsOf(standby), []);
 });

@@ -80,7 +80,7 @@ async function restore(source: string, options: RestoreOptions): Promise<void> {
 async function checkFolder(folder: string, repair: boolean): Promise<CheckReport> {
   const work = async (): Promise<CheckReport> => (await closedSite()).checkClosedSite(folder, repair);
   const note = countRemoteSegments(folder) > 0 ? readNote(folder) : undefined;
-  return note ? (await fromBucket()).withBucket(note.settings, work) : work();
+  return note ? (await import('../../bucket/check.js')).checkWithBucket(note, work) : work();
 }
 
 async function check(options: ConnectionOptions & { repair?: boolean }): Promise<void> {
