@@ -85,6 +85,8 @@ static void bindCopying(SiteMethods& methods) {
       json.field("start", piece.data() - room.data()).field("bytes", piece.size());
     });
   });
+  methods.async("finishSegmentOver",
+                [](RunningSite& site, uint64_t bytes) { LogCopy(site.store).finishSegmentOver(bytes); });
   methods.async("leaveToBucket",
                 [](RunningSite& site, const RemoteCopy& copy) { return LogCopy(site.store).leaveToBucket(copy); });
   methods.async("takeBack", [](RunningSite& site, const SegmentVersion& version, const std::string& path) {

@@ -104,6 +104,12 @@ std::string_view LogCopy::readPiece(const SegmentVersion& version, uint64_t from
 }
 
 // A start replays only what is on the disk, so that it needs no bucket.
+void LogCopy::finishSegmentOver(uint64_t bytes) {
+  if (store_.end().offset <= bytes) return;
+  store_.log_.roll();
+  store_.checkpoint();
+}
+
 bool LogCopy::leaveToBucket(const RemoteCopy& copy) {
   if (copy.number >= store_.end().segment) return false;
   if (copy.number >= store_.firstReplayed_) store_.checkpoint();

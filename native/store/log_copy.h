@@ -63,6 +63,8 @@ class LogCopy {
   // or blocks where it can. Throws TryLater if the file has been replaced.
   std::string_view readPiece(const SegmentVersion& version, uint64_t from, std::span<char> room);
 
+  // Begins a new segment if the newest has that many bytes, so that it can leave the disk.
+  void finishSegmentOver(uint64_t bytes);
   // These two return false if the segment is no longer that file, or is the one being written.
   bool leaveToBucket(const RemoteCopy& copy);
   // `path` is of a durable file on the store's volume, which is moved.

@@ -2,8 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { Failure } from '../base/failure.js';
+import { Failure, failureCodeOf } from '../base/failure.js';
 import type { Logger } from '../base/logger.js';
+import { counted } from '../base/plain-text.js';
 import { SerialQueue } from '../base/serial-queue.js';
 import { addon } from '../core/addon.js';
 import { hasDatabase, hasStore } from '../upkeep/pairing.js';
@@ -31,6 +32,8 @@ export class FolderNote implements NoteKeeper {
   note: Note;
   /** The folder has not used a bucket before. */
   readonly isNew: boolean;
+  /** The bucket that it last used. */
+  readonly earlierUrl: string | undefined;
   private readonly queue = new SerialQueue();
 
   constructor(
@@ -46,6 +49,7 @@ export class FolderNote implements NoteKeeper {
         `${folder} holds a site, which a standby would overwrite; give it an empty folder`,
       );
     this.isNew = !saved;
+    this.earlierUrl = saved?.settings.objectStore;
     this.note = {
       role: standby ? 'standby' : 'site',
       series: standby ? '' : randomUUID(),
@@ -76,7 +80,7 @@ export interface Arrival {
 export function requireSameSeries(bucket: Bucket, { series }: Note, manifest: Manifest): void {
   if (series === '' || manifest.series === series) return;
   throw new BucketRefusal(
-    `${bucket.url} belongs to another site, ${manifest.site}; use another prefix, or take that site over with "tidings restore" or as a standby`,
+    `${bucket.url} belongs to another site, ${manifest.site}, or has a copy that this one has left; use another prefix, or take that site over with "tidings restore" or as a standby`,
   );
 }
 
@@ -93,7 +97,7 @@ function tolerate(error: unknown, { strict }: Arrival): BucketTrouble {
 /** Gives the trouble that kept it from looking, or whether the bucket is empty. */
 export async function arriveAsSite(arrival: Arrival): Promise<BucketTrouble | { empty: boolean }> {
   const { folder, bucket, keeper } = arrival;
-  const { note, isNew } = keeper;
+  const { note, isNew, earlierUrl } = keeper;
   const mustKnow = isNew || (note.role === 'restored' && arrival.serving);
   try {
     const manifest = (await readManifest(bucket, undefined, mustKnow ? undefined : SHORT_WAIT_MS))?.manifest;
@@ -101,7 +105,12 @@ export async function arriveAsSite(arrival: Arrival): Promise<BucketTrouble | { 
       const remote = countRemoteSegments(folder);
       if (remote > 0)
         throw new BucketRefusal(
-          `${bucket.url} has no site, and ${remote} segments of ${folder} are only in its bucket`,
+          `${bucket.url} has no site, and ${folder} has left ${counted(remote, 'segment')} in ${earlierUrl}; check the name and the endpoint`,
+        );
+      // A new copy would leave the standbys behind, and there is no way back to the old one.
+      if (note.role === 'site' && note.writers.length > 0 && earlierUrl !== bucket.url)
+        throw new BucketRefusal(
+          `${bucket.url} has no site, and ${folder} is copied to ${earlierUrl}; check the name. To begin a new copy, first start once with --object-store off`,
         );
       await requireNoObjects(bucket);
       if (!isNew) keeper.note = { ...note, series: randomUUID(), writers: [] };
@@ -144,7 +153,10 @@ export async function arriveAsStandby(arrival: Arrival, standby: Standby): Promi
       await forgetReservedNumbers(folder);
       await keeper.amend({ role: 'site', promoted: true, whole: undefined, caughtUpAt: undefined });
       return undefined;
-    } catch (error) {
+    } catch (thrown) {
+      // The addon reads the bucket too, and passes on only the message.
+      const ofAddon = !(thrown instanceof BucketTrouble) && failureCodeOf(thrown) === 'TRY_LATER';
+      const error = ofAddon ? new BucketTrouble((thrown as Error).message) : thrown;
       if (keeper.note.whole) return tolerate(error, arrival);
       const mayPass = error instanceof BucketTrouble && !(error instanceof BucketRefusal);
       if (!mayPass || !serving || performance.now() - start > FIRST_COPY_WAIT_MS) throw error;

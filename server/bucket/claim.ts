@@ -81,6 +81,7 @@ export function withWriter(manifest: Manifest, writer: string, own: string[]): M
   return {
     ...{ ...manifest, writer, term: term + 1, generation: generation + 1, written: new Date().toISOString() },
     replaced: [...replaced, ...ousted].slice(-REPLACED_KEPT),
+    ...(ousted.length > 0 && { takingOver: true }),
   };
 }
 

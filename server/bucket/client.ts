@@ -54,6 +54,8 @@ function explain(error: unknown, url: string, key: string): BucketTrouble {
     return refusal(`refuses the credentials for ${url} (${name}); check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY`);
   if (OF_REGION.test(name ?? '')) return refusal(`has ${url} in another region (${name}); check AWS_REGION`);
   if (name === 'NoSuchBucket') return refusal(`has no bucket named ${new URL(url).host}; make it first`);
+  if (name === 'NoSuchKey' && key.endsWith('/'))
+    return refusal(`cannot list ${url} (${name}); its endpoint must not include the bucket's name`);
   if (name === 'NoSuchKey') return new MissingObject(`the object store has no ${url}/${key}`, status);
   if (status && status >= 300) return new BucketTrouble(`the object store answered ${status} (${name})`, status);
   const silent = name === 'AbortError' || name === 'TimeoutError';

@@ -14,10 +14,11 @@ import { Replaced } from './claim.js';
 import { BucketTrouble } from './client.js';
 import { DatabaseLayers } from './database-layers.js';
 import { type CheckpointCopy, piecesIn } from './manifest.js';
+import { monotonicTimeOf, wallTimeOf } from './note.js';
 import { Repeater } from './repeater.js';
 import { SegmentCopies } from './segment-copies.js';
 import type { Sweeper } from './sweeper.js';
-import type { Writer } from './writer.js';
+import type { NoteKeeper, Writer } from './writer.js';
 
 const POLL_MS = 50;
 const ROUND_EVERY_MS = 2000;
@@ -31,6 +32,7 @@ export interface CopierParts {
   database: Database;
   writer: Writer;
   sweeper: Sweeper;
+  keeper: NoteKeeper;
   /** The bucket was found to be empty. */
   mayBegin: boolean;
   onReplaced(by: Replaced): Promise<void>;
@@ -65,6 +67,8 @@ export class Copier {
   constructor(private readonly parts: CopierParts) {
     this.segments = new SegmentCopies(parts.writer);
     this.layers = new DatabaseLayers(parts.database);
+    const { behindSince } = parts.keeper.note;
+    this.behindSince = behindSince && monotonicTimeOf(behindSince);
   }
 
   /** Since the oldest change that the bucket does not have. */
@@ -133,6 +137,10 @@ export class Copier {
       await work();
       this.opening?.site.setCopyFailing(false);
     } catch (error) {
+      const { keeper } = this.parts;
+      // So that a restart during an outage does not hide how far behind the copy is. A full disk may prevent it.
+      if (this.behindSince !== undefined && !keeper.note.behindSince)
+        await keeper.amend({ behindSince: wallTimeOf(this.behindSince) }).catch(() => {});
       if (error instanceof Replaced) await this.parts.onReplaced(error);
       else if (error instanceof BucketTrouble) this.opening?.site.setCopyFailing(true);
       throw error;
@@ -173,6 +181,7 @@ export class Copier {
       done = await withScratch(this.parts.settings.data, (scratch) => this.copyState(opening, scratch));
     }
     this.judgeObjects();
+    if (this.parts.keeper.note.behindSince) await this.parts.keeper.amend({ behindSince: undefined });
   }
 
   /** Returns false if it must be tried again. */

@@ -121,6 +121,7 @@ export class BucketLink {
     this.local = new LocalSegments({
       ...{ settings: parts.settings, core: parts.core, bucket },
       copies: () => writer?.contents.segments.filter((one) => copier?.segments.isLasting(one)) ?? this.standby.segments,
+      writes: this.writes,
       onDamaged: (number) => {
         if (!copier) throw new BucketTrouble(`segment ${number} is damaged in ${bucket.url}`);
         this.arrival.logger.warn({ segment: number }, 'a copy in the bucket is damaged, and is being made again');
@@ -188,8 +189,9 @@ export class BucketLink {
     }
   }
 
-  /** For the link that is opened after a promotion. */
-  requirePromoted(): void {
+  /** For the link that is opened after a promotion. It has no numbers to give until its first round has reserved them. */
+  async requirePromoted(): Promise<void> {
+    await this.copier?.copyNow().catch(() => {}); // the rounds go on trying, with their warning
     if (this.role === 'site') return;
     if (this.role === 'replaced' || !this.found) throw new Failure('CONFLICT', 'another standby was promoted just now');
     throw new BucketTrouble('the old site is stopped; this one takes over as soon as it reaches the bucket again');
@@ -232,14 +234,16 @@ export class BucketLink {
     const reached = !(this.found instanceof Error);
     const mayBegin = !(this.found instanceof Error) && this.found?.empty === true;
     const onReplaced = (error: Replaced): Promise<void> => this.onReplaced(error);
-    const copier = new Copier({ settings, core, database, writer, sweeper, mayBegin, onReplaced });
+    const copier = new Copier({ settings, core, database, writer, sweeper, keeper, mayBegin, onReplaced });
     [this.writer, this.copier] = [writer, copier];
-    const mustConnect = mayBegin || this.role === 'restored';
+    const takesOver = this.role === 'restored';
+    const mustConnect = mayBegin || takesOver;
     if (mustConnect || (reached && serving)) {
       await copier.connect().catch((error) => {
         if (mustConnect || !(error instanceof BucketTrouble) || (strict && error instanceof BucketRefusal)) throw error;
       });
     }
+    if (takesOver) logger.warn({ url: bucket.url }, 'this restored folder has taken the bucket over from the old site');
     if (!reached) logger.warn({ cause: (this.found as Error).message }, 'the site starts without its bucket');
     if (this.writes) await copier.start(!serving && !mustConnect);
   }

@@ -19,6 +19,8 @@ export interface LocalSegmentsParts {
   bucket: Bucket;
   /** Those that the manifest names, and that are not known to be damaged. */
   copies(): SegmentCopy[];
+  /** The log is this folder's own, and no standby's. */
+  writes: boolean;
   onDamaged(number: number): void;
 }
 
@@ -39,6 +41,8 @@ export class LocalSegments {
       if (file?.remote || !isSameFile(copy, file) || !(await this.isSound(copy))) continue;
       if (copies().some(({ pieces }) => pieces[0]?.key === copy.pieces[0]?.key)) await site.leaveToBucket(copy);
     }
+    // The newest may be from before there was a limit, and an idle site would never finish it.
+    if (this.parts.writes && isCrowded()) await site.finishSegmentOver(Math.floor(settings.localBytes / 2));
   }
 
   /** One segment at a call. */

@@ -68,6 +68,8 @@ export interface Manifest {
   written: string;
   /** The latest writers that were replaced, each with the first of its articles that the bucket did not have. */
   replaced: { writer: string; nextSequence: number }[];
+  /** The writer has replaced another, and has yet to write a state of its own. */
+  takingOver?: boolean;
   contents: Piece[];
   /** Missing until the first copy is whole. */
   state?: State;

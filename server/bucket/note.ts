@@ -4,6 +4,7 @@ import { rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { syncFolder } from '../base/data-folder.js';
 import { Failure } from '../base/failure.js';
+import { counted } from '../base/plain-text.js';
 import type { Settings } from '../config/settings.js';
 import type { BucketRole } from '../schema/object-store.js';
 
@@ -25,6 +26,8 @@ export interface Note {
   whole?: boolean;
   /** Of a standby: a recent time at which it had all that the bucket had. */
   caughtUpAt?: number;
+  /** Of a site whose copy is failing: the time of the oldest change that the bucket lacks. */
+  behindSince?: number;
   /** It began as a standby, so that setting may have been left on. */
   promoted?: boolean;
   /** Of a restored folder: the log that it was made from. */
@@ -32,6 +35,10 @@ export interface Note {
   /** Of a replaced site: its articles from this sequence number on did not reach the bucket. */
   onlyHereFrom?: number;
 }
+
+/** The note has times by the wall clock. A lag is counted by performance.now(), which never leaps. */
+export const wallTimeOf = (monotonic: number): number => Math.round(Date.now() - performance.now() + monotonic);
+export const monotonicTimeOf = (wall: number): number => performance.now() - Math.max(Date.now() - wall, 0);
 
 export function readNote(folder: string): Note | undefined {
   const path = join(folder, NOTE);
@@ -70,7 +77,9 @@ async function leaveBucket(folder: string, note: Note): Promise<void> {
       `this folder would give the numbers that the site of ${objectStore} gives; for a site of its own, use "tidings restore"`,
     );
   if (remote > 0)
-    throw refusal(`${remote} segments are only in ${objectStore}; serve with --local-bytes 0 until they are back`);
+    throw refusal(
+      `${objectStore} has the only copy of ${counted(remote, 'segment')}; serve with --local-bytes 0 until all are back`,
+    );
   await forgetReservedNumbers(folder);
   await rm(join(folder, NOTE));
   await syncFolder(folder);

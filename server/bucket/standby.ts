@@ -15,6 +15,7 @@ import { fetchDatabase } from './database-layers.js';
 import { Downloads, fetchWhileItChanges } from './downloads.js';
 import { followTables, forgetAlerts } from './followed-tables.js';
 import { type DatabaseCopy, isSameFile, type SegmentCopy, type WholeCopy } from './manifest.js';
+import { monotonicTimeOf, wallTimeOf } from './note.js';
 import { bytesIn, fetchFile } from './pieces.js';
 import { installDatabase, installStore, unpackStore } from './unpack.js';
 import type { NoteKeeper } from './writer.js';
@@ -60,7 +61,7 @@ export class Standby {
     private readonly keeper: NoteKeeper,
   ) {
     this.copyPath = join(data, 'scratch', 'site.db');
-    this.caughtUpAt = Math.min((keeper.note.caughtUpAt ?? Date.now()) - performance.timeOrigin, performance.now());
+    this.caughtUpAt = monotonicTimeOf(keeper.note.caughtUpAt ?? Date.now());
   }
 
   /** The copies that segments may be left to. */
@@ -75,7 +76,7 @@ export class Standby {
   /** It has all that the bucket had at that time. The note keeps this for a start during an outage. */
   async caughtUp(time: number): Promise<void> {
     this.caughtUpAt = time;
-    const caughtUpAt = Math.round(performance.timeOrigin + time);
+    const caughtUpAt = wallTimeOf(time);
     if (Math.abs(caughtUpAt - (this.keeper.note.caughtUpAt ?? 0)) > NOTE_EVERY_MS)
       await this.keeper.amend({ caughtUpAt });
   }

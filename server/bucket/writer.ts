@@ -95,6 +95,7 @@ export class Writer {
       text === this.contentsText ? before.contents : await this.putAll([await encodeContents(contents)], 'contents');
     const written = new Date().toISOString();
     const manifest = { ...before, site, generation: ++this.generation, written, contents: pieces, state };
+    if (state !== before.state) manifest.takingOver = undefined;
     this.settled = false;
     this.current = await replaceManifest(this.bucket, manifest, etag).catch((error) => {
       const late = error instanceof Replaced && error.by.manifest.writer === manifest.writer;

@@ -93,7 +93,7 @@ export async function openServer(given: Partial<Settings>, serving: boolean): Pr
       listeners.handOver(now.app, now.site);
     }
     if (ports) await startNews().catch(fail);
-    now.site.bucket?.requirePromoted();
+    await now.site.bucket?.requirePromoted();
     const what = 'promoted this standby to be the site';
     now.site.audit.add(by, what);
     logger.info({ who: by, what }, 'audit');

@@ -133,7 +133,9 @@ const mailAddress = (meaning: string): Definition<string> =>
 function parseObjectStore(given: string): string {
   const url = given.trim().replace(/\/+$/, '').replace(/^s3:/i, 's3:');
   if (url === 'off' || /^s3:\/\/[a-z\d][a-z\d.-]{1,61}[a-z\d](\/(?!\.\.?(\/|$))[\w.=+-]+)*$/.test(url)) return url;
-  throw new Error('expected s3://BUCKET/PREFIX, in letters, digits, dots and dashes; or off');
+  throw new Error(
+    'expected s3://BUCKET/PREFIX, in letters, digits, dots and dashes, with the bucket in lower case; or off',
+  );
 }
 
 function parseEndpoint(given: string): string {

@@ -50,6 +50,8 @@ export interface CopyQueries {
   linkCheckpoint(folder: string): LogPosition;
   /** Says where in `room` the bytes are. `room` must be 12 KiB longer than the most that is wanted. */
   readPiece(segment: SegmentVersion, from: number, room: Buffer): { start: number; bytes: number };
+  /** Begins a new segment if the newest has that many bytes. */
+  finishSegmentOver(bytes: number): void;
   /** These two give false if the segment is no longer that file. */
   leaveToBucket(copy: RemoteCopy): boolean;
   takeBack(segment: SegmentVersion, path: string): boolean;

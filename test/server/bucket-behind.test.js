@@ -74,6 +74,16 @@ test('falling behind the bucket', needs('s3'), async (t) => {
     });
   });
 
+  await t.test('a new standby tries again when the index of a compressed segment does not come', async (t) => {
+    const way = await store.proxy();
+    const spoilt = () => way.requests.filter(({ fault }) => fault);
+    way.rule = ({ key, range }) => range && spoilt().length < 3 && key === (spoilt()[0]?.key ?? key) && 'error';
+    const other = await startStandby(t, way);
+    assert.equal(spoilt().length, 3);
+    assert.equal(await other.count(), await site.count());
+    await other.stop('SIGKILL');
+  });
+
   await t.test('a standby catches up within local-bytes', async () => {
     proxy.down();
     await site.upload(newsBatch('d', 900));

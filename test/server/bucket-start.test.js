@@ -67,6 +67,10 @@ test('a start is refused by name', needs('s3'), async (t) => {
   });
   const cases = {
     'no credentials': [{ AWS_ACCESS_KEY_ID: '' }, /needs credentials; set AWS_ACCESS_KEY_ID/],
+    'an endpoint with the bucket in it': [
+      { TIDINGS_OBJECT_STORE_ENDPOINT: `${proxy.env.TIDINGS_OBJECT_STORE_ENDPOINT}/news` },
+      /endpoint must not include the bucket/,
+    ],
     'no such bucket': [{ TIDINGS_OBJECT_STORE: 's3://absent/x' }, /has no bucket named absent/],
     "another site's bucket": [theirs.env, /belongs to another site, there.example/],
     'a standby in the folder of a site': [{ ...theirs.env, TIDINGS_STANDBY: 'on' }, /holds a site/],
@@ -118,6 +122,11 @@ test('an old copy of a folder never continues the bucket', needs('s3'), async (t
   await site.stop();
   const manifest = await manifestOf(store);
   const OLDER = /has more of the site than .* does, which is an older copy/;
+
+  await t.test('and a slip in the name begins no new copy', async () => {
+    const env = { ...proxy.env, TIDINGS_OBJECT_STORE: `${store.url}x` };
+    await isRefused(old, env, /has no site, and .* is copied to s3:.*; check the name/);
+  });
 
   await t.test('though its bucket is only remembered', () => isRefused(old, keysOf(proxy), OLDER));
 

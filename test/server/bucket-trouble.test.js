@@ -24,6 +24,17 @@ import { eventually, PASSWORD, scratchFolder } from '../support/site.js';
 const warningsOf = async (server) => (await server.get('/outlook')).warnings.filter(({ about }) => about === 'bucket');
 const isManifestPut = ({ method, key }) => method === 'PUT' && key === 'manifest.json';
 const oneGroup = (name, count) => batchOf(Array.from({ length: count }, (_, number) => article(`${name}-${number}`)));
+const hoursBehind = async (server) => Math.floor((await bucketState(server)).lagSeconds / 3600);
+const noteOf = ({ folder }) => JSON.parse(readFileSync(join(folder, 'object-store.json'), 'utf8'));
+
+/** As if the server had been stopped for an hour. */
+function ageNote(server, field) {
+  const note = noteOf(server);
+  writeFileSync(
+    join(server.folder, 'object-store.json'),
+    JSON.stringify({ ...note, [field]: note[field] - 3_600_000 }),
+  );
+}
 
 test('intake while the store is in trouble', needs('s3'), async (t) => {
   const store = await objectStore(t);
@@ -95,8 +106,12 @@ test('intake while the store is in trouble', needs('s3'), async (t) => {
     const before = await site.count();
     proxy.down();
     await site.upload(oneGroup('down', 30));
+    assert.equal((await site.call('POST', '/checkpoint')).status, 503);
+    await eventually(() => noteOf(site).behindSince, 'the lag to be noted');
     await site.stop('SIGKILL');
+    ageNote(site, 'behindSince');
     site = await startCopied(t, proxy, { flags, folder: site.folder });
+    assert.equal(await hoursBehind(site), 1);
     const answer = await site.call('POST', '/batches', oneGroup('later', 30));
     assert.deepEqual([answer.status, await site.count()], [503, before + 50]);
     assert.match(answer.text, /used up the numbers/);
@@ -106,6 +121,7 @@ test('intake while the store is in trouble', needs('s3'), async (t) => {
     );
     proxy.up();
     await isCopied();
+    assert.equal(noteOf(site).behindSince, undefined);
     assert.equal((await site.upload(oneGroup('later', 30))).accepted, 10);
   });
 });
@@ -229,6 +245,19 @@ test('of two standbys that are promoted at once, one wins', needs('s3'), async (
     [(await bucketState(loser)).role, await everyArticle(loser)],
     ['standby', await everyArticle(winner)],
   );
+
+  await t.test('also if the second asks while the first is opening its store', async (t) => {
+    const third = await startStandby(t, store);
+    let [puts, answer] = [0, undefined];
+    proxy.rule = (request) => {
+      if (isManifestPut(request) && ++puts === 2)
+        proxy.beforeRequest(0, async () => (answer = await third.call('POST', '/promote')));
+    };
+    await loser.ok('POST', '/promote');
+    const [{ role, numbersLeft }, other] = [await bucketState(loser), await bucketState(third)];
+    assert.deepEqual([answer.status, other.role, role, numbersLeft], [409, 'standby', 'site', 100_000]);
+    await third.ok('POST', '/promote');
+  });
 });
 
 test('a standby that starts during an outage serves, and counts its lag from before', needs('s3'), async (t) => {
@@ -239,14 +268,12 @@ test('a standby that starts during an outage serves, and counts its lag from bef
   await copied(site);
   const first = await startStandby(t, proxy);
   await first.stop('SIGKILL');
-  const path = join(first.folder, 'object-store.json');
-  const note = JSON.parse(readFileSync(path, 'utf8'));
-  writeFileSync(path, JSON.stringify({ ...note, caughtUpAt: note.caughtUpAt - 3_600_000 }));
+  ageNote(first, 'caughtUpAt');
   proxy.down();
   const standby = await startStandby(t, proxy, { folder: first.folder });
   assert.equal(await everyArticle(standby), await everyArticle(site));
   const [warning] = await warningsOf(standby);
-  assert.deepEqual([Math.floor((await bucketState(standby)).lagSeconds / 3600), warning.grave], [1, true]);
+  assert.deepEqual([await hoursBehind(standby), warning.grave], [1, true]);
   proxy.up();
   await copied(standby);
   assert.deepEqual(await warningsOf(standby), []);

@@ -204,3 +204,13 @@ test('a standby follows, and is promoted', needs('s3'), async (t) => {
   const again = await startStandby(t, store, { flags, folder: standby.folder });
   assert.deepEqual([(await bucketState(again)).role, await again.count()], ['site', 810]);
 });
+
+test('an idle site comes within a new local-bytes, though its newest segment is larger', needs('s3'), async (t) => {
+  const store = await objectStore(t);
+  const first = await startCopied(t, store);
+  await first.upload(newsBatch('a', 700));
+  await first.stop();
+  const site = await startCopied(t, store, { folder: first.folder, flags: ['--local-bytes', '1M'] });
+  await eventually(async () => (await bucketState(site)).remoteBytes > 1 << 20, 'the segment to leave');
+  assert.ok((await bucketState(site)).localBytes < 1 << 20);
+});

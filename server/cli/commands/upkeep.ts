@@ -55,7 +55,7 @@ async function restoreBucket(source: string, options: RestoreOptions): Promise<v
     `Every high mark was raised by ${number(gap)}, past the numbers that the old site may have given.`,
     remoteSegments > 0
       ? `${counted(remoteSegments, 'segment')} stayed in the bucket, so a server in this folder takes the bucket over.`
-      : `A server in this folder takes the bucket over if it is given --object-store ${objectStore}.`,
+      : `With --object-store or TIDINGS_OBJECT_STORE set to ${objectStore}, a server in this folder takes the bucket over, and stops the old site. To only try it, serve with --object-store off.`,
     ...flaws.map((flaw) => `damaged before it was copied: ${flawInWords(flaw)}`),
   ]);
 }
@@ -63,6 +63,8 @@ async function restoreBucket(source: string, options: RestoreOptions): Promise<v
 async function restore(source: string, options: RestoreOptions): Promise<void> {
   if (remoteUrlOf(options)) throw new UsageError('a restore makes a data folder; run it on the server, with --data');
   if (/^s3:/i.test(source)) return restoreBucket(source, options);
+  if (/^https?:/i.test(source))
+    throw new UsageError('name a bucket as s3://bucket/prefix, and give its URL as --object-store-endpoint');
   if (options.quick) throw new UsageError('--quick is for a bucket, as in s3://bucket/prefix');
   const { gap } = options;
   const restored = await (await closedSite()).restoreSite(resolve(source), dataFolderOf(options), gap);
@@ -113,7 +115,13 @@ export function addUpkeep(program: Command): void {
     .description('make a new data folder from a backup, or from a bucket')
     .argument('<source>', 'the backup, or s3://bucket/prefix')
     .option('--quick', 'leave old segments in the bucket; the server fetches them while it serves')
-    .option('--gap <count>', 'raise every high mark by this much', bounded(parseWhole, 0, 1e9), 10_000)
+    .option(
+      '--gap <count>',
+      "raise every high mark by this much, or by a bucket's reserve if that is more",
+      bounded(parseWhole, 0, 1e9),
+      10_000,
+    )
+    .addHelpText('after', '\nA bucket takes --object-store-endpoint and --local-bytes, as "tidings serve" does.')
     .action(restore);
   program
     .command('check')

@@ -104,7 +104,7 @@ function Segments({ state: { localBytes, localLimit, remoteBytes } }: { state: O
   return (
     <Card
       title="Spool"
-      note="To stay within local-bytes, the oldest segments leave the disk, and are read from the bucket."
+      note="If local-bytes sets a limit, the oldest segments leave the disk, and are read from the bucket."
     >
       {localLimit > 0 && <Bar fraction={localBytes / localLimit} />}
       <DetailList
