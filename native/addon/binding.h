@@ -156,6 +156,12 @@ struct RunningSite;
 using SiteMethods = Methods<RunningSite>;
 
 // Each is in the file of that name. Those that define a class also add the method of Site that makes one.
+// Frees a chunk of an HTTP body, unless it shares its memory. Left to the garbage collector, every few megabytes of
+// chunks would cost a collection of the whole heap.
+inline void freeChunk(const Napi::Buffer<char>& chunk) {
+  if (Napi::ArrayBuffer memory = chunk.ArrayBuffer(); memory.ByteLength() == chunk.Length()) memory.Detach();
+}
+
 void bindSite(Functions& functions, SiteMethods& methods);
 void bindSiteArticles(SiteMethods& methods);
 void bindSiteCopy(Functions& functions, SiteMethods& methods);

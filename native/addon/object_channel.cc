@@ -77,6 +77,7 @@ void bindObjectChannel(Napi::Env env, Functions& functions) {
     posixFileSystem().useObjects(channel);
     return channel;
   });
+  functions.sync("freeChunk", [](const Napi::Value& chunk) { freeChunk(chunk.As<Napi::Buffer<char>>()); });
   methods.sync("answer", [](ObjectChannel& channel, uint64_t number, std::span<char> bytes,
                             const std::string& failure) { channel.answer(number, bytes, failure); });
   methods.sync("close", [](ObjectChannel& channel) { channel.close(); });

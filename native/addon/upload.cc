@@ -83,12 +83,10 @@ class Upload : public std::enable_shared_from_this<Upload> {
   }
 
  private:
-  // Left to the garbage collector, every few megabytes of chunks would cost a collection of the whole heap.
   void releaseChunk() {
     const Napi::Buffer<char> chunk = held_.front().Value();
     held_.pop_front();
-    if (Napi::ArrayBuffer memory = chunk.ArrayBuffer(); disposable_ && memory.ByteLength() == chunk.Length())
-      memory.Detach();
+    if (disposable_) freeChunk(chunk);
   }
 
   Answer tryTaking() {

@@ -42,6 +42,8 @@ const [CONNECT_MS, SILENCE_MS] = [3000, 10_000];
 const [TRIES, CONFLICT_PAUSE_MS] = [3, 50];
 // Amazon verifies a CRC-32, and SeaweedFS only an MD5, which would cost more than accepting the articles does.
 const MOST_BYTES_FOR_MD5 = 1 << 20;
+/** Names the AbortSignal in a command's input. */
+const SIGNAL = Symbol('signal');
 const OF_CREDENTIALS = /^(InvalidAccessKeyId|SignatureDoesNotMatch|AccessDenied|ExpiredToken|InvalidToken)$/;
 const OF_REGION = /^(PermanentRedirect|AuthorizationHeaderMalformed|IllegalLocationConstraintException)$/;
 
@@ -94,6 +96,7 @@ export class Bucket {
       ...{ defaultsMode: 'standard', retryMode: 'standard', maxAttempts: TRIES },
       ...{ useFipsEndpoint: false, useDualstackEndpoint: false, expectContinueHeader: false },
       ...{ requestChecksumCalculation: 'WHEN_REQUIRED', responseChecksumValidation: 'WHEN_REQUIRED' },
+      cacheMiddleware: true,
       requestHandler: { connectionTimeout: CONNECT_MS, socketTimeout: SILENCE_MS },
     });
     // The signature covers the body's checksum instead.
@@ -104,6 +107,13 @@ export class Bucket {
         return next(call);
       },
       { step: 'build' },
+    );
+    // Given a signal with a command, the client would put its middleware together afresh. That costs a third of a
+    // request's CPU time, and leaves garbage that lasts. So the signal is added here, in the last step.
+    this.client.middlewareStack.add(
+      () => (call) =>
+        this.client.config.requestHandler.handle(call.request, { abortSignal: Reflect.get(call.input, SIGNAL) }),
+      { step: 'deserialize', priority: 'low' },
     );
   }
 
@@ -117,13 +127,13 @@ export class Bucket {
       ...(condition && (condition.etag === null ? { IfNoneMatch: '*' } : { IfMatch: condition.etag })),
     });
     // 409 says that another conditional write was under way. The client does not try again after that one by itself.
-    const send = (abortSignal: AbortSignal, tries = 1): Promise<PutObjectCommandOutput> =>
-      this.client.send(command, { abortSignal }).catch(async (error: S3ServiceException) => {
+    const send = (tries = 1): Promise<PutObjectCommandOutput> =>
+      this.client.send(command).catch(async (error: S3ServiceException) => {
         if (error.$metadata?.httpStatusCode !== 409 || tries === TRIES) throw error;
         await delay(CONFLICT_PAUSE_MS * tries);
-        return send(abortSignal, tries + 1);
+        return send(tries + 1);
       });
-    const { ETag = '' } = await this.request('put', key, send);
+    const { ETag = '' } = await this.request('put', key, command, send);
     this.requests.sentBytes += body.length;
     return ETag;
   }
@@ -135,8 +145,8 @@ export class Bucket {
     { withinMs, ...asked }: Pick<GetObjectCommandInput, 'Range' | 'IfNoneMatch'> & { withinMs?: number } = {},
   ): Promise<string> {
     const command = new GetObjectCommand({ Bucket: this.name, Key: this.prefix + key, ...asked });
-    const work = async (abortSignal: AbortSignal): Promise<string> => {
-      const { Body, ETag = '', ContentRange } = await this.client.send(command, { abortSignal });
+    const work = async (): Promise<string> => {
+      const { Body, ETag = '', ContentRange } = await this.client.send(command);
       const body = Body as IncomingMessage;
       const silence = setTimeout(() => body.destroy(new Error('no answer in time')), SILENCE_MS);
       try {
@@ -152,7 +162,7 @@ export class Bucket {
         if (!body.complete) body.destroy();
       }
     };
-    return this.request('get', key, work, withinMs);
+    return this.request('get', key, command, work, withinMs);
   }
 
   /** The client tries again by itself until the body has begun. This does so if that soon breaks off. */
@@ -173,7 +183,7 @@ export class Bucket {
     let ContinuationToken: string | undefined;
     do {
       const command = new ListObjectsV2Command({ Bucket: this.name, Prefix: this.prefix + folder, ContinuationToken });
-      const page = await this.request('list', folder, (abortSignal) => this.client.send(command, { abortSignal }));
+      const page = await this.request('list', folder, command, () => this.client.send(command));
       for (const { Key = '', LastModified } of page.Contents ?? [])
         yield { key: Key.slice(this.prefix.length), modified: LastModified?.getTime() ?? Date.now() };
       ContinuationToken = page.IsTruncated ? page.NextContinuationToken : undefined;
@@ -182,7 +192,7 @@ export class Bucket {
 
   async delete(key: string): Promise<void> {
     const command = new DeleteObjectCommand({ Bucket: this.name, Key: this.prefix + key });
-    await this.request('delete', key, (abortSignal) => this.client.send(command, { abortSignal }));
+    await this.request('delete', key, command, () => this.client.send(command));
   }
 
   /** Ends the requests that are under way, and fails all later ones. */
@@ -195,16 +205,18 @@ export class Bucket {
   private async request<T>(
     kind: 'get' | 'put' | 'list' | 'delete',
     key: string,
-    work: (signal: AbortSignal) => Promise<T>,
+    { input }: { input: object },
+    work: () => Promise<T>,
     withinMs?: number,
   ): Promise<T> {
     if (this.closed) throw new Failure('TRY_LATER', 'the server is stopping');
     const request = new AbortController();
     const timer = withinMs ? setTimeout(() => request.abort(), withinMs) : undefined;
     this.underWay.add(request);
+    Reflect.set(input, SIGNAL, request.signal);
     this.requests[kind]++;
     try {
-      return await work(request.signal);
+      return await work();
     } catch (error) {
       if (this.closed) throw new Failure('TRY_LATER', 'the server is stopping');
       if ((error as NodeJS.ErrnoException).syscall === 'write' && !Object.hasOwn(error as object, '$metadata'))

@@ -20,7 +20,7 @@ import { SegmentCopies } from './segment-copies.js';
 import type { Sweeper } from './sweeper.js';
 import type { NoteKeeper, Writer } from './writer.js';
 
-const POLL_MS = 50;
+const [POLL_MS, IDLE_POLL_MS] = [50, 250];
 const ROUND_EVERY_MS = 2000;
 /** An idle site asks only whether it has been replaced. */
 const LOOK_EVERY_MS = 60_000;
@@ -52,7 +52,10 @@ interface Opening {
 export class Copier {
   readonly segments: SegmentCopies;
   readonly layers: DatabaseLayers;
-  private readonly rounds = new Repeater(() => this.guarded(() => this.roundIfDue()), POLL_MS);
+  private readonly rounds = new Repeater(
+    () => this.guarded(() => this.roundIfDue()),
+    () => (this.isIdle ? IDLE_POLL_MS : POLL_MS),
+  );
   private readonly uploads = new Repeater(() => this.uploadOne().then(() => {}), 5 * POLL_MS);
   private readonly sweeps = new Repeater(() => this.sweep(), 20 * POLL_MS);
   private opening: Opening | undefined;
@@ -74,6 +77,10 @@ export class Copier {
   /** Since the oldest change that the bucket does not have. */
   get lagSeconds(): number {
     return this.behindSince === undefined ? 0 : (performance.now() - this.behindSince) / 1000;
+  }
+
+  private get isIdle(): boolean {
+    return performance.now() - this.roundAt > 2 * ROUND_EVERY_MS;
   }
 
   get error(): Error | undefined {
@@ -166,7 +173,7 @@ export class Copier {
     }
     if (!this.loaded) return;
     if (sweeper.hasUnjudged && this.uploadingFrom === Number.POSITIVE_INFINITY) this.judgeObjects();
-    if (performance.now() - this.roundAt > 2 * ROUND_EVERY_MS) this.segments.freeMemory();
+    if (this.isIdle) this.segments.freeMemory();
     if (performance.now() - this.askedAt < LOOK_EVERY_MS) return;
     this.askedAt = performance.now();
     await writer.look();

@@ -2,6 +2,7 @@
 // So there are no multipart uploads, which a crash would leave unfinished.
 import { constants, type FileHandle, open } from 'node:fs/promises';
 import { crc32 } from 'node:zlib';
+import { addon } from '../core/addon.js';
 import { type Bucket, BucketRefusal, BucketTrouble } from './client.js';
 
 export interface Piece {
@@ -34,7 +35,7 @@ export function partsToMerge(sizes: number[], more: number): number {
   return count;
 }
 
-/** `take` is given each part with its place in the piece, and is given them again if the bytes have to be fetched again. */
+/** `take` is lent each part with its place in the piece, and is lent them again if the bytes have to be fetched again. */
 export async function fetchPiece(
   bucket: Bucket,
   { key, bytes, crc }: Piece,
@@ -46,6 +47,7 @@ export async function fetchPiece(
       await bucket.get(key, async (part) => {
         if (count + part.length <= bytes) await take(part, count);
         [count, sum] = [count + part.length, crc32(part, sum)];
+        addon.freeChunk(part);
       });
       if (count === bytes && sum === crc) return;
       throw new DamagedPiece(`${bucket.url}/${key} fails its checksum`);

@@ -35,7 +35,10 @@ export class RemoteReads {
     if (parts.reduce((sum, part) => sum + part.length, 0) > ROOM_BYTES) return Buffer.concat(parts);
     this.room ??= Buffer.alloc(ROOM_BYTES);
     let bytes = 0;
-    for (const part of parts) bytes += part.copy(this.room, bytes);
+    for (const part of parts) {
+      bytes += part.copy(this.room, bytes);
+      addon.freeChunk(part);
+    }
     return this.room.subarray(0, bytes);
   }
 

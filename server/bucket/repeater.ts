@@ -13,14 +13,15 @@ export class Repeater {
 
   constructor(
     private readonly step: () => Promise<void>,
-    private readonly everyMs: number,
+    private readonly everyMs: number | (() => number),
   ) {}
 
   start(): void {
     const again = async (): Promise<void> => {
       await this.run(this.step).catch(() => {});
       const pause = Math.min(FIRST_PAUSE_MS * 2 ** (this.failures - 1), LONGEST_PAUSE_MS);
-      if (!this.stopped) this.timer = setTimeout(again, Math.max(this.everyMs, this.failures && pause)).unref();
+      const usual = typeof this.everyMs === 'number' ? this.everyMs : this.everyMs();
+      if (!this.stopped) this.timer = setTimeout(again, Math.max(usual, this.failures && pause)).unref();
     };
     this.stopped = false;
     this.timer = setTimeout(again, 0).unref();

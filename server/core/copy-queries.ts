@@ -79,6 +79,8 @@ export interface ObjectChannelHandle {
 /** Each `folder` is of a store that need not be open. */
 export interface CopyFunctions {
   /** Every store of the process reads its remote segments through the latest channel. */
+  /** Of an HTTP body. It is empty afterwards. */
+  freeChunk(chunk: Buffer): void;
   openObjectChannel(onRead: (read: number, key: string, offset: number, bytes: number) => void): ObjectChannelHandle;
   listSegments(folder: string): Promise<{ segments: (StoredSegment & { firstKey: string })[] }>;
   writeStub(folder: string, copy: RemoteCopy): Promise<void>;

@@ -255,6 +255,19 @@ test('a listing goes on to its later pages', needs('s3'), async (t) => {
   assert.deepEqual([listed, bucket.requests.list], [keys, 3]);
 });
 
+test('a request that is given up is not sent again', needs('s3'), async (t) => {
+  const proxy = await (await objectStore(t)).proxy();
+  proxy.rule = () => 'hang';
+  const calls = [(to) => to.read('a'), (to) => to.put('a', Buffer.from('x')), (to) => to.list('').next()];
+  for (const call of [...calls, (to) => to.delete('a')]) {
+    const { TIDINGS_OBJECT_STORE: url, TIDINGS_OBJECT_STORE_ENDPOINT: endpoint } = proxy.env;
+    const bucket = new Bucket({ url, endpoint }, proxy.env);
+    proxy.beforeRequest(1, () => bucket.close());
+    await assert.rejects(call(bucket), /the server is stopping/);
+  }
+  assert.equal(proxy.requests.length, 4);
+});
+
 function firstRemote(folder) {
   const names = readdirSync(join(folder, 'store', 'log')).sort();
   return names.find((name) => name.endsWith('.remote')).replace('.remote', '.log');
