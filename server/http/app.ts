@@ -18,6 +18,7 @@ import { consoleRoutes } from './console.js';
 import { guardDryRuns } from './dry-run-guard.js';
 import { limitIdleTime } from './idle-timeout.js';
 import { lazyCompilers } from './lazy-compilers.js';
+import { lingerAfterEarlyAnswers } from './lingering-close.js';
 import { handleError, sendProblem } from './problems.js';
 import { publicRoutes, withLiteralPercents } from './public-pages.js';
 import { guardReadOnly } from './read-only-guard.js';
@@ -154,6 +155,7 @@ export async function buildApp(site: Site, logger: FastifyBaseLogger, https?: Tl
     sendProblem(reply, 404, `there is no ${request.method} route here; /api/v1/openapi.json lists them all`),
   );
   refuseWhileClosing(app);
+  lingerAfterEarlyAnswers(app);
   await app.register(cookies);
   const cookie = new SessionCookie(site.accounts, site.access, site.stored, site.bucket);
   requireCredentials(app, site.tokenAuth, cookie, site.access);

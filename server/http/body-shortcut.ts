@@ -27,11 +27,9 @@ export function shortcutFor(
       response.setHeader('connection', 'close');
       return { descriptor: descriptorOf(socket), bytes };
     },
-    // Closing a socket with bytes unread would reset it, and the sender might never see the answer.
     close(unread) {
-      if (unread === 0 || socket.destroyed) return;
-      socket.destroySoon = () => socket.end();
-      socket.off('resume', keepPaused).resume();
+      if (unread === 0) request.complete = true;
+      else if (!socket.destroyed) socket.off('resume', keepPaused).resume();
     },
   };
 }

@@ -3,6 +3,8 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { connect } from 'node:net';
+import { buffer } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { memoryBytes } from '../../dist/bench/measure.js';
@@ -103,4 +105,22 @@ test('of a thousand slow senders, those past the limit are told so at once', nee
   for (const socket of sockets) socket.destroy();
   await eventually(async () => (await server.call('POST', '/batches', '')).status === 200);
   await assertUnharmed(server, 400);
+});
+
+test('a sender that writes its whole body before it reads still gets the refusal', async (t) => {
+  const server = await startServer(t, { flags: ['--max-policy-bytes', '1M'] });
+  const body = Buffer.alloc(80 * MiB, 'x');
+  const counted = [`Content-Length: ${body.length}\r\n\r\n`, body];
+  const chunked = [`Transfer-Encoding: chunked\r\n\r\n${body.length.toString(16)}\r\n`, body, '\r\n0\r\n\r\n'];
+  for (const [route, token, parts, refusal] of [
+    ['PUT /api/v1/policy/sys', ADMIN, counted, /^HTTP\/1.1 413.*max-policy-bytes/s],
+    ['PUT /api/v1/policy/sys', ADMIN, chunked, /^HTTP\/1.1 413.*max-policy-bytes/s],
+    ['POST /api/v1/tokens', ADMIN, chunked, /^HTTP\/1.1 413/],
+    ['POST /api/v1/batches', 'wrong', counted, /^HTTP\/1.1 401/],
+  ]) {
+    const socket = connect(new URL(server.url).port, '127.0.0.1');
+    const head = `${route} HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer ${token}\r\nConnection: close\r\n`;
+    await pipeline([head, ...parts], socket, { end: false });
+    assert.match(`${await buffer(socket)}`, refusal, route);
+  }
 });
