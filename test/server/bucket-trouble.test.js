@@ -247,6 +247,7 @@ test('of two standbys that are promoted at once, one wins', needs('s3'), async (
   );
 
   await t.test('also if the second asks while the first is opening its store', async (t) => {
+    await winner.stop('SIGKILL'); // or its manifests would be counted too
     const third = await startStandby(t, store);
     let [puts, answer] = [0, undefined];
     proxy.rule = (request) => {

@@ -31,6 +31,8 @@ test('a site is restored from its bucket alone', needs('s3'), async (t) => {
   const token = await site.token({ role: 'read' });
   await site.upload(newsBatch('a', 400));
   await eventually(async () => (await manifestOf(store)).state?.nextSequence === 401, 'the copy, unasked');
+  // A round takes the database before the log, so the token may come one round after the articles.
+  await eventually(async () => (await bucketState(site)).lagSeconds === 0, 'the rest of the copy');
   const before = await everyArticle(site);
   await site.stop('SIGKILL');
 
