@@ -10,7 +10,7 @@ namespace {
 using Kind = Frame::Kind;
 
 constexpr size_t kUsualLine = 24;
-constexpr size_t kLongestLine = 1024;
+constexpr size_t kLongestFrameLine = 1024;
 constexpr size_t kStep = size_t{16} << 10;
 constexpr uint64_t kHugeCount = uint64_t{1} << 56;
 
@@ -52,7 +52,7 @@ Frame Framing::examine(uint64_t offset) {
 
 // Asks for little at first, so that a slow sender's article does not wait for much of the next.
 Frame Framing::readLine(uint64_t offset) {
-  for (const size_t want : {kUsualLine, kLongestLine}) {
+  for (const size_t want : {kUsualLine, kLongestFrameLine}) {
     const std::string_view text = window_.at(offset, want).substr(0, want);
     Frame frame = parseLine(text);
     frame.start += offset;

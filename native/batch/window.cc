@@ -5,7 +5,7 @@
 namespace tidings {
 
 // One read, and so one turn at the store. It is small enough to stay in the processor's cache.
-constexpr size_t kReadBytes = size_t{256} << 10;
+constexpr size_t kWindowReadBytes = size_t{256} << 10;
 
 std::string_view Window::fetch(uint64_t offset, size_t want) {
   if (ended_ && end_ == taken_) return held(offset);
@@ -17,7 +17,7 @@ std::string_view Window::fetch(uint64_t offset, size_t want) {
 }
 
 std::string_view Window::fetchFar(uint64_t offset, size_t want) {
-  const std::span<char> room = far_.atLeast(std::max(want, kReadBytes));
+  const std::span<char> room = far_.atLeast(std::max(want, kWindowReadBytes));
   while (taken_ < offset + want && !ended_) spill_.append({room.data(), take(room)});
   const size_t near = held(offset).copy(room.data(), want);
   if (offset + near >= taken_) return {room.data(), near};
@@ -27,7 +27,7 @@ std::string_view Window::fetchFar(uint64_t offset, size_t want) {
 
 bool Window::extend() {
   makeRoom();
-  const std::span<char> room(buffer_.data() + (end_ - start_), kReadBytes);
+  const std::span<char> room(buffer_.data() + (end_ - start_), kWindowReadBytes);
   size_t count = 0;
   if (end_ < taken_) {
     count = spill_.read(end_ - (taken_ - spill_.size()), room);
@@ -41,10 +41,10 @@ bool Window::extend() {
 
 // Leaves at least as much free as is kept, so that the bytes moved stay in proportion to the bytes read.
 void Window::makeRoom() {
-  if (buffer_.size() - (end_ - start_) >= kReadBytes) return;
+  if (buffer_.size() - (end_ - start_) >= kWindowReadBytes) return;
   const std::string_view kept = held(released_);
-  if (const size_t wanted = (2 * kept.size()) + kReadBytes; wanted > buffer_.size()) {
-    Buffer larger(wanted + (kReadBytes / 8));
+  if (const size_t wanted = (2 * kept.size()) + kWindowReadBytes; wanted > buffer_.size()) {
+    Buffer larger(wanted + (kWindowReadBytes / 8));
     put(larger.data(), kept);
     buffer_ = std::move(larger);
   } else if (!kept.empty()) {

@@ -18,7 +18,7 @@ struct ZstdBuffer {
 constexpr int kWindowLogMax = 100;
 enum ZstdError : uint8_t { zstdFine = 0, zstdWindowTooLarge = 16, zstdOutOfMemory = 64 };
 
-struct Zstd {
+struct StreamCalls {
   using Run = size_t(void*, ZstdBuffer<char>*, ZstdBuffer<const char>*);
 
   void* (*create)() = libzstd().function<void*()>("ZSTD_createDCtx");
@@ -28,8 +28,8 @@ struct Zstd {
   int (*errorOf)(size_t) = libzstd().function<int(size_t)>("ZSTD_getErrorCode");
 };
 
-const Zstd& zstd() {
-  static const Zstd kLoaded;
+const StreamCalls& streamCalls() {
+  static const StreamCalls kLoaded;
   return kLoaded;
 }
 
@@ -53,7 +53,7 @@ class ZstdDecoder final : public Decoder {
   }
 
  private:
-  Zstd zstd_ = zstd();
+  StreamCalls zstd_ = streamCalls();
   std::unique_ptr<void, size_t (*)(void*)> context_;
 };
 

@@ -7,7 +7,7 @@
 namespace tidings {
 namespace {
 
-constexpr size_t kKeptOpen = 512;
+constexpr size_t kFoldersKeptOpen = 512;
 constexpr size_t kLongestWord = 200;
 
 std::string escaped(std::string_view word, bool top) {
@@ -65,7 +65,7 @@ std::shared_ptr<Folder> GroupFolders::descend(std::span<const std::string> path,
     folder = inner ? std::move(inner) : makeIn(*folder, word);
   }
   volumes_.try_emplace(folder->volume().id, folder);
-  if (open_.size() == kKeptOpen) open_.clear();
+  if (open_.size() == kFoldersKeptOpen) open_.clear();
   return open_[key] = folder;
 }
 

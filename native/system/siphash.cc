@@ -8,7 +8,7 @@
 namespace tidings {
 namespace {
 
-struct State {
+struct SipState {
   uint64_t v0, v1, v2, v3;
 
   void round() {
@@ -39,8 +39,8 @@ struct State {
 }  // namespace
 
 Hash128 siphash(const Hash128& key, std::string_view bytes) {
-  State state{key.low ^ 0x736f6d6570736575, key.high ^ 0x646f72616e646f6d ^ 0xEE, key.low ^ 0x6c7967656e657261,
-              key.high ^ 0x7465646279746573};
+  SipState state{key.low ^ 0x736f6d6570736575, key.high ^ 0x646f72616e646f6d ^ 0xEE, key.low ^ 0x6c7967656e657261,
+                 key.high ^ 0x7465646279746573};
   uint64_t last = static_cast<uint64_t>(bytes.size()) << 56;
   for (; bytes.size() >= 8; bytes.remove_prefix(8)) state.absorb(load<uint64_t>(bytes.data()));
   for (size_t i = 0; i < bytes.size(); ++i) last |= uint64_t{static_cast<uint8_t>(bytes[i])} << (8 * i);
