@@ -140,6 +140,7 @@ test('articles that are only in the bucket', needs('s3'), async (t) => {
   await t.test('never rest on a copy that is damaged, or that is being replaced', async () => {
     await site.upload(newsBatch('a', 100));
     await copied(site);
+    await hasNoOrphans(store); // or the segment's first, short piece is listed too, and may be swept at any moment
     for (const { key } of (await store.list()).filter(({ key }) => key.endsWith('01.log')))
       await store.put(key, (await store.get(key)).reverse());
     // The second is sound in the bucket, and seems damaged only until its new copy is about to be named.
