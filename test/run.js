@@ -14,6 +14,7 @@ import { isMissing, NEEDS, needs, needsBehind } from './support/needs.js';
 const TESTS = fileURLToPath(new URL('.', import.meta.url));
 const NATIVE = join(TESTS, 'native');
 const LONG_SUITES = ['soak', 'shipping'];
+const CAUSE_CHARACTERS = 200;
 
 const failures = [];
 const skipped = new Map(Object.keys(NEEDS).map((name) => [name, []]));
@@ -52,7 +53,9 @@ function runNative() {
 async function runJavaScript(files) {
   const title = ({ file, name }) => [...new Set([file, name])].join(': ').replace(TESTS, 'test/');
   const events = run({ files, concurrency: 2 });
-  events.on('test:fail', (test) => failures.push(title(test)));
+  // A log is often read from its end, where the details of the first failure no longer are.
+  const cause = ({ details }) => details.error.message.replace(/\s+/g, ' ').trim().slice(0, CAUSE_CHARACTERS);
+  events.on('test:fail', (test) => failures.push(`${title(test)} (${cause(test)})`));
   events.on('test:pass', (test) => {
     if (test.skip !== undefined) noteSkip(title(test), test.skip === true ? '' : test.skip);
     else if (test.todo !== undefined) noteSkip(title(test), 'todo');

@@ -72,7 +72,8 @@ Skipped for want of tin:
 
   project.write('new/b.test.js', testFile(FAILS));
   const { status, summary } = project.run();
-  assert.deepEqual([status, summary], [1, `FAILED. Tests that passed: 1.\n  test/new/b.test.js: fails\n${list}`]);
+  const failure = '  test/new/b.test.js: fails (as it should)';
+  assert.deepEqual([status, summary], [1, `FAILED. Tests that passed: 1.\n${failure}\n${list}`]);
 });
 
 test('any other skip fails, as do a file that cannot load and a run with no tests', (t) => {
@@ -89,7 +90,7 @@ test('any other skip fails, as do a file that cannot load and a run with no test
   const { status, summary } = project.run({}, 'test/a');
   assert.equal(status, 1);
   for (const name of ['bare', 'slow', 'untrue', 'later']) assert.match(summary, new RegExp(`${name}: only a missing`));
-  assert.match(summary, /^ {2}test\/a\/unknown.test.js$/m);
+  assert.match(summary, /^ {2}test\/a\/unknown.test.js \(/m);
   assert.match(project.run({}, 'test/bin').summary, /^FAILED.*\n {2}no test was found/);
 });
 
@@ -98,7 +99,7 @@ test('a tool that is there and broken is a failure', (t) => {
   const project = scratchProject(t, { 'bin/cmake': broken, 'bin/tin': broken, 'a/a.test.js': testFile(WANTS_TIN) });
   const { status, summary } = project.run();
   assert.equal(status, 1);
-  assert.match(summary, /cmake[\s\S]*out of order\n {2}test\/a\/a.test.js: reads\n\nNothing was skipped/);
+  assert.match(summary, /cmake[\s\S]*out of order\n {2}test\/a\/a.test.js: reads \(it ran\)\n\nNothing was skipped/);
 });
 
 test('an absent corpus is listed and passes in CI, unless TIDINGS_CORPUS names it', (t) => {
