@@ -60,8 +60,9 @@ test('the status, metrics, doctor and alerts tell of the bucket', needs('s3'), a
     proxy.down();
     await site.upload(batchOf([article('during')]));
     assert.match((await hook.gets('begin', 'bucket:behind')).message, /the object store cannot be reached/);
-    const { failing, failed_requests_total: failed, lag_seconds: lag } = await metricsOf(site);
-    assert.ok(failing === 1 && failed > 0 && lag > 0);
+    const { failing, failed_requests_total: failed } = await metricsOf(site);
+    assert.ok(failing === 1 && failed > 0);
+    await eventually(async () => (await metricsOf(site)).lag_seconds > 0, 'a tenth of a second of lag');
     assert.doesNotMatch(await findingsOf(site), /^ok bucket/m);
     proxy.up();
     await hook.gets('end', 'bucket:behind');

@@ -68,7 +68,7 @@ test('intake while the store is in trouble', needs('s3'), async (t) => {
     await site.upload(oneGroup('first', 5));
     await hanging;
     assert.equal((await site.upload(oneGroup('second', 5))).accepted, 5);
-    assert.ok((await bucketState(site)).lagSeconds > 0);
+    await eventually(async () => (await bucketState(site)).lagSeconds > 0, 'a tenth of a second of lag');
     proxy.rule = undefined;
     proxy.down();
     proxy.up();

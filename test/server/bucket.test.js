@@ -84,7 +84,11 @@ test('a spool larger than local-bytes', needs('s3'), async (t) => {
 
   await t.test('gives a remote article for one request, compressed or not', async () => {
     for (const compressing of [false, true]) {
-      if (compressing) await site.ok('POST', '/compact').then(() => site.upload(newsBatch('b', 400)));
+      if (compressing) {
+        await site.ok('POST', '/compact');
+        await copied(site); // until the bucket has the compressed files, later ones leave in their stead
+        await site.upload(newsBatch('b', 400));
+      }
       await copied(site);
       const before = rangesRead();
       assert.match((await site.article(idOf('a-3'))).text, /Line 3 of a/);
