@@ -90,7 +90,7 @@ test('any other skip fails, as do a file that cannot load and a run with no test
   const { status, summary } = project.run({}, 'test/a');
   assert.equal(status, 1);
   for (const name of ['bare', 'slow', 'untrue', 'later']) assert.match(summary, new RegExp(`${name}: only a missing`));
-  assert.match(summary, /^ {2}test\/a\/unknown.test.js \(/m);
+  assert.match(summary, /^ {2}test\/a\/unknown.test.js \(test failed\)$/m);
   assert.match(project.run({}, 'test/bin').summary, /^FAILED.*\n {2}no test was found/);
 });
 
